@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# O      where the user side is built
+# KDIR   the kernel headers that pmcmod.ko is built for
+
+O	?= build
+KDIR	?= /lib/modules/$(shell uname -r)/build
+
+.PHONY: all user module clean
+all: user
+ifneq ($(wildcard $(KDIR)/Makefile),)
+all: module
+else
+all:
+	@echo "pmcmod.ko was not built: there are no kernel headers in $(KDIR)."
+	@echo "Install them (Debian: apt install linux-headers-$$(uname -r)), or set KDIR."
+endif
+
+module:
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+clean:
+	rm -rf $(O) pmcmod.ko pmcmod.mod pmcmod.mod.c pmcmod.o Module.symvers modules.order
+	rm -f .*.cmd .*.o
+	find kmod \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete
+
+include user/user.mk
+-include events/events.mk
+-include selftests/lab/lab.mk

@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0
+# libpmcctl and pmcctl. CC, AR, CFLAGS, LDFLAGS and PKG_CONFIG may be overridden.
+
+PKG_CONFIG	?= pkg-config
+CFLAGS		?= -O2 -g
+SONAME		:= libpmcctl.so.0
+
+USER_PKGS	:= libnl-genl-3.0 jansson
+USER_CPPFLAGS	= -D_GNU_SOURCE -Iinclude -Iinclude/uapi -Iuser/lib \
+		  $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(USER_PKGS)))
+USER_CFLAGS	:= -std=gnu11 -fPIC -pthread -Wall -Wextra -Wshadow -Wformat=2 \
+		   -Wmissing-prototypes -Wstrict-prototypes $(if $(WERROR),-Werror)
+USER_LIBS	= $(shell $(PKG_CONFIG) --silence-errors --libs $(USER_PKGS)) -lm -pthread
+
+LIB_SRCS	:= $(wildcard kmod/plan/*.c user/lib/*.c user/lib/*/*.c)
+TOOL_SRCS	:= $(wildcard user/pmcctl/*.c user/pmcctl/*/*.c)
+LIB_OBJS	:= $(LIB_SRCS:%.c=$(O)/%.o)
+TOOL_OBJS	:= $(TOOL_SRCS:%.c=$(O)/%.o)
+
+quiet = $(if $(V),,@printf '  %-6s %s\n' $(1) $@;)
+
+user: $(O)/pmcctl $(O)/libpmcctl.a $(O)/libpmcctl.so
+
+.PHONY: user-deps
+user-deps:
+	@$(PKG_CONFIG) --exists $(USER_PKGS) || { \
+		echo "pmcctl needs pkg-config, libnl-genl-3 and Jansson."; \
+		echo "Debian: apt install gcc pkg-config libnl-genl-3-dev libjansson-dev"; \
+		exit 1; } >&2
+
+$(O)/%.o: %.c user/user.mk | user-deps
+	@mkdir -p $(@D)
+	$(call quiet,CC) $(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(O)/libpmcctl.a: $(LIB_OBJS)
+	@rm -f $@
+	$(call quiet,AR) $(AR) rcs $@ $^
+
+$(O)/$(SONAME): $(LIB_OBJS) user/lib/libpmcctl.map
+	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) \
+		-Wl,--version-script=user/lib/libpmcctl.map -o $@ $(LIB_OBJS) $(USER_LIBS)
+
+$(O)/libpmcctl.so: $(O)/$(SONAME)
+	@ln -sf $(SONAME) $@
+
+$(O)/pmcctl: $(TOOL_OBJS) $(O)/libpmcctl.a
+	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
+
+-include $(LIB_OBJS:.o=.d) $(TOOL_OBJS:.o=.d)
