@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The planner: (PMU description, events) -> counters and register values, or a
+ * refusal. It is compiled into both the module and the library, so it
+ * allocates nothing, keeps no state and never asks the CPU it runs on.
+ */
+#ifndef PMCMOD_PLAN_H
+#define PMCMOD_PLAN_H
+
+#include <linux/pmcmod.h>
+#include <pmcmod/types.h>
+
+#define PMC_MAX_REGS 24
+#define PMC_NAME_LEN 24
+#define PMC_TEXT_LEN 384
+
+#define PMC_GENERAL_COUNTERS 0x00000000ffffffffULL
+#define PMC_FIXED_COUNTERS   0xffffffff00000000ULL
+
+/**
+ * struct pmc_pmu - one core type, as seen from where the kernel runs
+ * @counters: those that exist; none means that there is no PMU
+ * @vendor: enum pmcmod_vendor
+ * @cpu_id: CPUID.1:EAX, or the PVR
+ * @core_id: CPUID.1AH:EAX on a hybrid CPU, else 0
+ * @version: Intel's perfmon version; 2 for AMD's PerfMonV2, else 1; the POWER
+ *           generation, or 1 for the architected events alone
+ * @width: bits in a general counter
+ * @fixed_width: bits in a fixed counter
+ * @env: enum pmcmod_env
+ * @features: enum pmcmod_feature
+ * @companions: enum pmcmod_companion: those that can be written from here
+ * @absent_events: Intel's architectural events that CPUID denies, a bit each
+ */
+struct pmc_pmu {
+	u64 counters;
+	u32 vendor;
+	u32 cpu_id;
+	u32 core_id;
+	u32 version;
+	u32 width;
+	u32 fixed_width;
+	u32 env;
+	u32 features;
+	u32 companions;
+	u32 absent_events;
+};
+
+/**
+ * struct pmc_event - something to count
+ * @code: perf's config, without enable, interrupt or privilege bits
+ * @extra: perf's config1: a companion register's value or POWER10's threshold
+ * @counters: those it may use; 0 leaves it to the planner, which then gives an
+ *            Intel code a general counter unless it is a fixed pseudo code
+ * @flags: enum pmcmod_event_flag
+ */
+struct pmc_event {
+	u64 code;
+	u64 extra;
+	u64 counters;
+	u32 flags;
+};
+
+enum pmc_reg_id {
+	PMC_REG_EVTSEL, /* plus the counter's number */
+	PMC_REG_FIXED_CTRL = PMC_REG_EVTSEL + PMCMOD_FIXED_BASE,
+	PMC_REG_GLOBAL_CTRL,
+	PMC_REG_MMCR0,
+	PMC_REG_MMCR1,
+	PMC_REG_MMCR2,
+	PMC_REG_MMCR3,
+	PMC_REG_MMCRA,
+	/* In the order of enum pmcmod_companion */
+	PMC_REG_OFFCORE0,
+	PMC_REG_OFFCORE1,
+	PMC_REG_FRONTEND,
+	PMC_REG_OMR0,
+	PMC_REG_OMR1,
+	PMC_REG_OMR2,
+	PMC_REG_OMR3,
+	PMC_REG_MMCRC,
+};
+
+#define PMC_REG_COMPANION PMC_REG_OFFCORE0
+
+/**
+ * struct pmc_reg - a control register's part in a plan
+ * @value: what the bits of @mask must hold
+ * @mask: the bits that the plan owns; the rest stay as they are found
+ * @id: enum pmc_reg_id
+ */
+struct pmc_reg {
+	u64 value;
+	u64 mask;
+	u32 id;
+};
+
+enum pmc_warning {
+	PMC_WARN_UNCONFIRMED = 1 << 0, /* counted through MMCRC */
+	PMC_WARN_SIBLING_LEAK = 1 << 1,
+	PMC_WARN_ANY_THREAD = 1 << 2,
+};
+
+/**
+ * struct pmc_slot - where an event went
+ * @code: as placed: an alternative code, or that of another companion register
+ * @counter: its number
+ * @warnings: enum pmc_warning
+ * @max_rate: the most that it can count in a nanosecond
+ */
+struct pmc_slot {
+	u64 code;
+	u32 counter;
+	u16 warnings;
+	u16 max_rate;
+};
+
+/**
+ * struct pmc_plan - a set of events that count together
+ * @counters: all that it occupies, the upper half of an AMD pair included
+ * @core: the fields that it relies on in MMCRC, which a core's threads share.
+ *        The mask may be set with a value of 0. Never among @regs.
+ * @nr_events: the length of @slots
+ * @nr_regs: the length of @regs
+ * @slots: in the order of the events
+ * @regs: in the order to write them, so that the last ones start the counting
+ */
+struct pmc_plan {
+	u64 counters;
+	struct pmc_reg core;
+	u32 nr_events;
+	u32 nr_regs;
+	struct pmc_slot slots[PMCMOD_MAX_SET_EVENTS];
+	struct pmc_reg regs[PMC_MAX_REGS];
+};
+
+/**
+ * struct pmc_refusal - why there is no plan
+ * @bits: the offending bits of the event, or the counters fought over
+ * @reason: enum pmcmod_reason
+ * @cause: the rule that was broken; private to the planner
+ * @involved: all events that share the blame, a bit for each index
+ * @event: the index of the event at fault, or -1
+ * @other: the index of the one that it conflicts with, or -1
+ */
+struct pmc_refusal {
+	u64 bits;
+	u32 reason;
+	u32 cause;
+	u32 involved;
+	s16 event;
+	s16 other;
+};
+
+/* The message names no event: the caller knows what the user called them. */
+struct pmc_text {
+	char message[PMC_TEXT_LEN];
+	char hint[PMC_TEXT_LEN];
+};
+
+enum pmc_plan_flag {
+	PMC_PLAN_PER_TASK = 1 << 0,  /* idle time is not counted anyway */
+	PMC_PLAN_USER_READ = 1 << 1, /* POWER: let user mode read the PMCs */
+};
+
+bool pmc_plan(const struct pmc_pmu *pmu, const struct pmc_event *events, unsigned int nr_events,
+	      u32 flags, struct pmc_plan *plan, struct pmc_refusal *refusal);
+void pmc_refusal_text(const struct pmc_pmu *pmu, const struct pmc_event *events,
+		      const struct pmc_refusal *refusal, struct pmc_text *text);
+const char *pmc_warning_text(enum pmc_warning warning);
+
+/* Retired instructions in a form that @counter takes; false if it takes none. */
+bool pmc_instructions_on(const struct pmc_pmu *pmu, unsigned int counter, struct pmc_event *event);
+
+/* All fields but companions and the SMT and EMULATED features, from CPUID. */
+typedef void pmc_cpuid_fn(u32 leaf, u32 subleaf, u32 regs[4]);
+void pmc_describe_x86(pmc_cpuid_fn *cpuid, struct pmc_pmu *pmu);
+/* Likewise. @isa_generation is the POWER generation that the kernel runs as. */
+void pmc_describe_power(u32 pvr, u32 isa_generation, enum pmcmod_env env, struct pmc_pmu *pmu);
+/* The companion registers that this model has on bare metal. */
+u32 pmc_model_companions(const struct pmc_pmu *pmu);
+
+const char *pmc_reg_name(const struct pmc_pmu *pmu, u32 id, char buf[PMC_NAME_LEN]);
+const char *pmc_counter_name(unsigned int counter, char buf[PMC_NAME_LEN]);
+const char *pmc_reason_name(enum pmcmod_reason reason); /* "hypervisor-only" */
+const char *pmc_env_name(enum pmcmod_env env);		/* "kvm" */
+const char *pmc_env_title(enum pmcmod_env env);		/* "KVM", "bare metal" */
+
+#endif /* PMCMOD_PLAN_H */

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "error.h"
+
+static void append(char text[PMCCTL_TEXT_LEN], const char *tail)
+{
+	strncat(text, ": ", PMCCTL_TEXT_LEN - 1 - strlen(text));
+	strncat(text, tail, PMCCTL_TEXT_LEN - 1 - strlen(text));
+}
+
+void error_format(struct pmcctl_error *err, enum pmcmod_reason reason, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(err->message, sizeof(err->message), fmt, args);
+	va_end(args);
+	err->reason = reason;
+	err->hint[0] = '\0';
+}
+
+void error_format_errno(struct pmcctl_error *err, const char *fmt, ...)
+{
+	const int code = errno;
+	char buf[128];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(err->message, sizeof(err->message), fmt, args);
+	va_end(args);
+	append(err->message, strerror_r(code, buf, sizeof(buf)));
+	err->reason = PMCMOD_REASON_SYSTEM;
+	if (code == EPERM || code == EACCES)
+		err->reason = PMCMOD_REASON_PERMISSION;
+	else if (code == ENOENT)
+		err->reason = PMCMOD_REASON_NOT_FOUND;
+	err->hint[0] = '\0';
+}
+
+void error_format_hint(struct pmcctl_error *err, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(err->hint, sizeof(err->hint), fmt, args);
+	va_end(args);
+}
+
+void error_format_context(struct pmcctl_error *err, const char *fmt, ...)
+{
+	char text[PMCCTL_TEXT_LEN];
+	va_list args;
+
+	/* However long the context, leave room for the cause. */
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text) / 2, fmt, args);
+	va_end(args);
+	append(text, err->message);
+	memcpy(err->message, text, sizeof(text));
+}
+
+void notes_add(struct notes *notes, const char *fmt, ...)
+{
+	char text[PMCCTL_TEXT_LEN];
+	va_list args;
+	char **lines;
+
+	if (!notes)
+		return;
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+
+	for (size_t i = 0; i < notes->nr; i++) {
+		if (!strcmp(notes->lines[i], text))
+			return;
+	}
+	lines = reallocarray(notes->lines, notes->nr + 1, sizeof(*lines));
+	if (!lines)
+		return;
+	notes->lines = lines;
+	lines[notes->nr] = strdup(text);
+	if (lines[notes->nr])
+		notes->nr++;
+}
+
+void notes_free(struct notes *notes)
+{
+	for (size_t i = 0; i < notes->nr; i++)
+		free(notes->lines[i]);
+	free(notes->lines);
+	*notes = (struct notes){};
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The library never prints: it hands back refusals and warnings as text. */
+#ifndef PMCCTL_ERROR_H
+#define PMCCTL_ERROR_H
+
+#include <pmcmod/plan.h>
+
+#define PMCCTL_TEXT_LEN 1024
+
+/* A function that takes one of these returns 0, or fills it and returns -1. */
+struct pmcctl_error {
+	enum pmcmod_reason reason;
+	char message[PMCCTL_TEXT_LEN];
+	char hint[PMCCTL_TEXT_LEN];
+};
+
+/* Warnings, each once, in the order given. All zeros is the empty list. */
+struct notes {
+	char **lines;
+	size_t nr;
+};
+
+void error_format(struct pmcctl_error *err, enum pmcmod_reason reason, const char *fmt, ...)
+	__printf(3, 4);
+/* Ends the message with the text of errno. */
+void error_format_errno(struct pmcctl_error *err, const char *fmt, ...) __printf(2, 3);
+void error_format_hint(struct pmcctl_error *err, const char *fmt, ...) __printf(2, 3);
+/* Puts "CONTEXT: " before the message. */
+void error_format_context(struct pmcctl_error *err, const char *fmt, ...) __printf(2, 3);
+
+/* Macros, so that compilers and analysers see the -1 in "return error_set(...)". */
+static inline int error_result(void)
+{
+	return -1;
+}
+
+#define error_set(...)	   (error_format(__VA_ARGS__), error_result())
+#define error_errno(...)   (error_format_errno(__VA_ARGS__), error_result())
+#define error_hint(...)	   (error_format_hint(__VA_ARGS__), error_result())
+#define error_context(...) (error_format_context(__VA_ARGS__), error_result())
+#define error_nomem(err)   error_set(err, PMCMOD_REASON_SYSTEM, "out of memory")
+
+/* @notes may be NULL. A note that cannot be allocated is dropped. */
+void notes_add(struct notes *notes, const char *fmt, ...) __printf(2, 3);
+void notes_free(struct notes *notes);
+
+#endif /* PMCCTL_ERROR_H */

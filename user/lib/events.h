@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Lists of events, from any spelling that users paste. */
+#ifndef PMCCTL_EVENTS_H
+#define PMCCTL_EVENTS_H
+
+#include "catalog.h"
+
+/*
+ * One event on one core type. On a hybrid CPU an input gives an event for each
+ * core type that it applies to, one after another, with the same tag.
+ */
+struct event {
+	struct pmc_event hw;
+	char *input;	    /* as typed, with its group's modifiers */
+	char *label;	    /* what results are headed with: the input, or its name= */
+	char *name;	    /* the vendor's name for it, or NULL */
+	unsigned int pmu;   /* index in the target */
+	unsigned int tag;   /* the input's position in the list, from 0 */
+	unsigned int group; /* events with the same nonzero value count together */
+	u32 catalog_flags;
+};
+
+enum event_list_flag {
+	EVENT_LIST_FORCE = 1 << 0,   /* take a raw code even if it looks like a slip */
+	EVENT_LIST_EXPLAIN = 1 << 1, /* also take what can be described but not counted */
+};
+
+struct event_list {
+	const struct target *target;
+	const char *catalog_dir;
+	u32 flags;
+	struct catalog *catalogs[PMCMOD_MAX_PMUS]; /* opened on first use */
+	struct event *events;
+	size_t nr;
+	unsigned int nr_tags;
+	unsigned int nr_groups;
+};
+
+void event_list_init(struct event_list *list, const struct target *target, const char *catalog_dir,
+		     u32 flags);
+void event_list_free(struct event_list *list);
+
+/* Append comma-separated events and {groups}, or nothing if one of them is bad. */
+int event_list_parse(struct event_list *list, const char *text, struct notes *notes,
+		     struct pmcctl_error *err);
+int event_list_read_file(struct event_list *list, const char *path, struct notes *notes,
+			 struct pmcctl_error *err);
+
+#endif /* PMCCTL_EVENTS_H */

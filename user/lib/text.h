@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Small conversions between text and values. */
+#ifndef PMCCTL_TEXT_H
+#define PMCCTL_TEXT_H
+
+#include <pmcmod/types.h>
+
+/* All of @text, without sign or spaces. Base 0 is decimal, or hex after "0x"; never octal. */
+bool text_to_u64(const char *text, int base, u64 *value);
+
+/* A copy that is valid UTF-8 with no control characters: those become \xNN. NULL without memory. */
+char *text_sanitize(const char *text);
+
+#endif /* PMCCTL_TEXT_H */

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "cli.h"
+#include "text.h"
+
+struct parse_input {
+	struct cli *cli;
+	void *input;
+};
+
+/* argp gives a child parser no way to the root's input, so cli_usage() finds it here. */
+static struct cli *parsing;
+
+static error_t parse_common(int key, char *arg, struct argp_state *state)
+{
+	const struct parse_input *in = state->input;
+
+	(void)arg;
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = in->input;
+		return 0;
+	case OPT_LONG:
+		in->cli->json = true;
+		return 0;
+	case 'h':
+		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+		exit(fflush(stdout) ? EXIT_REFUSED : EXIT_SUCCESS);
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+/* A bad option ends the parse, but its refusal must be JSON even if --json comes after it. */
+static bool wants_json(int argc, char **argv)
+{
+	for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+		if (!strcmp(argv[i], "--json"))
+			return true;
+	}
+	return false;
+}
+
+/* getopt and argp write their complaints to stderr, raw. Keep the first line as ours. */
+static void adopt_complaint(struct cli *cli, const char *complaint)
+{
+	const char *text = complaint ? strstr(complaint, ": ") : NULL;
+
+	text = text ? text + 2 : "wrong usage";
+	error_format(&cli->err, PMCMOD_REASON_USAGE, "%.*s", (int)strcspn(text, "\n"), text);
+}
+
+int cli_parse(struct cli *cli, const struct argp *argp, int argc, char **argv, void *input)
+{
+	static const struct argp_option options[] = {
+		{ "json", OPT_LONG, NULL, 0, "Print the result, or the refusal, as JSON", -1 },
+		{ "help", 'h', NULL, 0, "Print this help", -1 },
+		{},
+	};
+	const struct argp_child children[] = { { .argp = argp }, {} };
+	const struct argp root = { .options = options, .parser = parse_common, .children = children };
+	struct parse_input in = { cli, input };
+	FILE *const real_stderr = stderr;
+	char name[32], *complaint = NULL;
+	size_t size;
+	FILE *catcher = open_memstream(&complaint, &size);
+	error_t ret;
+
+	snprintf(name, sizeof(name), "pmcctl %s", cli->command);
+	argv[0] = name;
+	parsing = cli;
+	if (catcher)
+		stderr = catcher;
+	ret = argp_parse(&root, argc, argv, ARGP_IN_ORDER | ARGP_NO_EXIT | ARGP_NO_HELP, NULL, &in);
+	stderr = real_stderr;
+	argv[0] = NULL;
+	if (catcher)
+		fclose(catcher);
+	if (ret && !cli->err.reason)
+		adopt_complaint(cli, complaint);
+	free(complaint);
+	if (!ret)
+		return 0;
+
+	cli->json |= wants_json(argc, argv);
+	error_format_hint(&cli->err, "See 'pmcctl %s --help'.", cli->command);
+	return cli_fail(cli);
+}
+
+error_t cli_usage(const struct argp_state *state, const char *fmt, ...)
+{
+	va_list args;
+
+	(void)state;
+	va_start(args, fmt);
+	vsnprintf(parsing->err.message, sizeof(parsing->err.message), fmt, args);
+	va_end(args);
+	parsing->err.reason = PMCMOD_REASON_USAGE;
+	return EINVAL;
+}
+
+void cli_print_text(FILE *out, int width, const char *text)
+{
+	char *safe = text_sanitize(text);
+
+	fprintf(out, "%*s", width, safe ? safe : "?");
+	free(safe);
+}
+
+json_t *json_text(const char *text)
+{
+	json_t *string;
+	char *safe;
+
+	if (!text)
+		return json_null();
+	/* JSON escapes control characters itself; only broken UTF-8 needs our help. */
+	string = json_string(text);
+	if (string)
+		return string;
+	safe = text_sanitize(text);
+	string = json_string(safe);
+	free(safe);
+	return string;
+}
+
+json_t *json_hex(u64 value)
+{
+	return json_sprintf("0x%llx", value);
+}
+
+static void print_line(const char *prefix, const char *text)
+{
+	fputs(prefix, stderr);
+	cli_print_text(stderr, 0, text);
+	fputc('\n', stderr);
+}
+
+void cli_warn(struct cli *cli)
+{
+	if (cli->json)
+		return;
+	fflush(cli->out);
+	for (size_t i = 0; i < cli->notes.nr; i++)
+		print_line("pmcctl: note: ", cli->notes.lines[i]);
+	notes_free(&cli->notes);
+}
+
+void cli_emit(struct cli *cli, json_t *result)
+{
+	json_t *warnings = json_array();
+	json_t *root = json_pack("{s:b, s:o}", "ok", 1, "warnings", warnings);
+
+	for (size_t i = 0; i < cli->notes.nr; i++)
+		json_array_append_new(warnings, json_text(cli->notes.lines[i]));
+	notes_free(&cli->notes);
+	json_object_update(root, result);
+	json_dumpf(root, cli->out, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
+	fputc('\n', cli->out);
+	fflush(cli->out);
+	json_decref(result);
+	json_decref(root);
+}
+
+int cli_fail(struct cli *cli)
+{
+	const struct pmcctl_error *err = &cli->err;
+
+	if (cli->json) {
+		cli_emit(cli, json_pack("{s:b, s:s, s:o, s:o}", "ok", 0, "reason",
+					pmc_reason_name(err->reason), "message",
+					json_text(err->message), "hint", json_text(err->hint)));
+	} else {
+		cli_warn(cli);
+		fprintf(stderr, "pmcctl: %s: ", pmc_reason_name(err->reason));
+		print_line("", err->message);
+		if (err->hint[0])
+			print_line("  ", err->hint);
+	}
+	return err->reason == PMCMOD_REASON_USAGE ? EXIT_USAGE : EXIT_REFUSED;
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the subcommands share: common options, and how results and refusals leave. */
+#ifndef PMCCTL_CLI_H
+#define PMCCTL_CLI_H
+
+#include <argp.h>
+#include <jansson.h>
+
+#include "error.h"
+
+enum {
+	EXIT_REFUSED = 1,
+	EXIT_USAGE = 2,
+};
+
+/* Keys of options without a letter. Each parser numbers its own from here. */
+#define OPT_LONG 0x100
+
+/* One run of pmcctl. */
+struct cli {
+	const char *command;
+	FILE *out; /* where results go */
+	bool json;
+	struct notes notes;
+	struct pmcctl_error err;
+};
+
+/*
+ * Parses a subcommand's arguments, adding --json and --help. Returns 0, or the
+ * exit status of a usage error that it has reported. Parsers report theirs with
+ * "return cli_usage(state, ...)".
+ */
+int cli_parse(struct cli *cli, const struct argp *argp, int argc, char **argv, void *input);
+error_t cli_usage(const struct argp_state *state, const char *fmt, ...) __printf(2, 3);
+
+/* Reports cli->err, and returns the exit status for it. */
+int cli_fail(struct cli *cli);
+/* In text mode, prints the warnings so far on stderr and forgets them. */
+void cli_warn(struct cli *cli);
+/* Prints one line of JSON: "ok", "warnings" and the members of @result, which it takes. */
+void cli_emit(struct cli *cli, json_t *result);
+
+/* Users' text, made safe for a terminal and for JSON. A NULL text gives JSON's null. */
+void cli_print_text(FILE *out, int width, const char *text);
+json_t *json_text(const char *text);
+json_t *json_hex(u64 value);
+
+#endif /* PMCCTL_CLI_H */

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "commands.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(struct cli *cli, int argc, char **argv);
+	const char *summary;
+} commands[] = {
+	{},
+};
+
+static void print_help(FILE *out)
+{
+	fputs("Usage: pmcctl COMMAND [OPTION...]\n"
+	      "Program and read CPU performance counters through pmcmod.\n\n",
+	      out);
+	for (const struct command *command = commands; command->name; command++)
+		fprintf(out, "  %-9s %s\n", command->name, command->summary);
+	fputs("\nEvery command takes --json and --help.\n", out);
+}
+
+static int dispatch(struct cli *cli, int argc, char **argv)
+{
+	if (argc < 1) {
+		print_help(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
+		print_help(stdout);
+		return EXIT_SUCCESS;
+	}
+	for (const struct command *command = commands; command->name; command++) {
+		if (!strcmp(argv[0], command->name)) {
+			cli->command = command->name;
+			return command->run(cli, argc, argv);
+		}
+	}
+	error_format(&cli->err, PMCMOD_REASON_USAGE, "there is no command '%s'", argv[0]);
+	error_format_hint(&cli->err, "See 'pmcctl --help'.");
+	return cli_fail(cli);
+}
+
+int main(int argc, char **argv)
+{
+	struct cli cli = { .out = stdout };
+	int status = dispatch(&cli, argc - 1, argv + 1);
+
+	cli_warn(&cli);
+	notes_free(&cli.notes);
+	if (fflush(stdout) || ferror(stdout)) {
+		perror("pmcctl: cannot write the result");
+		return status ? status : EXIT_REFUSED;
+	}
+	return status;
+}

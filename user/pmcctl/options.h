@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Groups of options that several subcommands take, as argp children. */
+#ifndef PMCCTL_OPTIONS_H
+#define PMCCTL_OPTIONS_H
+
+#include "cli.h"
+#include "events.h"
+
+/* --model, --env and --smt. All zeros means this machine. */
+struct target_options {
+	const char *model;
+	enum pmcmod_env env;
+	bool has_env;
+	bool smt;
+	bool has_smt;
+};
+
+extern const struct argp target_argp;
+
+/* For this machine it asks the module if it can, and the CPU otherwise. */
+int target_options_apply(struct cli *cli, const struct target_options *options,
+			 struct target *target);
+
+struct event_source {
+	const char *text;
+	bool is_file;
+};
+
+/* --events-file, --catalog and --force, and the events, in the order given. */
+struct event_options {
+	struct event_source *sources;
+	size_t nr_sources;
+	const char *catalog_dir;
+	u32 flags;
+};
+
+/* The options alone, for a command that has another use for its arguments */
+extern const struct argp event_options_argp;
+/* The options, and one or more events as arguments */
+extern const struct argp event_args_argp;
+
+error_t event_options_add(struct event_options *options, const char *text, bool is_file);
+/* Initialises @list, which the caller frees even on failure, and uses up the sources. */
+int event_options_apply(struct cli *cli, struct event_options *options,
+			const struct target *target, struct event_list *list);
+
+#endif /* PMCCTL_OPTIONS_H */
