@@ -18,12 +18,18 @@ struct event {
 	unsigned int tag;   /* the input's position in the list, from 0 */
 	unsigned int group; /* events with the same nonzero value count together */
 	u32 catalog_flags;
+	const struct catalog_entry *entry; /* what it is, or is a variation of; or NULL */
 };
 
 enum event_list_flag {
 	EVENT_LIST_FORCE = 1 << 0,   /* take a raw code even if it looks like a slip */
 	EVENT_LIST_EXPLAIN = 1 << 1, /* also take what can be described but not counted */
+	EVENT_LIST_LONG = 1 << 2,    /* the list is for several sessions */
 };
+
+/* The most inputs in a list that is long or to be explained, and the most bytes in one */
+#define EVENT_LIST_MAX_LONG 16384
+#define EVENT_MAX_INPUT	    1023
 
 struct event_list {
 	const struct target *target;
@@ -39,11 +45,19 @@ struct event_list {
 void event_list_init(struct event_list *list, const struct target *target, const char *catalog_dir,
 		     u32 flags);
 void event_list_free(struct event_list *list);
+struct catalog *event_list_catalog(struct event_list *list, unsigned int pmu,
+				   struct pmcctl_error *err);
 
 /* Append comma-separated events and {groups}, or nothing if one of them is bad. */
 int event_list_parse(struct event_list *list, const char *text, struct notes *notes,
 		     struct pmcctl_error *err);
 int event_list_read_file(struct event_list *list, const char *path, struct notes *notes,
 			 struct pmcctl_error *err);
+
+/* The next entry after @prev, or the first, that completes @hw with a companion value. */
+const struct catalog_entry *event_next_candidate(const struct target_pmu *pmu,
+						 const struct catalog *catalog,
+						 const struct pmc_event *hw,
+						 const struct catalog_entry *prev);
 
 #endif /* PMCCTL_EVENTS_H */

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fields.h"
+
+enum layout {
+	INTEL = 1 << 0,
+	AMD = 1 << 1,
+	POWER_ARCH = 1 << 2,
+	POWER8 = 1 << 3,
+	POWER9 = 1 << 4,
+	POWER10 = 1 << 5,
+	X86 = INTEL | AMD,
+	POWER = POWER8 | POWER9 | POWER10,
+};
+
+/* Within a layout, in the order of their lowest bits */
+static const struct field fields[] = {
+	{ "event", X86_EVENT, INTEL, "event select" },
+	{ "event", X86_EVENT | AMD_EVENT_HIGH, AMD, "event select" },
+	{ "umask", X86_UMASK | INTEL_UMASK2, INTEL, "unit mask" },
+	{ "umask", X86_UMASK, AMD, "unit mask" },
+	{ "edge", X86_EDGE, X86, "count the starts of the condition" },
+	{ "pc", BIT_ULL(19), INTEL, "pin control" },
+	{ "any", INTEL_ANY_THREAD, INTEL, "count both threads of the core" },
+	{ "inv", X86_INV, X86, "invert the comparison with cmask" },
+	{ "cmask", X86_CMASK, X86, "count cycles with at least this many events" },
+	{ "in_tx", INTEL_IN_TX, INTEL, "count only in transactions" },
+	{ "in_tx_cp", INTEL_IN_TX_CP, INTEL, "leave out aborted transactions" },
+	{ "eq", BIT_ULL(36), INTEL, "compare with cmask for equality" },
+	{ "guest_only", AMD_GUEST_ONLY, AMD, "count only in guests" },
+	{ "host_only", AMD_HOST_ONLY, AMD, "count only outside guests" },
+
+	{ "pmcxsel", GENMASK_ULL(7, 0), POWER | POWER_ARCH, "event selector" },
+	{ "mark", BIT_ULL(8), POWER, "count marked instructions" },
+	{ "radix_scope", BIT_ULL(9), POWER10, "radix scope qualifier" },
+	{ "combine", BIT_ULL(11), POWER8, "how the unit's signals combine" },
+	{ "combine", GENMASK_ULL(11, 10), POWER9 | POWER10, "how the unit's signals combine" },
+	{ "unit", GENMASK_ULL(15, 12), POWER, "the unit that is observed" },
+	{ "pmc", POWER_PMC, POWER | POWER_ARCH, "the counter; 0 is any of PMC1 to PMC4" },
+	{ "cache_sel", GENMASK_ULL(23, 20), POWER8, "L1 qualifier; on units 6 to 9, for MMCRC" },
+	{ "cache_sel", GENMASK_ULL(23, 20), POWER9, "L1 qualifier" },
+	{ "cache_sel", GENMASK_ULL(21, 20), POWER10, "L1 qualifier" },
+	{ "sdar_mode", GENMASK_ULL(23, 22), POWER10, "what updates SDAR" },
+	{ "sample_mode", GENMASK_ULL(28, 24), POWER, "which instructions are marked" },
+	{ "thresh_sel", GENMASK_ULL(31, 29), POWER, "what the threshold counts" },
+	{ "thresh_stop", GENMASK_ULL(35, 32), POWER, "where the threshold count stops" },
+	{ "thresh_start", GENMASK_ULL(39, 36), POWER, "where the threshold count starts" },
+	{ "thresh_cmp", GENMASK_ULL(49, 40), POWER8 | POWER9, "the threshold" },
+	{ "l2l3_sel", GENMASK_ULL(44, 40), POWER10, "L2 and L3 selector" },
+	{ "src_sel", GENMASK_ULL(46, 45), POWER10, "data source: selector" },
+	{ "invert_bit", BIT_ULL(47), POWER10, "data source: invert the match" },
+	{ "src_mask", GENMASK_ULL(53, 48), POWER10, "data source: mask" },
+	{ "sdar_mode", GENMASK_ULL(51, 50), POWER9, "what updates SDAR" },
+	{ "src_match", GENMASK_ULL(59, 54), POWER10, "data source: match" },
+};
+
+static enum layout layout_of(const struct pmc_pmu *pmu)
+{
+	if (pmu->vendor != PMCMOD_VENDOR_POWER)
+		return pmu->vendor == PMCMOD_VENDOR_AMD ? AMD : INTEL;
+	if (pmu->version >= 10)
+		return POWER10;
+	if (pmu->version >= 8)
+		return pmu->version == 8 ? POWER8 : POWER9;
+	return POWER_ARCH;
+}
+
+const struct field *field_next(const struct pmc_pmu *pmu, const struct field *prev)
+{
+	for (const struct field *f = prev ? prev + 1 : fields; f < fields + ARRAY_SIZE(fields); f++) {
+		if (f->layouts & layout_of(pmu))
+			return f;
+	}
+	return NULL;
+}
+
+const struct field *field_find(const struct pmc_pmu *pmu, const char *name)
+{
+	const struct field *field;
+
+	for_each_field(field, pmu) {
+		if (!strcmp(field->name, name))
+			break;
+	}
+	return field;
+}
+
+u64 field_get(u64 mask, u64 code)
+{
+	unsigned int bit, n = 0;
+	u64 value = 0;
+
+	pmc_for_each_bit(bit, mask)
+		value |= (code >> bit & 1) << n++;
+	return value;
+}
+
+bool field_set(u64 mask, u64 value, u64 *code)
+{
+	unsigned int bit;
+	u64 bits = 0;
+
+	pmc_for_each_bit(bit, mask) {
+		bits |= (value & 1) << bit;
+		value >>= 1;
+	}
+	if (!value)
+		*code = (*code & ~mask) | bits;
+	return !value;
+}
+
+u64 field_event_mask(const struct pmc_pmu *pmu)
+{
+	const struct field *field = field_find(pmu, "event");
+
+	return field ? field->mask : ~0ULL;
+}
+
+u64 field_umask_mask(const struct pmc_pmu *pmu)
+{
+	const struct field *field = field_find(pmu, "umask");
+
+	return field ? field->mask : 0;
+}
+
+const char *field_extra_name(const struct pmc_pmu *pmu, u64 code)
+{
+	if (layout_of(pmu) == POWER10)
+		return "thresh_cmp";
+	if (layout_of(pmu) != INTEL)
+		return "config1";
+	switch (code & X86_EVENT) {
+	case 0x2a:
+	case 0x2b:
+	case 0xb7:
+	case 0xbb:
+		/* perf has another term for the OMR registers, but config1 suits them all. */
+		return pmc_model_companions(pmu) & PMCMOD_COMPANION_OMR0 ? "config1" : "offcore_rsp";
+	case 0xad:
+	case 0xc2:
+	case 0xc6:
+		return "frontend";
+	case 0xcd:
+	case 0xd0:
+		return "ldlat";
+	default:
+		return "config1";
+	}
+}

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Files of events: plain and PCM lists, nanoBench configs and LIKWID groups. */
+#include <stdlib.h>
+
+#include "parse.h"
+
+enum section {
+	SECTION_LIST,
+	SECTION_HEADER, /* of a LIKWID group */
+	SECTION_EVENTSET,
+	SECTION_REST,
+};
+
+struct reader {
+	struct event_list *list;
+	struct notes *notes;
+	struct pmcctl_error *err;
+	enum section section;
+	size_t first;	   /* the list's length before the file */
+	size_t group_from; /* the first event after the last ';' */
+	bool has_semicolon;
+	char *open_group; /* the lines so far of a {group} that has several */
+};
+
+/* In a PCM list, ';' makes a group of the events since the last one. */
+static void end_pcm_group(struct reader *r)
+{
+	struct event_list *list = r->list;
+	unsigned int group = 0;
+
+	for (; r->group_from < list->nr; r->group_from++) {
+		if (list->events[r->group_from].group)
+			continue;
+		group = group ?: ++list->nr_groups;
+		list->events[r->group_from].group = group;
+	}
+	r->has_semicolon = true;
+}
+
+static int read_events(struct reader *r, char *text)
+{
+	for (bool more = true; more;) {
+		char *end = find_unquoted(text, ";");
+		size_t len;
+
+		more = *end;
+		*end = '\0';
+		text = trim(text);
+		len = strlen(text);
+		if (len && text[len - 1] == ',')
+			text[len - 1] = '\0';
+		if (*text && event_list_parse(r->list, text, r->notes, r->err))
+			return -1;
+		if (more)
+			end_pcm_group(r);
+		text = end + 1;
+	}
+	return 0;
+}
+
+static bool ends_in_group(const char *text, bool open)
+{
+	while (*(text = find_unquoted(text, "{}")))
+		open = *text++ == '{';
+	return open;
+}
+
+static int read_list_line(struct reader *r, char *line)
+{
+	const char *before = r->open_group ?: "";
+	const size_t len = strlen(before);
+	const bool needs_comma = len && !strchr("{,", before[len - 1]) && !strchr("},", *line);
+	char *text;
+	int ret;
+
+	if (!len && is_nanobench(line))
+		return list_add(r->list, line, 0, r->notes, r->err);
+	if (len > (size_t)PMCMOD_MAX_SET_EVENTS * EVENT_MAX_INPUT)
+		return error_set(r->err, PMCMOD_REASON_INVALID, "a group is not closed");
+	if (asprintf(&text, "%s%s%s", before, needs_comma ? "," : "", line) < 0)
+		return error_nomem(r->err);
+	free(r->open_group);
+	r->open_group = NULL;
+	if (ends_in_group(line, len)) {
+		r->open_group = text;
+		return 0;
+	}
+	ret = read_events(r, text);
+	free(text);
+	return ret;
+}
+
+/* "COUNTER:OPTIONS NAME" is NAME:COUNTER:OPTIONS on LIKWID's command line. */
+static int read_eventset_line(struct reader *r, char *line)
+{
+	const char *counter = strsep(&line, BLANKS);
+	char *input;
+	int ret;
+
+	if (!line)
+		return error_set(r->err, PMCMOD_REASON_INVALID,
+				 "a line of an EVENTSET is a counter and an event, not '%s'", counter);
+	if (asprintf(&input, "%s:%s", trim(line), counter) < 0)
+		return error_nomem(r->err);
+	ret = list_add(r->list, input, 0, r->notes, r->err);
+	free(input);
+	return ret;
+}
+
+static bool is_keyword(const char *line, const char *keyword)
+{
+	const char *rest = skip_prefix(line, keyword);
+
+	return rest && (!*rest || strchr(BLANKS, *rest));
+}
+
+static int read_line(struct reader *r, char *line)
+{
+	*find_unquoted(line, "#") = '\0';
+	line = trim(line);
+	if (!*line || r->section == SECTION_REST)
+		return 0;
+	if (is_keyword(line, "eventset"))
+		r->section = SECTION_EVENTSET;
+	else if (r->list->nr == r->first &&
+		 (is_keyword(line, "short") || is_keyword(line, "require_noht")))
+		r->section = SECTION_HEADER;
+	else if (r->section == SECTION_LIST)
+		return read_list_line(r, line);
+	else if (is_keyword(line, "metrics") || is_keyword(line, "long"))
+		r->section = SECTION_REST;
+	else if (r->section == SECTION_EVENTSET)
+		return read_eventset_line(r, line);
+	return 0;
+}
+
+static int read_lines(struct reader *r, const char *path)
+{
+	FILE *file = fopen(path, "re");
+	unsigned int number = 0;
+	char *line = NULL;
+	size_t size;
+	int ret = 0;
+
+	if (!file)
+		return error_errno(r->err, "cannot open %s", path);
+	while (!ret && getline(&line, &size, file) >= 0) {
+		number++;
+		ret = read_line(r, line);
+	}
+	if (!ret && r->open_group)
+		ret = error_set(r->err, PMCMOD_REASON_INVALID, "a group is not closed");
+	if (ret)
+		error_format_context(r->err, "%s:%u", path, number);
+	free(line);
+	fclose(file);
+	return ret;
+}
+
+int event_list_read_file(struct event_list *list, const char *path, struct notes *notes,
+			 struct pmcctl_error *err)
+{
+	const struct list_mark mark = list_mark(list, notes);
+	struct reader r = { .list = list, .notes = notes, .err = err };
+	int ret;
+
+	r.first = list->nr;
+	r.group_from = list->nr;
+	ret = read_lines(&r, path);
+	free(r.open_group);
+	if (!ret && list->nr == r.first)
+		ret = error_set(err, PMCMOD_REASON_INVALID, "%s: there are no events in it", path);
+	if (ret)
+		list_rewind(list, notes, &mark);
+	else if (r.has_semicolon)
+		end_pcm_group(&r);
+	return ret;
+}

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds the catalog's entry for a name or a code. */
+#include "parse.h"
+
+/* What perf, libpfm4, OProfile and LIKWID call the events that every CPU has */
+static const struct {
+	const char *name;
+	const char *aliases;
+} aliases[] = {
+	{ "cycles", "cpu-cycles perf_count_hw_cpu_cycles unhalted_core_cycles cpu_clk_unhalted "
+		    "cpu_clk_unhalted_core cpu_clocks_unhalted cycles_not_in_halt" },
+	{ "instructions", "perf_count_hw_instructions instruction_retired instructions_retired "
+			  "inst_retired instr_retired_any retired_instructions" },
+	{ "ref-cycles", "perf_count_hw_ref_cpu_cycles unhalted_reference_cycles "
+			"cpu_clk_unhalted_ref" },
+	{ "branches", "branch-instructions perf_count_hw_branch_instructions "
+		      "branch_instructions_retired retired_branch_instructions "
+		      "retired_branch_instr" },
+	{ "branch-misses", "perf_count_hw_branch_misses mispredicted_branch_retired "
+			   "retired_branch_instructions_mispredicted retired_misp_branch_instr" },
+	{ "cache-references", "perf_count_hw_cache_references" },
+	{ "cache-misses", "perf_count_hw_cache_misses" },
+	{ "longest_lat_cache.reference", "llc_references llc_refs last_level_cache_references" },
+	{ "longest_lat_cache.miss", "llc_misses last_level_cache_misses" },
+	{ "stalled-cycles-frontend", "idle-cycles-frontend" },
+	{ "stalled-cycles-backend", "idle-cycles-backend" },
+	{ "topdown.slots", "slots" },
+};
+
+const char *lookup_alias(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
+		if (word_in(name, aliases[i].aliases))
+			return aliases[i].name;
+	}
+	return NULL;
+}
+
+const struct catalog_entry *lookup_name(const struct catalog *catalog, const char *name)
+{
+	const struct catalog_entry *entry = catalog_find(catalog, name);
+
+	for (size_t i = 0; !entry && i < catalog->nr_entries; i++) {
+		const char *rest = name_skip(catalog->entries[i].name, name);
+
+		if (rest && !*rest)
+			entry = &catalog->entries[i];
+	}
+	return entry;
+}
+
+/* Of several names for one code, the one to show has the lowest. */
+static unsigned int demerit(const struct catalog_entry *entry)
+{
+	return !!(entry->flags & CATALOG_PRECISE) << 2 | !!(entry->flags & CATALOG_GENERIC) << 1 |
+	       !!(entry->flags & CATALOG_DEPRECATED);
+}
+
+/* The best entry whose code equals that of @hw within @mask; a full mask takes in the extra. */
+const struct catalog_entry *lookup_code(const struct catalog *catalog, u64 mask,
+					const struct pmc_event *hw)
+{
+	const struct catalog_entry *best = NULL;
+	unsigned int best_score = ~0U;
+
+	for (size_t i = 0; i < catalog->nr_entries; i++) {
+		const struct catalog_entry *entry = &catalog->entries[i];
+		unsigned int score;
+
+		if ((entry->code ^ hw->code) & mask || (!~mask && entry->extra != hw->extra))
+			continue;
+		score = hweight64(entry->code ^ hw->code) << 4 | (entry->extra != hw->extra) << 3 |
+			demerit(entry);
+		if (score < best_score) {
+			best = entry;
+			best_score = score;
+		}
+	}
+	return best;
+}
+
+/* The catalog lists an event under the code of its first companion register. */
+u64 first_slot_code(const struct pmc_pmu *pmu, u64 code)
+{
+	const u64 rest = code & ~(X86_EVENT | X86_UMASK);
+
+	if (!(pmc_model_companions(pmu) & PMCMOD_COMPANION_OFFCORE1))
+		return code;
+	if (code - rest == 0x1bb || code - rest == 0x2b7)
+		return rest | 0x1b7;
+	return code - rest == 0x12b ? rest | 0x12a : code;
+}
+
+const struct catalog_entry *event_next_candidate(const struct target_pmu *pmu,
+						 const struct catalog *catalog,
+						 const struct pmc_event *hw,
+						 const struct catalog_entry *prev)
+{
+	const u64 mask = field_event_mask(&pmu->hw) | field_umask_mask(&pmu->hw);
+	const u64 code = first_slot_code(&pmu->hw, hw->code);
+
+	if (hw->extra || pmu->hw.vendor != PMCMOD_VENDOR_INTEL)
+		return NULL;
+	for (size_t i = prev ? prev - catalog->entries + 1 : 0; i < catalog->nr_entries; i++) {
+		const struct catalog_entry *entry = &catalog->entries[i];
+
+		if (entry->extra && !((entry->code ^ code) & mask))
+			return entry;
+	}
+	return NULL;
+}
+
+static void identify_named(struct spec *spec, const struct catalog_entry *exact)
+{
+	const bool is_generic = spec->named->flags & CATALOG_GENERIC;
+
+	spec->entry = spec->named;
+	spec->hw.counters = spec->named->counters;
+	spec->catalog_flags |= spec->named->flags;
+	if (!is_generic)
+		spec->name = spec->named->name;
+	else if (exact && !(exact->flags & CATALOG_GENERIC))
+		spec->name = exact->name;
+}
+
+/* Gives the event the name, the counters and the flags of what the catalog knows of its code. */
+int identify(struct spec *spec)
+{
+	const struct pmc_pmu *pmu = &spec->pmu->hw;
+	const u64 event_mask = field_event_mask(pmu), mask = event_mask | field_umask_mask(pmu);
+	const struct pmc_event key = { .code = first_slot_code(pmu, spec->hw.code),
+				       .extra = spec->hw.extra };
+	const struct catalog_entry *exact = lookup_code(spec->catalog, ~0ULL, &key), *kin;
+
+	if (!(spec->list->flags & EVENT_LIST_EXPLAIN) &&
+	    event_next_candidate(spec->pmu, spec->catalog, &key, NULL))
+		return refuse_incomplete(spec);
+	if (spec->named && spec->named->code == key.code && spec->named->extra == key.extra) {
+		identify_named(spec, exact);
+		return 0;
+	}
+	/* No code sets bit 63; without it POWER's mask would compare the threshold too. */
+	spec->entry = exact ?: lookup_code(spec->catalog, mask & ~BIT_ULL(63), &key);
+	if (exact && !(exact->flags & CATALOG_GENERIC))
+		spec->name = exact->name;
+	if (spec->entry)
+		spec->catalog_flags |= spec->entry->flags & ~CATALOG_GENERIC;
+	else if (check_unlisted(spec))
+		return -1;
+	/* Counter limits mostly go with the event select, so an unlisted unit mask shares them. */
+	kin = spec->entry ?: lookup_code(spec->catalog, event_mask, &key);
+	if (kin && !spec_is(spec, PMCMOD_VENDOR_POWER))
+		spec->hw.counters = kin->counters & PMC_GENERAL_COUNTERS;
+	return 0;
+}

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What may follow an event after a colon, in perf, libpfm4, Intel's metrics and LIKWID. */
+#include "parse.h"
+
+/* Each is written WORD or WORD=VALUE; those of Intel's metrics also run on: "c1", "u0x80". */
+static const struct {
+	const char *words;
+	const char *field;
+	bool needs_value;
+} field_words[] = {
+	{ "c cmask threshold", "cmask", true },
+	{ "i inv invert", "inv", false },
+	{ "e edge edgedetect", "edge", false },
+	{ "t amt anythread percore", "any", false },
+	{ "eq", "eq", false },
+	{ "intx in_tx in_transaction", "in_tx", false },
+	{ "intxcp in_tx_cp in_transaction_aborted", "in_tx_cp", false },
+	{ "umask", "umask", true },
+};
+
+static int read_switch(struct spec *spec, const char *key, const char *value, bool *on)
+{
+	*on = !value || word_in(value, "1 y t");
+	if (*on || word_in(value, "0 n f"))
+		return 0;
+	return spec_invalid(spec, "%s takes 0 or 1, not '%s'", key, value);
+}
+
+/* libpfm4's u=0 alone leaves the other level on. */
+static int read_level(struct spec *spec, const char *key, const char *value, enum level level)
+{
+	bool on;
+
+	if (read_switch(spec, key, value, &on))
+		return -1;
+	if (on) {
+		spec->levels |= level;
+		return 0;
+	}
+	spec->levels &= ~level;
+	spec->usual_levels = (spec->usual_levels ?: LEVEL_USER | LEVEL_KERNEL) & ~level;
+	if (!spec->usual_levels && !spec->levels)
+		return spec_invalid(spec, "it would count in neither user nor kernel mode");
+	return 0;
+}
+
+/* perf tells :h from :H by their case. We go by what the CPU can do, and say so. */
+static int read_h(struct spec *spec, const char *letters)
+{
+	const bool all_levels = strchr(letters, 'u') && strchr(letters, 'k');
+
+	if (spec_is(spec, PMCMOD_VENDOR_AMD) && !all_levels) {
+		notes_add(spec->notes, "%s: 'h' is read as host only, which is perf's :H",
+			  spec->input);
+		spec->hw.code |= AMD_HOST_ONLY;
+		return 0;
+	}
+	if (!spec_is(spec, PMCMOD_VENDOR_POWER))
+		notes_add(spec->notes,
+			  "%s: 'h' is read as the hypervisor level, which x86 lacks, and not as host only",
+			  spec->input);
+	spec->levels |= LEVEL_HYPERVISOR;
+	return 0;
+}
+
+static int read_letter(struct spec *spec, char letter, const char *letters)
+{
+	switch (letter) {
+	case 'u':
+		return read_level(spec, "u", NULL, LEVEL_USER);
+	case 'k':
+		return read_level(spec, "k", NULL, LEVEL_KERNEL);
+	case 'h':
+		return read_h(spec, letters);
+	case 'g':
+		if (!spec_is(spec, PMCMOD_VENDOR_AMD))
+			return spec_unsupported(spec, "only AMD's counters can single out guests");
+		return spec_set_field(spec, "guest_only", NULL);
+	case 'p':
+		return refuse_precise(spec);
+	case 'e':
+		notes_add(spec->notes,
+			  "%s: 'e' is read as perf's exclusive, which every session is; for edge detection write :e=1",
+			  spec->input);
+		return 0;
+	case 'i':
+		return spec_unsupported(spec, "perf's :I, to leave out idle time, is not offered");
+	default:
+		notes_add(spec->notes, "perf's modifiers D, S and W are ignored");
+		return 0;
+	}
+}
+
+static int read_letters(struct spec *spec, const char *letters)
+{
+	if (!*letters || letters[strspn(letters, "ukhgpeidsw")])
+		return 1;
+	for (const char *letter = letters; *letter; letter++) {
+		if (read_letter(spec, *letter, letters))
+			return -1;
+	}
+	return 0;
+}
+
+/* LIKWID numbers POWER's counters from 0, and IBM from 1. A code that names its PMC settles it. */
+static u64 power_counter(struct spec *spec, u64 number)
+{
+	const bool is_ibm = number && number == field_get(POWER_PMC, spec->hw.code);
+
+	notes_add(spec->notes, "%s: the counter is read as %s numbers them, so it is pmc%llu",
+		  spec->input, is_ibm ? "IBM" : "LIKWID", number + !is_ibm);
+	return number + !is_ibm;
+}
+
+static int read_likwid_counter(struct spec *spec, const char *word)
+{
+	const char *fixed = skip_prefix(word, "fixc");
+	const char *digits = fixed ?: skip_prefix(word, "pmc");
+	u64 number;
+
+	if (!digits || !text_to_u64(digits, 10, &number))
+		return refuse_foreign_counter(spec, word) ?: 1;
+	if (!fixed && number < PMCMOD_FIXED_BASE && spec_is(spec, PMCMOD_VENDOR_POWER))
+		number = power_counter(spec, number);
+	spec->is_likwid = true;
+	spec->usual_levels = LEVEL_USER;
+	return spec_pin(spec, number, fixed);
+}
+
+/* LIKWID gives OFFCORE_RSP in two parts: the requests, and the responses above them. */
+static int read_match(struct spec *spec, const char *key, const char *text)
+{
+	u64 value;
+
+	if (spec_number(spec, key, text, &value))
+		return -1;
+	if (!strcmp(key, "match0"))
+		spec->hw.extra = (spec->hw.extra & ~0xffffULL) | (value & 0x8fff);
+	else if (!field_set(GENMASK_ULL(63, 16), value, &spec->hw.extra))
+		return spec_invalid(spec, "%s has at most 48 bits", key);
+	return 0;
+}
+
+static int read_key(struct spec *spec, const char *key, const char *value)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(field_words); i++) {
+		if (!word_in(key, field_words[i].words))
+			continue;
+		if (field_words[i].needs_value && !value)
+			return spec_invalid(spec, "'%s' needs a value", key);
+		return spec_set_field(spec, field_words[i].field, value);
+	}
+	if (word_in(key, "u user"))
+		return read_level(spec, key, value, LEVEL_USER);
+	if (word_in(key, "k sup"))
+		return read_level(spec, key, value, LEVEL_KERNEL);
+	if (!strcmp(key, "kernel") && !value) {
+		spec->levels |= LEVEL_USER | LEVEL_KERNEL;
+		return 0;
+	}
+	if (word_in(key, "h g") && value && spec_is(spec, PMCMOD_VENDOR_AMD))
+		return spec_set_field(spec, *key == 'h' ? "host_only" : "guest_only", value);
+	if (word_in(key, "match0 match1"))
+		return read_match(spec, key, value);
+	if (word_in(key, "ldlat ocr_msr_val offcore_rsp frontend config1"))
+		return spec_number(spec, key, value, &spec->hw.extra);
+	if (!strcmp(key, "precise"))
+		return refuse_precise(spec);
+	return 1;
+}
+
+/* Intel's "c1", "i1", "e1", "eq1", "amt1" and "u0x80" */
+static int read_run_on(struct spec *spec, const char *word)
+{
+	const size_t len = strcspn(word, "0123456789");
+	char key[4];
+
+	if (!word[len] || len >= sizeof(key))
+		return 1;
+	snprintf(key, sizeof(key), "%.*s", (int)len, word);
+	if (!word_in(key, "c i e eq amt u"))
+		return 1;
+	return read_key(spec, *key == 'u' ? "umask" : key, word + len);
+}
+
+int read_modifier(struct spec *spec, char *word)
+{
+	char *value = strchr(word, '=');
+	int ret;
+
+	if (value) {
+		*value = '\0';
+		ret = read_key(spec, word, value + 1);
+		*value = '=';
+		return ret;
+	}
+	if (!strcmp(word, "e") && !spec->is_libpfm)
+		return read_letters(spec, word);
+	if (word_in(word, "e i") && !(spec->is_libpfm && *word == 'i'))
+		notes_add(spec->notes, "%s: '%s' is read as libpfm4's %s, not as perf's %s",
+			  spec->input, word, *word == 'e' ? "edge detection" : "invert",
+			  *word == 'e' ? "exclusive" : "non-idle");
+	ret = read_key(spec, word, NULL);
+	if (ret > 0)
+		ret = read_run_on(spec, word);
+	if (ret > 0)
+		ret = read_likwid_counter(spec, word);
+	return ret > 0 ? read_letters(spec, word) : ret;
+}
+
+int refuse_modifier(struct spec *spec, const char *word)
+{
+	error_format(spec->err, PMCMOD_REASON_INVALID, "there is no modifier '%s'", word);
+	return error_hint(spec->err, "The usual ones are :u, :k, :c=N, :i=1, :e=1 and :PMC0.");
+}
+
+int read_modifiers(struct spec *spec, char *text)
+{
+	spec->is_libpfm |= !!strchr(text, '=');
+	while (text) {
+		char *word = strsep(&text, ":");
+		const int ret = read_modifier(spec, word);
+
+		if (ret)
+			return ret < 0 ? -1 : refuse_modifier(spec, word);
+	}
+	return 0;
+}

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the user probably meant, when the catalog does not list what was typed. */
+#include <limits.h>
+#include <sys/param.h>
+
+#include "parse.h"
+
+#define MAX_NEAREST    4
+#define MAX_MODELS     4
+#define MAX_CANDIDATES 8
+#define MAX_COMPARED   128
+/* Opening every table takes milliseconds, which a file of unlisted codes would multiply. */
+#define MAX_SEARCHED_INPUTS 32
+
+typedef const struct catalog_entry *match_fn(const struct spec *spec, const struct catalog *catalog);
+
+/* Lists the first few other core types that have a match, as "NAME on MODEL". */
+static void search_models(const struct spec *spec, match_fn *match, bool same_vendor,
+			  struct textbuf *out)
+{
+	unsigned int found = 0;
+	struct pmcctl_error err;
+	struct target target;
+	const char *model;
+
+	for (size_t i = 0; found < MAX_MODELS && (model = target_model_at(i)); i++) {
+		const struct catalog_entry *entry = NULL;
+
+		if (target_from_model(&target, model, PMCMOD_ENV_METAL, true, &err))
+			continue;
+		for (unsigned int p = 0; p < target.nr_pmus && !entry; p++) {
+			const struct target_pmu *pmu = &target.pmus[p];
+			struct catalog *catalog;
+
+			if (!strcmp(pmu->table, spec->pmu->table) ||
+			    (same_vendor && !spec_is(spec, pmu->hw.vendor)))
+				continue;
+			catalog = catalog_open(pmu, NULL, &err);
+			if (!catalog)
+				continue;
+			entry = match(spec, catalog);
+			if (entry && !strstr(out->text, entry->name))
+				textbuf_add(out, "%s%s on %s", found++ ? "; " : "", entry->name, model);
+			else if (entry && !same_vendor && found++)
+				textbuf_add(out, ", %s", model);
+			catalog_close(catalog);
+		}
+	}
+}
+
+static const struct catalog_entry *match_code(const struct spec *spec,
+					      const struct catalog *catalog)
+{
+	return lookup_code(catalog, ~0ULL, &spec->hw);
+}
+
+static const struct catalog_entry *match_name(const struct spec *spec,
+					      const struct catalog *catalog)
+{
+	return lookup_name(catalog, spec->missing);
+}
+
+static int check_swapped(struct spec *spec)
+{
+	const struct pmc_pmu *pmu = &spec->pmu->hw;
+	const u64 code = spec->hw.code, mask = field_event_mask(pmu) | field_umask_mask(pmu);
+	struct pmc_event twin = spec->hw;
+	const struct catalog_entry *entry;
+
+	/* Event 0 is no event but the name of a fixed counter. */
+	if (spec->named || spec->list->flags & EVENT_LIST_FORCE || !(code & X86_UMASK))
+		return 0;
+	twin.code = (code & ~0xffffULL) | __builtin_bswap16(code);
+	entry = lookup_code(spec->catalog, mask, &twin);
+	if (!entry)
+		return 0;
+	error_format(spec->err, PMCMOD_REASON_INVALID,
+		     "%s has no event 0x%02llx with unit mask 0x%02llx, but with the bytes swapped, 0x%llx is %s",
+		     spec->pmu->title, code & X86_EVENT, field_get(X86_UMASK, code), twin.code,
+		     entry->name);
+	return error_hint(spec->err,
+			  "The unit mask is the high byte: write r%llx, or add --force to keep 0x%llx.",
+			  twin.code, code);
+}
+
+/* AMD's manuals number events with three digits, of which the first goes in bits 35:32. */
+static bool note_top_nibble(const struct spec *spec)
+{
+	const u64 code = spec->hw.code, mask = field_event_mask(&spec->pmu->hw);
+	const struct catalog_entry *entry;
+	struct pmc_event twin = {};
+
+	if (!spec_is(spec, PMCMOD_VENDOR_AMD) || spec->named || code <= 0xff ||
+	    !field_set(mask, code, &twin.code))
+		return false;
+	entry = lookup_code(spec->catalog, mask, &twin);
+	if (entry)
+		notes_add(spec->notes,
+			  "%s: this is event 0x%02llx with unit mask 0x%02llx, which %s does not list; event 0x%llx has its top digit in bits 35:32, as in r%llx (%s)",
+			  spec->input, code & X86_EVENT, code >> 8, spec->pmu->title, code,
+			  entry->code, entry->name);
+	return entry;
+}
+
+int check_unlisted(struct spec *spec)
+{
+	char others[PMCCTL_TEXT_LEN];
+	struct textbuf out = textbuf_init(others, sizeof(others));
+
+	if (!spec_is(spec, PMCMOD_VENDOR_POWER) && check_swapped(spec))
+		return -1;
+	if (!spec->notes || note_top_nibble(spec))
+		return 0;
+	if (spec->list->nr_tags < MAX_SEARCHED_INPUTS)
+		search_models(spec, match_code, true, &out);
+	notes_add(spec->notes, "%s: the catalog of %s does not list 0x%llx, so it may count nothing%s%s",
+		  spec->input, spec->pmu->title, spec->hw.code,
+		  out.len ? "; elsewhere it is " : "", others);
+	return 0;
+}
+
+int refuse_incomplete(struct spec *spec)
+{
+	const char *term = field_extra_name(&spec->pmu->hw, spec->hw.code);
+	const struct catalog_entry *entry = NULL;
+	char names[PMCCTL_TEXT_LEN];
+	struct textbuf out = textbuf_init(names, sizeof(names));
+	unsigned int nr = 0;
+
+	while ((entry = event_next_candidate(spec->pmu, spec->catalog, &spec->hw, entry))) {
+		if (nr++ < MAX_CANDIDATES)
+			textbuf_add(&out, "%s%s", out.len ? ", " : "", entry->name);
+	}
+	error_format(spec->err, PMCMOD_REASON_INVALID,
+		     "0x%llx is incomplete: what it counts is set by a companion register, whose value is missing",
+		     spec->hw.code);
+	return error_hint(spec->err,
+			  "Write cpu/config=0x%llx,%s=VALUE/, or use a name such as %s. 'pmcctl explain 0x%llx' lists all %u.",
+			  spec->hw.code, term, names, spec->hw.code, nr);
+}
+
+/* Levenshtein's distance, with two letters in the wrong order as one slip */
+static unsigned int distance(const char *a, const char *b)
+{
+	const size_t na = strnlen(a, MAX_COMPARED), nb = strnlen(b, MAX_COMPARED);
+	unsigned int rows[3][MAX_COMPARED + 1];
+
+	for (size_t i = 0; i <= na; i++) {
+		unsigned int *row = rows[i % 3], *above = rows[(i + 2) % 3];
+
+		for (size_t j = 0; j <= nb; j++) {
+			unsigned int best = i + j;
+
+			if (i && j) {
+				best = above[j - 1] + (name_fold(a[i - 1]) != name_fold(b[j - 1]));
+				best = MIN(best, MIN(above[j], row[j - 1]) + 1);
+			}
+			if (i > 1 && j > 1 && name_fold(a[i - 1]) == name_fold(b[j - 2]) &&
+			    name_fold(a[i - 2]) == name_fold(b[j - 1]))
+				best = MIN(best, rows[(i + 1) % 3][j - 2] + 1);
+			row[j] = best;
+		}
+	}
+	return rows[na % 3][nb];
+}
+
+/* A name is near if a third of it is off at most, or if it completes what was typed. */
+static unsigned int nearness(const char *typed, const char *name)
+{
+	const unsigned int limit = strlen(typed) / 3, slips = distance(typed, name);
+
+	if (slips <= limit)
+		return slips;
+	return limit && name_skip(name, typed) ? limit + 1 : UINT_MAX;
+}
+
+static void list_nearest(const struct spec *spec, struct textbuf *out)
+{
+	const struct catalog *catalog = spec->catalog;
+	unsigned int best = UINT_MAX, nr = 0;
+
+	for (size_t i = 0; i < catalog->nr_entries; i++) {
+		const char *name = catalog->entries[i].name;
+		const unsigned int score = nearness(spec->missing, name);
+
+		if (score < best) {
+			*out = textbuf_init(out->text, out->size);
+			best = score;
+			nr = 0;
+		}
+		if (score == best && score != UINT_MAX && nr < MAX_NEAREST)
+			textbuf_add(out, "%s%s", nr++ ? ", " : "", name);
+	}
+}
+
+static bool is_generic(const char *name)
+{
+	const char *operation = strstr(name, "-load") ?: strstr(name, "-store") ?:
+								 strstr(name, "-prefetch");
+
+	if (operation && word_in(name, "l1-dcache-* l1-icache-* llc-* dtlb-* itlb-* branch-* node-*"))
+		return word_in(operation, "-loads -load-misses -stores -store-misses -prefetches "
+					  "-prefetch-misses");
+	return word_in(lookup_alias(name) ?: name,
+		       "cycles instructions ref-cycles bus-cycles branches branch-misses "
+		       "cache-references cache-misses stalled-cycles-frontend "
+		       "stalled-cycles-backend");
+}
+
+/* Cuts modifiers off the missing name, so that "cycels:u" is compared as "cycels". */
+static void cut_modifiers(struct spec *spec)
+{
+	struct spec scratch = *spec;
+	char *colon;
+
+	scratch.notes = NULL;
+	while ((colon = strrchr(spec->missing, ':')) &&
+	       ((colon[1] >= '0' && colon[1] <= '9') || read_modifier(&scratch, colon + 1) <= 0))
+		*colon = '\0';
+}
+
+int refuse_unknown_name(struct spec *spec)
+{
+	char hint[PMCCTL_TEXT_LEN], found[PMCCTL_TEXT_LEN];
+	struct textbuf out = textbuf_init(hint, sizeof(hint));
+	struct textbuf names = textbuf_init(found, sizeof(found));
+	u64 code;
+
+	cut_modifiers(spec);
+	if (is_generic(spec->missing)) {
+		error_format(spec->err, PMCMOD_REASON_UNSUPPORTED,
+			     "%s has no event for this generic name", spec->pmu->title);
+		return error_hint(spec->err, "'pmcctl list' shows the events that it has.");
+	}
+	list_nearest(spec, &names);
+	if (names.len)
+		textbuf_add(&out, "Did you mean %s? ", found);
+	else if (text_to_u64(spec->missing, 16, &code))
+		textbuf_add(&out, "As a raw code it is written r%llx. ", code);
+	names = textbuf_init(found, sizeof(found));
+	search_models(spec, match_name, false, &names);
+	if (names.len)
+		textbuf_add(&out, "There is %s: --model names another CPU. ", found);
+	error_format(spec->err, PMCMOD_REASON_UNKNOWN_EVENT, "%s has no event of that name",
+		     spec->pmu->title);
+	return error_hint(spec->err, "%s'pmcctl list PATTERN' searches the names.", hint);
+}

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tells the spellings apart, and turns what their readers found into an event. */
+#include "parse.h"
+
+int spec_number(struct spec *spec, const char *what, const char *text, u64 *value)
+{
+	if (text && text_to_u64(text, 0, value))
+		return 0;
+	return spec_invalid(spec, "%s takes a number of up to 64 bits, decimal or 0x hex, not '%s'",
+			    what, text ? text : "");
+}
+
+/* As in perf, a field without a value is set to 1. */
+int spec_set_bits(struct spec *spec, const char *what, u64 mask, const char *text)
+{
+	u64 value = 1;
+
+	if (text && spec_number(spec, what, text, &value))
+		return -1;
+	if (!field_set(mask, value, &spec->hw.code))
+		return spec_invalid(spec, "%s is at most 0x%llx, not %s", what,
+				    field_get(mask, mask), text);
+	return 0;
+}
+
+int spec_set_field(struct spec *spec, const char *name, const char *text)
+{
+	const struct field *field = field_find(&spec->pmu->hw, name);
+
+	if (!field)
+		return spec_unsupported(spec, "%s has no '%s' field", spec->pmu->title, name);
+	return spec_set_bits(spec, name, field->mask, text);
+}
+
+int spec_pin(struct spec *spec, u64 number, bool fixed)
+{
+	if (number >= PMCMOD_FIXED_BASE || (fixed && !spec_is(spec, PMCMOD_VENDOR_INTEL)))
+		return spec_invalid(spec, "%s has no %scounter %llu", spec->pmu->title,
+				    fixed ? "fixed " : "", number);
+	spec->pinned |= BIT_ULL(number + (fixed ? PMCMOD_FIXED_BASE : 0));
+	return 0;
+}
+
+/* @text points into spec->text; the label keeps the case that it was typed in. */
+void spec_set_label(struct spec *spec, const char *text, size_t len)
+{
+	snprintf(spec->label, sizeof(spec->label), "%.*s", (int)len,
+		 spec->input + (text - spec->text));
+}
+
+void spec_take_entry(struct spec *spec, const struct catalog_entry *entry)
+{
+	spec->named = entry;
+	spec->hw.code = entry->code;
+	spec->hw.extra = entry->extra;
+}
+
+/* perf's rNNN, which is hex with or without "0x" */
+bool spec_is_raw(const char *text, u64 *code)
+{
+	return text[0] == 'r' && text_to_u64(text + 1, 16, code);
+}
+
+/*
+ * On x86 a code may carry the bits that the module owns. Its privilege bits
+ * count if it is a register's value, but perf ignores them in its raw codes.
+ */
+void spec_take_code(struct spec *spec, u64 code, bool is_register)
+{
+	const u32 levels = (code & X86_USR ? LEVEL_USER : 0) | (code & X86_OS ? LEVEL_KERNEL : 0);
+	const char *level = levels == LEVEL_USER ? "user" : "kernel";
+
+	spec->hw.code = code;
+	if (spec_is(spec, PMCMOD_VENDOR_POWER))
+		return;
+	spec->hw.code &= ~(X86_USR | X86_OS | X86_INT | X86_EN);
+	if (levels != LEVEL_USER && levels != LEVEL_KERNEL)
+		return;
+	if (is_register) {
+		spec->usual_levels = levels;
+		notes_add(spec->notes,
+			  "%s: read as a register value, whose privilege bits ask for %s mode only",
+			  spec->input, level);
+	} else {
+		notes_add(spec->notes,
+			  "%s: read as perf reads it, ignoring the privilege bits; 0x%llx would count %s mode only",
+			  spec->input, code, level);
+	}
+}
+
+int spec_miss_name(struct spec *spec, const char *name)
+{
+	if (refuse_foreign_name(spec, name))
+		return -1;
+	spec->miss = MISS_NAME;
+	snprintf(spec->missing, sizeof(spec->missing), "%s", name);
+	return -1;
+}
+
+int spec_select_core_type(struct spec *spec, const char *name)
+{
+	spec->has_core_type = true;
+	if (!strcmp(name, spec->pmu->name))
+		return 0;
+	spec->miss = MISS_CORE_TYPE;
+	error_format(spec->err, PMCMOD_REASON_UNSUPPORTED, "this CPU has no core type '%s'", name);
+	return error_hint(spec->err, "Write cpu/.../, or name the CPU with --model.");
+}
+
+static int read_code_or_name(struct spec *spec, char *text)
+{
+	char *colon = strchrnul(text, ':');
+	const char separator = *colon;
+	u64 code;
+
+	*colon = '\0';
+	if (spec_is_raw(text, &code)) {
+		spec_take_code(spec, code, false);
+	} else if (skip_prefix(text, "0x")) {
+		if (!text_to_u64(text, 16, &code))
+			return spec_invalid(spec, "a code is a hex number of up to 64 bits");
+		spec_take_code(spec, code, true);
+	} else {
+		*colon = separator;
+		return read_name(spec, text);
+	}
+	return separator ? read_modifiers(spec, colon + 1) : 0;
+}
+
+int spec_read(struct spec *spec)
+{
+	char *text = spec->text, *mark;
+
+	snprintf(text, sizeof(spec->text), "%s", spec->input);
+	lower_case(text);
+	if (is_nanobench(text))
+		return read_nanobench(spec, text);
+	mark = strchr(text, '/');
+	if (mark)
+		return read_terms(spec, text, mark);
+	if (strpbrk(text, BLANKS)) {
+		error_format(spec->err, PMCMOD_REASON_INVALID, "an event cannot contain a space");
+		return error_hint(spec->err, "Separate events with commas.");
+	}
+	mark = strstr(text, "::");
+	if (mark) {
+		*mark = '\0';
+		if (read_libpfm_prefix(spec, text))
+			return -1;
+		text = mark + 2;
+	}
+	return read_code_or_name(spec, text);
+}
+
+static void apply_levels(struct spec *spec)
+{
+	const u32 all = LEVEL_USER | LEVEL_KERNEL |
+			(spec_is(spec, PMCMOD_VENDOR_POWER) ? LEVEL_HYPERVISOR : 0);
+	const u32 levels = spec->levels ? spec->levels : spec->usual_levels;
+
+	if (levels)
+		spec->hw.flags = all & ~levels;
+	if (spec->is_likwid && !spec->levels)
+		notes_add(spec->notes,
+			  "events in LIKWID's spelling count user mode only, as they do there; add :KERNEL for both modes");
+}
+
+static int apply_pin(struct spec *spec)
+{
+	char allowed[128];
+	struct textbuf out = textbuf_init(allowed, sizeof(allowed));
+
+	if (!spec->pinned)
+		return 0;
+	/* The planner knows which codes a fixed counter takes; only the catalog knows the rest. */
+	if (spec->hw.counters && spec->pinned & PMC_GENERAL_COUNTERS & ~spec->hw.counters) {
+		textbuf_add_counters(&out, spec->hw.counters);
+		error_format(spec->err, PMCMOD_REASON_INVALID, "this event counts only on %s",
+			     allowed);
+		return error_hint(spec->err, "Name one of those, or leave the choice to pmcctl.");
+	}
+	spec->hw.counters = spec->pinned;
+	return 0;
+}
+
+int spec_finish(struct spec *spec)
+{
+	if (spec->levels == LEVEL_HYPERVISOR && !spec_is(spec, PMCMOD_VENDOR_POWER))
+		return spec_unsupported(spec, "x86 has no hypervisor level to count in");
+	apply_levels(spec);
+	if (identify(spec) || apply_pin(spec))
+		return -1;
+	if (spec->catalog_flags & CATALOG_PRECISE && !(spec->list->flags & EVENT_LIST_EXPLAIN))
+		return refuse_precise(spec);
+	if (!spec->named && !spec->has_core_type && spec->list->target->nr_pmus > 1)
+		notes_add(spec->notes,
+			  "%s: one code can mean different events on this CPU's core types; choose one with cpu_core/.../ or cpu_atom/.../",
+			  spec->input);
+	return 0;
+}

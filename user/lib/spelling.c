@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fields.h"
+#include "spelling.h"
+#include "textbuf.h"
+
+/* perf has no codes for the first two fixed counters: it puts these events there itself. */
+static u64 perf_code(const struct pmc_pmu *pmu, u64 code)
+{
+	const u64 rest = code & ~(X86_EVENT | X86_UMASK);
+
+	if (pmu->vendor != PMCMOD_VENDOR_INTEL)
+		return code;
+	if (code - rest == 0x100)
+		return rest | 0xc0;
+	return code - rest == 0x200 ? rest | 0x3c : code;
+}
+
+static void add_x86_terms(struct textbuf *out, const struct pmc_pmu *pmu, u64 code)
+{
+	const struct field *field;
+	u64 unnamed = code;
+
+	for_each_field(field, pmu)
+		unnamed &= ~field->mask;
+	if (unnamed) {
+		textbuf_add(out, "config=0x%llx", code);
+		return;
+	}
+	for_each_field(field, pmu) {
+		const u64 value = field_get(field->mask, code);
+
+		if (field->mask & X86_EVENT)
+			textbuf_add(out, "%s=0x%llx", field->name, value);
+		else if (value && hweight64(field->mask) == 1)
+			textbuf_add(out, ",%s=1", field->name);
+		else if (value)
+			textbuf_add(out, ",%s=0x%llx", field->name, value);
+	}
+}
+
+static void add_levels(struct textbuf *out, const struct pmc_pmu *pmu, u32 flags,
+		       const char *separator)
+{
+	const bool has_hypervisor = pmu->vendor == PMCMOD_VENDOR_POWER;
+
+	if (!flags)
+		return;
+	if (!(flags & PMCMOD_EVENT_NO_USER))
+		textbuf_add(out, "%su", separator);
+	if (!(flags & PMCMOD_EVENT_NO_KERNEL))
+		textbuf_add(out, "%sk", separator);
+	if (has_hypervisor && !(flags & PMCMOD_EVENT_NO_HYPERVISOR))
+		textbuf_add(out, "%sh", separator);
+}
+
+const char *event_perf_spelling(const struct target_pmu *pmu, const struct pmc_event *hw,
+				char buf[EVENT_SPELLING_LEN])
+{
+	const bool amd = pmu->hw.vendor == PMCMOD_VENDOR_AMD;
+	const u64 modes = amd ? hw->code & (AMD_GUEST_ONLY | AMD_HOST_ONLY) : 0;
+	struct textbuf out = textbuf_init(buf, EVENT_SPELLING_LEN);
+
+	textbuf_add(&out, "%s/", pmu->name);
+	if (pmu->hw.vendor == PMCMOD_VENDOR_POWER)
+		textbuf_add(&out, "event=0x%llx", hw->code);
+	else
+		add_x86_terms(&out, &pmu->hw, perf_code(&pmu->hw, hw->code & ~modes));
+	if (hw->extra)
+		textbuf_add(&out, ",%s=0x%llx", field_extra_name(&pmu->hw, hw->code), hw->extra);
+	textbuf_add(&out, "/");
+	add_levels(&out, &pmu->hw, hw->flags, "");
+	textbuf_add(&out, "%s%s", modes & AMD_GUEST_ONLY ? "G" : "",
+		    modes & AMD_HOST_ONLY ? "H" : "");
+	return buf;
+}

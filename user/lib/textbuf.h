@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A string that is built in a fixed buffer. What does not fit is cut off. */
+#ifndef PMCCTL_TEXTBUF_H
+#define PMCCTL_TEXTBUF_H
+
+#include <pmcmod/types.h>
+
+struct textbuf {
+	char *text;
+	size_t size;
+	size_t len;
+};
+
+struct textbuf textbuf_init(char *buf, size_t size);
+void textbuf_add(struct textbuf *out, const char *fmt, ...) __printf(2, 3);
+/* A set of counters: "pmc0-pmc3, fixed1" */
+void textbuf_add_counters(struct textbuf *out, u64 counters);
+
+#endif /* PMCCTL_TEXTBUF_H */
