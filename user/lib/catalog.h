@@ -30,14 +30,20 @@ struct catalog {
 	size_t nr_entries;
 };
 
-/* @dir is the user's catalog, or NULL. */
+/*
+ * @dir is the user's catalog; NULL is the default one, which need not exist, and
+ * "" is none. The vendor's events come first, then the generic ones.
+ */
 struct catalog *catalog_open(const struct target_pmu *pmu, const char *dir,
 			     struct pmcctl_error *err);
 void catalog_close(struct catalog *catalog);
 
-/* Letter case never matters. */
+/* Letter case never matters. Knows perf's aliases too: cpu-cycles finds cycles. */
 const struct catalog_entry *catalog_find(const struct catalog *catalog, const char *name);
 /* Read on first use; "" if there is none. */
 const char *catalog_describe(struct catalog *catalog, const struct catalog_entry *entry);
+
+/* Whether perf has such a generic or cache event on any model. */
+bool catalog_is_generic_name(const char *name);
 
 #endif /* PMCCTL_CATALOG_H */

@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0
+# The event data, which is built into the library.
+
+PREFIX		?= /usr/local
+EVENT_FILES	:= $(sort $(wildcard events/*.txt events/*/*.txt))
+
+# The folders are here so that removing a file rebuilds too.
+$(O)/user/lib/catalog_builtin.o: $(EVENT_FILES) $(sort $(dir $(EVENT_FILES)))
+$(O)/user/lib/catalog_builtin.o: USER_CPPFLAGS += \
+	-DBUILTIN_FILES='$(patsubst events/%.txt,BUILTIN("%"),$(EVENT_FILES))'
+$(O)/user/lib/catalog_paths.o: USER_CPPFLAGS += -DDATA_DIR='"$(PREFIX)/share/pmcctl"'

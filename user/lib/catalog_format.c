@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The text format of a table, which docs/catalog.md specifies. */
+#include <stdlib.h>
+#include <strings.h>
+
+#include "catalog_table.h"
+#include "text.h"
+
+#define MAGIC	"pmcctl-events "
+#define VERSION 1
+
+static const struct {
+	const char *word;
+	enum catalog_flag flag;
+} flag_words[] = {
+	{ "taken-alone", CATALOG_TAKEN_ALONE },
+	{ "precise", CATALOG_PRECISE },
+	{ "deprecated", CATALOG_DEPRECATED },
+};
+
+static bool is_name_char(char c)
+{
+	return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') ||
+	       c == '_' || c == '.' || c == '-';
+}
+
+int table_check_name(const char *name, struct pmcctl_error *err)
+{
+	size_t len = 0;
+
+	while (is_name_char(name[len]))
+		len++;
+	if (len > TABLE_MAX_NAME)
+		return error_set(err, PMCMOD_REASON_INVALID,
+				 "the name '%.40s...' is longer than the limit of %d characters",
+				 name, TABLE_MAX_NAME);
+	if (!len || name[len] || *name == '-')
+		return error_set(
+			err, PMCMOD_REASON_INVALID,
+			"'%.200s' is no event name: use letters, digits, '_', '.' and inner '-'",
+			name);
+	return 0;
+}
+
+int table_parse_header(struct lines *lines, struct pmcctl_error *err)
+{
+	const char *line;
+	u64 version;
+
+	do {
+		line = lines_next(lines);
+	} while (line && *line == '#');
+	if (!line || strncmp(line, MAGIC, strlen(MAGIC)) != 0 ||
+	    !text_to_u64(line + strlen(MAGIC), 10, &version) || !version) {
+		error_format(err, PMCMOD_REASON_INVALID,
+			     "not a table of events: it does not start with '" MAGIC "%d'",
+			     VERSION);
+		error_format_hint(err, "Remove the file and import its events again.");
+		return lines_blame(lines, err);
+	}
+	if (version > VERSION) {
+		error_format(err, PMCMOD_REASON_UNSUPPORTED,
+			     "the table has format version %llu, and this pmcctl reads up to %d",
+			     version, VERSION);
+		error_format_hint(err, "Use a newer pmcctl, or another catalog with --catalog.");
+		return lines_blame(lines, err);
+	}
+	return 0;
+}
+
+static char *next_word(char **text)
+{
+	char *word = *text + strspn(*text, " \t"), *end = word + strcspn(word, " \t");
+
+	*text = end + !!*end;
+	*end = '\0';
+	return word;
+}
+
+static bool parse_value(const char *word, const char *key, u64 *value)
+{
+	const size_t len = strlen(key);
+
+	return !strncmp(word, key, len) && text_to_u64(word + len, 16, value);
+}
+
+static bool parse_field(const char *word, struct table_row *row)
+{
+	if (parse_value(word, "counters=0x", &row->entry.counters) ||
+	    parse_value(word, "smt-off=0x", &row->counters_smt_off) ||
+	    parse_value(word, "extra=0x", &row->entry.extra))
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(flag_words); i++) {
+		if (!strcmp(word, flag_words[i].word)) {
+			row->entry.flags |= flag_words[i].flag;
+			return true;
+		}
+	}
+	return false;
+}
+
+int table_parse_row(char *line, struct table_row *row, struct pmcctl_error *err)
+{
+	const char *word;
+
+	*row = (struct table_row){ .entry.name = next_word(&line) };
+	if (table_check_name(row->entry.name, err))
+		return -1;
+	word = next_word(&line);
+	if (!parse_value(word, "0x", &row->entry.code))
+		return error_set(err, PMCMOD_REASON_INVALID, "%s has '%s' for a code",
+				 row->entry.name, word);
+	for (word = next_word(&line); *word && strcmp(word, ":") != 0; word = next_word(&line)) {
+		if (!parse_field(word, row))
+			return error_set(err, PMCMOD_REASON_INVALID, "%s has a bad field, '%s'",
+					 row->entry.name, word);
+	}
+	row->description = line;
+	return 0;
+}
+
+int table_parse(struct table *table, struct lines *lines, struct pmcctl_error *err)
+{
+	struct table_row row;
+	char *line;
+
+	if (table_adopt(table, lines->text, err) || table_parse_header(lines, err))
+		return -1;
+	while ((line = lines_next(lines))) {
+		if (*line != '#' &&
+		    (table_parse_row(line, &row, err) || table_put(table, &row, err)))
+			return lines_blame(lines, err);
+	}
+	return 0;
+}
+
+int table_load(struct table *table, const char *dir, const char *key, struct pmcctl_error *err)
+{
+	struct pmcctl_error cause;
+	char path[PATH_MAX];
+	struct lines lines;
+
+	if (catalog_path(path, dir, key, err))
+		return -1;
+	if (!lines_open(&lines, path, &cause))
+		return table_parse(table, &lines, err);
+	if (cause.reason == PMCMOD_REASON_NOT_FOUND)
+		return 0;
+	*err = cause;
+	return -1;
+}
+
+static void write_row(const struct table_row *row, FILE *out)
+{
+	fprintf(out, "%s 0x%llx", row->entry.name, row->entry.code);
+	if (row->entry.extra)
+		fprintf(out, " extra=0x%llx", row->entry.extra);
+	if (row->entry.counters)
+		fprintf(out, " counters=0x%llx", row->entry.counters);
+	if (row->counters_smt_off)
+		fprintf(out, " smt-off=0x%llx", row->counters_smt_off);
+	for (size_t i = 0; i < ARRAY_SIZE(flag_words); i++) {
+		if (row->entry.flags & flag_words[i].flag)
+			fprintf(out, " %s", flag_words[i].word);
+	}
+	if (*row->description)
+		fprintf(out, " : %s", row->description);
+	fputc('\n', out);
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+	const struct table_row *left = a, *right = b;
+
+	return strcmp(left->entry.name, right->entry.name);
+}
+
+int table_write(const struct table *table, const char *comment, FILE *out, struct pmcctl_error *err)
+{
+	struct table_row *rows = calloc(table->nr + 1, sizeof(*rows));
+
+	if (!rows)
+		return error_nomem(err);
+	for (size_t i = 0; i < table->nr; i++)
+		rows[i] = table->rows[i];
+	qsort(rows, table->nr, sizeof(*rows), compare_rows);
+	fprintf(out, MAGIC "%d\n", VERSION);
+	if (comment)
+		fprintf(out, "# %s\n", comment);
+	for (size_t i = 0; i < table->nr; i++)
+		write_row(&rows[i], out);
+	free(rows);
+	return 0;
+}

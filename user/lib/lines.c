@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "lines.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE	"\xc2\xa0"
+#define SPACES		" \t\v\f\r\n"
+
+/* Returns the length of the line at @text, and sets @next to the line after it. */
+static size_t measure_line(char *text, char **next)
+{
+	const size_t len = strcspn(text, "\r\n");
+	char *end = text + len;
+
+	end += *end == '\r';
+	*next = end + (*end == '\n');
+	return len;
+}
+
+/* The size is not asked for first, since a pipe has none. */
+static int read_all(struct lines *lines, FILE *file, size_t *size, struct pmcctl_error *err)
+{
+	for (size_t room = 64 << 10;; room *= 2) {
+		char *text = realloc(lines->text, room + 2);
+
+		if (!text)
+			return error_nomem(err);
+		lines->text = text;
+		*size += fread(text + *size, 1, room + 1 - *size, file);
+		text[*size] = '\0';
+		if (ferror(file))
+			return error_errno(err, "cannot read %s", lines->path);
+		if (*size <= room)
+			return 0;
+		if (room >= LINES_MAX_SIZE)
+			return error_set(err, PMCMOD_REASON_INVALID,
+					 "%s is larger than the limit of %d MiB", lines->path,
+					 LINES_MAX_SIZE >> 20);
+	}
+}
+
+static int refuse_nul(struct lines *lines, struct pmcctl_error *err)
+{
+	lines->number = 1;
+	for (const char *c = lines->text; *c; c++)
+		lines->number += *c == '\n';
+	error_format(err, PMCMOD_REASON_INVALID, "a NUL byte: the file is binary, or in UTF-16");
+	error_format_hint(err, "Save it as UTF-8 text.");
+	return lines_blame(lines, err);
+}
+
+int lines_load(struct lines *lines, const char *path, struct pmcctl_error *err)
+{
+	const size_t mark = strlen(BYTE_ORDER_MARK);
+	FILE *file = fopen(path, "re");
+	size_t size = 0;
+	int ret;
+
+	*lines = (struct lines){ .path = path };
+	if (!file)
+		return error_errno(err, "cannot open %s", path);
+	ret = read_all(lines, file, &size, err);
+	fclose(file);
+	if (!ret && strlen(lines->text) != size)
+		ret = refuse_nul(lines, err);
+	if (ret) {
+		lines_close(lines);
+		return -1;
+	}
+	if (!strncmp(lines->text, BYTE_ORDER_MARK, mark))
+		memmove(lines->text, lines->text + mark, size - mark + 1);
+	lines->next = lines->text;
+	return 0;
+}
+
+int lines_open(struct lines *lines, const char *path, struct pmcctl_error *err)
+{
+	if (lines_load(lines, path, err))
+		return -1;
+	for (char *line = lines->text; *line;) {
+		lines->number++;
+		if (measure_line(line, &line) > LINES_MAX_LENGTH) {
+			lines_close(lines);
+			error_format(err, PMCMOD_REASON_INVALID,
+				     "the line is longer than the limit of %d bytes",
+				     LINES_MAX_LENGTH);
+			return lines_blame(lines, err);
+		}
+	}
+	lines->number = 0;
+	return 0;
+}
+
+void lines_close(struct lines *lines)
+{
+	free(lines->text);
+	lines->text = NULL;
+	lines->next = NULL;
+}
+
+/* The length of the space that starts at @text, or 0. */
+static size_t space_length(const char *text)
+{
+	if (*text && strchr(SPACES, *text))
+		return 1;
+	return strncmp(text, NO_BREAK_SPACE, 2) ? 0 : 2;
+}
+
+char *lines_trim(char *text)
+{
+	char *end;
+
+	while (space_length(text))
+		text += space_length(text);
+	end = text + strlen(text);
+	while (end > text &&
+	       (space_length(end - 1) || (end - 1 > text && space_length(end - 2) == 2)))
+		end -= space_length(end - 1) ? 1 : 2;
+	*end = '\0';
+	return text;
+}
+
+char *lines_next(struct lines *lines)
+{
+	while (*lines->next) {
+		char *line = lines->next;
+
+		line[measure_line(line, &lines->next)] = '\0';
+		lines->number++;
+		line = lines_trim(line);
+		if (*line)
+			return line;
+	}
+	return NULL;
+}
