@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# What the lab's scripts on the host share.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+LAB=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+TOP=$(realpath "$LAB/../..")
+CACHE=$(realpath -m "${PMCMOD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pmcmod}")
+OUT=$(realpath -m "${LAB_OUT:-$TOP/build/lab}")
+
+say() {
+	echo "lab: $*" >&2
+}
+
+die() {
+	say "$@"
+	exit 1
+}
+
+# triplet ARCH: the prefix of the tools that build for a Debian architecture.
+triplet() {
+	case $1 in
+	amd64) echo x86_64-linux-gnu ;;
+	ppc64el) echo powerpc64le-linux-gnu ;;
+	*) die "unknown architecture '$1': use amd64 or ppc64el" ;;
+	esac
+}
+
+# lock FILE: waits for FILE's lock and holds it until this shell or subshell ends.
+lock() {
+	local fd
+
+	mkdir -p "$(dirname "$1")"
+	exec {fd}>"$1"
+	flock "$fd"
+}
+
+# rows FILE: a table's lines, without comments.
+rows() {
+	sed -E '/^\s*(#|$)/d' "$LAB/$1"
+}
+
+# profile NAME: sets arch, machine, cpu and vpmu from the table of profiles.
+profile() {
+	local name
+
+	while read -r name arch machine cpu vpmu; do
+		[ "$name" != "$1" ] || return 0
+	done < <(rows profiles)
+	die "unknown PROFILE '$1': use one of $(rows profiles | cut -f1 | xargs)"
+}

@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+# The lab's targets; docs/testing.md describes them. Make passes its variables to the scripts in
+# their environment.
+
+LAB := selftests/lab
+
+# For other targets' recipes: $(call lab-piece,NAME) is the folder of one of $(LAB)/fetch's pieces,
+# and $(LAB)/enter runs a command with the lab's tools.
+lab-piece = $(or $(shell $(LAB)/fetch $(1)),$(error cannot fetch $(1)))
+
+export LAB_OUT := $(abspath $(O))/lab
+
+.PHONY: lab demo test test-host test-all lint format
+lab:
+	@$(LAB)/boot
+
+demo:
+	@$(LAB)/demo
+
+test:
+	@$(LAB)/test matrix
+
+test-host:
+	@$(LAB)/test host
+
+test-all:
+	@$(LAB)/test all
+
+lint:
+	@$(LAB)/lint
+
+format:
+	@$(LAB)/lint --format
