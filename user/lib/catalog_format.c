@@ -68,15 +68,6 @@ int table_parse_header(struct lines *lines, struct pmcctl_error *err)
 	return 0;
 }
 
-static char *next_word(char **text)
-{
-	char *word = *text + strspn(*text, " \t"), *end = word + strcspn(word, " \t");
-
-	*text = end + !!*end;
-	*end = '\0';
-	return word;
-}
-
 static bool parse_value(const char *word, const char *key, u64 *value)
 {
 	const size_t len = strlen(key);
@@ -103,14 +94,14 @@ int table_parse_row(char *line, struct table_row *row, struct pmcctl_error *err)
 {
 	const char *word;
 
-	*row = (struct table_row){ .entry.name = next_word(&line) };
+	*row = (struct table_row){ .entry.name = lines_word(&line) };
 	if (table_check_name(row->entry.name, err))
 		return -1;
-	word = next_word(&line);
+	word = lines_word(&line);
 	if (!parse_value(word, "0x", &row->entry.code))
 		return error_set(err, PMCMOD_REASON_INVALID, "%s has '%s' for a code",
 				 row->entry.name, word);
-	for (word = next_word(&line); *word && strcmp(word, ":") != 0; word = next_word(&line)) {
+	for (word = lines_word(&line); *word && strcmp(word, ":") != 0; word = lines_word(&line)) {
 		if (!parse_field(word, row))
 			return error_set(err, PMCMOD_REASON_INVALID, "%s has a bad field, '%s'",
 					 row->entry.name, word);
@@ -175,7 +166,7 @@ static int compare_rows(const void *a, const void *b)
 	return strcmp(left->entry.name, right->entry.name);
 }
 
-int table_write(const struct table *table, const char *comment, FILE *out, struct pmcctl_error *err)
+int table_write(const struct table *table, FILE *out, struct pmcctl_error *err)
 {
 	struct table_row *rows = calloc(table->nr + 1, sizeof(*rows));
 
@@ -185,8 +176,6 @@ int table_write(const struct table *table, const char *comment, FILE *out, struc
 		rows[i] = table->rows[i];
 	qsort(rows, table->nr, sizeof(*rows), compare_rows);
 	fprintf(out, MAGIC "%d\n", VERSION);
-	if (comment)
-		fprintf(out, "# %s\n", comment);
 	for (size_t i = 0; i < table->nr; i++)
 		write_row(&rows[i], out);
 	free(rows);

@@ -134,3 +134,12 @@ char *lines_next(struct lines *lines)
 	}
 	return NULL;
 }
+
+char *lines_word(char **text)
+{
+	char *word = *text + strspn(*text, " \t"), *end = word + strcspn(word, " \t");
+
+	*text = end + !!*end;
+	*end = '\0';
+	return word;
+}

@@ -5,7 +5,7 @@
 
 #include "error.h"
 
-#define LINES_MAX_SIZE	 (32 << 20)
+#define LINES_MAX_SIZE	 (16 << 20)
 #define LINES_MAX_LENGTH (1 << 20)
 
 /* Lines point into @text, which the caller may write to, and which lasts until lines_close(). */
@@ -26,6 +26,8 @@ void lines_close(struct lines *lines);
 char *lines_next(struct lines *lines);
 /* Cuts off the spaces at both ends, no-break spaces too. */
 char *lines_trim(char *text);
+/* Cuts the first word off @text, and moves @text past it. "" if there is none. */
+char *lines_word(char **text);
 
 /* Puts "PATH:LINE: " before the message in @err, and gives -1. */
 #define lines_blame(lines, err) error_context(err, "%s:%u", (lines)->path, (lines)->number)

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Writes a catalog. Importers take turns by a lock on the folder. Every table is
+ * written in full beside the old one before the first is renamed over it, so a
+ * failure changes nothing and readers need no lock.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "import.h"
+
+#define DRAFT_LEN (TABLE_KEY_LEN + sizeof("..draft"))
+
+static const char *draft_name(const struct import_table *table, char buf[DRAFT_LEN])
+{
+	snprintf(buf, DRAFT_LEN, ".%s.draft", table->key);
+	return buf;
+}
+
+/* Like mkdir -p; the caller finds out what went wrong when it opens the folder. */
+static int make_folders(const char *dir, struct pmcctl_error *err)
+{
+	char path[PATH_MAX];
+
+	if (catalog_path(path, dir, "", err))
+		return -1;
+	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		if (mkdir(path, 0777) && errno != EEXIST)
+			return error_errno(err, "cannot make the folder %s", path);
+		*slash = '/';
+	}
+	return 0;
+}
+
+static int compare(struct import_table *table, const struct table *before, struct pmcctl_error *err)
+{
+	table->changes = calloc(table->events.nr, sizeof(*table->changes));
+	if (!table->changes)
+		return error_nomem(err);
+	for (size_t i = 0; i < table->events.nr; i++) {
+		struct table_row *row = &table->events.rows[i];
+		const struct catalog_entry *entry = &row->entry;
+		const struct table_row *old = table_find(before, entry->name);
+
+		if (!old)
+			table->nr_new++;
+		else if (old->entry.code != entry->code || old->entry.extra != entry->extra)
+			table->changes[table->nr_changes++] = (struct import_change){
+				entry->name, old->entry.code, old->entry.extra, entry->code, entry->extra
+			};
+		else if (!row->counters_smt_off && old->entry.counters == entry->counters)
+			/* perf's files do not say what SMT changes, which is no reason to forget. */
+			row->counters_smt_off = old->counters_smt_off;
+	}
+	return 0;
+}
+
+static int find_changes(struct import_table *table, const char *dir, struct pmcctl_error *err)
+{
+	struct table before = {};
+	const bool failed = catalog_add_builtin(&before, &table->pmu, err) ||
+			    table_load(&before, dir, table->key, err) ||
+			    catalog_add_generic(&before, &table->pmu, err) ||
+			    compare(table, &before, err);
+
+	table_free(&before);
+	return failed ? -1 : 0;
+}
+
+static int write_file(const struct table *table, const char *dir, int dir_fd, const char *name,
+		      struct pmcctl_error *err)
+{
+	const int fd = openat(dir_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
+	int ret;
+
+	if (!out) {
+		error_format_errno(err, "cannot write in %s", dir);
+		if (fd >= 0)
+			close(fd);
+		return -1;
+	}
+	ret = table_write(table, out, err);
+	if (!ret && ftell(out) > LINES_MAX_SIZE)
+		ret = error_set(err, PMCMOD_REASON_INVALID,
+				"the table would be larger than the limit of %d MiB",
+				LINES_MAX_SIZE >> 20);
+	if (!ret && (fflush(out) || ferror(out) || fsync(fd)))
+		ret = error_errno(err, "cannot write in %s", dir);
+	fclose(out);
+	return ret;
+}
+
+static int write_draft(struct import_table *table, const char *dir, int dir_fd,
+		       struct pmcctl_error *err)
+{
+	struct table merged = {};
+	char draft[DRAFT_LEN];
+	int ret = find_changes(table, dir, err) ?: table_load(&merged, dir, table->key, err);
+
+	for (size_t i = 0; i < table->events.nr && !ret; i++)
+		ret = table_put(&merged, &table->events.rows[i], err);
+	/* An importer that was killed may have left one. */
+	unlinkat(dir_fd, draft_name(table, draft), 0);
+	if (!ret)
+		ret = write_file(&merged, dir, dir_fd, draft, err);
+	table_free(&merged);
+	return ret;
+}
+
+static int store_locked(struct import *import, const char *dir, int dir_fd, struct pmcctl_error *err)
+{
+	char draft[DRAFT_LEN], path[PATH_MAX];
+	struct import_table *table;
+	int ret = 0;
+
+	for (table = import->tables; table && !ret; table = table->next)
+		ret = write_draft(table, dir, dir_fd, err);
+	for (table = import->tables; table; table = table->next) {
+		draft_name(table, draft);
+		ret = ret ?: catalog_path(path, dir, table->key, err);
+		if (!ret && renameat(dir_fd, draft, AT_FDCWD, path))
+			ret = error_errno(err, "cannot replace %s", path);
+		if (ret)
+			unlinkat(dir_fd, draft, 0);
+	}
+	return ret;
+}
+
+int import_store(struct import *import, const char *dir, struct pmcctl_error *err)
+{
+	int dir_fd, ret;
+
+	if (make_folders(dir, err))
+		return -1;
+	dir_fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (dir_fd < 0)
+		return error_errno(err, "cannot open the catalog %s", dir);
+	if (flock(dir_fd, LOCK_EX))
+		ret = error_errno(err, "cannot lock the catalog %s", dir);
+	else
+		ret = store_locked(import, dir, dir_fd, err);
+	close(dir_fd);
+	return ret;
+}
