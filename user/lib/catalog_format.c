@@ -148,7 +148,7 @@ static void write_row(const struct table_row *row, FILE *out)
 		fprintf(out, " extra=0x%llx", row->entry.extra);
 	if (row->entry.counters)
 		fprintf(out, " counters=0x%llx", row->entry.counters);
-	if (row->counters_smt_off)
+	if (row->counters_smt_off && row->counters_smt_off != row->entry.counters)
 		fprintf(out, " smt-off=0x%llx", row->counters_smt_off);
 	for (size_t i = 0; i < ARRAY_SIZE(flag_words); i++) {
 		if (row->entry.flags & flag_words[i].flag)

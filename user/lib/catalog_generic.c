@@ -145,16 +145,17 @@ char *catalog_generic_description(const char *alias)
 	return text;
 }
 
-/* Whether the heading "[a b c]" names @pmu's table or its vendor. */
+/* Whether the heading "[a b c]" names @pmu's vendor, or its table, or else its model. */
 static bool section_applies(char *heading, const struct target_pmu *pmu)
 {
 	const char *vendor = pmu->hw.vendor == PMCMOD_VENDOR_INTEL ? "intel"
 			     : pmu->hw.vendor == PMCMOD_VENDOR_AMD ? "amd"
 								   : "";
+	const char *table = strcmp(pmu->table, "intel-generic") ? pmu->table : pmu->model;
 	const char *word;
 
 	while ((word = strsep(&heading, "[ ]"))) {
-		if (*word && (!strcmp(word, pmu->table) || !strcmp(word, vendor)))
+		if (*word && (!strcmp(word, table) || !strcmp(word, vendor)))
 			return true;
 	}
 	return false;
@@ -206,7 +207,7 @@ int catalog_add_generic(struct table *table, const struct target_pmu *pmu, struc
 		struct table_row *row = &values.rows[i];
 
 		/* An imported event may have taken the name: OProfile has a CYCLES. */
-		if (!row->entry.code || table_find(table, row->entry.name))
+		if (table_find(table, row->entry.name))
 			continue;
 		row->entry.flags |= CATALOG_GENERIC;
 		inherit_counters(table, row);

@@ -15,7 +15,7 @@
 /* One line of a table */
 struct table_row {
 	struct catalog_entry entry;
-	u64 counters_smt_off; /* 0 if SMT makes no difference */
+	u64 counters_smt_off; /* 0 means the same as with SMT */
 	const char *description;
 };
 

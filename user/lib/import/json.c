@@ -142,8 +142,6 @@ static int read_intel(struct json_event *event, struct x86_fields *fields)
 	settle_fixed(row, fields);
 	if (!fields->event && !fields->umask)
 		return error_set(event->reader->err, PMCMOD_REASON_INVALID, "EventCode is missing");
-	if (row->counters_smt_off == row->entry.counters)
-		row->counters_smt_off = 0;
 	/* perf's copies leave TakenAlone out; Intel sets it on the users of these registers. */
 	if (!json_object_get(event->object, "TakenAlone"))
 		alone = msr == MSR_LOAD_LATENCY || msr == MSR_FRONTEND;

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/* pmcctl list: the events of a CPU, and which of them this environment denies. */
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "commands.h"
+#include "options.h"
+
+#define NAME_WIDTH 48
+
+enum { OPT_CATALOG = OPT_LONG };
+
+struct list_options {
+	struct target_options target;
+	const char *catalog_dir;
+	const char *pattern;
+};
+
+struct listing {
+	struct cli *cli;
+	const struct list_options *options;
+	struct target target;
+	json_t *events; /* NULL in text mode */
+	size_t nr;
+};
+
+/* Why an event cannot be counted here */
+struct denial {
+	enum pmcmod_reason reason;
+	struct pmc_text text;
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct list_options *options = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &options->target;
+		return 0;
+	case OPT_CATALOG:
+		options->catalog_dir = arg;
+		return 0;
+	case ARGP_KEY_ARG:
+		if (options->pattern)
+			return cli_usage(state, "one pattern at most; quote it if it has spaces");
+		options->pattern = arg;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp list_argp = {
+	.options = (const struct argp_option[]){
+		{ "catalog", OPT_CATALOG, "DIR", 0, "Also use the events imported into DIR", 0 },
+		{},
+	},
+	.parser = parse_option,
+	.args_doc = "[PATTERN]",
+	.doc = "List events, and mark those that cannot be counted here.\v"
+	       "PATTERN is text to find in names and descriptions, in any case. "
+	       "With *, ? or [ it is a shell pattern for the whole name.",
+	.children = (const struct argp_child[]){ { .argp = &target_argp }, {} },
+};
+
+static bool matches(const char *pattern, const char *name, const char *description)
+{
+	if (!pattern)
+		return true;
+	if (strpbrk(pattern, "*?[") && !fnmatch(pattern, name, FNM_CASEFOLD))
+		return true;
+	return strcasestr(name, pattern) || strcasestr(description, pattern);
+}
+
+static void find_denial(const struct pmc_pmu *pmu, const struct catalog_entry *entry,
+			struct denial *denial)
+{
+	const struct pmc_event event = { entry->code, entry->extra, entry->counters, 0 };
+	struct pmc_refusal refusal;
+	struct pmc_plan plan;
+
+	*denial = (struct denial){};
+	if (entry->flags & CATALOG_PRECISE) {
+		denial->reason = PMCMOD_REASON_UNSUPPORTED;
+		strcpy(denial->text.message, "it works only with precise sampling");
+		strcpy(denial->text.hint, "Sample it with 'perf mem'.");
+	} else if (!pmc_plan(pmu, &event, 1, 0, &plan, &refusal)) {
+		denial->reason = refusal.reason;
+		pmc_refusal_text(pmu, &event, &refusal, &denial->text);
+	}
+}
+
+static json_t *event_json(const struct target_pmu *pmu, const struct catalog_entry *entry,
+			  const char *description, const struct denial *denial)
+{
+	json_t *event = json_pack("{s:s, s:s, s:o, s:o*, s:o, s:b, s:b, s:b}", "name", entry->name,
+				  "pmu", pmu->name, "code", json_hex(entry->code), "extra",
+				  entry->extra ? json_hex(entry->extra) : NULL, "description",
+				  json_text(description), "generic", entry->flags & CATALOG_GENERIC,
+				  "deprecated", entry->flags & CATALOG_DEPRECATED, "available",
+				  !denial->reason);
+
+	if (denial->reason)
+		json_object_update_new(event, json_pack("{s:s, s:s, s:s}", "reason",
+							pmc_reason_name(denial->reason), "message",
+							denial->text.message, "hint",
+							denial->text.hint));
+	return event;
+}
+
+static void print_event(FILE *out, const struct catalog_entry *entry, const char *description,
+			const struct denial *denial)
+{
+	fprintf(out, "  %-*s 0x%llx", NAME_WIDTH, entry->name, entry->code);
+	if (entry->extra)
+		fprintf(out, " with 0x%llx", entry->extra);
+	if (entry->flags & CATALOG_DEPRECATED)
+		fputs("  [deprecated]", out);
+	if (denial->reason)
+		fprintf(out, "  [%s: %s]", pmc_reason_name(denial->reason), denial->text.message);
+	if (*description) {
+		fputs("\n      ", out);
+		cli_print_text(out, 0, description);
+	}
+	fputc('\n', out);
+}
+
+/* Lists either perf's names or the vendor's. */
+static void list_kind(struct listing *listing, const struct target_pmu *pmu, struct catalog *catalog,
+		      u32 generic)
+{
+	const char *pattern = listing->options->pattern;
+	const struct catalog_entry *alias = pattern ? catalog_find(catalog, pattern) : NULL;
+	const size_t before = listing->nr;
+	FILE *out = listing->cli->out;
+
+	for (size_t i = 0; i < catalog->nr_entries; i++) {
+		const struct catalog_entry *entry = &catalog->entries[i];
+		const char *description = catalog_describe(catalog, entry);
+		struct denial denial;
+
+		if ((entry->flags & CATALOG_GENERIC) != generic ||
+		    (entry != alias && !matches(pattern, entry->name, description)))
+			continue;
+		find_denial(&pmu->hw, entry, &denial);
+		if (listing->events) {
+			json_array_append_new(listing->events,
+					      event_json(pmu, entry, description, &denial));
+		} else {
+			if (listing->nr == before)
+				fprintf(out, "%s%s events of %s (%s, %s):\n", before ? "\n" : "",
+					generic ? "Generic" : "Vendor", pmu->title, pmu->name,
+					pmc_env_title(pmu->hw.env));
+			print_event(out, entry, description, &denial);
+		}
+		listing->nr++;
+	}
+}
+
+static int list_events(struct listing *listing)
+{
+	for (unsigned int i = 0; i < listing->target.nr_pmus; i++) {
+		const struct target_pmu *pmu = &listing->target.pmus[i];
+		struct catalog *catalog =
+			catalog_open(pmu, listing->options->catalog_dir, &listing->cli->err);
+
+		if (!catalog)
+			return -1;
+		list_kind(listing, pmu, catalog, CATALOG_GENERIC);
+		list_kind(listing, pmu, catalog, 0);
+		catalog_close(catalog);
+	}
+	return 0;
+}
+
+int cmd_list(struct cli *cli, int argc, char **argv)
+{
+	struct list_options options = {};
+	struct listing listing = { .cli = cli, .options = &options };
+	const int status = cli_parse(cli, &list_argp, argc, argv, &options);
+
+	if (status)
+		return status;
+	if (target_options_apply(cli, &options.target, &listing.target))
+		return cli_fail(cli);
+	listing.events = cli->json ? json_array() : NULL;
+	if (list_events(&listing)) {
+		json_decref(listing.events);
+		return cli_fail(cli);
+	}
+	if (!listing.nr)
+		notes_add(&cli->notes, "nothing on %s matches '%s'", listing.target.pmus[0].title,
+			  options.pattern ?: "*");
+	if (cli->json)
+		cli_emit(cli, json_pack("{s:o}", "events", listing.events));
+	return EXIT_SUCCESS;
+}
