@@ -9,3 +9,14 @@ $(O)/user/lib/catalog_builtin.o: $(EVENT_FILES) $(sort $(dir $(EVENT_FILES)))
 $(O)/user/lib/catalog_builtin.o: USER_CPPFLAGS += \
 	-DBUILTIN_FILES='$(patsubst events/%.txt,BUILTIN("%"),$(EVENT_FILES))'
 $(O)/user/lib/catalog_paths.o: USER_CPPFLAGS += -DDATA_DIR='"$(PREFIX)/share/pmcctl"'
+
+.PHONY: events descriptions
+# Rewrites events/tables and events/generic.txt from Debian's source packages.
+events: $(O)/pmcctl
+	sources=$$(selftests/lab/fetch linux-latest libpfm4 linux-6.1) && \
+		events/generate tables $< $$sources
+
+# The vendors' descriptions, which the repository does not hold. pmcctl looks beside itself.
+descriptions: $(O)/pmcctl
+	sources=$$(selftests/lab/fetch linux-latest libpfm4) && rm -rf $(O)/descriptions && \
+		events/generate descriptions $< $$sources $(O)/descriptions

@@ -17,6 +17,7 @@ CACHES = {"L1D": "L1-dcache", "L1I": "L1-icache", "LL": "LLC", "DTLB": "dTLB", "
           "BPU": "branch", "NODE": "node"}
 OPERATIONS = {"OP_READ": ("loads", "load-misses"), "OP_WRITE": ("stores", "store-misses"),
               "OP_PREFETCH": ("prefetches", "prefetch-misses")}
+BIT_MACROS = ("BIT", "BIT_ULL")
 OFFCORE_CODES = (0x1b7, 0x12a)
 ANY_GENERAL_COUNTER = 0xffffffff
 FIXED_COUNTERS = {"cycles": 1 << 33, "instructions": 1 << 32}
@@ -63,15 +64,14 @@ class Driver:
         text = "".join(path.read_text() for path in paths).replace("\\\n", " ")
         self.text = re.sub(r"/\*.*?\*/", " ", text, flags=re.S)
         self.constants = dict(re.findall(r"^#define\s+(\w+)[ \t]+(.+)", self.text, re.M) +
-                              re.findall(r"^EVENT\((\w+),\s*(\w+)\)", self.text, re.M) +
-                              re.findall(r"^\t(PM_\w+)\s*=\s*(\w+)", self.text, re.M))
+                              re.findall(r"^\s*EVENT\((\w+),\s*(\w+)\)", self.text, re.M))
 
     def value(self, expression):
         """A constant expression of numbers, names, bit operators and BIT_ULL()"""
         def word(match):
             if match[0][0].isdigit():
                 return str(int(match[0].rstrip("ULul"), 0))
-            return "bit" if match[0] == "BIT_ULL" else str(self.value(self.constants[match[0]]))
+            return "bit" if match[0] in BIT_MACROS else str(self.value(self.constants[match[0]]))
 
         python = re.sub(r"\w+", word, expression)
         if not re.fullmatch(r"(bit|[-\d\s|&~<()])+", python):
