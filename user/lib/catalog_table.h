@@ -45,8 +45,7 @@ int table_parse(struct table *table, struct lines *lines, struct pmcctl_error *e
 /* Adds the rows in @dir's table for @key. A table that does not exist has none. */
 int table_load(struct table *table, const char *dir, const char *key, struct pmcctl_error *err);
 /* Sorted by name. */
-int table_write(const struct table *table, FILE *out,
-		struct pmcctl_error *err);
+int table_write(const struct table *table, FILE *out, struct pmcctl_error *err);
 
 /* The text of events/NAME.txt, or NULL. */
 const char *catalog_builtin(const char *name);

@@ -44,13 +44,16 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp import_argp = {
-	.options = (const struct argp_option[]){
-		{ "catalog", OPT_CATALOG, "DIR", 0,
-		  "The catalog to add to, instead of your own, which every command reads", 0 },
-		{ "core-type", OPT_CORE_TYPE, "TYPE", 0,
-		  "cpu_core, cpu_atom or cpu_lowpower, for a hybrid CPU's file that does not say", 0 },
-		{},
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "catalog", OPT_CATALOG, "DIR", 0,
+			  "The catalog to add to, instead of your own, which every command reads",
+			  0 },
+			{ "core-type", OPT_CORE_TYPE, "TYPE", 0,
+			  "cpu_core, cpu_atom or cpu_lowpower, for a hybrid CPU's file that does not say",
+			  0 },
+			{},
+		},
 	.parser = parse_option,
 	.args_doc = "PATH...",
 	.doc = "Add Intel's perfmon JSON, perf's pmu-events or OProfile's events to a catalog.\v"
@@ -117,7 +120,8 @@ static int run(struct cli *cli, const struct import_options *options, struct imp
 	const char *dir = options->dir ?: catalog_default_dir(buf);
 
 	if (!dir) {
-		error_format(&cli->err, PMCMOD_REASON_USAGE, "neither XDG_DATA_HOME nor HOME is set");
+		error_format(&cli->err, PMCMOD_REASON_USAGE,
+			     "neither XDG_DATA_HOME nor HOME is set");
 		return error_hint(&cli->err, "Name a catalog with --catalog.");
 	}
 	for (size_t i = 0; i < options->nr_paths; i++) {

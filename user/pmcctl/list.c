@@ -8,7 +8,9 @@
 
 #define NAME_WIDTH 48
 
-enum { OPT_CATALOG = OPT_LONG };
+enum {
+	OPT_CATALOG = OPT_LONG
+};
 
 struct list_options {
 	struct target_options target;
@@ -52,10 +54,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp list_argp = {
-	.options = (const struct argp_option[]){
-		{ "catalog", OPT_CATALOG, "DIR", 0, "Also use the events imported into DIR", 0 },
-		{},
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "catalog", OPT_CATALOG, "DIR", 0, "Also use the events imported into DIR",
+			  0 },
+			{},
+		},
 	.parser = parse_option,
 	.args_doc = "[PATTERN]",
 	.doc = "List events, and mark those that cannot be counted here.\v"
@@ -102,10 +106,10 @@ static json_t *event_json(const struct target_pmu *pmu, const struct catalog_ent
 				  !denial->reason);
 
 	if (denial->reason)
-		json_object_update_new(event, json_pack("{s:s, s:s, s:s}", "reason",
-							pmc_reason_name(denial->reason), "message",
-							denial->text.message, "hint",
-							denial->text.hint));
+		json_object_update_new(event,
+				       json_pack("{s:s, s:s, s:s}", "reason",
+						 pmc_reason_name(denial->reason), "message",
+						 denial->text.message, "hint", denial->text.hint));
 	return event;
 }
 
@@ -127,8 +131,8 @@ static void print_event(FILE *out, const struct catalog_entry *entry, const char
 }
 
 /* Lists either perf's names or the vendor's. */
-static void list_kind(struct listing *listing, const struct target_pmu *pmu, struct catalog *catalog,
-		      u32 generic)
+static void list_kind(struct listing *listing, const struct target_pmu *pmu,
+		      struct catalog *catalog, u32 generic)
 {
 	const char *pattern = listing->options->pattern;
 	const struct catalog_entry *alias = pattern ? catalog_find(catalog, pattern) : NULL;

@@ -97,7 +97,9 @@ int import_read(struct import *import, const char *path, struct pmcctl_error *er
 		return 0;
 	error_format(err, PMCMOD_REASON_INVALID, "%s holds no core events%s", path,
 		     import->only_target || import->core_type ? " for this CPU" : "");
-	return error_hint(err, "pmcctl reads Intel's and perf's JSON, a folder with mapfile.csv, and OProfile's events.");
+	return error_hint(
+		err,
+		"pmcctl reads Intel's and perf's JSON, a folder with mapfile.csv, and OProfile's events.");
 }
 
 void import_free(struct import *import)

@@ -223,15 +223,16 @@ static int read_event(const struct reader *reader, struct table *file, const jso
 /* Jansson keeps no positions, so step over the list's elements until the @index'th. */
 static unsigned int line_of_element(const char *text, size_t index)
 {
-	const char *list = *(text + strspn(text, " \t\r\n")) == '{' ? strstr(text, "\"Events\"") : text;
+	const char *list =
+		*(text + strspn(text, " \t\r\n")) == '{' ? strstr(text, "\"Events\"") : text;
 	const char *at = strchrnul(list ?: text, '[');
 	const char *end = at + strlen(at);
 	unsigned int line = 1;
 	json_error_t error;
 
 	for (at += !!*at; index--; at += strspn(at, " \t\r\n,")) {
-		json_decref(json_loadb(at, end - at, JSON_DISABLE_EOF_CHECK | JSON_DECODE_ANY,
-				       &error));
+		json_decref(
+			json_loadb(at, end - at, JSON_DISABLE_EOF_CHECK | JSON_DECODE_ANY, &error));
 		at += error.position;
 	}
 	for (at += strspn(at, " \t\r\n"); text < at; text++)
@@ -250,7 +251,8 @@ static int read_events(const struct reader *reader, struct lines *lines, const j
 		ret = read_event(reader, file, object);
 		if (!ret)
 			continue;
-		error_format_context(reader->err, "%.200s", get_string(object, "EventName") ?: "an event");
+		error_format_context(reader->err, "%.200s",
+				     get_string(object, "EventName") ?: "an event");
 		lines->number = line_of_element(lines->text, i);
 		ret = lines_blame(lines, reader->err);
 	}
@@ -264,7 +266,8 @@ static const char *guess_core_type(const struct reader *reader, const char *path
 		return reader->core_type;
 	if (strstr(basename(path), "cove_core"))
 		return "cpu_core";
-	return strstr(basename(path), "mont_core") && reader->target->nr_pmus == 2 ? "cpu_atom" : NULL;
+	return strstr(basename(path), "mont_core") && reader->target->nr_pmus == 2 ? "cpu_atom"
+										   : NULL;
 }
 
 int read_json(const struct reader *reader, struct lines *lines, bool in_folder)
@@ -324,8 +327,8 @@ int read_json_path(const struct reader *reader, const char *path)
 		return error_errno(reader->err, "cannot read %s", path);
 	for (int i = 0; i < nr; i++) {
 		if (!ret)
-			ret = reader_join(reader, file, path, entries[i]->d_name) ?:
-				      read_json_file(reader, file, true);
+			ret = reader_join(reader, file, path, entries[i]->d_name)
+				      ?: read_json_file(reader, file, true);
 		free(entries[i]);
 	}
 	free(entries);

@@ -12,7 +12,16 @@
 /* What perf takes for the PVR of a CPU that has only the architected events */
 #define ARCHITECTED_PVR 0x00ffffff
 
-enum { PATTERN, VERSION, FILENAME, TYPE, CORE_TYPE, NATIVE_MODEL, ROLE, NR_COLUMNS };
+enum {
+	PATTERN,
+	VERSION,
+	FILENAME,
+	TYPE,
+	CORE_TYPE,
+	NATIVE_MODEL,
+	ROLE,
+	NR_COLUMNS
+};
 
 struct map_row {
 	regex_t pattern;
@@ -88,8 +97,8 @@ static int add_row(struct map *map, char *line, struct pmcctl_error *err)
 				 cells[ROLE]);
 	if (!is_tame(cells[PATTERN]) ||
 	    regcomp(&row->pattern, cells[PATTERN], REG_EXTENDED | REG_ICASE))
-		return error_set(err, PMCMOD_REASON_INVALID, "'%.200s' is no pattern for a CPU's id",
-				 cells[PATTERN]);
+		return error_set(err, PMCMOD_REASON_INVALID,
+				 "'%.200s' is no pattern for a CPU's id", cells[PATTERN]);
 	map->nr++;
 	return 0;
 }
@@ -138,7 +147,8 @@ static int read_row(const struct reader *reader, const struct map *map, const st
 }
 
 /* The first row that matches wins; in Intel's file, the first for each core type. */
-static int read_target(const struct reader *outer, const struct map *map, const struct target *target)
+static int read_target(const struct reader *outer, const struct map *map,
+		       const struct target *target)
 {
 	struct reader reader = { outer->import, target, NULL, outer->err };
 	const char *done[PMCMOD_MAX_PMUS] = {};
@@ -175,7 +185,8 @@ static bool is_first_with_table(size_t index, const struct target *target, struc
 
 	for (size_t i = 0; i < index; i++) {
 		if (!target_from_model(&other, target_model_at(i), PMCMOD_ENV_METAL, true, err) &&
-		    !strcmp(catalog_key(&other.pmus[0], other_key), catalog_key(&target->pmus[0], key)))
+		    !strcmp(catalog_key(&other.pmus[0], other_key),
+			    catalog_key(&target->pmus[0], key)))
 			return false;
 	}
 	return true;
@@ -187,9 +198,11 @@ static int read_all_models(const struct reader *reader, const struct map *map)
 	struct target target;
 
 	for (size_t i = 0; target_model_at(i); i++) {
-		if (target_from_model(&target, target_model_at(i), PMCMOD_ENV_METAL, true, reader->err))
+		if (target_from_model(&target, target_model_at(i), PMCMOD_ENV_METAL, true,
+				      reader->err))
 			return -1;
-		if (is_first_with_table(i, &target, reader->err) && read_target(reader, map, &target))
+		if (is_first_with_table(i, &target, reader->err) &&
+		    read_target(reader, map, &target))
 			return -1;
 	}
 	/* A CPU newer than pmcctl is the best reason to import. */

@@ -68,7 +68,8 @@ static int read_extra(const struct oprofile *op, char *list, struct x86_fields *
 		else if (!strcmp(word, "any"))
 			fields->any = 1;
 		else if (*word && strcmp(word, "pebs") != 0 &&
-			 (strncmp(word, "cmask=", 6) != 0 || !text_to_u64(word + 6, 16, &fields->cmask)))
+			 (strncmp(word, "cmask=", 6) != 0 ||
+			  !text_to_u64(word + 6, 16, &fields->cmask)))
 			return bad(op, "known extra", word);
 	}
 	return 0;
@@ -81,7 +82,8 @@ static int read_mask_head(const struct oprofile *op, char *line, struct unit_mas
 	while (*line) {
 		char *word = lines_word(&line);
 
-		if (!take_tag(word, &line, "name", &group) && !take_tag(word, &line, "type", &type) &&
+		if (!take_tag(word, &line, "name", &group) &&
+		    !take_tag(word, &line, "type", &type) &&
 		    !take_tag(word, &line, "default", &fallback))
 			return bad(op, "tag of a unit mask", word);
 	}
@@ -149,13 +151,13 @@ static int add_x86(const struct oprofile *op, struct table *file, struct table_r
 	struct x86_fields fields = mask->fields;
 
 	fields.event = row.entry.code;
-	return reader_encode_x86(op->reader, &fields, &row.entry.code) ?:
-		       reader_add(op->reader, file, NULL, &row);
+	return reader_encode_x86(op->reader, &fields, &row.entry.code)
+		       ?: reader_add(op->reader, file, NULL, &row);
 }
 
 /* NAME has the default unit mask, and NAME.MASK each of those with a name. */
-static int add_with_masks(const struct oprofile *op, struct table *file, const struct table_row *row,
-			  const struct unit_mask *group)
+static int add_with_masks(const struct oprofile *op, struct table *file,
+			  const struct table_row *row, const struct unit_mask *group)
 {
 	const struct unit_mask *fallback = group->name ? NULL : group, *mask = group;
 	char name[TABLE_MAX_NAME + 2];
@@ -253,7 +255,8 @@ static int read_include(struct oprofile *op, const char *name)
 
 	if (!*name || *name == '/' || strstr(name, ".."))
 		return bad(op, "folder below the root of the events", name);
-	if (reader_join(op->reader, dir, op->root, name) || reader_join(op->reader, path, dir, op->kind))
+	if (reader_join(op->reader, dir, op->root, name) ||
+	    reader_join(op->reader, path, dir, op->kind))
 		return -1;
 	return read_file(op, path);
 }
@@ -280,7 +283,8 @@ static int read_lines(struct oprofile *op, struct lines *lines)
 static int check_include(const struct oprofile *op, const struct stat *file)
 {
 	for (unsigned int i = 0; i < op->depth; i++) {
-		if (op->open_files[i].st_dev == file->st_dev && op->open_files[i].st_ino == file->st_ino)
+		if (op->open_files[i].st_dev == file->st_dev &&
+		    op->open_files[i].st_ino == file->st_ino)
 			return error_set(op->reader->err, PMCMOD_REASON_INVALID,
 					 "the includes form a loop");
 	}
@@ -315,7 +319,8 @@ static int read_both(struct oprofile *op, const char *events)
 	char dir[PATH_MAX], masks[PATH_MAX];
 
 	/* The files are in ROOT/ARCHITECTURE/CPU, and includes start from ROOT. */
-	if (reader_parent(op->reader, dir, events) || reader_join(op->reader, op->root, dir, "../..") ||
+	if (reader_parent(op->reader, dir, events) ||
+	    reader_join(op->reader, op->root, dir, "../..") ||
 	    reader_join(op->reader, masks, dir, "unit_masks"))
 		return -1;
 	op->kind = "unit_masks";

@@ -38,7 +38,8 @@ int reader_encode_x86(const struct reader *reader, const struct x86_fields *fiel
 			error_format(reader->err, PMCMOD_REASON_INVALID,
 				     "the %s 0x%llx is too large for %s", layout[i].name, value,
 				     reader->target->pmus[0].title);
-			return error_hint(reader->err, "If the file is for another CPU, use --model.");
+			return error_hint(reader->err,
+					  "If the file is for another CPU, use --model.");
 		}
 		*code |= (value & 0xff) << layout[i].shift | value >> 8 << layout[i].high_shift;
 	}
@@ -151,7 +152,8 @@ static struct import_table *get_table(struct import *import, const struct target
 	return *link;
 }
 
-static int merge(const struct reader *reader, const struct target_pmu *pmu, const struct table *file)
+static int merge(const struct reader *reader, const struct target_pmu *pmu,
+		 const struct table *file)
 {
 	struct import_table *table = get_table(reader->import, pmu);
 
@@ -161,9 +163,10 @@ static int merge(const struct reader *reader, const struct target_pmu *pmu, cons
 		const struct table_row *row = &file->rows[i];
 
 		if (differs(table_find(&table->events, row->entry.name), row))
-			notes_add(reader->import->notes,
-				  "%s: the files disagree on %s; the last one read wins, with 0x%llx",
-				  table->key, row->entry.name, row->entry.code);
+			notes_add(
+				reader->import->notes,
+				"%s: the files disagree on %s; the last one read wins, with 0x%llx",
+				table->key, row->entry.name, row->entry.code);
 		if (put_copy(&table->events, row, row->description, reader->err))
 			return -1;
 	}
@@ -185,8 +188,8 @@ int reader_join(const struct reader *reader, char path[PATH_MAX], const char *di
 {
 	if (snprintf(path, PATH_MAX, "%s%s%s", dir, *name && *name != '/' ? "/" : "", name) >=
 	    PATH_MAX)
-		return error_set(reader->err, PMCMOD_REASON_INVALID, "a path is too long: %.200s...",
-				 path);
+		return error_set(reader->err, PMCMOD_REASON_INVALID,
+				 "a path is too long: %.200s...", path);
 	return 0;
 }
 

@@ -50,9 +50,10 @@ static int compare(struct import_table *table, const struct table *before, struc
 		if (!old)
 			table->nr_new++;
 		else if (old->entry.code != entry->code || old->entry.extra != entry->extra)
-			table->changes[table->nr_changes++] = (struct import_change){
-				entry->name, old->entry.code, old->entry.extra, entry->code, entry->extra
-			};
+			table->changes[table->nr_changes++] =
+				(struct import_change){ entry->name, old->entry.code,
+							old->entry.extra, entry->code,
+							entry->extra };
 		else if (!row->counters_smt_off && old->entry.counters == entry->counters)
 			/* perf's files do not say what SMT changes, which is no reason to forget. */
 			row->counters_smt_off = old->counters_smt_off;
@@ -113,7 +114,8 @@ static int write_draft(struct import_table *table, const char *dir, int dir_fd,
 	return ret;
 }
 
-static int store_locked(struct import *import, const char *dir, int dir_fd, struct pmcctl_error *err)
+static int store_locked(struct import *import, const char *dir, int dir_fd,
+			struct pmcctl_error *err)
 {
 	char draft[DRAFT_LEN], path[PATH_MAX];
 	struct import_table *table;
