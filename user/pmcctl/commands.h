@@ -5,4 +5,7 @@
 
 #include "cli.h"
 
+int cmd_import(struct cli *cli, int argc, char **argv);
+int cmd_list(struct cli *cli, int argc, char **argv);
+
 #endif /* PMCCTL_COMMANDS_H */

@@ -8,6 +8,8 @@ static const struct command {
 	int (*run)(struct cli *cli, int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "list", cmd_list, "List events, and mark those that cannot be counted here" },
+	{ "import", cmd_import, "Add vendors' event files to a catalog" },
 	{},
 };
 
