@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counters move only when someone looks, or when an overflow is due. */
+#include "vpmu.h"
+
+#define for_each_bit(bit, bitmap) \
+	for (uint64_t rest = (bitmap), bit; rest && (bit = __builtin_ctzll(rest), true); rest &= rest - 1)
+
+static void configure_general(struct counter *counter, uint64_t select)
+{
+	/* Nothing here runs a guest of its own. */
+	bool guest_only = machine.amd && select & SELECT_GUEST_ONLY && !(select & SELECT_HOST_ONLY);
+	bool enabled = select & SELECT_ENABLE && !guest_only;
+
+	counter->rings[USER] = enabled && select & SELECT_USER;
+	counter->rings[KERNEL] = enabled && select & SELECT_KERNEL;
+	counter->interrupts = select & SELECT_INTERRUPT;
+}
+
+static void configure_fixed(struct counter *counter, uint64_t control)
+{
+	counter->rings[USER] = control & FIXED_USER;
+	counter->rings[KERNEL] = control & FIXED_KERNEL;
+	counter->interrupts = control & FIXED_INTERRUPT;
+}
+
+void counters_configure(struct pmu *pmu)
+{
+	pmu->running = 0;
+	for_each_bit(i, core_counters(pmu->core) & pmu->global_control) {
+		struct counter *counter = &pmu->counters[i];
+
+		if (i < FIXED(0))
+			configure_general(counter, pmu->select[i]);
+		else
+			configure_fixed(counter, pmu->fixed_control >> 4 * (i - FIXED(0)));
+		counter->event = event_of(pmu, i);
+		if (counter->event.rate && (counter->rings[USER] || counter->rings[KERNEL]))
+			pmu->running |= BIT(i);
+	}
+}
+
+/* Rounding the totals since reset, not each step, makes counters of one event agree exactly. */
+static uint64_t occurrences(const struct counter *counter, const struct retired *retired)
+{
+	uint64_t sum = 0;
+
+	for (enum ring ring = 0; ring < NR_RINGS; ring++)
+		if (counter->rings[ring])
+			sum += retired->n[counter->event.basis][ring] * counter->event.rate / RATE_ONE;
+	return sum;
+}
+
+/* No fewer instructions than this can make the counter overflow. */
+static uint64_t time_left(const struct counter *counter)
+{
+	return MIN(COUNTER_MASK + 1 - counter->value, UINT32_MAX) * RATE_ONE / counter->event.rate;
+}
+
+void counters_advance(struct cpu *cpu, const struct retired *now)
+{
+	struct pmu *pmu = &cpu->pmu;
+	uint64_t next = ALARM_RINGS;
+	bool interrupt = false;
+
+	for_each_bit(i, pmu->running) {
+		struct counter *counter = &pmu->counters[i];
+
+		counter->value += occurrences(counter, now) - occurrences(counter, &pmu->seen);
+		if (counter->value > COUNTER_MASK) {
+			counter->value &= COUNTER_MASK;
+			pmu->global_status |= BIT(i);
+			interrupt |= counter->interrupts;
+		}
+		if (counter->interrupts)
+			next = MIN(next, time_left(counter));
+	}
+	pmu->seen = *now;
+	cpu->alarm = ALARM_RINGS - next;
+	if (interrupt)
+		cpu_interrupt(cpu);
+}

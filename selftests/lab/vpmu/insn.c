@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * CPUID, RDMSR, WRMSR and RDPMC. A plugin runs only before an instruction, so it lets QEMU run the
+ * first three and corrects their results before whatever runs next, be that an interrupt handler.
+ */
+#include "../totals.h"
+#include "vpmu.h"
+
+#define CR4_PCE BIT(8)
+/* QEMU ignores the MSRs that it does not know, but faults on this x2APIC address. */
+#define FAULTING_MSR 0x8ff
+
+void insn_finish(unsigned int index, void *unused)
+{
+	struct cpu *cpu = cpu_get(index);
+
+	if (cpu->finish)
+		cpu->finish(cpu);
+	cpu->finish = NULL;
+}
+
+static void finish_later(struct cpu *cpu, void (*finish)(struct cpu *), uint64_t saved)
+{
+	cpu->finish = finish;
+	cpu->saved = saved;
+	cpu->alarm = ALARM_RINGS;
+}
+
+static void write_result(struct cpu *cpu, uint64_t value)
+{
+	cpu_write(cpu, RAX, (uint32_t)value);
+	cpu_write(cpu, RDX, value >> 32);
+}
+
+static void finish_rdmsr(struct cpu *cpu)
+{
+	write_result(cpu, cpu->saved);
+}
+
+static void finish_fault(struct cpu *cpu)
+{
+	cpu_write(cpu, RCX, cpu->saved);
+}
+
+static void raise_fault(struct cpu *cpu)
+{
+	finish_later(cpu, finish_fault, cpu_read(cpu, RCX));
+	cpu_write(cpu, RCX, FAULTING_MSR);
+}
+
+static void catch_up(struct cpu *cpu, void *position)
+{
+	struct retired now = trace_before(cpu, (uintptr_t)position);
+
+	counters_advance(cpu, &now);
+}
+
+static void on_rdmsr(unsigned int index, void *position)
+{
+	struct cpu *cpu = cpu_get(index);
+	uint32_t msr = cpu_read(cpu, RCX);
+	uint64_t value;
+
+	if (!msr_is_pmu(msr))
+		return;
+	catch_up(cpu, position);
+	if (msr_read(&cpu->pmu, msr, &value))
+		finish_later(cpu, finish_rdmsr, value);
+	else
+		raise_fault(cpu);
+}
+
+static void on_wrmsr(unsigned int index, void *position)
+{
+	struct cpu *cpu = cpu_get(index);
+	uint32_t msr = cpu_read(cpu, RCX);
+
+	if (!msr_is_pmu(msr))
+		return;
+	catch_up(cpu, position);
+	if (!msr_write(&cpu->pmu, msr, cpu_read(cpu, RDX) << 32 | (uint32_t)cpu_read(cpu, RAX)))
+		raise_fault(cpu);
+	/* The next overflow may now be nearer. */
+	cpu->alarm = ALARM_RINGS;
+}
+
+/*
+ * QEMU's own RDPMC always faults, so this one is skipped, which leaves the arithmetic flags
+ * undefined. A counter that does not exist raises #UD where silicon raises #GP.
+ */
+static void on_rdpmc(unsigned int index, void *position)
+{
+	struct cpu *cpu = cpu_get(index);
+	uint32_t counter = cpu_read(cpu, RCX);
+	uint64_t value;
+
+	catch_up(cpu, position);
+	if (counter < cpu->pmu.core->general)
+		value = cpu->pmu.counters[counter].value;
+	else if (!intel_rdpmc(&cpu->pmu, counter, &value))
+		return;
+	write_result(cpu, value);
+	trace_leave_after(cpu, (uintptr_t)position);
+}
+
+static void on_user_rdpmc(unsigned int index, void *position)
+{
+	if (cpu_read(cpu_get(index), CR4) & CR4_PCE)
+		on_rdpmc(index, position);
+}
+
+static uint64_t total(const struct cpu *cpu, enum lab_total which, const struct retired *now)
+{
+	switch (which) {
+	case LAB_INSTRUCTIONS:
+		return now->n[INSTRUCTIONS][USER] + now->n[INSTRUCTIONS][KERNEL];
+	case LAB_USER_INSTRUCTIONS:
+		return now->n[INSTRUCTIONS][USER];
+	case LAB_USER_BRANCHES:
+		return now->n[BRANCHES][USER];
+	case LAB_PMU_MSR_WRITES:
+		return cpu->pmu.msr_writes;
+	}
+	return 0;
+}
+
+static void finish_total(struct cpu *cpu)
+{
+	write_result(cpu, cpu->saved);
+	cpu_write(cpu, RBX, LAB_TOTALS_LEAF);
+}
+
+static void finish_cpuid(struct cpu *cpu)
+{
+	struct cpuid out = { cpu_read(cpu, RAX), cpu_read(cpu, RBX), cpu_read(cpu, RCX),
+			     cpu_read(cpu, RDX) };
+
+	cpuid_patch(cpu->pmu.core, (uint32_t)cpu->saved, cpu->saved >> 32, &out);
+	cpu_write(cpu, RAX, out.eax);
+	cpu_write(cpu, RBX, out.ebx);
+	cpu_write(cpu, RCX, out.ecx);
+	cpu_write(cpu, RDX, out.edx);
+}
+
+static void on_cpuid(unsigned int index, void *position)
+{
+	struct cpu *cpu = cpu_get(index);
+	uint32_t leaf = cpu_read(cpu, RAX), subleaf = cpu_read(cpu, RCX);
+	struct retired now = trace_before(cpu, (uintptr_t)position);
+
+	if (leaf == LAB_TOTALS_LEAF)
+		finish_later(cpu, finish_total, total(cpu, subleaf, &now));
+	else
+		finish_later(cpu, finish_cpuid, (uint64_t)subleaf << 32 | leaf);
+}
+
+void insn_intercept(struct qemu_plugin_insn *insn, enum kind kind, enum ring ring, size_t position)
+{
+	/* QEMU itself refuses user mode the MSRs. */
+	static const qemu_plugin_vcpu_udata_cb_t handlers[][NR_RINGS] = {
+		[CPUID] = { on_cpuid, on_cpuid },
+		[RDMSR] = { [KERNEL] = on_rdmsr },
+		[WRMSR] = { [KERNEL] = on_wrmsr },
+		[RDPMC] = { on_user_rdpmc, on_rdpmc },
+	};
+
+	if (handlers[kind][ring])
+		qemu_plugin_register_vcpu_insn_exec_cb(insn, handlers[kind][ring],
+						       QEMU_PLUGIN_CB_RW_REGS_PC, (void *)position);
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Counts what each CPU retires. For speed a translated block is counted whole as it starts, and
+ * whatever then does not retire is taken back.
+ *
+ * QEMU reruns the rest of a block after an access to a device, unseen from here, so the kernel's
+ * counts are a little high. User mode's are exact.
+ */
+#include "vpmu.h"
+
+#define PAGE_OFFSET(address) ((address) & 0xfff)
+#define MAX_FETCH	     16
+
+/*
+ * One block serves every mapping of its page, so only offsets in the page identify instructions.
+ * QEMU does not say when it drops a block: these are never freed.
+ */
+struct block {
+	enum ring ring;
+	enum kind last; /* branches, traps and repeated instructions all end a block */
+	unsigned int length;
+	uint16_t offsets[]; /* each instruction's, then that of the block's end */
+};
+
+/* The totals as they were when the running block reached this instruction. */
+struct retired trace_before(const struct cpu *cpu, unsigned int insn)
+{
+	const struct block *block = cpu->block;
+	struct retired retired = cpu->retired;
+
+	retired.n[INSTRUCTIONS][block->ring] -= block->length - insn;
+	retired.n[BRANCHES][block->ring] -= block->last == BRANCH;
+	return retired;
+}
+
+static void abandon_block(struct cpu *cpu, unsigned int insn)
+{
+	cpu->retired = trace_before(cpu, insn);
+	cpu->block = NULL;
+}
+
+/* Retires an instruction without letting QEMU run it. RIP is stale inside a block, but not its page. */
+void trace_leave_after(struct cpu *cpu, unsigned int insn)
+{
+	uint64_t rip = cpu_read(cpu, RIP);
+	uint64_t next = rip - PAGE_OFFSET(rip) + cpu->block->offsets[insn + 1];
+
+	abandon_block(cpu, insn + 1);
+	qemu_plugin_set_pc(next);
+}
+
+/* A repeated instruction retires once, however often QEMU leaves it and comes back. */
+static void resume_repeat(struct cpu *cpu, uint64_t address)
+{
+	const struct block *block = cpu->block;
+
+	if (block && block->last == REPEATED &&
+	    block->offsets[block->length - 1] == PAGE_OFFSET(address))
+		abandon_block(cpu, block->length - 1);
+}
+
+static void on_repeat(unsigned int index, void *address)
+{
+	resume_repeat(cpu_get(index), (uintptr_t)address);
+}
+
+/* A fault in fetching the next block comes after the last one has retired whole. */
+static bool is_fetch_fault(struct cpu *cpu, uint64_t rip)
+{
+	uint64_t previous = cpu->fault_address;
+
+	cpu->fault_address = cpu_read(cpu, CR2);
+	return cpu->fault_address != previous && cpu->fault_address - rip < MAX_FETCH;
+}
+
+static void take_fault(struct cpu *cpu, uint64_t rip)
+{
+	const struct block *block = cpu->block;
+
+	if (is_fetch_fault(cpu, rip) || !block || block->ring != rip >> 63)
+		return;
+	for (unsigned int i = 0; i < block->length - (block->last == TRAP); i++)
+		if (block->offsets[i] == PAGE_OFFSET(rip))
+			abandon_block(cpu, i);
+}
+
+/* QEMU reports an exception as it is raised, then again, with its true address, as an interrupt. */
+static void on_discontinuity(unsigned int index, enum qemu_plugin_discon_type type, uint64_t from,
+			     uint64_t to, void *unused)
+{
+	struct cpu *cpu = cpu_get(index);
+
+	if (type == QEMU_PLUGIN_DISCON_EXCEPTION) {
+		cpu->faulting = true;
+		return;
+	}
+	if (cpu->faulting)
+		take_fault(cpu, from);
+	else
+		resume_repeat(cpu, from);
+	cpu->faulting = false;
+	cpu->block = NULL;
+}
+
+static void on_alarm(unsigned int index, void *unused)
+{
+	struct cpu *cpu = cpu_get(index);
+
+	insn_finish(index, NULL);
+	counters_advance(cpu, &cpu->retired);
+}
+
+static void add_at_start(struct qemu_plugin_tb *tb, qemu_plugin_u64 field, uint64_t amount)
+{
+	qemu_plugin_register_vcpu_tb_exec_inline_per_vcpu(tb, QEMU_PLUGIN_INLINE_ADD_U64, field,
+							  amount);
+}
+
+static void count_block(struct qemu_plugin_tb *tb, const struct block *block)
+{
+	if (block->length == 1 && block->last == REPEATED)
+		qemu_plugin_register_vcpu_tb_exec_cb(tb, on_repeat, QEMU_PLUGIN_CB_NO_REGS,
+						     (void *)(uintptr_t)block->offsets[0]);
+	qemu_plugin_register_vcpu_tb_exec_cond_cb(tb, on_alarm, QEMU_PLUGIN_CB_RW_REGS,
+						  QEMU_PLUGIN_COND_GE, CPU_FIELD(alarm),
+						  ALARM_RINGS, NULL);
+	add_at_start(tb, CPU_FIELD(alarm), block->length);
+	add_at_start(tb, CPU_FIELD(retired.n[INSTRUCTIONS][block->ring]), block->length);
+	if (block->last == BRANCH)
+		add_at_start(tb, CPU_FIELD(retired.n[BRANCHES][block->ring]), 1);
+	qemu_plugin_register_vcpu_tb_exec_inline_per_vcpu(tb, QEMU_PLUGIN_INLINE_STORE_U64,
+							  CPU_FIELD(block), (uintptr_t)block);
+}
+
+static void on_translate(struct qemu_plugin_tb *tb, void *unused)
+{
+	size_t length = qemu_plugin_tb_n_insns(tb);
+	struct block *block = g_malloc(sizeof(*block) + (length + 1) * sizeof(block->offsets[0]));
+
+	/* Linux keeps the upper half of the address space to itself. */
+	*block = (struct block){ .ring = qemu_plugin_tb_vaddr(tb) >> 63, .length = length };
+	block->offsets[0] = PAGE_OFFSET(qemu_plugin_tb_vaddr(tb));
+	for (size_t i = 0; i < length; i++) {
+		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(tb, i);
+
+		if (block->last == CPUID || block->last == RDMSR)
+			qemu_plugin_register_vcpu_insn_exec_cb(insn, insn_finish,
+							       QEMU_PLUGIN_CB_RW_REGS, NULL);
+		block->last = decode(insn);
+		block->offsets[i + 1] = block->offsets[i] + qemu_plugin_insn_size(insn);
+		insn_intercept(insn, block->last, block->ring, i);
+	}
+	count_block(tb, block);
+}
+
+void trace_install(qemu_plugin_id_t id)
+{
+	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translate, NULL);
+	qemu_plugin_register_vcpu_discon_cb(id, QEMU_PLUGIN_DISCON_ALL, on_discontinuity, NULL);
+}
