@@ -50,9 +50,24 @@ static int refuse_nul(struct lines *lines, struct pmcctl_error *err)
 	return lines_blame(lines, err);
 }
 
+/* Editors add the mark, and text copied from a web page has no-break spaces. */
+static void tidy(char *text)
+{
+	const char *in = text;
+
+	if (!strncmp(in, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		in += strlen(BYTE_ORDER_MARK);
+	for (const char *space; (space = strstr(in, NO_BREAK_SPACE));) {
+		memmove(text, in, space - in);
+		text += space - in;
+		*text++ = ' ';
+		in = space + strlen(NO_BREAK_SPACE);
+	}
+	memmove(text, in, strlen(in) + 1);
+}
+
 int lines_load(struct lines *lines, const char *path, struct pmcctl_error *err)
 {
-	const size_t mark = strlen(BYTE_ORDER_MARK);
 	FILE *file = fopen(path, "re");
 	size_t size = 0;
 	int ret;
@@ -68,8 +83,7 @@ int lines_load(struct lines *lines, const char *path, struct pmcctl_error *err)
 		lines_close(lines);
 		return -1;
 	}
-	if (!strncmp(lines->text, BYTE_ORDER_MARK, mark))
-		memmove(lines->text, lines->text + mark, size - mark + 1);
+	tidy(lines->text);
 	lines->next = lines->text;
 	return 0;
 }
@@ -99,24 +113,14 @@ void lines_close(struct lines *lines)
 	lines->next = NULL;
 }
 
-/* The length of the space that starts at @text, or 0. */
-static size_t space_length(const char *text)
-{
-	if (*text && strchr(SPACES, *text))
-		return 1;
-	return strncmp(text, NO_BREAK_SPACE, 2) ? 0 : 2;
-}
-
 char *lines_trim(char *text)
 {
 	char *end;
 
-	while (space_length(text))
-		text += space_length(text);
+	text += strspn(text, SPACES);
 	end = text + strlen(text);
-	while (end > text &&
-	       (space_length(end - 1) || (end - 1 > text && space_length(end - 2) == 2)))
-		end -= space_length(end - 1) ? 1 : 2;
+	while (end > text && strchr(SPACES, end[-1]))
+		end--;
 	*end = '\0';
 	return text;
 }

@@ -11,7 +11,7 @@
 /* Lines point into @text, which the caller may write to, and which lasts until lines_close(). */
 struct lines {
 	const char *path;
-	char *text; /* the whole file, without its byte order mark */
+	char *text; /* the whole file, without a byte order mark or no-break spaces */
 	char *next;
 	unsigned int number; /* of the line last returned, from 1 */
 };
@@ -24,7 +24,7 @@ void lines_close(struct lines *lines);
 
 /* The next line that is not blank, trimmed, or NULL. LF, CRLF and CR all end a line. */
 char *lines_next(struct lines *lines);
-/* Cuts off the spaces at both ends, no-break spaces too. */
+/* Cuts off the spaces at both ends. */
 char *lines_trim(char *text);
 /* Cuts the first word off @text, and moves @text past it. "" if there is none. */
 char *lines_word(char **text);

@@ -75,7 +75,22 @@ static bool is_tame(const char *pattern)
 	return !brace || (!strchr(brace + 1, '{') && strcspn(brace, "}") <= 2);
 }
 
-static int add_row(struct map *map, char *line, struct pmcctl_error *err)
+/* The heading, and the kinds of file that hold no core events */
+static bool is_other_type(const char *type)
+{
+	static const char *const types[] = {
+		"EventType",	 "uncore",  "uncore experimental", "offcore",
+		"fp_arith_inst", "metrics", "retire latency",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		if (!strcasecmp(type, types[i]))
+			return true;
+	}
+	return false;
+}
+
+static int add_row(struct map *map, char *line, struct notes *notes, struct pmcctl_error *err)
 {
 	const char *cells[NR_COLUMNS] = { [ROLE] = "" };
 	struct map_row *row = &map->rows[map->nr];
@@ -85,8 +100,12 @@ static int add_row(struct map *map, char *line, struct pmcctl_error *err)
 		return error_set(err, PMCMOD_REASON_INVALID,
 				 "a row needs a CPU, a version, a file and a type");
 	hybrid = !strcasecmp(cells[TYPE], "hybridcore");
-	if (!hybrid && strcasecmp(cells[TYPE], "core") != 0)
+	if (!hybrid && strcasecmp(cells[TYPE], "core") != 0) {
+		if (!is_other_type(cells[TYPE]))
+			notes_add(notes, "%s: rows of the unknown type '%.40s' are skipped",
+				  map->lines->path, cells[TYPE]);
 		return 0;
+	}
 	if (map->nr == MAX_ROWS)
 		return error_set(err, PMCMOD_REASON_INVALID, "more rows than the limit of %d",
 				 MAX_ROWS);
@@ -216,7 +235,7 @@ static int read_map(const struct reader *reader, struct map *map)
 	if (reader_parent(reader, map->dir, map->lines->path))
 		return -1;
 	while ((line = lines_next(map->lines))) {
-		if (*line != '#' && add_row(map, line, reader->err))
+		if (*line != '#' && add_row(map, line, reader->import->notes, reader->err))
 			return lines_blame(map->lines, reader->err);
 	}
 	if (reader->import->only_target)
