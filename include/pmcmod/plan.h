@@ -11,11 +11,13 @@
 #include <pmcmod/types.h>
 
 #define PMC_MAX_REGS 24
+#define PMC_MAX_CODES 4
 #define PMC_NAME_LEN 24
 #define PMC_TEXT_LEN 384
 
 #define PMC_GENERAL_COUNTERS 0x00000000ffffffffULL
 #define PMC_FIXED_COUNTERS   0xffffffff00000000ULL
+#define PMC_FIXED(i)	     BIT_ULL(PMCMOD_FIXED_BASE + (i))
 
 /**
  * struct pmc_pmu - one core type, as seen from where the kernel runs
@@ -169,6 +171,36 @@ void pmc_refusal_text(const struct pmc_pmu *pmu, const struct pmc_event *events,
 		      const struct pmc_refusal *refusal, struct pmc_text *text);
 const char *pmc_warning_text(enum pmc_warning warning);
 
+/* What to do about a PMU without counters, under its hypervisor. */
+const char *pmc_no_pmu_hint(const struct pmc_pmu *pmu);
+
+/**
+ * struct pmc_event_info - what the planner knows about one event
+ * @counters: those that it may use, through any of @codes
+ * @codes: its own code, then the others that count the same
+ * @nr_codes: the length of @codes
+ * @companions: enum pmcmod_companion: the registers of which it needs one. On
+ *              x86 they are all that the model has, exposed or not.
+ * @companion: enum pmc_reg_id: the one that its own code selects, or 0
+ * @companion_bits: the bits that @companion defines, or that the event owns in MMCRC
+ * @companion_value: what @companion must hold
+ * @precise: it measures load latency, which works only with precise sampling
+ */
+struct pmc_event_info {
+	u64 counters;
+	u64 codes[PMC_MAX_CODES];
+	u32 nr_codes;
+	u32 companions;
+	u32 companion;
+	u64 companion_bits;
+	u64 companion_value;
+	bool precise;
+};
+
+/* Works on any event, whether or not pmc_plan() would take it. */
+void pmc_event_info(const struct pmc_pmu *pmu, const struct pmc_event *event, u32 flags,
+		    struct pmc_event_info *info);
+
 /* Retired instructions in a form that @counter takes; false if it takes none. */
 bool pmc_instructions_on(const struct pmc_pmu *pmu, unsigned int counter, struct pmc_event *event);
 
@@ -182,6 +214,7 @@ u32 pmc_model_companions(const struct pmc_pmu *pmu);
 
 const char *pmc_reg_name(const struct pmc_pmu *pmu, u32 id, char buf[PMC_NAME_LEN]);
 const char *pmc_counter_name(unsigned int counter, char buf[PMC_NAME_LEN]);
+const char *pmc_counters_text(u64 counters, char *buf, size_t size); /* "pmc0-3, fixed1" */
 const char *pmc_reason_name(enum pmcmod_reason reason); /* "hypervisor-only" */
 const char *pmc_env_name(enum pmcmod_env env);		/* "kvm" */
 const char *pmc_env_title(enum pmcmod_env env);		/* "KVM", "bare metal" */
