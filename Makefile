@@ -21,7 +21,7 @@ module:
 
 clean:
 	rm -rf $(O) pmcmod.ko pmcmod.mod pmcmod.mod.c pmcmod.o Module.symvers modules.order
-	rm -f .*.cmd .*.o
+	rm -f .*.cmd .*.o kmod/features.h
 	find kmod \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete
 
 include user/user.mk

@@ -255,7 +255,7 @@ enum {
  * @base: see @total
  * @mask: the counter's width
  * @index: the operand of rdpmc; on POWER, the PMC's number
- * @flags: enum pmcmod_count_flag, as of the module's last check
+ * @reserved: 0
  *
  * The count is @total + ((counter - @base) & @mask).
  */
@@ -264,7 +264,7 @@ struct pmcmod_record_event {
 	__u64 base;
 	__u64 mask;
 	__u32 index;
-	__u32 flags;
+	__u32 reserved;
 };
 
 /**
@@ -272,9 +272,8 @@ struct pmcmod_record_event {
  * @seq: differs after every change; a reader that sees it differ starts again
  * @nr_direct: the number of events if the counters may be read now, else 0
  * @nr_events: the length of @events
- * @flags: the flags of all events together
- * @enabled_ns: the time that the thread has run
- * @running_ns: the part of that time with counters
+ * @flags: enum pmcmod_count_flag for any of them, as of the module's last check
+ * @running_ns: the time for which the totals have counted
  * @events: in the order of the set
  *
  * Only the thread itself may read it. The module changes it on the thread's own
@@ -286,7 +285,6 @@ struct pmcmod_record {
 	__u32 nr_direct;
 	__u32 nr_events;
 	__u32 flags;
-	__u64 enabled_ns;
 	__u64 running_ns;
 	struct pmcmod_record_event events[PMCMOD_MAX_SET_EVENTS];
 };

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Today's kernel API, on older kernels. features.sh finds out what is missing. */
+#ifndef PMCMOD_COMPAT_H
+#define PMCMOD_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+
+#include "features.h"
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef HAVE_VM_FLAGS_MOD
+static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
+{
+	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+}
+#endif
+
+/* The same size either way, but control-flow integrity tells them apart. */
+#ifdef HAVE_U64_CLONE_FLAGS
+#define pmcmod_clone_flags_t u64
+#else
+#define pmcmod_clone_flags_t unsigned long
+#endif
+
+#endif /* PMCMOD_COMPAT_H */

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The file owns the record's page. A mapping holds the file and the file holds
+ * the module, so the page outlives its session and any descriptor.
+ */
+#include <linux/capability.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "compat.h"
+#include "lease.h"
+#include "task.h"
+
+static int lease_open(struct inode *inode, struct file *file)
+{
+	struct pmcmod_lease *lease;
+
+	if (!perfmon_capable())
+		return -EPERM;
+
+	lease = kzalloc(sizeof(*lease), GFP_KERNEL_ACCOUNT);
+	if (!lease)
+		return -ENOMEM;
+	lease->record = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	if (!lease->record) {
+		kfree(lease);
+		return -ENOMEM;
+	}
+	file->private_data = lease;
+	return stream_open(inode, file);
+}
+
+static int lease_release(struct inode *inode, struct file *file)
+{
+	struct pmcmod_lease *lease = file->private_data;
+
+	mutex_lock(&pmcmod_session_lock);
+	pmcmod_session_end_lease(lease);
+	mutex_unlock(&pmcmod_session_lock);
+	free_page((unsigned long)lease->record);
+	kfree(lease);
+	return 0;
+}
+
+static ssize_t lease_read(struct file *file, char __user *buf, size_t size, loff_t *pos)
+{
+	const struct pmcmod_lease *lease = file->private_data;
+	struct pmcmod_record copy;
+
+	if (!pmcmod_tasks_read_own(lease->record, &copy))
+		return -ESRCH;
+	size = min(size, sizeof(copy));
+	return copy_to_user(buf, &copy, size) ? -EFAULT : size;
+}
+
+static int lease_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	const struct pmcmod_lease *lease = file->private_data;
+
+	if (vma->vm_pgoff || vma_pages(vma) != 1)
+		return -EINVAL;
+	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
+		return -EACCES;
+	vm_flags_mod(vma, VM_DONTCOPY | VM_DONTEXPAND, VM_MAYWRITE | VM_MAYEXEC);
+	return vm_insert_page(vma, vma->vm_start, virt_to_page(lease->record));
+}
+
+static const struct file_operations lease_fops = {
+	.owner = THIS_MODULE,
+	.open = lease_open,
+	.release = lease_release,
+	.read = lease_read,
+	.mmap = lease_mmap,
+};
+
+/* The capability check at open guards it, so that CAP_PERFMON alone is enough. */
+static struct miscdevice lease_device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = PMCMOD_DEVICE_NAME,
+	.fops = &lease_fops,
+	.mode = 0444,
+};
+
+struct pmcmod_lease *pmcmod_lease_of(const struct file *file)
+{
+	return file->f_op == &lease_fops ? file->private_data : NULL;
+}
+
+int __init pmcmod_lease_init(void)
+{
+	BUILD_BUG_ON(sizeof(struct pmcmod_record) > PAGE_SIZE);
+	return misc_register(&lease_device);
+}
+
+void pmcmod_lease_exit(void)
+{
+	misc_deregister(&lease_device);
+}

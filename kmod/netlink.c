@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/cred.h>
+#include <linux/file.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "lease.h"
+#include "netlink.h"
+#include "reply.h"
+#include "request.h"
+
+/**
+ * struct call - one command being served
+ * @skb: the request
+ * @info: its attributes
+ * @reply: allocated first, so that a command that took effect can always say so
+ * @refusal: too large for the stack
+ */
+struct call {
+	const struct sk_buff *skb;
+	struct genl_info *info;
+	struct sk_buff *reply;
+	struct pmcmod_refusal refusal;
+};
+
+/* GENL_ADMIN_PERM would ask for CAP_NET_ADMIN, which has nothing to do with counters. */
+int pmcmod_netlink_admit(const struct sk_buff *skb, struct netlink_ext_ack *extack)
+{
+	if (netlink_capable(skb, CAP_PERFMON) || netlink_capable(skb, CAP_SYS_ADMIN))
+		return 0;
+	NL_SET_ERR_MSG(extack, "pmcmod needs CAP_PERFMON");
+	return -EPERM;
+}
+
+struct pmcmod_session *pmcmod_netlink_session(const struct sk_buff *skb, const struct nlattr *id,
+					      struct netlink_ext_ack *extack)
+{
+	struct pmcmod_session *session;
+
+	if (!id) {
+		NL_SET_ERR_MSG(extack, "the session's id is missing");
+		return ERR_PTR(-EINVAL);
+	}
+	session = pmcmod_session_find(nla_get_u64(id));
+	if (!session) {
+		NL_SET_ERR_MSG_ATTR(extack, id, "there is no such session");
+		return ERR_PTR(-ESRCH);
+	}
+	if (!uid_eq(session->owner, current_euid()) && !netlink_capable(skb, CAP_SYS_ADMIN)) {
+		NL_SET_ERR_MSG_ATTR(extack, id, "another user's session needs CAP_SYS_ADMIN");
+		return ERR_PTR(-EACCES);
+	}
+	return session;
+}
+
+static void *reply_begin(struct sk_buff *reply, struct genl_info *info)
+{
+	return genlmsg_put_reply(reply, info, &pmcmod_family, 0, info->genlhdr->cmd);
+}
+
+static int reply_session(struct call *call, const struct pmcmod_session *session)
+{
+	void *header = reply_begin(call->reply, call->info);
+
+	if (!header || pmcmod_reply_session(call->reply, session))
+		return -EMSGSIZE;
+	genlmsg_end(call->reply, header);
+	return 0;
+}
+
+/* An error carries a short fixed text, so the details go before it as a reply. */
+static void reply_refusal(struct call *call)
+{
+	static const char *const summaries[] = {
+		[PMCMOD_REASON_INVALID] = "invalid: the event or its use is not allowed",
+		[PMCMOD_REASON_HYPERVISOR_ONLY] = "hypervisor-only: a guest may not set these bits",
+		[PMCMOD_REASON_NOT_EXPOSED] = "not-exposed: the hypervisor withholds a register",
+		[PMCMOD_REASON_CONFLICT] = "conflict: it does not all fit",
+		[PMCMOD_REASON_BUSY] = "busy: someone else has the counters",
+		[PMCMOD_REASON_PERMISSION] = "permission: the kernel is locked down",
+		[PMCMOD_REASON_UNSUPPORTED] = "unsupported: this CPU or kernel cannot do that",
+		[PMCMOD_REASON_NOT_FOUND] = "not-found: there is no such task",
+	};
+	const struct pmcmod_refusal *refusal = &call->refusal;
+	struct genl_info *info = call->info;
+	void *header = reply_begin(call->reply, info);
+
+	if (refusal->why.reason < ARRAY_SIZE(summaries))
+		info->extack->_msg = summaries[refusal->why.reason];
+	if (refusal->set >= 0)
+		NL_SET_BAD_ATTR(info->extack,
+				pmcmod_request_locate(info, refusal->set, refusal->why.event));
+	if (header && !pmcmod_reply_refusal(call->reply, refusal))
+		genlmsg_end(call->reply, header);
+	else
+		skb_trim(call->reply, 0);
+}
+
+/* A message for each set, as sets-get gives them. */
+static int reply_sets(struct call *call, const struct pmcmod_work *work)
+{
+	struct sk_buff *reply = genlmsg_new(work->nr_sets * pmcmod_reply_size(), GFP_KERNEL);
+
+	if (!reply)
+		return -ENOMEM;
+	nlmsg_free(call->reply);
+	call->reply = reply;
+	for (unsigned int i = 0; i < work->nr_sets; i++) {
+		void *header = reply_begin(reply, call->info);
+
+		if (!header || pmcmod_reply_set(reply, work, i))
+			return -EMSGSIZE;
+		genlmsg_end(reply, header);
+	}
+	return 0;
+}
+
+static int plan_check(struct call *call)
+{
+	struct pmcmod_session *draft = pmcmod_request_draft(call->info);
+	int err;
+
+	if (IS_ERR(draft))
+		return PTR_ERR(draft);
+	cpus_read_lock();
+	err = pmcmod_work_plan(&draft->work, &call->refusal);
+	cpus_read_unlock();
+	if (!err)
+		err = reply_sets(call, &draft->work);
+	pmcmod_session_discard(draft);
+	return err;
+}
+
+static int create_session(struct call *call, struct pmcmod_lease *lease)
+{
+	struct pmcmod_session *session, *draft = pmcmod_request_draft(call->info);
+	unsigned int nr_pids;
+	pid_t *pids;
+	int err;
+
+	if (IS_ERR(draft))
+		return PTR_ERR(draft);
+	pids = pmcmod_request_pids(call->info, &nr_pids);
+	err = pids ? pmcmod_request_options(call->info, draft) : -ENOMEM;
+	if (err) {
+		pmcmod_session_discard(draft);
+	} else {
+		mutex_lock(&pmcmod_session_lock);
+		session = pmcmod_session_create(draft, pids, nr_pids, lease, &call->refusal);
+		err = PTR_ERR_OR_ZERO(session) ?: reply_session(call, session);
+		mutex_unlock(&pmcmod_session_lock);
+	}
+	kvfree(pids);
+	return err;
+}
+
+static int session_new(struct call *call)
+{
+	const struct nlattr *fd = call->info->attrs[PMCMOD_A_LEASE_FD];
+	struct pmcmod_lease *lease;
+	struct file *file;
+	int err = -EBADF;
+
+	if (!fd)
+		return create_session(call, NULL);
+
+	/* Holding the file keeps its release from running before the session exists. */
+	file = fget(nla_get_u32(fd));
+	lease = file ? pmcmod_lease_of(file) : NULL;
+	if (lease)
+		err = create_session(call, lease);
+	else
+		NL_SET_ERR_MSG_ATTR(call->info->extack, fd, "not an open /dev/pmcmod");
+	if (file)
+		fput(file);
+	return err;
+}
+
+static int serve_session(struct call *call, struct pmcmod_session *session)
+{
+	struct genl_info *info = call->info;
+	int err;
+
+	switch (info->genlhdr->cmd) {
+	case PMCMOD_CMD_SESSION_DEL:
+		pmcmod_session_destroy(session);
+		return 0;
+	case PMCMOD_CMD_SESSION_SET:
+		if (GENL_REQ_ATTR_CHECK(info, PMCMOD_A_ACTION))
+			return -EINVAL;
+		err = pmcmod_session_act(session, nla_get_u32(info->attrs[PMCMOD_A_ACTION]),
+					 &call->refusal);
+		return err ?: reply_session(call, session);
+	default:
+		return reply_session(call, session);
+	}
+}
+
+static int serve(struct call *call)
+{
+	struct genl_info *info = call->info;
+	struct pmcmod_session *session;
+	int err;
+
+	if (info->genlhdr->cmd == PMCMOD_CMD_PLAN_CHECK)
+		return plan_check(call);
+	if (info->genlhdr->cmd == PMCMOD_CMD_SESSION_NEW)
+		return session_new(call);
+
+	mutex_lock(&pmcmod_session_lock);
+	session = pmcmod_netlink_session(call->skb, info->attrs[PMCMOD_A_ID], info->extack);
+	err = PTR_ERR_OR_ZERO(session) ?: serve_session(call, session);
+	mutex_unlock(&pmcmod_session_lock);
+	return err;
+}
+
+static int pmcmod_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	int err = pmcmod_netlink_admit(skb, info->extack);
+	struct call *call;
+
+	if (err)
+		return err;
+	call = kmalloc(sizeof(*call), GFP_KERNEL);
+	if (!call)
+		return -ENOMEM;
+	call->skb = skb;
+	call->info = info;
+	call->reply = genlmsg_new(pmcmod_reply_size(), GFP_KERNEL);
+	pmcmod_refusal_init(&call->refusal);
+
+	err = call->reply ? serve(call) : -ENOMEM;
+	if (err && call->reply)
+		skb_trim(call->reply, 0);
+	if (err && call->refusal.why.reason)
+		reply_refusal(call);
+	/* If the sender's queue is full, its socket reports that; the command stands. */
+	if (call->reply && call->reply->len)
+		genlmsg_reply(call->reply, info);
+	else
+		nlmsg_free(call->reply);
+	kfree(call);
+	return err;
+}
+
+#define POLICY(name) .policy = (name), .maxattr = ARRAY_SIZE(name) - 1
+#define DUMP(fn)     .start = pmcmod_dump_start, .dumpit = (fn)
+
+static const struct genl_ops pmcmod_ops[] = {
+	{ .cmd = PMCMOD_CMD_PMU_GET, DUMP(pmcmod_dump_pmus) },
+	{ .cmd = PMCMOD_CMD_PLAN_CHECK, .doit = pmcmod_doit, POLICY(pmcmod_plan_policy) },
+	{ .cmd = PMCMOD_CMD_SESSION_NEW, .doit = pmcmod_doit, POLICY(pmcmod_new_policy) },
+	{ .cmd = PMCMOD_CMD_SESSION_SET, .doit = pmcmod_doit, POLICY(pmcmod_action_policy) },
+	{ .cmd = PMCMOD_CMD_SESSION_GET, .doit = pmcmod_doit, DUMP(pmcmod_dump_sessions), POLICY(pmcmod_id_policy) },
+	{ .cmd = PMCMOD_CMD_SESSION_DEL, .doit = pmcmod_doit, POLICY(pmcmod_id_policy) },
+	{ .cmd = PMCMOD_CMD_SETS_GET, DUMP(pmcmod_dump_session_parts), POLICY(pmcmod_id_policy) },
+	{ .cmd = PMCMOD_CMD_COUNTS_GET, DUMP(pmcmod_dump_session_parts), POLICY(pmcmod_id_policy) },
+	{ .cmd = PMCMOD_CMD_REGS_GET, DUMP(pmcmod_dump_session_parts), POLICY(pmcmod_id_policy) },
+};
+
+/* Counters belong to the machine, so netnsok stays off. */
+struct genl_family pmcmod_family __ro_after_init = {
+	.name = PMCMOD_FAMILY_NAME,
+	.version = PMCMOD_FAMILY_VERSION,
+	.module = THIS_MODULE,
+	.parallel_ops = true,
+	.ops = pmcmod_ops,
+	.n_ops = ARRAY_SIZE(pmcmod_ops),
+};

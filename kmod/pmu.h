@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The machine's core types. The table only grows, and only under the hotplug lock. */
+#ifndef PMCMOD_PMU_H
+#define PMCMOD_PMU_H
+
+#include <linux/cpumask.h>
+
+#include "refusal.h"
+
+/* On the CPU that is coming online. */
+void pmcmod_pmu_discover(void);
+
+unsigned int pmcmod_pmu_count(void);
+const struct pmc_pmu *pmcmod_pmu_get(unsigned int index);
+/* The index for @cpu, or -1 if it has never been online. */
+int pmcmod_pmu_of(unsigned int cpu);
+/* A copy to plan with, which also says whether sibling threads are online now. */
+void pmcmod_pmu_describe(unsigned int index, struct pmc_pmu *pmu);
+
+/* Counted. The caller serialises these, and does not hold the hotplug lock. */
+int pmcmod_pmu_claim(struct pmcmod_refusal *refusal);
+void pmcmod_pmu_release(void);
+
+#endif /* PMCMOD_PMU_H */

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+/* On failure the caller cancels the whole message, so no nest is cancelled here. */
+#include <linux/cred.h>
+#include <linux/pid.h>
+#include <net/netlink.h>
+
+#include <pmcmod/version.h>
+
+#include "pmu.h"
+#include "reply.h"
+
+/* Every attribute set with a u64 in it numbers its padding alike. */
+static int put_u64(struct sk_buff *skb, int type, u64 value)
+{
+	return nla_put_u64_64bit(skb, type, value, PMCMOD_A_PAD);
+}
+
+int pmcmod_reply_pmu(struct sk_buff *skb, unsigned int index)
+{
+	struct nlattr *nest = nla_nest_start(skb, PMCMOD_A_PMU);
+	struct pmc_pmu pmu;
+	int cpu;
+
+	pmcmod_pmu_describe(index, &pmu);
+	if (!nest || nla_put_u32(skb, PMCMOD_A_PMU_INDEX, index) ||
+	    nla_put_u32(skb, PMCMOD_A_PMU_VENDOR, pmu.vendor) ||
+	    nla_put_u32(skb, PMCMOD_A_PMU_CPU_ID, pmu.cpu_id) ||
+	    nla_put_u32(skb, PMCMOD_A_PMU_CORE_ID, pmu.core_id) ||
+	    nla_put_u32(skb, PMCMOD_A_PMU_VERSION, pmu.version) ||
+	    put_u64(skb, PMCMOD_A_PMU_COUNTERS, pmu.counters) ||
+	    nla_put_u32(skb, PMCMOD_A_PMU_WIDTH, pmu.width) ||
+	    nla_put_u32(skb, PMCMOD_A_PMU_FIXED_WIDTH, pmu.fixed_width) ||
+	    nla_put_u32(skb, PMCMOD_A_PMU_ENV, pmu.env) ||
+	    nla_put_u32(skb, PMCMOD_A_PMU_FEATURES, pmu.features) ||
+	    nla_put_u32(skb, PMCMOD_A_PMU_COMPANIONS, pmu.companions) ||
+	    nla_put_u32(skb, PMCMOD_A_PMU_ABSENT_EVENTS, pmu.absent_events))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+
+	for_each_online_cpu(cpu) {
+		if (pmcmod_pmu_of(cpu) == index && nla_put_u32(skb, PMCMOD_A_CPU, cpu))
+			return -EMSGSIZE;
+	}
+	return nla_put_string(skb, PMCMOD_A_VERSION, PMCMOD_VERSION);
+}
+
+int pmcmod_reply_session(struct sk_buff *skb, const struct pmcmod_session *session)
+{
+	const struct pmcmod_work *work = &session->work;
+	int cpu;
+
+	if (put_u64(skb, PMCMOD_A_ID, work->id) || nla_put_u32(skb, PMCMOD_A_SCOPE, session->scope) ||
+	    nla_put_u32(skb, PMCMOD_A_FLAGS, session->flags) ||
+	    nla_put_u32(skb, PMCMOD_A_STATE,
+			work->running ? PMCMOD_STATE_RUNNING : PMCMOD_STATE_STOPPED) ||
+	    nla_put_u32(skb, PMCMOD_A_OWNER_UID,
+			from_kuid_munged(current_user_ns(), session->owner)) ||
+	    nla_put_u32(skb, PMCMOD_A_OWNER_PID, pid_vnr(session->creator)) ||
+	    put_u64(skb, PMCMOD_A_AVOIDED, work->avoided) ||
+	    (session->nr_leases && nla_put_flag(skb, PMCMOD_A_LEASED)))
+		return -EMSGSIZE;
+
+	for_each_cpu(cpu, work->cpus) {
+		if (READ_ONCE(per_cpu(pmcmod_cpus, cpu)->seen) && nla_put_u32(skb, PMCMOD_A_CPU, cpu))
+			return -EMSGSIZE;
+	}
+	return 0;
+}
+
+static int put_reg(struct sk_buff *skb, int type, unsigned int pmu, const struct pmc_reg *reg)
+{
+	struct nlattr *nest = nla_nest_start(skb, type);
+	char name[PMC_NAME_LEN];
+
+	if (!nest ||
+	    nla_put_string(skb, PMCMOD_A_REG_NAME, pmc_reg_name(pmcmod_pmu_get(pmu), reg->id, name)) ||
+	    put_u64(skb, PMCMOD_A_REG_VALUE, reg->value))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_event(struct sk_buff *skb, const struct pmcmod_set *set, unsigned int i)
+{
+	struct nlattr *nest = nla_nest_start(skb, PMCMOD_A_SET_EVENT);
+
+	if (!nest || put_u64(skb, PMCMOD_A_EVENT_CODE, set->plan.slots[i].code) ||
+	    put_u64(skb, PMCMOD_A_EVENT_EXTRA, set->events[i].extra) ||
+	    nla_put_u32(skb, PMCMOD_A_EVENT_FLAGS, set->events[i].flags) ||
+	    nla_put_u32(skb, PMCMOD_A_EVENT_COUNTER, set->plan.slots[i].counter) ||
+	    (set->tags[i] != U32_MAX && nla_put_u32(skb, PMCMOD_A_EVENT_TAG, set->tags[i])) ||
+	    (set->labels[i] && nla_put_string(skb, PMCMOD_A_EVENT_LABEL, set->labels[i])))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+int pmcmod_reply_set(struct sk_buff *skb, const struct pmcmod_work *work, unsigned int index)
+{
+	const struct pmcmod_set *set = &work->sets[index];
+	struct nlattr *nest = nla_nest_start(skb, PMCMOD_A_SET);
+
+	if (!nest || nla_put_u32(skb, PMCMOD_A_SET_PMU, set->pmu))
+		return -EMSGSIZE;
+	for (unsigned int i = 0; i < set->nr_events; i++) {
+		if (put_event(skb, set, i))
+			return -EMSGSIZE;
+	}
+	for (unsigned int i = 0; i < set->plan.nr_regs; i++) {
+		if (put_reg(skb, PMCMOD_A_SET_REG, set->pmu, &set->plan.regs[i]))
+			return -EMSGSIZE;
+	}
+	if (set->plan.core.value && put_reg(skb, PMCMOD_A_SET_REG, set->pmu, &set->plan.core))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return nla_put_u32(skb, PMCMOD_A_SET_INDEX, index);
+}
+
+int pmcmod_reply_counts(struct sk_buff *skb, unsigned int cpu, unsigned int set)
+{
+	const struct pmcmod_cpu *c = per_cpu(pmcmod_cpus, cpu);
+	const struct pmcmod_tally *tally = &c->totals[set].shown;
+
+	if (nla_put_u32(skb, PMCMOD_A_CPU, cpu) || nla_put_u32(skb, PMCMOD_A_SET_INDEX, set) ||
+	    put_u64(skb, PMCMOD_A_ENABLED_NS, pmcmod_cpu_enabled_ns(c)) ||
+	    put_u64(skb, PMCMOD_A_RUNNING_NS, tally->running_ns))
+		return -EMSGSIZE;
+
+	for (unsigned int i = 0; i < c->work->sets[set].nr_events; i++) {
+		struct nlattr *nest = nla_nest_start(skb, PMCMOD_A_COUNT);
+
+		if (!nest || put_u64(skb, PMCMOD_A_COUNT_VALUE, tally->values[i]) ||
+		    nla_put_u32(skb, PMCMOD_A_COUNT_FLAGS, pmcmod_cpu_count_flags(c, set, i)))
+			return -EMSGSIZE;
+		nla_nest_end(skb, nest);
+	}
+	return 0;
+}
+
+int pmcmod_reply_regs(struct sk_buff *skb, unsigned int cpu)
+{
+	const struct pmcmod_cpu *c = per_cpu(pmcmod_cpus, cpu);
+
+	for (unsigned int i = 0; i < c->nr_shown_regs; i++) {
+		if (put_reg(skb, PMCMOD_A_REG, pmcmod_pmu_of(cpu), &c->shown_regs[i]))
+			return -EMSGSIZE;
+	}
+	return nla_put_u32(skb, PMCMOD_A_CPU, cpu);
+}
+
+static int put_index(struct sk_buff *skb, int type, int index)
+{
+	return index < 0 ? 0 : nla_put_u32(skb, type, index);
+}
+
+int pmcmod_reply_refusal(struct sk_buff *skb, const struct pmcmod_refusal *refusal)
+{
+	struct nlattr *nest = nla_nest_start(skb, PMCMOD_A_REFUSAL);
+	const struct pmc_refusal *why = &refusal->why;
+
+	if (!nest || nla_put_u32(skb, PMCMOD_A_REFUSAL_REASON, why->reason) ||
+	    nla_put_string(skb, PMCMOD_A_REFUSAL_MESSAGE, refusal->text.message) ||
+	    nla_put_string(skb, PMCMOD_A_REFUSAL_HINT, refusal->text.hint) ||
+	    put_index(skb, PMCMOD_A_REFUSAL_SET, refusal->set) ||
+	    put_index(skb, PMCMOD_A_REFUSAL_EVENT, why->event) ||
+	    put_index(skb, PMCMOD_A_REFUSAL_OTHER, why->other) ||
+	    (why->bits && put_u64(skb, PMCMOD_A_REFUSAL_BITS, why->bits)) ||
+	    (refusal->session && put_u64(skb, PMCMOD_A_REFUSAL_SESSION, refusal->session)))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return refusal->avoided ? put_u64(skb, PMCMOD_A_AVOIDED, refusal->avoided) : 0;
+}

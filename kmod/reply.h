@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes the attributes of netlink replies. Each returns 0 or -EMSGSIZE. */
+#ifndef PMCMOD_REPLY_H
+#define PMCMOD_REPLY_H
+
+#include <linux/sizes.h>
+#include <net/netlink.h>
+
+#include "cpu.h"
+#include "session.h"
+
+/* Enough for any one message: a set with the longest labels, or a list of all CPUs. */
+static inline size_t pmcmod_reply_size(void)
+{
+	return max_t(size_t, SZ_8K, SZ_1K + nr_cpu_ids * nla_total_size(sizeof(u32)));
+}
+
+/* Under the hotplug lock. */
+int pmcmod_reply_pmu(struct sk_buff *skb, unsigned int index);
+int pmcmod_reply_session(struct sk_buff *skb, const struct pmcmod_session *session);
+int pmcmod_reply_set(struct sk_buff *skb, const struct pmcmod_work *work, unsigned int index);
+/* These two from the CPU's last snapshot. */
+int pmcmod_reply_counts(struct sk_buff *skb, unsigned int cpu, unsigned int set);
+int pmcmod_reply_regs(struct sk_buff *skb, unsigned int cpu);
+int pmcmod_reply_refusal(struct sk_buff *skb, const struct pmcmod_refusal *refusal);
+
+#endif /* PMCMOD_REPLY_H */
