@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "count.h"
+
+/* Gravest first */
+static const struct doubt {
+	u32 flag;
+	const char *name;
+	const char *text;
+} doubts[] = {
+	{ PMCMOD_COUNT_CLOBBERED, "clobbered",
+	  "perf or another tool wrote the registers while they counted. Stop it, then reset the session or measure again." },
+	{ PMCMOD_COUNT_UNDERCOUNTING, "undercounting",
+	  "every counter fell short on a loop of known length. In a guest, the host has probably no counters to spare, or filters events; ask who runs it." },
+	{ COUNT_NOT_COUNTED, "not-counted",
+	  "its set never had a turn on the counters. Run for longer, or use 'stat --passes'." },
+	{ PMCMOD_COUNT_MAY_HAVE_WRAPPED, "may-have-wrapped",
+	  "a CPU stalled for so long that the counter could have wrapped unseen, so the true count may be higher. Measure again." },
+	{ PMCMOD_COUNT_INCOMPLETE, "incomplete",
+	  "some tasks or CPUs were not counted, so the true count is higher." },
+	{ PMCMOD_COUNT_INTERRUPTED, "interrupted",
+	  "a CPU was offline or suspended for part of the time." },
+	{ PMCMOD_COUNT_UNCONFIRMED, "unconfirmed",
+	  "counted through MMCRC, whose layout nobody has confirmed on silicon." },
+	{ COUNT_ESTIMATED, "estimated",
+	  "the events took turns on the counters, and this is scaled up from its share of the time. 'stat --passes' counts exactly." },
+};
+
+bool count_has_value(const struct count *count)
+{
+	return !(count->flags &
+		 (PMCMOD_COUNT_CLOBBERED | PMCMOD_COUNT_UNDERCOUNTING | COUNT_NOT_COUNTED));
+}
+
+static const struct doubt *find_doubt(const struct count *count, unsigned int index)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(doubts); i++) {
+		if ((count->flags & doubts[i].flag) && !index--)
+			return &doubts[i];
+	}
+	return NULL;
+}
+
+const char *count_flag_name(const struct count *count, unsigned int index)
+{
+	const struct doubt *doubt = find_doubt(count, index);
+
+	return doubt ? doubt->name : NULL;
+}
+
+const char *count_status(const struct count *count)
+{
+	/* A newer module may have a doubt that we have no name for. */
+	return count_flag_name(count, 0) ?: count->flags ? "flagged" : "ok";
+}
+
+static const char *explain_zero(const struct pmc_pmu *pmu)
+{
+	if (pmu->vendor == PMCMOD_VENDOR_POWER && (pmu->features & PMCMOD_FEATURE_EMULATED))
+		return "the counter ran, but an emulated POWER CPU counts only cycles and instructions.";
+	if (pmu->env != PMCMOD_ENV_METAL)
+		return "the counter ran and saw nothing. Either the event did not occur in this scope and privilege level, or the hypervisor filters it, which a guest cannot detect. Try it on bare metal.";
+	return "the counter ran and saw nothing. Either the event did not occur in this scope and privilege level, or its code means nothing on this CPU; 'pmcctl explain' checks that.";
+}
+
+const char *count_explain(const struct count *count, const struct pmc_pmu *pmu)
+{
+	const struct doubt *doubt = find_doubt(count, 0);
+
+	if (doubt && doubt->flag == COUNT_NOT_COUNTED && !count->enabled_ns)
+		return "nothing in its scope ran while the session was counting.";
+	if (!count->value && !(count->flags & ~COUNT_ESTIMATED))
+		return explain_zero(pmu);
+	return doubt ? doubt->text : NULL;
+}
+
+void count_scale(struct count *count)
+{
+	long double scaled;
+
+	count->value = count->raw;
+	if (!count->running_ns) {
+		count->flags |= COUNT_NOT_COUNTED;
+	} else if (count->running_ns < count->enabled_ns) {
+		count->flags |= COUNT_ESTIMATED;
+		scaled = (long double)count->raw * count->enabled_ns / count->running_ns + 0.5L;
+		count->value = scaled < INT64_MAX ? (u64)scaled : INT64_MAX;
+	}
+}
+
+void count_add(struct count *sum, const struct count *part)
+{
+	const struct count *missing = sum->flags & COUNT_NOT_COUNTED ? sum : part;
+	u32 flags = sum->flags | part->flags;
+
+	/* A part that had no time to be counted in is not missed. */
+	if ((sum->flags ^ part->flags) & COUNT_NOT_COUNTED) {
+		flags &= ~COUNT_NOT_COUNTED;
+		if (missing->enabled_ns)
+			flags |= PMCMOD_COUNT_INCOMPLETE;
+	}
+	sum->flags = flags;
+	sum->value += part->value;
+	sum->raw += part->raw;
+	sum->enabled_ns += part->enabled_ns;
+	sum->running_ns += part->running_ns;
+}

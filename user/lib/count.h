@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A count, and how far it can be trusted. */
+#ifndef PMCCTL_COUNT_H
+#define PMCCTL_COUNT_H
+
+#include <pmcmod/plan.h>
+
+/* Doubts that arise in user space. They follow enum pmcmod_count_flag in one word. */
+enum count_flag {
+	COUNT_ESTIMATED = 1 << 16,
+	COUNT_NOT_COUNTED = 1 << 17,
+};
+
+struct count {
+	u64 value; /* scaled to the time enabled */
+	u64 raw;
+	u64 enabled_ns;
+	u64 running_ns;
+	u32 flags;
+};
+
+/* Whether @count->value may be shown at all. */
+bool count_has_value(const struct count *count);
+/* The gravest doubt, as JSON has it, or "ok". */
+const char *count_status(const struct count *count);
+/* The @index'th doubt, gravest first, or NULL past the last. */
+const char *count_flag_name(const struct count *count, unsigned int index);
+/* What the status means, or why a count may be zero, and what to do. NULL if all is well. */
+const char *count_explain(const struct count *count, const struct pmc_pmu *pmu);
+
+/* Sets the value and its flags from the raw count and the times. */
+void count_scale(struct count *count);
+/* Adds a scaled part, such as one CPU's. Start from count_nothing(). */
+void count_add(struct count *sum, const struct count *part);
+
+static inline struct count count_nothing(void)
+{
+	return (struct count){ .flags = COUNT_NOT_COUNTED };
+}
+
+#endif /* PMCCTL_COUNT_H */

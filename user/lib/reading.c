@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+
+#include <linux/genetlink.h>
+
+#include "reading.h"
+
+static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, void *arg)
+{
+	const u32 index = attr_u32(top[PMCMOD_A_SET_INDEX]);
+	struct reading *reading = arg;
+	const struct layout_set *set;
+	struct sample *samples;
+	struct nlattr *attr;
+	size_t nr = 0;
+	int rem;
+
+	if (index >= reading->layout->nr_sets)
+		return EBADMSG;
+	set = &reading->layout->sets[index];
+	samples = reallocarray(reading->samples, reading->nr + set->nr, sizeof(*samples));
+	if (!samples)
+		return ENOMEM;
+	reading->samples = samples;
+
+	nlmsg_for_each_attr(attr, nlh, GENL_HDRLEN, rem) {
+		struct nlattr *attrs[PMCMOD_A_COUNT_MAX + 1];
+
+		if (nla_type(attr) != PMCMOD_A_COUNT)
+			continue;
+		if (nr == set->nr || nla_parse_nested(attrs, PMCMOD_A_COUNT_MAX, attr, NULL))
+			return EBADMSG;
+		samples[reading->nr++] = (struct sample){
+			.cpu = attr_u32(top[PMCMOD_A_CPU]),
+			.event = set->first + nr++,
+			.count.raw = attr_u64(attrs[PMCMOD_A_COUNT_VALUE]),
+			.count.enabled_ns = attr_u64(top[PMCMOD_A_ENABLED_NS]),
+			.count.running_ns = attr_u64(top[PMCMOD_A_RUNNING_NS]),
+			.count.flags = attr_u32(attrs[PMCMOD_A_COUNT_FLAGS]),
+		};
+	}
+	return 0;
+}
+
+int reading_take(struct client *client, const struct session *session, const struct layout *layout,
+		 struct reading *reading, struct pmcctl_error *err)
+{
+	*reading = (struct reading){
+		.layout = layout,
+		.per_task = session->scope != PMCMOD_SCOPE_CPU,
+	};
+	if (!client_call_id(client, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, session->id, take_counts,
+			    reading, err))
+		return 0;
+	reading_free(reading);
+	return -1;
+}
+
+void reading_free(struct reading *reading)
+{
+	free(reading->samples);
+	reading->samples = NULL;
+	reading->nr = 0;
+}
+
+static void scale_and_add(struct count *sum, struct count part)
+{
+	count_scale(&part);
+	count_add(sum, &part);
+}
+
+/*
+ * Each CPU has a load of its own, and is scaled alone. A task carries its load
+ * with it, so its time on all CPUs of a type is pooled first.
+ */
+bool reading_sum(const struct reading *reading, unsigned int row, const struct cpulist *cpus,
+		 int pmu, struct count *sum)
+{
+	struct count pools[PMCMOD_MAX_PMUS] = {};
+	bool found = false;
+
+	*sum = count_nothing();
+	for (size_t i = 0; i < reading->nr; i++) {
+		const struct sample *sample = &reading->samples[i];
+		const struct layout_event *event = &reading->layout->events[sample->event];
+
+		if (event->row != row || (pmu >= 0 && event->pmu != (unsigned int)pmu) ||
+		    (cpus && !cpulist_has(cpus, sample->cpu)))
+			continue;
+		found = true;
+		if (reading->per_task)
+			count_add(&pools[event->pmu], &sample->count);
+		else
+			scale_and_add(sum, sample->count);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(pools); i++)
+		scale_and_add(sum, pools[i]);
+	return found;
+}
