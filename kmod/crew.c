@@ -112,8 +112,7 @@ static int check_started(const struct pmcmod_work *work, struct pmcmod_refusal *
 	return 0;
 }
 
-int pmcmod_crew_start(struct pmcmod_work *work, bool trial, struct mm_struct *mm,
-		      struct pmcmod_refusal *refusal)
+int pmcmod_crew_start(struct pmcmod_work *work, bool trial, struct pmcmod_refusal *refusal)
 {
 	int err;
 
@@ -126,7 +125,7 @@ int pmcmod_crew_start(struct pmcmod_work *work, bool trial, struct mm_struct *mm
 	cpus_read_lock();
 	err = pmcmod_work_fit(work, trial, refusal);
 	if (!err) {
-		work->direct = pmcmod_hw_prepare(work->cpus, mm);
+		work->direct = pmcmod_hw_prepare(work->cpus, work->reader);
 		call_online(work, pmcmod_cpu_start);
 		err = check_started(work, refusal);
 		if (err)

@@ -13,9 +13,8 @@ int pmcmod_crew_enlist(struct pmcmod_work *work, struct pmcmod_refusal *refusal)
 /* The work must be stopped, and no scheduler hook may be using it. */
 void pmcmod_crew_dismiss(struct pmcmod_work *work);
 
-/* All or nothing. @mm is a process that may read the counters itself, or NULL. */
-int pmcmod_crew_start(struct pmcmod_work *work, bool trial, struct mm_struct *mm,
-		      struct pmcmod_refusal *refusal);
+/* All or nothing. */
+int pmcmod_crew_start(struct pmcmod_work *work, bool trial, struct pmcmod_refusal *refusal);
 void pmcmod_crew_stop(struct pmcmod_work *work);
 void pmcmod_crew_reset(struct pmcmod_work *work);
 void pmcmod_crew_suspend(struct pmcmod_work *work, bool suspended);

@@ -34,15 +34,10 @@ struct pmcmod_session *pmcmod_session_draft(unsigned int nr_sets)
 	return draft;
 }
 
-static struct mm_struct *granted_mm(const struct pmcmod_session *session)
-{
-	return session->flags & PMCMOD_SESSION_USER_READ ? session->mm : NULL;
-}
-
 void pmcmod_session_discard(struct pmcmod_session *draft)
 {
-	if (granted_mm(draft))
-		pmcmod_hw_revoke(draft->mm);
+	if (draft->work.reader)
+		pmcmod_hw_revoke(draft->work.reader);
 	if (draft->mm)
 		mmdrop(draft->mm);
 	put_pid(draft->creator);
@@ -79,7 +74,7 @@ static int session_start(struct pmcmod_session *session, struct pmcmod_refusal *
 		return pmcmod_refuse(refusal, PMCMOD_REASON_BUSY, "Try again when it has resumed.",
 				     "the machine is going to sleep");
 	return pmcmod_crew_start(&session->work, !(session->flags & PMCMOD_SESSION_NO_TRIAL),
-				 granted_mm(session), refusal);
+				 refusal);
 }
 
 int pmcmod_session_act(struct pmcmod_session *session, enum pmcmod_action action,
@@ -222,8 +217,10 @@ static void session_bind_mm(struct pmcmod_session *session)
 {
 	session->mm = current->mm;
 	mmgrab(session->mm);
-	if (granted_mm(session))
+	if (session->flags & PMCMOD_SESSION_USER_READ) {
+		session->work.reader = session->mm;
 		pmcmod_hw_grant(session->mm);
+	}
 }
 
 struct pmcmod_session *pmcmod_session_create(struct pmcmod_session *draft, const pid_t *pids,

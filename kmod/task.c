@@ -14,6 +14,7 @@
 
 #include "compat.h"
 #include "cpu.h"
+#include "hw/hw.h"
 #include "table.h"
 #include "task.h"
 
@@ -49,16 +50,25 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 		pmcmod_table_remove(&table, prev, NULL);
 }
 
+static void follow_child(struct pmcmod_work *work, const struct task_struct *child)
+{
+	const struct pmcmod_entry *parent = inherits ? pmcmod_table_find(&table, current) : NULL;
+
+	if (parent && pmcmod_table_add(&table, child, parent->counted, NULL) == -ENOSPC)
+		pmcmod_work_flag(work, PMCMOD_COUNT_INCOMPLETE);
+	/* fork copies the right to read counters along with the address space. */
+	if (work->reader && current->mm == work->reader && child->mm && child->mm != work->reader)
+		pmcmod_hw_revoke(child->mm);
+}
+
 /* Unlike sched_process_fork, this also sees io_uring's and vhost's threads. */
 static void on_new_task(void *data, struct task_struct *child, pmcmod_clone_flags_t clone_flags)
 {
-	const struct pmcmod_entry *parent;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	parent = is_following() && inherits ? pmcmod_table_find(&table, current) : NULL;
-	if (parent && pmcmod_table_add(&table, child, parent->counted, NULL) == -ENOSPC)
-		pmcmod_work_flag(__this_cpu_read(pmcmod_cpus)->work, PMCMOD_COUNT_INCOMPLETE);
+	if (is_following())
+		follow_child(__this_cpu_read(pmcmod_cpus)->work, child);
 	local_irq_restore(flags);
 }
 

@@ -44,6 +44,7 @@ struct pmcmod_set {
  * @plan_flags: enum pmc_plan_flag
  * @core: what all sets together rely on in MMCRC
  * @avoided: counters that were dead or someone else's at the last start
+ * @reader: the process that may read the counters itself, or NULL
  * @per_task: count only what pmcmod_cpu_switch() says to
  * @running: changed only under the hotplug lock, like @suspended
  * @suspended: running, but the machine is asleep or about to be
@@ -60,6 +61,7 @@ struct pmcmod_work {
 	u32 plan_flags;
 	struct pmc_reg core;
 	u64 avoided;
+	struct mm_struct *reader;
 	bool per_task;
 	bool running;
 	bool suspended;

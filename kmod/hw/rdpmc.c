@@ -31,7 +31,7 @@ void pmcmod_hw_grant(struct mm_struct *mm)
 
 void pmcmod_hw_revoke(struct mm_struct *mm)
 {
-	atomic_dec(&mm->context.perf_rdpmc_allowed);
+	atomic_dec_if_positive(&mm->context.perf_rdpmc_allowed);
 }
 
 static bool rdpmc_is_on(void)

@@ -301,6 +301,6 @@ int session_create(struct client *client, const struct session_request *request,
 	packing_free(&creation.packing);
 	if (!ret && session->avoided)
 		notes_add(notes, "not using %s: either dead, or switched on by something else",
-			  pmc_counters_text(session->avoided, names));
+			  pmc_counters_text(session->avoided, names, sizeof(names)));
 	return ret;
 }

@@ -2,14 +2,23 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "watchdog.h"
 
 static const struct command {
 	const char *name;
 	int (*run)(struct cli *cli, int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "info", cmd_info, "Describe the CPU, and what stands in the way of counting" },
 	{ "list", cmd_list, "List events, and mark those that cannot be counted here" },
 	{ "import", cmd_import, "Add vendors' event files to a catalog" },
+	{ "program", cmd_program, "Start counting events on CPUs, and return" },
+	{ "read", cmd_read, "Print a session's counts" },
+	{ "stop", cmd_stop, "Pause a session, and give the PMU back" },
+	{ "start", cmd_start, "Let a stopped session count on" },
+	{ "reset", cmd_reset, "Set a session's counts to zero" },
+	{ "release", cmd_release, "End a session, and restore the registers" },
+	{ "status", cmd_status, "List sessions, their owners and their registers" },
 	{},
 };
 
@@ -36,6 +45,8 @@ static int dispatch(struct cli *cli, int argc, char **argv)
 	for (const struct command *command = commands; command->name; command++) {
 		if (!strcmp(argv[0], command->name)) {
 			cli->command = command->name;
+			/* In case an rmmod or a kill left it paused. */
+			watchdog_restore(&cli->notes);
 			return command->run(cli, argc, argv);
 		}
 	}

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include <pmcmod/version.h>
+
+#include "connect.h"
+#include "text.h"
+#include "textbuf.h"
+
+static error_t parse_id(int key, char *arg, struct argp_state *state)
+{
+	u64 *id = state->input;
+
+	if (key != ARGP_KEY_ARG)
+		return ARGP_ERR_UNKNOWN;
+	if (*id)
+		return cli_usage(state, "give one session, not also '%s'", arg);
+	if (!text_to_u64(arg, 10, id) || !*id)
+		return cli_usage(state, "'%s' is not a session's number", arg);
+	return 0;
+}
+
+const struct argp session_id_argp = { .parser = parse_id, .args_doc = "[ID]" };
+
+static error_t parse_watchdog(int key, char *arg, struct argp_state *state)
+{
+	bool *keep = state->input;
+
+	(void)arg;
+	if (key != OPT_LONG)
+		return ARGP_ERR_UNKNOWN;
+	*keep = true;
+	return 0;
+}
+
+const struct argp watchdog_argp = {
+	.options = (const struct argp_option[]){
+		{ "keep-watchdog", OPT_LONG, NULL, 0, "Refuse, instead of pausing the NMI watchdog", 0 },
+		{},
+	},
+	.parser = parse_watchdog,
+};
+
+struct client *cli_connect(struct cli *cli)
+{
+	struct client *client = client_open(&cli->err);
+
+	if (client && strcmp(client->version, PMCMOD_VERSION) != 0)
+		notes_add(&cli->notes, "pmcctl is version %s but the loaded module is %s; reload it",
+			  PMCMOD_VERSION, client->version);
+	return client;
+}
+
+struct client *cli_connect_to_count(struct cli *cli)
+{
+	struct client *client = cli_connect(cli);
+
+	if (!client || !target_require_pmu(&client->target, &cli->err))
+		return client;
+	client_close(client);
+	return NULL;
+}
+
+static int refuse_choice(struct cli *cli, const struct session *sessions, size_t nr)
+{
+	char ids[PMCCTL_TEXT_LEN / 2];
+	struct textbuf out = textbuf_init(ids, sizeof(ids));
+
+	if (!nr) {
+		error_format(&cli->err, PMCMOD_REASON_NOT_FOUND, "there is no session");
+		return error_hint(&cli->err, "Start one with 'pmcctl program EVENT'.");
+	}
+	for (size_t i = 0; i < nr; i++)
+		textbuf_add(&out, "%s%llu", i ? ", " : "", sessions[i].id);
+	error_format(&cli->err, PMCMOD_REASON_USAGE, "there are %zu sessions: %s", nr, ids);
+	return error_hint(&cli->err, "Name one, as in 'pmcctl %s %llu'.", cli->command, sessions->id);
+}
+
+static int find_session(struct cli *cli, struct client *client, u64 id, struct session *session)
+{
+	struct session *sessions;
+	size_t nr;
+	int ret = 0;
+
+	if (id && session_get(client, id, session, &cli->err))
+		return error_context(&cli->err, "session %llu", id);
+	if (id)
+		return 0;
+
+	if (session_list(client, &sessions, &nr, &cli->err))
+		return -1;
+	if (nr == 1)
+		*session = *sessions;
+	else
+		ret = refuse_choice(cli, sessions, nr);
+	free(sessions);
+	return ret;
+}
+
+int cli_with_session(struct cli *cli, u64 id, session_fn *fn, void *arg)
+{
+	struct client *client = cli_connect(cli);
+	struct session session;
+	int status = -1;
+
+	if (client && !find_session(cli, client, id, &session))
+		status = fn(cli, client, &session, arg);
+	client_close(client);
+	return status < 0 ? cli_fail(cli) : status;
+}

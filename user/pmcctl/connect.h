@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reaching the module, and the session that the user means. */
+#ifndef PMCCTL_CONNECT_H
+#define PMCCTL_CONNECT_H
+
+#include "cli.h"
+#include "session.h"
+
+/* An optional session id as the one argument. Its input is a u64, left 0 without one. */
+extern const struct argp session_id_argp;
+/* --keep-watchdog. Its input is a bool. */
+extern const struct argp watchdog_argp;
+
+/* NULL leaves the reason in cli->err. Notes a module of another version. */
+struct client *cli_connect(struct cli *cli);
+/* Also refuses a machine without a PMU, before any event is blamed. */
+struct client *cli_connect_to_count(struct cli *cli);
+
+typedef int session_fn(struct cli *cli, struct client *client, const struct session *session,
+		       void *arg);
+/*
+ * Calls @fn on session @id, or on the only one if that is 0. @fn returns an exit
+ * status, or -1 with cli->err set. Returns the exit status, with any refusal reported.
+ */
+int cli_with_session(struct cli *cli, u64 id, session_fn *fn, void *arg);
+
+#endif /* PMCCTL_CONNECT_H */

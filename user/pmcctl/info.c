@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include <pmcmod/version.h>
+
+#include "commands.h"
+#include "connect.h"
+#include "options.h"
+#include "rivals.h"
+#include "session_view.h"
+#include "watchdog.h"
+
+static const struct argp info_argp = {
+	.doc = "Describe the CPU and its counters, and say what stands in the way of counting."
+	       "\vIt says more when it can ask the module.",
+	.children = (const struct argp_child[]){ { .argp = &target_argp }, {} },
+};
+
+static json_t *json_companions(const struct pmc_pmu *hw, u32 companions)
+{
+	json_t *names = json_array();
+	char name[PMC_NAME_LEN];
+	unsigned int bit;
+
+	pmc_for_each_bit(bit, companions)
+		json_array_append_new(names, json_string(pmc_reg_name(hw, PMC_REG_COMPANION + bit, name)));
+	return names;
+}
+
+static json_t *json_pmu(const struct target_pmu *pmu)
+{
+	const struct pmc_pmu *hw = &pmu->hw;
+	json_t *counters = json_array();
+	char name[PMC_NAME_LEN];
+	unsigned int n;
+
+	pmc_for_each_bit(n, hw->counters)
+		json_array_append_new(counters, json_string(pmc_counter_name(n, name)));
+	return json_pack("{s:s, s:s, s:s, s:s, s:i, s:o, s:i, s:o, s:o}", "pmu", pmu->name, "model",
+			 pmu->model, "title", pmu->title, "id", pmu->id, "version", hw->version,
+			 "counters", counters, "width", hw->width, "companions",
+			 json_companions(hw, hw->companions), "withheld",
+			 json_companions(hw, pmc_model_companions(hw) & ~hw->companions));
+}
+
+static void add_obstacle(json_t *obstacles, const struct pmcctl_error *err)
+{
+	json_array_append_new(obstacles, json_pack("{s:s, s:o, s:o}", "reason",
+						   pmc_reason_name(err->reason), "message",
+						   json_text(err->message), "hint", json_text(err->hint)));
+}
+
+static void add_sessions(struct client *client, json_t *obstacles)
+{
+	struct pmcctl_error err;
+	struct session *sessions;
+	size_t nr;
+
+	if (session_list(client, &sessions, &nr, &err)) {
+		add_obstacle(obstacles, &err);
+		return;
+	}
+	for (size_t i = 0; i < nr; i++) {
+		char *cpus = cpulist_format(&sessions[i].cpus);
+
+		error_format(&err, PMCMOD_REASON_BUSY, "session %llu holds CPUs %s", sessions[i].id,
+			     cpus ?: "?");
+		error_format_hint(&err, "'pmcctl release %llu' ends it.", sessions[i].id);
+		add_obstacle(obstacles, &err);
+		free(cpus);
+	}
+	free(sessions);
+}
+
+static void add_perf_users(const struct target *target, json_t *obstacles)
+{
+	struct pmcctl_error err;
+	char names[256];
+
+	if (watchdog_holds_pmu(target)) {
+		error_format(&err, PMCMOD_REASON_BUSY, "the NMI watchdog holds the counters");
+		error_format_hint(&err, "Run as root, pmcctl pauses it for each session and then restores it.");
+		add_obstacle(obstacles, &err);
+	}
+	if (rivals_find(names, sizeof(names))) {
+		error_format(&err, PMCMOD_REASON_BUSY, "perf events are open in %s", names);
+		error_format_hint(&err, "If they are hardware events, they must end before a session starts.");
+		add_obstacle(obstacles, &err);
+	}
+}
+
+/* What only this machine has: a module, CPUs and other users. */
+static void add_host(struct cli *cli, const struct target *target, json_t *info)
+{
+	json_t *obstacles = json_object_get(info, "obstacles");
+	struct client *client = cli_connect(cli);
+
+	json_object_set_new(info, "module", client ? json_text(client->version) : json_null());
+	if (client) {
+		for (unsigned int i = 0; i < target->nr_pmus; i++)
+			json_object_set_new(json_array_get(json_object_get(info, "pmus"), i), "cpus",
+					    json_cpus(&client->cpus[i]));
+		add_sessions(client, obstacles);
+	} else {
+		add_obstacle(obstacles, &cli->err);
+	}
+	client_close(client);
+	add_perf_users(target, obstacles);
+}
+
+static const char *member(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
+}
+
+static void print_names(FILE *out, const char *heading, const json_t *names)
+{
+	const json_t *name;
+	size_t i;
+
+	json_array_foreach(names, i, name)
+		fprintf(out, "%-*s%s", i ? 0 : 14, i ? ", " : heading, json_string_value(name));
+	if (json_array_size(names))
+		fputc('\n', out);
+}
+
+static void print_pmu(FILE *out, const struct target_pmu *pmu, const json_t *object, bool hybrid)
+{
+	char counters[PMC_TEXT_LEN];
+
+	fprintf(out, "%-13s %s, %s", hybrid ? pmu->name : "CPU", pmu->title, pmu->id);
+	if (*pmu->model)
+		fprintf(out, " (--model %s)", pmu->model);
+	fputc('\n', out);
+	if (member(object, "cpus"))
+		fprintf(out, "  CPUs        %s\n", member(object, "cpus"));
+	if (!pmu->hw.counters) {
+		fputs("  Counters    none\n", out);
+		return;
+	}
+	fprintf(out, "  Counters    %s; %u bits\n",
+		pmc_counters_text(pmu->hw.counters, counters, sizeof(counters)), pmu->hw.width);
+	print_names(out, "  Also", json_object_get(object, "companions"));
+	print_names(out, "  Withheld", json_object_get(object, "withheld"));
+}
+
+static void print_info(FILE *out, const struct target *target, const json_t *info)
+{
+	const json_t *obstacle, *obstacles = json_object_get(info, "obstacles");
+	const struct pmc_pmu *hw = &target->pmus[0].hw;
+	size_t i;
+
+	for (i = 0; i < target->nr_pmus; i++)
+		print_pmu(out, &target->pmus[i], json_array_get(json_object_get(info, "pmus"), i),
+			  target->nr_pmus > 1);
+	fprintf(out, "Environment   %s%s; SMT %s\n", pmc_env_title(hw->env),
+		hw->features & PMCMOD_FEATURE_EMULATED ? ", on an emulated CPU" : "",
+		json_is_true(json_object_get(info, "smt")) ? "on" : "off");
+	if (member(info, "module"))
+		fprintf(out, "Module        version %s\n", member(info, "module"));
+
+	json_array_foreach(obstacles, i, obstacle) {
+		fprintf(out, "%-13s ", i ? "" : "In the way");
+		cli_print_text(out, 0, member(obstacle, "message"));
+		fprintf(out, "\n%16s%s\n", "", member(obstacle, "hint"));
+	}
+	if (!json_array_size(obstacles))
+		fputs("In the way    nothing\n", out);
+}
+
+static json_t *json_target(const struct target *target)
+{
+	json_t *pmus = json_array(), *obstacles = json_array();
+	struct pmcctl_error err;
+	u32 features = 0;
+
+	for (unsigned int i = 0; i < target->nr_pmus; i++) {
+		json_array_append_new(pmus, json_pmu(&target->pmus[i]));
+		features |= target->pmus[i].hw.features;
+	}
+	if (target_require_pmu(target, &err))
+		add_obstacle(obstacles, &err);
+	return json_pack("{s:s, s:s, s:s, s:b, s:b, s:o, s:o}", "version", PMCMOD_VERSION, "model",
+			 target->pmus[0].model, "env", pmc_env_name(target->pmus[0].hw.env),
+			 "emulated", !!(features & PMCMOD_FEATURE_EMULATED), "smt",
+			 !!(features & PMCMOD_FEATURE_SMT), "pmus", pmus, "obstacles", obstacles);
+}
+
+int cmd_info(struct cli *cli, int argc, char **argv)
+{
+	struct target_options options = {};
+	struct target target;
+	json_t *info;
+	int status = cli_parse(cli, &info_argp, argc, argv, &options);
+
+	if (status)
+		return status;
+	if (target_options_apply(cli, &options, &target))
+		return cli_fail(cli);
+
+	info = json_target(&target);
+	if (!options.model)
+		add_host(cli, &target, info);
+	if (cli->json) {
+		cli_emit(cli, info);
+	} else {
+		print_info(cli->out, &target, info);
+		json_decref(info);
+	}
+	return EXIT_SUCCESS;
+}
