@@ -8,6 +8,7 @@
 #define PMCMOD_TABLE_H
 
 #include <linux/hash.h>
+#include <linux/rculist.h>
 #include <linux/rculist_nulls.h>
 #include <linux/sched.h>
 #include <linux/spinlock.h>

@@ -2,6 +2,7 @@
 /* What Intel's and AMD's PMUs have in common. */
 #include <linux/dmi.h>
 #include <linux/nmi.h>
+#include <asm/perf_event.h>
 #include <asm/processor.h>
 #if __has_include(<asm/cpuid/api.h>)
 #include <asm/cpuid/api.h>

@@ -178,7 +178,7 @@ static json_t *json_target(const struct target *target)
 		json_array_append_new(pmus, json_pmu(&target->pmus[i]));
 		features |= target->pmus[i].hw.features;
 	}
-	if (target_require_pmu(target, &err))
+	if (require_pmu(target, &err))
 		add_obstacle(obstacles, &err);
 	return json_pack("{s:s, s:s, s:s, s:b, s:b, s:o, s:o}", "version", PMCMOD_VERSION, "model",
 			 target->pmus[0].model, "env", pmc_env_name(target->pmus[0].hw.env),
