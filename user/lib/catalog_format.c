@@ -18,17 +18,16 @@ static const struct {
 	{ "deprecated", CATALOG_DEPRECATED },
 };
 
-static bool is_name_char(char c)
-{
-	return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') ||
-	       c == '_' || c == '.' || c == '-';
-}
+static const bool is_name_char[256] = {
+	['A' ... 'Z'] = true, ['a' ... 'z'] = true, ['0' ... '9'] = true,
+	['_'] = true,	      ['.'] = true,	    ['-'] = true,
+};
 
 int table_check_name(const char *name, struct pmcctl_error *err)
 {
 	size_t len = 0;
 
-	while (is_name_char(name[len]))
+	while (is_name_char[(unsigned char)name[len]])
 		len++;
 	if (len > TABLE_MAX_NAME)
 		return error_set(err, PMCMOD_REASON_INVALID,
@@ -68,11 +67,11 @@ int table_parse_header(struct lines *lines, struct pmcctl_error *err)
 	return 0;
 }
 
-static bool parse_value(const char *word, const char *key, u64 *value)
+static inline bool parse_value(const char *word, const char *key, u64 *value)
 {
 	const size_t len = strlen(key);
 
-	return !strncmp(word, key, len) && text_to_u64(word + len, 16, value);
+	return *word == *key && !strncmp(word, key, len) && text_to_u64(word + len, 16, value);
 }
 
 static bool parse_field(const char *word, struct table_row *row)

@@ -2,6 +2,7 @@
 /* A table of events in memory, with names that are unique whatever their case. */
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #include "catalog_table.h"
 
@@ -32,15 +33,31 @@ int table_adopt(struct table *table, char *text, struct pmcctl_error *err)
 	return 0;
 }
 
+/* Eight letters at a time, each with the bit set that makes it lower case */
+static u32 hash_name(const char *name)
+{
+	const size_t len = strlen(name);
+	u64 hash = 0;
+
+	for (size_t i = 0; i < len; i += sizeof(u64)) {
+		u64 word = 0;
+
+		if (len < sizeof(word))
+			memcpy(&word, name, len);
+		else
+			memcpy(&word, name + MIN(i, len - sizeof(word)), sizeof(word));
+		hash = (hash ^ (word | 0x2020202020202020ULL)) * 0x9e3779b97f4a7c15ULL;
+		hash ^= hash >> 32;
+	}
+	return hash;
+}
+
 /* The bucket that holds @name, or the empty one where it belongs. */
 static u32 *find_bucket(const struct table *table, const char *name)
 {
 	const size_t mask = SPREAD * table->room - 1;
-	size_t at = 0;
 
-	for (const char *c = name; *c; c++)
-		at = at * 33 + (*c | ('a' ^ 'A'));
-	for (at *= 40503;; at++) {
+	for (size_t at = hash_name(name);; at++) {
 		u32 *bucket = &table->buckets[at & mask];
 
 		if (!*bucket || !strcasecmp(table->rows[*bucket - 1].entry.name, name))

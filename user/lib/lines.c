@@ -5,7 +5,6 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE	"\xc2\xa0"
-#define SPACES		" \t\v\f\r\n"
 
 /* Returns the length of the line at @text, and sets @next to the line after it. */
 static size_t measure_line(char *text, char **next)
@@ -113,13 +112,20 @@ void lines_close(struct lines *lines)
 	lines->next = NULL;
 }
 
+/* Not isspace(), which depends on the locale */
+static bool is_space(char c)
+{
+	return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
 char *lines_trim(char *text)
 {
 	char *end;
 
-	text += strspn(text, SPACES);
+	while (is_space(*text))
+		text++;
 	end = text + strlen(text);
-	while (end > text && strchr(SPACES, end[-1]))
+	while (end > text && is_space(end[-1]))
 		end--;
 	*end = '\0';
 	return text;
@@ -141,8 +147,11 @@ char *lines_next(struct lines *lines)
 
 char *lines_word(char **text)
 {
-	char *word = *text + strspn(*text, " \t"), *end = word + strcspn(word, " \t");
+	char *word = *text, *end;
 
+	while (is_space(*word))
+		word++;
+	end = word + strcspn(word, " \t");
 	*text = end + !!*end;
 	*end = '\0';
 	return word;

@@ -1,21 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "text.h"
 
+/* 16 if @c is no digit. */
+static unsigned int digit_value(char c)
+{
+	const char lower = (char)(c | ('a' ^ 'A'));
+
+	if (c >= '0' && c <= '9')
+		return c - '0';
+	return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : 16;
+}
+
+/* Checking the text for strtoull() costs more than this, and a table has thousands of numbers. */
 bool text_to_u64(const char *text, int base, u64 *value)
 {
-	if (base != 10 && !strncasecmp(text, "0x", 2)) {
-		text += 2;
-		base = 16;
-	}
-	if (!*text || text[strspn(text, base == 16 ? "0123456789abcdefABCDEF" : "0123456789")])
-		return false;
-	errno = 0;
-	*value = strtoull(text, NULL, base == 16 ? 16 : 10);
-	return !errno;
+	const bool has_prefix = base != 10 && text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+	const unsigned int radix = has_prefix || base == 16 ? 16 : 10;
+	u64 sum = 0;
+
+	text += has_prefix ? 2 : 0;
+	do {
+		const unsigned int digit = digit_value(*text);
+
+		if (digit >= radix || __builtin_mul_overflow(sum, radix, &sum) ||
+		    __builtin_add_overflow(sum, digit, &sum))
+			return false;
+	} while (*++text);
+	*value = sum;
+	return true;
 }
 
 /*
