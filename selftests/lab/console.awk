@@ -9,8 +9,8 @@ BEGIN {
 	# Faults that leave the kernel untainted.
 	TROUBLE = "BUG:|Call Trace:|unchecked MSR access|NMI received for unknown reason|" \
 		  "detected stall|blocked for more than"
-	# Loading an unsigned module from outside the tree sets these two.
-	OUR_TAINT = or(lshift(1, 12), lshift(1, 13))
+	# Set by a write through msr.ko, and by loading an unsigned module from outside the tree.
+	OUR_TAINT = or(lshift(1, 2), lshift(1, 12), lshift(1, 13))
 }
 
 function complain(text) {
