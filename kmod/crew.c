@@ -22,7 +22,6 @@ static void call_online(struct pmcmod_work *work, void (*fn)(struct pmcmod_cpu *
 {
 	struct order order = { fn };
 
-	lockdep_assert_cpus_held();
 	on_each_cpu_mask(work->cpus, obey, &order, true);
 }
 

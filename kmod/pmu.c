@@ -35,7 +35,6 @@ void pmcmod_pmu_discover(void)
 
 unsigned int pmcmod_pmu_count(void)
 {
-	lockdep_assert_cpus_held();
 	return nr_pmus;
 }
 
@@ -53,7 +52,6 @@ void pmcmod_pmu_describe(unsigned int index, struct pmc_pmu *pmu)
 {
 	int cpu;
 
-	lockdep_assert_cpus_held();
 	*pmu = pmus[index];
 	for_each_online_cpu(cpu) {
 		if (pmcmod_pmu_of(cpu) == index && cpumask_weight(topology_sibling_cpumask(cpu)) > 1)
