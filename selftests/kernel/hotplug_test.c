@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/* CPUs that go away and come back, one at a time or all at once. */
+#include "fixture.h"
+#include "spin.h"
+
+#define PM_TEST "/sys/power/pm_test"
+
+SESSION_FIXTURE(hotplug)
+
+CASE(hotplug, offline_keeps_the_total_and_online_counts_on)
+{
+	struct output before, away, after;
+
+	NEEDS(nr_cpus() > 1, "two CPUs");
+	ASSERT_EQ(0, pmcctl("program instructions").status);
+	spin_on(1, SPIN_LONG / 10);
+	before = pmcctl("read -A");
+	NEEDS(set_cpu_online(1, false), "a CPU that can go offline");
+	away = pmcctl("read -A");
+	EXPECT_TRUE(set_cpu_online(1, true));
+	spin_on(1, SPIN_LONG / 10);
+	after = pmcctl("read -A");
+
+	EXPECT_GT(int_at(&away, "counts.0.count"), int_at(&before, "counts.0.count"));
+	EXPECT_GE(int_at(&away, "counts.1.count"), int_at(&before, "counts.1.count"));
+	EXPECT_GE(int_at(&after, "counts.1.count"), int_at(&away, "counts.1.count") + SPIN_LONG / 10);
+	EXPECT_HAS(json_dumps(at(&after, "counts.1.flags"), 0), "interrupted");
+	EXPECT_EQ(NULL, strstr(json_dumps(at(&after, "counts.0.flags"), 0), "interrupted"));
+
+	if (getenv("PMCMOD_KO")) {
+		EXPECT_TRUE(set_cpu_online(1, false));
+		EXPECT_EQ(0, run("rmmod pmcmod").status);
+		EXPECT_TRUE(set_cpu_online(1, true));
+	}
+}
+
+CASE(hotplug, a_cpu_that_was_never_seen_joins_in)
+{
+	struct output read;
+
+	NEEDS(nr_cpus() > 1 && set_cpu_online(1, false), "a CPU that can go offline");
+	EXPECT_EQ(0, pmcctl("program instructions").status);
+	EXPECT_TRUE(set_cpu_online(1, true));
+	spin_on(1, SPIN_LONG / 10);
+	read = pmcctl("read -A");
+	EXPECT_EQ(1, int_at(&read, "counts.1.cpu"));
+	EXPECT_GE(int_at(&read, "counts.1.count"), SPIN_LONG / 10);
+}
+
+/* The kernel's rehearsal of a suspend, which comes back by itself. */
+CASE(hotplug, suspend_is_flagged_and_counting_resumes)
+{
+	struct output before, after;
+	bool slept;
+
+	NEEDS(is_emulated() && !ON_POWER && write_text(PM_TEST, "core"), "the x86 lab, to suspend");
+	write_text("/sys/module/suspend/parameters/pm_test_delay", "0");
+	ASSERT_EQ(0, pmcctl("program instructions:u").status);
+	before = pmcctl("read");
+	slept = write_text("/sys/power/state", "mem");
+	write_text(PM_TEST, "none");
+	ASSERT_TRUE(slept);
+	spin_on(0, SPIN_LONG);
+	after = pmcctl("read");
+	EXPECT_STREQ("interrupted", text_at(&after, "counts.0.status"));
+	EXPECT_NEAR(SPIN_LONG, int_at(&after, "counts.0.count") - int_at(&before, "counts.0.count"), 0.05);
+}
+
+TEST_HARNESS_MAIN

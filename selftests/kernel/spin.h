@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A loop of known length. */
+#ifndef SELFTESTS_SPIN_H
+#define SELFTESTS_SPIN_H
+
+/*
+ * QEMU's POWER counts the kernel too, whatever the filters say. It runs a long
+ * block so quickly that the ticks in between hardly show.
+ */
+#define SPIN_BLOCK 500
+
+#ifdef __powerpc64__
+#define SPIN_LONG 4000000000ULL
+#else
+#define SPIN_LONG 100000000ULL
+#endif
+
+/* @instructions is a multiple of SPIN_BLOCK. Each block has one branch. */
+static inline void spin(unsigned long instructions)
+{
+	unsigned long blocks = instructions / SPIN_BLOCK;
+
+#ifdef __powerpc64__
+	asm volatile("1: .rept 497; nop; .endr; addi %0,%0,-1; cmpdi %0,0; bne 1b"
+		     : "+b"(blocks) : : "cr0");
+#else
+	asm volatile("1: .rept 498; nop; .endr; dec %0; jnz 1b" : "+r"(blocks) : : "cc");
+#endif
+}
+
+#endif /* SELFTESTS_SPIN_H */
