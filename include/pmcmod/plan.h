@@ -10,10 +10,10 @@
 #include <linux/pmcmod.h>
 #include <pmcmod/types.h>
 
-#define PMC_MAX_REGS 24
+#define PMC_MAX_REGS  24
 #define PMC_MAX_CODES 4
-#define PMC_NAME_LEN 24
-#define PMC_TEXT_LEN 384
+#define PMC_NAME_LEN  24
+#define PMC_TEXT_LEN  384
 
 #define PMC_GENERAL_COUNTERS 0x00000000ffffffffULL
 #define PMC_FIXED_COUNTERS   0xffffffff00000000ULL
@@ -163,12 +163,15 @@ struct pmc_text {
 enum pmc_plan_flag {
 	PMC_PLAN_PER_TASK = 1 << 0,  /* idle time is not counted anyway */
 	PMC_PLAN_USER_READ = 1 << 1, /* POWER: let user mode read the PMCs */
+	PMC_PLAN_PARTIAL = 1 << 2,   /* only ask whether a larger set could hold them */
 };
 
+/* @refusal may be NULL, which saves finding out whom to blame. */
 bool pmc_plan(const struct pmc_pmu *pmu, const struct pmc_event *events, unsigned int nr_events,
 	      u32 flags, struct pmc_plan *plan, struct pmc_refusal *refusal);
 void pmc_refusal_text(const struct pmc_pmu *pmu, const struct pmc_event *events,
 		      const struct pmc_refusal *refusal, struct pmc_text *text);
+/* Like a refusal's message, it names no event. */
 const char *pmc_warning_text(enum pmc_warning warning);
 
 /* What to do about a PMU without counters, under its hypervisor. */
@@ -215,8 +218,8 @@ u32 pmc_model_companions(const struct pmc_pmu *pmu);
 const char *pmc_reg_name(const struct pmc_pmu *pmu, u32 id, char buf[PMC_NAME_LEN]);
 const char *pmc_counter_name(unsigned int counter, char buf[PMC_NAME_LEN]);
 const char *pmc_counters_text(u64 counters, char *buf, size_t size); /* "pmc0-3, fixed1" */
-const char *pmc_reason_name(enum pmcmod_reason reason); /* "hypervisor-only" */
-const char *pmc_env_name(enum pmcmod_env env);		/* "kvm" */
-const char *pmc_env_title(enum pmcmod_env env);		/* "KVM", "bare metal" */
+const char *pmc_reason_name(enum pmcmod_reason reason);		     /* "hypervisor-only" */
+const char *pmc_env_name(enum pmcmod_env env);			     /* "kvm" */
+const char *pmc_env_title(enum pmcmod_env env);			     /* "KVM", "bare metal" */
 
 #endif /* PMCMOD_PLAN_H */

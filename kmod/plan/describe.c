@@ -2,7 +2,12 @@
 /* From what a CPU says about itself to struct pmc_pmu. */
 #include "planner.h"
 
-enum { EAX, EBX, ECX, EDX };
+enum {
+	EAX,
+	EBX,
+	ECX,
+	EDX
+};
 
 #define LEAF_HYPERVISOR 0x40000000
 #define LEAF_EXTENDED	0x80000000

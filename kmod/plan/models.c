@@ -63,13 +63,13 @@ static const struct pmc_model models[] = {
 	INTEL("mtl", "Meteor Lake", 6, 5, SMT, IDS({ 0xaa }, { 0xac }, { 0xb5 }), HYBRID("mtl"),
 	      CORES(P(2, REDWOOD_COVE, 8, 0xf), E(2, CRESTMONT, 8, 0x7))),
 	INTEL("arl", "Arrow Lake-H", 6, 6, 0, IDS({ 0xc5 }), HYBRID("arl"),
-	      CORES(P(3, LION_COVE, 10, 0xf), E(3, SKYMONT, 8, 0x77), E(2, CRESTMONT, 8, 0x7))),
+	      CORES(P(3, LION_COVE, 10, 0xf), E(3, CRESTMONT, 8, 0x77), E(2, CRESTMONT, 8, 0x7))),
 	INTEL("arl-s", "Arrow Lake-S", 6, 6, 0, IDS({ 0xc6 }), HYBRID("arl"),
-	      CORES(P(3, LION_COVE, 10, 0xf), E(3, SKYMONT, 8, 0x77))),
+	      CORES(P(3, LION_COVE, 10, 0xf), E(3, CRESTMONT, 8, 0x77))),
 	INTEL("lnl", "Lunar Lake", 6, 6, 0, IDS({ 0xbd }), HYBRID("lnl"),
-	      CORES(P(3, LION_COVE, 10, 0xf), E(3, SKYMONT, 8, 0x77))),
-	INTEL("ptl", "Panther Lake", 6, 6, 0, IDS({ 0xcc }, { 0xd5 }), HYBRID("ptl"),
-	      CORES(P(4, LION_COVE, 10, 0xf), E(4, SKYMONT, 8, 0x77))),
+	      CORES(P(3, LION_COVE, 10, 0xf), E(3, CRESTMONT, 8, 0x77))),
+	INTEL("ptl", "Panther Lake", 6, 6, 0, IDS({ 0xcc }, { 0xd5 }, { 0xe5 }), HYBRID("ptl"),
+	      CORES(P(4, LION_COVE, 10, 0xf), E(4, CRESTMONT, 8, 0x77))),
 	INTEL("nvl", "Nova Lake", 18, 6, 0, IDS({ 0x01 }, { 0x03 }), HYBRID("nvl"),
 	      CORES(P(5, PANTHER_COVE, 8, 0xf), E(5, ARCTIC_WOLF, 8, 0x77))),
 
@@ -85,7 +85,7 @@ static const struct pmc_model models[] = {
 	INTEL("adln", "Alder Lake-N", 6, 5, 0, IDS({ 0xbe }), ONLY(GRACEMONT, 6, 0x7)),
 	INTEL("srf", "Sierra Forest", 6, 5, 0, IDS({ 0xaf }), ONLY(CRESTMONT, 8, 0x7)),
 	INTEL("grr", "Grand Ridge", 6, 5, 0, IDS({ 0xb6 }), ONLY(CRESTMONT, 8, 0x7)),
-	INTEL("cwf", "Clearwater Forest", 6, 6, 0, IDS({ 0xdd }), ONLY(SKYMONT, 8, 0x77)),
+	INTEL("cwf", "Clearwater Forest", 6, 6, 0, IDS({ 0xdd }), ONLY(CRESTMONT, 8, 0x77)),
 
 	ZEN(1, 23, 1, { 0x01 }, { 0x00, 0x2f }),
 	ZEN(2, 23, 1, { 0x31 }, { 0x00, 0xff }),
@@ -94,12 +94,13 @@ static const struct pmc_model models[] = {
 	ZEN(5, 26, 2, { 0x02 }, { 0x00, 0x2f }, { 0x40, 0x4f }, { 0x60, 0x7f }),
 	ZEN(6, 26, 2, { 0x50 }, { 0x00, 0xff }),
 
-	POWER("power8", "POWER8", 8, IDS({ 0x4d }, { 0x4b, 0x4c })),
+	POWER("power8", "POWER8", 8, IDS({ 0x4d }, { 0x4b, 0x4c }, { 0x66 })),
 	POWER("power9-dd2.1", "POWER9 DD2.1", 9, IDS({ 0x4e }), .stepping = 0x201, TABLE("power9")),
 	POWER("power9-dd2.2", "POWER9 DD2.2", 9, IDS({ 0x4e }), .stepping = 0x202, TABLE("power9")),
 	POWER("power9", "POWER9", 9, IDS({ 0x4e })),
 	POWER("power10", "POWER10", 10, IDS({ 0x80 })),
 	POWER("power11", "Power11", 11, IDS({ 0x82 }), TABLE("power10")),
+	POWER("power12", "Power12", 12, IDS({ 0x83 }), TABLE("power-generic")),
 	POWER("power-generic", "POWER, architected events", 1),
 };
 
@@ -147,8 +148,8 @@ const struct pmc_model *pmc_model_of(const struct pmc_pmu *pmu)
 	for (model = models; model < models + ARRAY_SIZE(models); model++) {
 		if (model->vendor != pmu->vendor)
 			continue;
-		if (pmu->vendor == PMCMOD_VENDOR_POWER ? is_power_model(model, pmu) :
-							 is_x86_model(model, pmu->cpu_id))
+		if (pmu->vendor == PMCMOD_VENDOR_POWER ? is_power_model(model, pmu)
+						       : is_x86_model(model, pmu->cpu_id))
 			return model;
 	}
 	return NULL;

@@ -75,9 +75,10 @@ int target_parse_env(const char *text, enum pmcmod_env *env, struct pmcctl_error
 			return 0;
 		}
 	}
-	return error_set(err, PMCMOD_REASON_USAGE,
-			 "the environment is metal, guest, kvm, powervm, vmware, hyperv or xen, not '%s'",
-			 text);
+	return error_set(
+		err, PMCMOD_REASON_USAGE,
+		"the environment is metal, guest, kvm, powervm, vmware, hyperv or xen, not '%s'",
+		text);
 }
 
 static u32 typical_features(const struct pmc_model *model, u32 vendor)
@@ -115,9 +116,9 @@ static void add_typical_x86(struct target *target, const struct pmc_pmu *cpu)
 	static const struct pmc_model unknown_intel = {
 		.version = 2, .flags = PMC_MODEL_SMT, .cores = { { .general = 4, .fixed = 0x7 } }
 	};
-	static const struct pmc_model unknown_amd = {
-		.version = 1, .flags = PMC_MODEL_SMT, .cores = { { .general = 6 } }
-	};
+	static const struct pmc_model unknown_amd = { .version = 1,
+						      .flags = PMC_MODEL_SMT,
+						      .cores = { { .general = 6 } } };
 	const struct pmc_model *model = pmc_model_of(cpu);
 
 	if (!model)

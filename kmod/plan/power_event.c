@@ -1,0 +1,336 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One POWER event by itself: whether it is allowed, where it can go and what it shares. */
+#include "power.h"
+
+#define P8_L1_EVENT	   BIT_ULL(22)
+#define P8_MMCRC_BITS	   GENMASK_ULL(22, 20)
+#define P10_THRESHOLD_BITS GENMASK_ULL(17, 0)
+#define P10_MAX_THRESHOLD  261120
+
+/* The kinds of PMU, a bit each */
+enum {
+	ARCHITECTED = 1,
+	P8 = 2,
+	P9 = 4,
+	P10 = 8
+};
+
+/* clang-format off */
+static const u32 architected[] = {
+	0x100f0, 0x100f2, 0x100f4, 0x100f6, 0x100f8, 0x100fc, 0x100fe,
+	0x200f0, 0x200f2, 0x200f4, 0x200f6, 0x200fa, 0x200fc, 0x200fe,
+	0x300f0, 0x300f2, 0x300f6, 0x300fc, 0x300fe,
+	0x400f0, 0x400f2, 0x400f6, 0x400fa, 0x400fc, 0x400fe,
+	POWER_PMC5_CODE, POWER_PMC6_CODE, 0
+};
+
+/* Events that these revisions of POWER9 get wrong */
+static const u32 dd21_blacklist[] = {
+	0x100f4, 0x10134, 0x1f056, 0x20112, 0x2d024, 0x3006c, 0x3405e, 0x3e15c, 0x3f056, 0x4003c,
+	0x4e014, 0
+};
+
+static const u32 dd22_blacklist[] = {
+	0x1c058, 0x1c05a, 0x1c05c, 0x1d15c, 0x2c056, 0x2c05a, 0x2d152, 0x2d156, 0x2d15e, 0x3c056,
+	0x3d152, 0x3d156, 0x4003c, 0x4c056, 0x4c05a, 0x4c15e, 0
+};
+
+/* clang-format on */
+
+/* Before POWER10, PMC5 and PMC6 pause while the CPU idles, which a task never sees. */
+static const struct {
+	u32 codes[2];
+	u8 always;
+	u8 per_task;
+} alternatives[] = {
+	{ { 0x10134, 0x301e2 }, P8, 0 },
+	{ { 0x10138, 0x40138 }, P8, 0 },
+	{ { 0x18082, 0x3e05e }, P8, 0 },
+	{ { 0x1d14e, 0x401e8 }, P8, 0 },
+	{ { 0x1e054, 0x4000a }, P8, 0 },
+	{ { 0x2013c, 0x3012e }, P8, 0 },
+	{ { 0x20036, 0x40036 }, P8 | P9, 0 },
+	{ { 0x200f2, 0x300f2 }, P8 | P9 | ARCHITECTED, 0 },
+	{ { 0x3e054, 0x400f0 }, P8 | P9, 0 },
+	{ { 0x200f4, POWER_PMC6_CODE }, P8 | P9, 0 },
+	{ { 0x400fa, POWER_PMC5_CODE }, P8 | P9, 0 },
+	{ { POWER_CYCLES, POWER_PMC6_CODE }, P10, P8 | P9 },
+	{ { POWER_INSTRUCTIONS, POWER_PMC5_CODE }, P10, P8 | P9 },
+	{ { 0x100f0, POWER_PMC6_CODE }, ARCHITECTED, 0 },
+	{ { 0x100fe, POWER_PMC5_CODE }, ARCHITECTED, 0 },
+};
+
+static unsigned int kind_of(const struct pmc_pmu *pmu)
+{
+	if (pmu->version < 8)
+		return ARCHITECTED;
+	if (pmu->version >= 10)
+		return P10;
+	return pmu->version == 8 ? P8 : P9;
+}
+
+static bool is_listed(const u32 *list, u64 code)
+{
+	while (*list && *list != code)
+		list++;
+	return *list;
+}
+
+unsigned int pmc_power_codes(const struct pmc_request *req, u64 code, u64 codes[PMC_MAX_CODES])
+{
+	unsigned int nr = 0, known, i, j;
+
+	codes[nr++] = code;
+	for (known = 0; known < nr; known++) {
+		for (i = 0; i < ARRAY_SIZE(alternatives) && nr < PMC_MAX_CODES; i++) {
+			const u32 *pair = alternatives[i].codes;
+			const u32 other = pair[pair[0] == codes[known]];
+			unsigned int kinds = alternatives[i].always;
+
+			if (req->flags & PMC_PLAN_PER_TASK)
+				kinds |= alternatives[i].per_task;
+			if (!(kinds & kind_of(req->pmu)) ||
+			    (pair[0] != codes[known] && pair[1] != codes[known]))
+				continue;
+			for (j = 0; j < nr && codes[j] != other;)
+				j++;
+			if (j == nr)
+				codes[nr++] = other;
+		}
+	}
+	return nr;
+}
+
+static u64 wired_counters(u64 code)
+{
+	return power_pmc(code) ? BIT_ULL(power_pmc(code)) & POWER_COUNTERS : GENMASK_ULL(4, 1);
+}
+
+/* Neither a qualifier nor leaving the PMC open makes it another event. */
+static u64 blacklisted_counters(const struct pmc_request *req, u64 code)
+{
+	const u32 revision = req->model ? req->model->stepping : 0;
+	unsigned int pmc;
+	u64 counters = 0;
+
+	for (pmc = 1; pmc <= 4 && revision; pmc++) {
+		if (is_listed(revision == 0x201 ? dd21_blacklist : dd22_blacklist,
+			      pmc << 16 | (code & 0xffff)))
+			counters |= BIT_ULL(pmc);
+	}
+	return counters;
+}
+
+u64 pmc_power_counters(const struct pmc_request *req, const struct pmc_event *event, u64 code)
+{
+	return wired_counters(code) & ~blacklisted_counters(req, code) & req->pmu->counters &
+	       (event->counters ?: POWER_COUNTERS);
+}
+
+static struct power_claim claim(u64 value, unsigned int high, unsigned int low, bool depends)
+{
+	return (struct power_claim){ value << low, depends ? GENMASK_ULL(high, low) : 0 };
+}
+
+static bool is_fabric_match(const struct pmc_pmu *pmu, u64 code)
+{
+	return kind_of(pmu) == P8 && ((code & 0xff0fe) == 0x30056 || (code & 0xff0fe) == 0x4f052);
+}
+
+static struct power_claim claim_l1_qualifier(const struct pmc_pmu *pmu, u64 code)
+{
+	if (kind_of(pmu) != P8)
+		return claim(power_bits(code, 21, 20), 47, 46, !power_is_bus_event(code));
+	if (code & P8_L1_EVENT && !power_is_bus_event(code))
+		return claim(power_bits(code, 21, 20), 47, 46, true);
+	/* The reload sources of data and of instructions take in prefetches if their bit is set. */
+	if ((code & 0xfff1) == 0xc040)
+		return claim(0, 47, 47, true);
+	return claim(0, 46, 46, (code & 0xfff1) == 0x4040);
+}
+
+/* Eight bits of mantissa below an exponent of base 4 */
+static u64 p10_threshold(u64 value)
+{
+	u64 exponent = 0;
+
+	if (value > P10_MAX_THRESHOLD)
+		value = P10_MAX_THRESHOLD;
+	for (; value > 0xff; value >>= 2)
+		exponent++;
+	return exponent << 8 | value;
+}
+
+static struct power_claim claim_threshold(const struct pmc_pmu *pmu, u64 code, u64 extra)
+{
+	const u64 select = power_bits(code, 31, 29);
+	struct power_claim wish = { select << 16 | power_bits(code, 39, 32) << 8,
+				    GENMASK_ULL(18, 8) };
+
+	if (is_fabric_match(pmu, code))
+		return (struct power_claim){};
+	if (kind_of(pmu) == P8) {
+		wish.value |= power_bits(code, 49, 40) << 32;
+		wish.mask |= GENMASK_ULL(41, 32);
+		return wish;
+	}
+	wish.value |= (kind_of(pmu) == P10 ? p10_threshold(extra) : power_bits(code, 49, 40)) << 45;
+	wish.mask = select ? wish.mask | GENMASK_ULL(55, 45) : 0;
+	return wish;
+}
+
+static struct power_claim claim_mmcrc(const struct pmc_pmu *pmu, u64 code)
+{
+	if (kind_of(pmu) != P8 || !power_is_bus_event(code))
+		return (struct power_claim){};
+	if (power_unit(code) <= 7)
+		return claim(power_bits(code, 22, 20), 10, 8, true);
+	if (code & BIT_ULL(23))
+		return claim(power_bits(code, 21, 20), 13, 12, true);
+	return claim(power_bits(code, 22, 20), 16, 14, true);
+}
+
+struct power_claim pmc_power_claim(const struct pmc_pmu *pmu, u64 code, u64 extra,
+				   enum power_field field)
+{
+	const struct power_claim none = {};
+
+	if (power_pmc(code) > 4)
+		return none;
+	switch (field) {
+	case FIELD_L1_QUALIFIER:
+		return claim_l1_qualifier(pmu, code);
+	case FIELD_RADIX_SCOPE:
+		return kind_of(pmu) == P10 ? claim(power_bits(code, 9, 9), 45, 45, true) : none;
+	case FIELD_FABRIC_MATCH:
+		return is_fabric_match(pmu, code) ? claim(power_bits(code, 39, 32), 43, 36, true)
+						  : none;
+	case FIELD_SAMPLE:
+		if (!(code & POWER_MARKED))
+			return none;
+		return claim(power_bits(code, 28, 26) << 4 | power_bits(code, 25, 24) << 1 | 1, 6,
+			     0, true);
+	case FIELD_THRESHOLD:
+		return claim_threshold(pmu, code, extra);
+	case FIELD_L2L3_SELECT:
+		if (kind_of(pmu) != P10 || power_unit(code) != 6)
+			return none;
+		return claim(power_bits(code, 44, 40), 7, 3, true);
+	case FIELD_BUS_BANK:
+		return claim(code & 0xff, 7, 0, kind_of(pmu) == P9 && power_is_bus_event(code));
+	default:
+		return claim_mmcrc(pmu, code);
+	}
+}
+
+static u64 defined_bits(const struct pmc_pmu *pmu, u64 code)
+{
+	if (kind_of(pmu) == P10)
+		return GENMASK_ULL(59, 0);
+	if (kind_of(pmu) != P8)
+		return GENMASK_ULL(51, 0) & ~BIT_ULL(9);
+	/* The L3's second bank has a selector of only two bits. */
+	if (power_is_bus_event(code) && power_unit(code) >= 8 && code & BIT_ULL(23) &&
+	    !pmc_is_guest(pmu))
+		return GENMASK_ULL(49, 0) & ~(GENMASK_ULL(10, 9) | BIT_ULL(22));
+	return GENMASK_ULL(49, 0) & ~GENMASK_ULL(10, 9);
+}
+
+static bool is_reserved_sample(const struct pmc_pmu *pmu, u64 code)
+{
+	const u32 reserved = BIT(0x05) | BIT(0x09) | BIT(0x0d) | BIT(0x19) | BIT(0x1a) | BIT(0x1d) |
+			     BIT(0x1e) | BIT(kind_of(pmu) == P10 ? 0x10 : 0x0c);
+
+	return power_bits(code, 25, 24) == 3 || reserved & BIT(power_bits(code, 28, 24));
+}
+
+static u64 bad_threshold_bits(const struct pmc_pmu *pmu, u64 code)
+{
+	if (kind_of(pmu) != P8 && power_bits(code, 35, 32) == 0xf)
+		return GENMASK_ULL(35, 32);
+	if (kind_of(pmu) != P8 && power_bits(code, 39, 36) == 0xf)
+		return GENMASK_ULL(39, 36);
+	/* With an exponent, the mantissa must be normalised. */
+	if (kind_of(pmu) != P10 && !is_fabric_match(pmu, code) && power_bits(code, 49, 47) &&
+	    !power_bits(code, 46, 45))
+		return GENMASK_ULL(49, 40);
+	return 0;
+}
+
+static bool check_fields(const struct pmc_request *req, unsigned int index)
+{
+	const struct pmc_pmu *pmu = req->pmu;
+	const u64 code = req->events[index].code, reserved = code & ~defined_bits(pmu, code);
+	const u64 extra =
+		req->events[index].extra & ~(kind_of(pmu) == P10 ? P10_THRESHOLD_BITS : 0);
+
+	if (kind_of(pmu) == ARCHITECTED && !is_listed(architected, code))
+		return pmc_refuse(req, index, PMCMOD_REASON_UNSUPPORTED, CAUSE_NOT_ARCHITECTED, 0);
+	if (reserved)
+		return pmc_refuse(req, index, PMCMOD_REASON_INVALID, CAUSE_RESERVED, reserved);
+	if (extra)
+		return pmc_refuse(req, index, PMCMOD_REASON_INVALID, CAUSE_EXTRA, extra);
+	if (power_pmc(code) > 4 && code != POWER_PMC5_CODE && code != POWER_PMC6_CODE)
+		return pmc_refuse(req, index, PMCMOD_REASON_INVALID, CAUSE_BAD_PMC, 0);
+	if (is_reserved_sample(pmu, code))
+		return pmc_refuse(req, index, PMCMOD_REASON_INVALID, CAUSE_SAMPLE,
+				  code & GENMASK_ULL(28, 24));
+	if (bad_threshold_bits(pmu, code))
+		return pmc_refuse(req, index, PMCMOD_REASON_INVALID, CAUSE_THRESHOLD,
+				  bad_threshold_bits(pmu, code));
+	return true;
+}
+
+static bool check_privilege(const struct pmc_request *req, unsigned int index)
+{
+	const u64 code = req->events[index].code, bits = code & P8_MMCRC_BITS;
+
+	if (!bits || !claim_mmcrc(req->pmu, code).mask)
+		return true;
+	if (pmc_is_guest(req->pmu))
+		return pmc_refuse(req, index, PMCMOD_REASON_HYPERVISOR_ONLY, CAUSE_MMCRC, bits);
+	if (!(req->pmu->companions & PMCMOD_COMPANION_MMCRC))
+		return pmc_refuse(req, index, PMCMOD_REASON_NOT_EXPOSED, CAUSE_MMCRC_HIDDEN, bits);
+	return true;
+}
+
+static bool check_counters(const struct pmc_request *req, unsigned int index)
+{
+	const struct pmc_event *event = &req->events[index];
+	u64 codes[PMC_MAX_CODES], wired = 0, sound = 0;
+	const u64 wanted = event->counters ?: ~0ULL;
+	unsigned int i = pmc_power_codes(req, event->code, codes);
+
+	while (i--) {
+		wired |= wired_counters(codes[i]);
+		sound |= wired_counters(codes[i]) & ~blacklisted_counters(req, codes[i]);
+	}
+	if (!(wired & wanted))
+		return pmc_refuse(req, index, PMCMOD_REASON_INVALID, CAUSE_WRONG_COUNTER, wired);
+	if (!(sound & wanted))
+		return pmc_refuse(req, index, PMCMOD_REASON_UNSUPPORTED, CAUSE_BLACKLIST, 0);
+	return sound & wanted & req->pmu->counters ||
+	       pmc_refuse_counter(req, index, sound & wanted);
+}
+
+bool pmc_power_check(const struct pmc_request *req, unsigned int index)
+{
+	return check_fields(req, index) && check_privilege(req, index) &&
+	       check_counters(req, index);
+}
+
+void pmc_power_info(const struct pmc_request *req, struct pmc_event_info *info)
+{
+	const struct power_claim mmcrc = claim_mmcrc(req->pmu, req->events->code);
+	unsigned int i;
+
+	info->nr_codes = pmc_power_codes(req, req->events->code, info->codes);
+	for (i = 0; i < info->nr_codes; i++)
+		info->counters |= pmc_power_counters(req, req->events, info->codes[i]);
+	if (!mmcrc.value)
+		return;
+	info->companions = PMCMOD_COMPANION_MMCRC;
+	info->companion = PMC_REG_MMCRC;
+	info->companion_bits = mmcrc.mask;
+	info->companion_value = mmcrc.value;
+}

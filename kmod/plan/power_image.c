@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The control registers for a set of POWER events that has been placed. */
+#include "power.h"
+
+/* Prefixed, because the kernel's asm/reg.h has most of these names. */
+#define M0_FREEZES \
+	0xf800003fULL /* FC, FCS, FCP, FCM, FC14, FC56 and the idle and hypervisor bits */
+#define M0_INTERRUPTS	    0x0650e000ULL /* PMXE, FCECE, TBEE, EBE, PMC1CE, PMCjCE, TRIGGER */
+#define M0_FC56		    BIT_ULL(4)
+#define M0_C56RUN	    BIT_ULL(8)
+#define M0_PMCCEXT	    BIT_ULL(9)
+#define M0_PMCC		    GENMASK_ULL(19, 18)
+#define M0_PMCC_NO_USER	    BIT_ULL(18)
+#define M2_FREEZE_KERNEL    BIT_ULL(63)
+#define M2_FREEZE_USER	    BIT_ULL(62)
+#define M2_FREEZE_HV	    BIT_ULL(57)
+#define MA_SAMPLE	    0x77ULL
+#define MA_THRESHOLD	    GENMASK_ULL(18, 8)
+#define MA_SDAR_SHIFT	    42
+#define MA_NO_BRANCH_RECORD BIT_ULL(37)
+
+/* No core runs at 6 GHz. Eight events in a cycle at 5 GHz wrap a PMC in 107 ms. */
+#define MAX_CYCLE_RATE 6
+#define MAX_EVENT_RATE 40
+
+static struct power_claim merge_field(const struct pmc_request *req, const struct pmc_plan *plan,
+				      enum power_field field)
+{
+	struct power_claim all = {};
+	unsigned int i;
+	u64 wishes = 0;
+
+	for (i = 0; i < req->nr; i++) {
+		const struct power_claim one =
+			pmc_power_claim(req->pmu, plan->slots[i].code, req->events[i].extra, field);
+
+		all.value |= one.value & one.mask;
+		all.mask |= one.mask;
+		wishes |= one.value;
+	}
+	all.value |= wishes & ~all.mask;
+	return all;
+}
+
+static u64 mmcr1_selector(const struct pmc_pmu *pmu, const struct pmc_slot *slot)
+{
+	const unsigned int n = slot->counter - 1;
+	const u64 combine = pmu->version == 8 ? power_bits(slot->code, 11, 11) << (35 - n)
+					      : power_bits(slot->code, 11, 10) << (38 - 2 * n);
+
+	return (u64)power_unit(slot->code) << (60 - 4 * n) | combine |
+	       power_bits(slot->code, 7, 0) << (24 - 8 * n);
+}
+
+/* On bare metal the kernel itself runs in hypervisor state. */
+static u64 mmcr2_freezes(const struct pmc_pmu *pmu, u32 flags, unsigned int pmc)
+{
+	u64 freezes = flags & PMCMOD_EVENT_NO_USER ? M2_FREEZE_USER : 0;
+
+	if (flags & PMCMOD_EVENT_NO_KERNEL)
+		freezes |= pmc_is_guest(pmu) ? M2_FREEZE_KERNEL : M2_FREEZE_HV;
+	if (flags & PMCMOD_EVENT_NO_HYPERVISOR && pmc_is_guest(pmu))
+		freezes |= M2_FREEZE_HV;
+	return freezes >> 9 * (pmc - 1);
+}
+
+static u64 sdar_mode(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
+{
+	unsigned int i;
+	u64 mode = 0;
+
+	if (pmu->version == 8)
+		return 1;
+	for (i = 0; i < plan->nr_events; i++) {
+		const u64 code = plan->slots[i].code;
+		const u64 own =
+			pmu->version >= 10 ? power_bits(code, 23, 22) : power_bits(code, 51, 50);
+
+		if (code & POWER_MARKED)
+			return 0;
+		mode |= own ?: 2;
+	}
+	return mode;
+}
+
+/* The hardware notes its samples in MMCRA's other bits. */
+static void add_mmcra(const struct pmc_request *req, struct pmc_plan *plan)
+{
+	u64 value = merge_field(req, plan, FIELD_SAMPLE).value |
+		    merge_field(req, plan, FIELD_THRESHOLD).value |
+		    sdar_mode(req->pmu, plan) << MA_SDAR_SHIFT;
+	u64 mask = MA_SAMPLE | MA_THRESHOLD | 3ULL << MA_SDAR_SHIFT;
+
+	if (req->pmu->version >= 10) {
+		value |= MA_NO_BRANCH_RECORD;
+		mask |= MA_NO_BRANCH_RECORD | GENMASK_ULL(55, 45);
+	} else {
+		mask |= req->pmu->version == 8 ? GENMASK_ULL(41, 32) : GENMASK_ULL(54, 45);
+	}
+	pmc_add_reg(plan, PMC_REG_MMCRA, value, mask);
+}
+
+static void add_mmcr0(const struct pmc_request *req, struct pmc_plan *plan)
+{
+	u64 value = 0;
+
+	if (!(req->flags & PMC_PLAN_USER_READ))
+		value |= M0_PMCC_NO_USER;
+	if (!(plan->counters & GENMASK_ULL(6, 5)))
+		value |= M0_FC56;
+	if (req->pmu->version != 8 && req->pmu->version != 9)
+		value |= M0_C56RUN;
+	if (req->pmu->version >= 10)
+		value |= M0_PMCCEXT;
+	pmc_add_reg(plan, PMC_REG_MMCR0, value,
+		    value | M0_FREEZES | M0_INTERRUPTS | M0_PMCC | M0_C56RUN);
+}
+
+static bool counts_cycles(u64 code)
+{
+	return code == POWER_PMC6_CODE || code == 0x100f0 || code == 0x200f4 ||
+	       (code & 0xffff) == POWER_CYCLES;
+}
+
+void pmc_power_image(const struct pmc_request *req, struct pmc_plan *plan)
+{
+	const struct power_claim mmcrc = merge_field(req, plan, FIELD_MMCRC);
+	const struct pmc_pmu *pmu = req->pmu;
+	u64 mmcr1 = merge_field(req, plan, FIELD_L1_QUALIFIER).value |
+		    merge_field(req, plan, FIELD_RADIX_SCOPE).value |
+		    merge_field(req, plan, FIELD_FABRIC_MATCH).value;
+	u64 mmcr2 = merge_field(req, plan, FIELD_L2L3_SELECT).value, mmcr3 = 0;
+	unsigned int i;
+
+	for (i = 0; i < req->nr; i++) {
+		struct pmc_slot *slot = &plan->slots[i];
+
+		slot->max_rate = counts_cycles(slot->code) ? MAX_CYCLE_RATE : MAX_EVENT_RATE;
+		if (pmc_power_claim(pmu, slot->code, 0, FIELD_MMCRC).value)
+			slot->warnings |= PMC_WARN_UNCONFIRMED;
+		mmcr2 |= mmcr2_freezes(pmu, req->events[i].flags, slot->counter);
+		if (slot->counter > 4)
+			continue;
+		mmcr1 |= mmcr1_selector(pmu, slot);
+		mmcr3 |= power_bits(slot->code, 59, 45) << (49 - 15 * (slot->counter - 1));
+	}
+
+	/* A guest that so much as reads MMCRC takes an illegal instruction. */
+	if (mmcrc.mask && !pmc_is_guest(pmu) && pmu->companions & PMCMOD_COMPANION_MMCRC)
+		plan->core = (struct pmc_reg){ mmcrc.value, mmcrc.mask, PMC_REG_MMCRC };
+	add_mmcra(req, plan);
+	pmc_add_reg(plan, PMC_REG_MMCR1, mmcr1, ~0ULL);
+	pmc_add_reg(plan, PMC_REG_MMCR2, mmcr2, ~0ULL);
+	if (pmu->version >= 10)
+		pmc_add_reg(plan, PMC_REG_MMCR3, mmcr3, ~0ULL);
+	add_mmcr0(req, plan);
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Intel and AMD: event codes, and what each kind of core allows. */
+#ifndef PMCMOD_PLAN_X86_H
+#define PMCMOD_PLAN_X86_H
+
+#include "planner.h"
+
+#define X86_EVENT      GENMASK_ULL(7, 0)
+#define X86_UMASK      GENMASK_ULL(15, 8)
+#define X86_USER       BIT_ULL(16)
+#define X86_KERNEL     BIT_ULL(17)
+#define X86_EDGE       BIT_ULL(18)
+#define X86_INTERRUPT  BIT_ULL(20)
+#define X86_ENABLE     BIT_ULL(22)
+#define X86_INVERT     BIT_ULL(23)
+#define X86_CMASK      GENMASK_ULL(31, 24)
+#define X86_SELECTOR   (X86_EVENT | X86_UMASK)
+#define INTEL_PIN      BIT_ULL(19)
+#define INTEL_ANY      BIT_ULL(21)
+#define INTEL_IN_TX    BIT_ULL(32)
+#define INTEL_IN_TXCP  BIT_ULL(33)
+#define INTEL_EQ       BIT_ULL(36)
+#define INTEL_UMASK2   GENMASK_ULL(47, 40)
+#define AMD_EVENT_HIGH GENMASK_ULL(35, 32)
+#define AMD_GUEST_ONLY BIT_ULL(40)
+#define AMD_HOST_ONLY  BIT_ULL(41)
+#define AMD_MERGE      (AMD_EVENT_HIGH | X86_EVENT)
+
+/* Events @first to @last, if their umask is @umask in the bits of @umask_bits, need @counters. */
+struct counter_rule {
+	u8 first;
+	u8 last;
+	u8 umask;
+	u8 umask_bits;
+	u16 counters;
+};
+
+/**
+ * struct companion_rule - selectors that count the same through different registers
+ * @codes: one for each register; 0 past the last
+ * @first: enum pmc_reg_id: the register of the first code. The others follow it.
+ * @by_counter: code i also needs counter i
+ * @valid: the bits that the first register defines, and those that the others do
+ */
+struct companion_rule {
+	u16 codes[PMC_MAX_CODES];
+	u8 first;
+	bool by_counter;
+	u64 valid[2];
+};
+
+enum intel_trait {
+	INTEL_SIBLING_LEAK = 1 << 0, /* events 0xd0 to 0xd3 also count on the sibling */
+	INTEL_USER_ON_LOW = 1 << 1,  /* counters 4 to 7 do not count user mode alone */
+	INTEL_REF_TSC = 1 << 2,	     /* 0x13c counts what fixed counter 2 counts */
+	INTEL_SNOOP = 1 << 3,	     /* 0x127 and 0x227 have companions that we do not drive */
+};
+
+/* Both lists end with zeros, and the first rule that matches wins. */
+struct intel_core {
+	const struct counter_rule *counters;
+	const struct companion_rule *companions;
+	u16 load_latency;
+	u16 traits;
+};
+
+/* Without rules for AMD and for an unknown model. */
+const struct intel_core *pmc_intel_core(const struct pmc_model *model, const struct pmc_pmu *pmu);
+/* NULL if @code needs no companion; else *@slot is the one that it selects. */
+const struct companion_rule *pmc_companion_rule(const struct intel_core *core, u64 code,
+						unsigned int *slot);
+u32 pmc_rule_companions(const struct companion_rule *rule);
+u64 pmc_intel_counters(const struct intel_core *core, u64 code);
+u64 pmc_amd_counters(const struct pmc_pmu *pmu, u64 code);
+bool pmc_amd_is_pair(const struct pmc_pmu *pmu, u64 code);
+
+/* The counters left to an event, or 0 after a refusal. */
+u64 pmc_x86_check(const struct pmc_request *req, unsigned int index);
+/* The slots of @rule that are exposed and take the event's value, a bit each. */
+u32 pmc_x86_slots(const struct pmc_pmu *pmu, const struct companion_rule *rule, u64 extra);
+/* @code as a select register takes it, which a pseudo code is not. */
+u64 pmc_x86_general_code(const struct pmc_request *req, u64 code);
+void pmc_x86_info(const struct pmc_request *req, struct pmc_event_info *info);
+bool pmc_x86_plan(const struct pmc_request *req, struct pmc_plan *plan);
+
+#endif /* PMCMOD_PLAN_X86_H */
