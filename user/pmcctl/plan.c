@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "commands.h"
+#include "options.h"
+#include "pack.h"
+#include "spelling.h"
+
+struct plan_options {
+	struct target_options target;
+	struct event_options events;
+	u32 flags;
+};
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+	struct plan_options *options = state->input;
+
+	(void)arg;
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &options->target;
+		state->child_inputs[1] = &options->events;
+		return 0;
+	case OPT_LONG:
+		options->flags |= PMC_PLAN_PER_TASK;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp plan_argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "per-task", OPT_LONG, NULL, 0, "Plan for counting a task, not whole CPUs",
+			  0 },
+			{},
+		},
+	.parser = parse,
+	.args_doc = "EVENT...",
+	.doc = "Show the counters and register values that count EVENTs together, or why there are none."
+	       "\vIt touches no hardware, and needs neither the module nor privilege.",
+	.children =
+		(const struct argp_child[]){
+			{ .argp = &target_argp },
+			{ .argp = &event_args_argp },
+			{},
+		},
+};
+
+/* The @index'th register to show, in the order they are written; NULL past the last. */
+static const struct pmc_reg *shown_reg(const struct pmc_plan *plan, unsigned int index)
+{
+	if (plan->core.value && !index--)
+		return &plan->core;
+	return index < plan->nr_regs ? &plan->regs[index] : NULL;
+}
+
+static json_t *registers_json(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
+{
+	json_t *registers = json_object();
+	const struct pmc_reg *reg;
+	char name[PMC_NAME_LEN];
+
+	for (unsigned int i = 0; (reg = shown_reg(plan, i)); i++)
+		json_object_set_new(registers, pmc_reg_name(pmu, reg->id, name),
+				    json_hex(reg->value));
+	return registers;
+}
+
+static json_t *event_json(const struct target *target, const struct event *event,
+			  const struct pmc_slot *slot)
+{
+	const struct target_pmu *pmu = &target->pmus[event->pmu];
+	char counter[PMC_NAME_LEN], perf[EVENT_SPELLING_LEN];
+
+	return json_pack("{s:o, s:o, s:s*, s:o, s:o*, s:s, s:s?}", "input", json_text(event->input),
+			 "name", json_text(event->name), "pmu",
+			 target->nr_pmus > 1 ? pmu->name : NULL, "code", json_hex(slot->code),
+			 "extra", event->hw.extra ? json_hex(event->hw.extra) : NULL, "counter",
+			 pmc_counter_name(slot->counter, counter), "perf",
+			 event_perf_spelling(pmu, &event->hw, perf));
+}
+
+static json_t *plan_json(const struct event_list *list, const struct packing *packing)
+{
+	json_t *events = json_array(), *registers = json_object();
+	const struct target *target = list->target;
+
+	for (size_t i = 0; i < list->nr; i++)
+		json_array_append_new(events, json_null());
+	for (const struct event_set *set = packing->sets; set < packing->sets + packing->nr;
+	     set++) {
+		const struct target_pmu *pmu = &target->pmus[set->pmu];
+		json_t *own = registers_json(&pmu->hw, &set->plan);
+
+		for (unsigned int i = 0; i < set->nr; i++)
+			json_array_set_new(events, set->members[i],
+					   event_json(target, &list->events[set->members[i]],
+						      &set->plan.slots[i]));
+		if (target->nr_pmus > 1)
+			json_object_set_new(registers, pmu->name, own);
+		else
+			json_object_update_new(registers, own);
+	}
+	return json_pack("{s:o, s:o}", "events", events, "registers", registers);
+}
+
+static void print_event(FILE *out, const struct event *event, const struct pmc_slot *slot)
+{
+	char counter[PMC_NAME_LEN];
+
+	fprintf(out, "  %-14s  0x%-16llx  ", pmc_counter_name(slot->counter, counter), slot->code);
+	cli_print_text(out, 0, event->input);
+	if (event->name && strcasecmp(event->name, event->input) != 0) {
+		fputs(" = ", out);
+		cli_print_text(out, 0, event->name);
+	}
+	if (slot->code != event->hw.code)
+		fprintf(out, " (in place of 0x%llx)", event->hw.code);
+	fputc('\n', out);
+}
+
+static void print_set(FILE *out, const struct event_list *list, const struct event_set *set)
+{
+	const struct target_pmu *pmu = &list->target->pmus[set->pmu];
+	const struct pmc_reg *reg;
+	char name[PMC_NAME_LEN];
+
+	fprintf(out, "%s, %s %s", pmu->title, pmu->hw.env == PMCMOD_ENV_METAL ? "on" : "under",
+		pmc_env_title(pmu->hw.env));
+	if (list->target->nr_pmus > 1)
+		fprintf(out, ", %s", pmu->name);
+	fputs(":\n", out);
+	for (unsigned int i = 0; i < set->nr; i++)
+		print_event(out, &list->events[set->members[i]], &set->plan.slots[i]);
+	fputs("Registers:\n", out);
+	for (unsigned int i = 0; (reg = shown_reg(&set->plan, i)); i++)
+		fprintf(out, "  %-14s  0x%llx\n", pmc_reg_name(&pmu->hw, reg->id, name),
+			reg->value);
+}
+
+static int show_plan(struct cli *cli, const struct event_list *list, u32 flags)
+{
+	struct packing packing;
+
+	if (pack_events(list, PACK_ONE_SET, flags, &packing, &cli->notes, &cli->err))
+		return -1;
+	if (cli->json)
+		cli_emit(cli, plan_json(list, &packing));
+	for (size_t i = 0; i < packing.nr && !cli->json; i++) {
+		if (i)
+			fputc('\n', cli->out);
+		print_set(cli->out, list, &packing.sets[i]);
+	}
+	packing_free(&packing);
+	return 0;
+}
+
+int cmd_plan(struct cli *cli, int argc, char **argv)
+{
+	struct plan_options options = {};
+	struct event_list list;
+	struct target target;
+	int ret = cli_parse(cli, &plan_argp, argc, argv, &options);
+
+	if (ret)
+		return ret;
+	if (target_options_apply(cli, &options.target, &target)) {
+		free(options.events.sources);
+		return cli_fail(cli);
+	}
+	ret = event_options_apply(cli, &options.events, &target, &list);
+	if (!ret)
+		ret = show_plan(cli, &list, options.flags);
+	event_list_free(&list);
+	return ret ? cli_fail(cli) : EXIT_SUCCESS;
+}
