@@ -26,4 +26,6 @@ clean:
 
 include user/user.mk
 -include events/events.mk
+include events/libpfm4/libpfm4.mk
+include selftests/bench/bench.mk
 -include selftests/lab/lab.mk

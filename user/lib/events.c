@@ -13,10 +13,8 @@ void event_list_free(struct event_list *list)
 {
 	list_rewind(list, NULL, &(struct list_mark){});
 	free(list->events);
-	for (size_t i = 0; i < ARRAY_SIZE(list->catalogs); i++) {
-		if (list->catalogs[i])
-			catalog_close(list->catalogs[i]);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(list->catalogs); i++)
+		catalog_close(list->catalogs[i]);
 	event_list_init(list, list->target, list->catalog_dir, list->flags);
 }
 
@@ -24,7 +22,8 @@ struct catalog *event_list_catalog(struct event_list *list, unsigned int pmu,
 				   struct pmcctl_error *err)
 {
 	if (!list->catalogs[pmu])
-		list->catalogs[pmu] = catalog_open(&list->target->pmus[pmu], list->catalog_dir, err);
+		list->catalogs[pmu] =
+			catalog_open(&list->target->pmus[pmu], list->catalog_dir, err);
 	return list->catalogs[pmu];
 }
 
@@ -92,8 +91,8 @@ static int check_room(const struct event_list *list, const char *input, struct p
 	if (list->nr_tags < max)
 		return 0;
 	error_format(err, PMCMOD_REASON_INVALID, "there are more than %u events", max);
-	return error_hint(err, is_long ? "Divide the list." :
-					 "Divide the list, or use 'pmcctl stat --passes'.");
+	return error_hint(err, is_long ? "Divide the list."
+				       : "Divide the list, or use 'pmcctl stat --passes'.");
 }
 
 /* Appends what @input means on each core type. On failure the caller rewinds. */

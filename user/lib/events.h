@@ -54,6 +54,8 @@ int event_list_parse(struct event_list *list, const char *text, struct notes *no
 int event_list_read_file(struct event_list *list, const char *path, struct notes *notes,
 			 struct pmcctl_error *err);
 
+/* Says why an event with CATALOG_PRECISE cannot be counted, and gives -1. */
+int event_refuse_precise(struct pmcctl_error *err);
 /* The next entry after @prev, or the first, that completes @hw with a companion value. */
 const struct catalog_entry *event_next_candidate(const struct target_pmu *pmu,
 						 const struct catalog *catalog,

@@ -66,7 +66,8 @@ static enum layout layout_of(const struct pmc_pmu *pmu)
 
 const struct field *field_next(const struct pmc_pmu *pmu, const struct field *prev)
 {
-	for (const struct field *f = prev ? prev + 1 : fields; f < fields + ARRAY_SIZE(fields); f++) {
+	for (const struct field *f = prev ? prev + 1 : fields; f < fields + ARRAY_SIZE(fields);
+	     f++) {
 		if (f->layouts & layout_of(pmu))
 			return f;
 	}
@@ -134,7 +135,8 @@ const char *field_extra_name(const struct pmc_pmu *pmu, u64 code)
 	case 0xb7:
 	case 0xbb:
 		/* perf has another term for the OMR registers, but config1 suits them all. */
-		return pmc_model_companions(pmu) & PMCMOD_COMPANION_OMR0 ? "config1" : "offcore_rsp";
+		return pmc_model_companions(pmu) & PMCMOD_COMPANION_OMR0 ? "config1"
+									 : "offcore_rsp";
 	case 0xad:
 	case 0xc2:
 	case 0xc6:

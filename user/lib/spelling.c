@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fields.h"
+#include "libpfm.h"
 #include "spelling.h"
 #include "textbuf.h"
 
@@ -71,5 +72,55 @@ const char *event_perf_spelling(const struct target_pmu *pmu, const struct pmc_e
 	add_levels(&out, &pmu->hw, hw->flags, "");
 	textbuf_add(&out, "%s%s", modes & AMD_GUEST_ONLY ? "G" : "",
 		    modes & AMD_HOST_ONLY ? "H" : "");
+	return buf;
+}
+
+static bool add_libpfm_name(struct textbuf *out, const struct target_pmu *pmu, u64 code, u64 extra,
+			    const char *preferred)
+{
+	const u64 cmask = field_get(X86_CMASK, code);
+	char name[LIBPFM_NAME_LEN];
+
+	if (libpfm_find_code(pmu, code, extra, preferred, name)) {
+		textbuf_add(out, "%s::%s", libpfm_pmu_name(pmu), name);
+		return true;
+	}
+	/* libpfm4 takes invert and edge only with a threshold. */
+	if (!cmask || !libpfm_find_code(pmu, code & ~(X86_CMASK | X86_INV | X86_EDGE), extra,
+					preferred, name))
+		return false;
+	textbuf_add(out, "%s::%s:c=%llu%s%s", libpfm_pmu_name(pmu), name, cmask,
+		    code & X86_INV ? ":i=1" : "", code & X86_EDGE ? ":e=1" : "");
+	return true;
+}
+
+static bool add_libpfm_offcore(struct textbuf *out, const struct target_pmu *pmu, u64 code,
+			       u64 extra)
+{
+	char name[LIBPFM_NAME_LEN];
+
+	/* It takes 38 bits as a number, on the PMUs that it knows: those with a name for 0xc0. */
+	if (code != 0x1b7 || extra >> 38 || !libpfm_find_code(pmu, 0xc0, 0, NULL, name))
+		return false;
+	textbuf_add(out, "%s::OFFCORE_RESPONSE_0:0x%llx", libpfm_pmu_name(pmu), extra);
+	return true;
+}
+
+const char *event_libpfm_spelling(const struct target_pmu *pmu, const struct pmc_event *hw,
+				  const char *name, char buf[EVENT_SPELLING_LEN])
+{
+	struct textbuf out = textbuf_init(buf, EVENT_SPELLING_LEN);
+	const u64 code = perf_code(&pmu->hw, hw->code);
+
+	if (pmu->hw.vendor == PMCMOD_VENDOR_AMD && code & (AMD_GUEST_ONLY | AMD_HOST_ONLY))
+		return buf;
+	if (!add_libpfm_name(&out, pmu, code, hw->extra, name)) {
+		/* A raw code has no room for a companion value or a core type. */
+		if (!hw->extra && !strcmp(pmu->name, "cpu"))
+			textbuf_add(&out, "r%llx", code);
+		else if (!hw->extra || !add_libpfm_offcore(&out, pmu, code, hw->extra))
+			return buf;
+	}
+	add_levels(&out, &pmu->hw, hw->flags, ":");
 	return buf;
 }

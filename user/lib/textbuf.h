@@ -13,7 +13,5 @@ struct textbuf {
 
 struct textbuf textbuf_init(char *buf, size_t size);
 void textbuf_add(struct textbuf *out, const char *fmt, ...) __printf(2, 3);
-/* A set of counters: "pmc0-pmc3, fixed1" */
-void textbuf_add_counters(struct textbuf *out, u64 counters);
 
 #endif /* PMCCTL_TEXTBUF_H */

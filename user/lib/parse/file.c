@@ -37,15 +37,23 @@ static void end_pcm_group(struct reader *r)
 	r->has_semicolon = true;
 }
 
+/* Spreadsheets and shell scripts put events in double quotes, which no spelling uses. */
+static void drop_double_quotes(char *text)
+{
+	while (*(text = find_unquoted(text, "\"")))
+		*text = ' ';
+}
+
 static int read_events(struct reader *r, char *text)
 {
+	drop_double_quotes(text);
 	for (bool more = true; more;) {
 		char *end = find_unquoted(text, ";");
 		size_t len;
 
 		more = *end;
 		*end = '\0';
-		text = trim(text);
+		text = lines_trim(text);
 		len = strlen(text);
 		if (len && text[len - 1] == ',')
 			text[len - 1] = '\0';
@@ -69,7 +77,8 @@ static int read_list_line(struct reader *r, char *line)
 {
 	const char *before = r->open_group ?: "";
 	const size_t len = strlen(before);
-	const bool needs_comma = len && !strchr("{,", before[len - 1]) && !strchr("},", *line);
+	const int kept = (int)len - (len && before[len - 1] == ',');
+	const bool needs_comma = kept && before[kept - 1] != '{' && !strchr("},", *line);
 	char *text;
 	int ret;
 
@@ -77,7 +86,7 @@ static int read_list_line(struct reader *r, char *line)
 		return list_add(r->list, line, 0, r->notes, r->err);
 	if (len > (size_t)PMCMOD_MAX_SET_EVENTS * EVENT_MAX_INPUT)
 		return error_set(r->err, PMCMOD_REASON_INVALID, "a group is not closed");
-	if (asprintf(&text, "%s%s%s", before, needs_comma ? "," : "", line) < 0)
+	if (asprintf(&text, "%.*s%s%s", kept, before, needs_comma ? "," : "", line) < 0)
 		return error_nomem(r->err);
 	free(r->open_group);
 	r->open_group = NULL;
@@ -99,8 +108,9 @@ static int read_eventset_line(struct reader *r, char *line)
 
 	if (!line)
 		return error_set(r->err, PMCMOD_REASON_INVALID,
-				 "a line of an EVENTSET is a counter and an event, not '%s'", counter);
-	if (asprintf(&input, "%s:%s", trim(line), counter) < 0)
+				 "a line of an EVENTSET is a counter and an event, not '%s'",
+				 counter);
+	if (asprintf(&input, "%s:%s", lines_trim(line), counter) < 0)
 		return error_nomem(r->err);
 	ret = list_add(r->list, input, 0, r->notes, r->err);
 	free(input);
@@ -117,7 +127,7 @@ static bool is_keyword(const char *line, const char *keyword)
 static int read_line(struct reader *r, char *line)
 {
 	*find_unquoted(line, "#") = '\0';
-	line = trim(line);
+	line = lines_trim(line);
 	if (!*line || r->section == SECTION_REST)
 		return 0;
 	if (is_keyword(line, "eventset"))
@@ -136,24 +146,19 @@ static int read_line(struct reader *r, char *line)
 
 static int read_lines(struct reader *r, const char *path)
 {
-	FILE *file = fopen(path, "re");
-	unsigned int number = 0;
-	char *line = NULL;
-	size_t size;
+	struct lines lines;
+	char *line;
 	int ret = 0;
 
-	if (!file)
-		return error_errno(r->err, "cannot open %s", path);
-	while (!ret && getline(&line, &size, file) >= 0) {
-		number++;
+	if (lines_open(&lines, path, r->err))
+		return -1;
+	while (!ret && (line = lines_next(&lines)))
 		ret = read_line(r, line);
-	}
 	if (!ret && r->open_group)
 		ret = error_set(r->err, PMCMOD_REASON_INVALID, "a group is not closed");
 	if (ret)
-		error_format_context(r->err, "%s:%u", path, number);
-	free(line);
-	fclose(file);
+		ret = lines_blame(&lines, r->err);
+	lines_close(&lines);
 	return ret;
 }
 

@@ -3,49 +3,15 @@
 #include "libpfm.h"
 #include "parse.h"
 
-static const struct {
-	const char *name;
-	const char *tables;
-} pmus[] = {
-	{ "snb", "snb" },
-	{ "snb_ep", "jkt" },
-	{ "ivb", "ivb" },
-	{ "ivb_ep", "ivt" },
-	{ "hsw", "hsw" },
-	{ "hsw_ep", "hsx" },
-	{ "bdw", "bdw" },
-	{ "bdw_ep", "bdx bdw-de" },
-	{ "skl", "skl" },
-	{ "skx", "skx" },
-	{ "clx", "clx" },
-	{ "icl", "icl tgl rkl" },
-	{ "icx", "icx" },
-	{ "spr", "spr emr" },
-	{ "gnr", "gnr" },
-	{ "adl_glc", "adl-core" },
-	{ "adl_grt", "adl-atom adln" },
-	{ "slm", "slm" },
-	{ "glm", "glm glp" },
-	{ "tmt", "snr ehl" },
-	{ "knl", "knl" },
-	{ "amd64_fam17h_zen1", "zen1" },
-	{ "amd64_fam17h_zen2", "zen2" },
-	{ "amd64_fam19h_zen3", "zen3" },
-	{ "amd64_fam19h_zen4", "zen4" },
-	{ "amd64_fam1ah_zen5", "zen5" },
-	{ "power8", "power8" },
-	{ "power9", "power9" },
-	{ "power10", "power10" },
-};
-
-#define BRIDGES	  "snb snb_ep ivb ivb_ep "
-#define HASWELL	  "hsw hsw_ep "
-#define BROADWELL "bdw bdw_ep "
+#define BRIDGES	  "snb* ivb* "
+#define HASWELL	  "hsw* "
+#define BROADWELL "bdw* "
 #define SKYLAKE	  "skl skx clx "
-#define EARLY	  BRIDGES HASWELL BROADWELL
+#define EARLY	  "snb* ivb* hsw* bdw* "
 
 #define REQUESTS     GENMASK_ULL(15, 0)
 #define ANY_RESPONSE BIT_ULL(16)
+#define SUPPLIERS    GENMASK_ULL(30, 17)
 #define SNOOPS	     GENMASK_ULL(37, 31)
 
 /* The bits of OFFCORE_RSP, up to Cascade Lake. Later models have only whole names. */
@@ -70,6 +36,7 @@ static const struct {
 	{ "other", 0x8000, EARLY SKYLAKE },
 	{ "any_data", 0x91, EARLY },
 	{ "any_request", 0x8fff, EARLY },
+	{ "any_request", 0x18007, "skl" },
 	{ "any_request", 0x85b7, "skx clx" },
 	{ "any_response", ANY_RESPONSE, EARLY SKYLAKE },
 	{ "no_supp supplier_none", 0x20000, EARLY SKYLAKE },
@@ -83,7 +50,7 @@ static const struct {
 	{ "l3_miss", 0x400000, "snb ivb hsw" },
 	{ "l3_miss", 0x38400000, "hsw_ep" },
 	{ "l3_miss", 0x4000000, "bdw skl" },
-	{ "l3_miss", 0x3c000000, "bdw_ep skx" },
+	{ "l3_miss", 0x3c000000, "bdw_ep" },
 	{ "snp_none", 0x80000000, EARLY SKYLAKE },
 	{ "snp_not_needed", 0x100000000, EARLY SKYLAKE },
 	{ "snp_miss", 0x200000000, EARLY SKYLAKE },
@@ -93,15 +60,6 @@ static const struct {
 	{ "non_dram snp_non_dram", 0x2000000000, EARLY SKYLAKE },
 	{ "snp_any", SNOOPS, EARLY SKYLAKE },
 };
-
-const char *libpfm_pmu_name(const struct target_pmu *pmu)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(pmus); i++) {
-		if (word_in(pmu->table, pmus[i].tables))
-			return pmus[i].name;
-	}
-	return NULL;
-}
 
 int read_libpfm_prefix(struct spec *spec, const char *prefix)
 {
@@ -147,15 +105,14 @@ static void complete_parts(struct spec *spec)
 
 	if (!(*extra & REQUESTS))
 		*extra |= part_bits(spec, "any_request");
-	if (!(*extra & ~REQUESTS))
+	if (!(*extra & SUPPLIERS))
 		*extra |= ANY_RESPONSE;
-	if (!(*extra & (ANY_RESPONSE | SNOOPS)))
-		*extra |= part_bits(spec, "snp_any");
+	else if (!(*extra & SNOOPS))
+		*extra |= SNOOPS;
 }
 
 static int take_offcore_code(struct spec *spec, unsigned int slot)
 {
-	static const u64 second_codes[] = { 0x12b, 0x1bb, 0x2b7 };
 	const struct catalog *catalog = spec->catalog;
 
 	for (size_t i = 0; i < catalog->nr_entries; i++) {
@@ -166,10 +123,10 @@ static int take_offcore_code(struct spec *spec, unsigned int slot)
 			break;
 		}
 	}
+	if (spec->hw.code)
+		spec->hw.code = spec_alternative(spec, &spec->hw, slot);
 	if (!spec->hw.code)
-		return spec_unsupported(spec, "%s has no offcore events", spec->pmu->title);
-	if (slot)
-		spec->hw.code = second_codes[spec->hw.code == 0x1b7];
+		return spec_unsupported(spec, "%s has no such offcore register", spec->pmu->title);
 	return 0;
 }
 
@@ -189,6 +146,7 @@ int read_offcore(struct spec *spec, char *text)
 	if (take_offcore_code(spec, slot))
 		return -1;
 	spec->is_libpfm = true;
+	spec->has_name = true;
 	for (rest = *rest ? rest + 1 : NULL; rest;) {
 		char *word = strsep(&rest, ":.");
 		const u64 bits = part_bits(spec, word);
@@ -200,9 +158,10 @@ int read_offcore(struct spec *spec, char *text)
 			error_format(spec->err, PMCMOD_REASON_UNKNOWN_EVENT,
 				     "'%s' is no request or response that pmcctl knows on %s", word,
 				     spec->pmu->title);
-			return error_hint(spec->err,
-					  "Give OFFCORE_RSP as a number, or see 'pmcctl explain 0x%llx'.",
-					  spec->hw.code);
+			return error_hint(
+				spec->err,
+				"Give OFFCORE_RSP as a number, or see 'pmcctl explain 0x%llx'.",
+				spec->hw.code);
 		}
 		spec->hw.extra |= bits;
 		has_parts |= bits && *word > '9';

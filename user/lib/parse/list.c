@@ -35,7 +35,7 @@ static int add_event(const struct splitter *s, char *text, const char *modifiers
 	char *input;
 	int ret;
 
-	text = trim(text);
+	text = lines_trim(text);
 	if (!*modifiers)
 		return list_add(s->list, text, group, s->notes, s->err);
 	if (text[strlen(text) - 1] == '/')
@@ -82,7 +82,7 @@ static int add_items(const struct splitter *s, char *text, const char *whole)
 		more = *end;
 		*end = '\0';
 		if (close)
-			modifiers = trim(close + 1);
+			modifiers = lines_trim(close + 1);
 		if (*modifiers && (*modifiers != ':' || !modifiers[1]))
 			return refuse(s, "a group must end in '}' or '}:MODIFIERS'", whole);
 		if (add_events(s, start, whole, modifiers, close ? ++s->list->nr_groups : 0))

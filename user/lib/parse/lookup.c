@@ -7,23 +7,20 @@ static const struct {
 	const char *name;
 	const char *aliases;
 } aliases[] = {
-	{ "cycles", "cpu-cycles perf_count_hw_cpu_cycles unhalted_core_cycles cpu_clk_unhalted "
-		    "cpu_clk_unhalted_core cpu_clocks_unhalted cycles_not_in_halt" },
-	{ "instructions", "perf_count_hw_instructions instruction_retired instructions_retired "
-			  "inst_retired instr_retired_any retired_instructions" },
-	{ "ref-cycles", "perf_count_hw_ref_cpu_cycles unhalted_reference_cycles "
-			"cpu_clk_unhalted_ref" },
-	{ "branches", "branch-instructions perf_count_hw_branch_instructions "
-		      "branch_instructions_retired retired_branch_instructions "
-		      "retired_branch_instr" },
-	{ "branch-misses", "perf_count_hw_branch_misses mispredicted_branch_retired "
-			   "retired_branch_instructions_mispredicted retired_misp_branch_instr" },
+	{ "cycles", "perf_count_hw_cpu_cycles unhalted_core_cycles cpu_clk_unhalted" },
+	{ "cycles", "cpu_clk_unhalted_core cpu_clocks_unhalted cycles_not_in_halt" },
+	{ "instructions", "perf_count_hw_instructions instruction_retired instructions_retired" },
+	{ "instructions", "inst_retired instr_retired_any retired_instructions" },
+	{ "ref-cycles", "perf_count_hw_ref_cpu_cycles unhalted_reference_cycles" },
+	{ "ref-cycles", "cpu_clk_unhalted_ref" },
+	{ "branches", "perf_count_hw_branch_instructions branch_instructions_retired" },
+	{ "branches", "retired_branch_instructions retired_branch_instr" },
+	{ "branch-misses", "perf_count_hw_branch_misses mispredicted_branch_retired" },
+	{ "branch-misses", "retired_branch_instructions_mispredicted retired_misp_branch_instr" },
 	{ "cache-references", "perf_count_hw_cache_references" },
 	{ "cache-misses", "perf_count_hw_cache_misses" },
 	{ "longest_lat_cache.reference", "llc_references llc_refs last_level_cache_references" },
 	{ "longest_lat_cache.miss", "llc_misses last_level_cache_misses" },
-	{ "stalled-cycles-frontend", "idle-cycles-frontend" },
-	{ "stalled-cycles-backend", "idle-cycles-backend" },
 	{ "topdown.slots", "slots" },
 };
 
@@ -79,16 +76,26 @@ const struct catalog_entry *lookup_code(const struct catalog *catalog, u64 mask,
 	return best;
 }
 
-/* The catalog lists an event under the code of its first companion register. */
-u64 first_slot_code(const struct pmc_pmu *pmu, u64 code)
+static u64 selector_mask(const struct pmc_pmu *pmu)
 {
-	const u64 rest = code & ~(X86_EVENT | X86_UMASK);
+	/* No code sets bit 63. Leaving it out keeps POWER's threshold out of the comparison. */
+	return (field_event_mask(pmu) | field_umask_mask(pmu)) & ~BIT_ULL(63);
+}
 
-	if (!(pmc_model_companions(pmu) & PMCMOD_COMPANION_OFFCORE1))
-		return code;
-	if (code - rest == 0x1bb || code - rest == 0x2b7)
-		return rest | 0x1b7;
-	return code - rest == 0x12b ? rest | 0x12a : code;
+/* The catalog may have an event under another of its codes, such as the first offcore one. */
+static struct pmc_event as_listed(const struct pmc_pmu *pmu, const struct catalog *catalog,
+				  const struct pmc_event *hw)
+{
+	struct pmc_event_info info;
+	struct pmc_event key = *hw;
+
+	pmc_event_info(pmu, hw, 0, &info);
+	for (unsigned int i = 0; i < info.nr_codes; i++) {
+		key.code = info.codes[i];
+		if (lookup_code(catalog, selector_mask(pmu), &key))
+			return key;
+	}
+	return *hw;
 }
 
 const struct catalog_entry *event_next_candidate(const struct target_pmu *pmu,
@@ -96,11 +103,12 @@ const struct catalog_entry *event_next_candidate(const struct target_pmu *pmu,
 						 const struct pmc_event *hw,
 						 const struct catalog_entry *prev)
 {
-	const u64 mask = field_event_mask(&pmu->hw) | field_umask_mask(&pmu->hw);
-	const u64 code = first_slot_code(&pmu->hw, hw->code);
+	const u64 mask = selector_mask(&pmu->hw);
+	u64 code;
 
 	if (hw->extra || pmu->hw.vendor != PMCMOD_VENDOR_INTEL)
 		return NULL;
+	code = prev ? prev->code : as_listed(&pmu->hw, catalog, hw).code;
 	for (size_t i = prev ? prev - catalog->entries + 1 : 0; i < catalog->nr_entries; i++) {
 		const struct catalog_entry *entry = &catalog->entries[i];
 
@@ -127,9 +135,7 @@ static void identify_named(struct spec *spec, const struct catalog_entry *exact)
 int identify(struct spec *spec)
 {
 	const struct pmc_pmu *pmu = &spec->pmu->hw;
-	const u64 event_mask = field_event_mask(pmu), mask = event_mask | field_umask_mask(pmu);
-	const struct pmc_event key = { .code = first_slot_code(pmu, spec->hw.code),
-				       .extra = spec->hw.extra };
+	const struct pmc_event key = as_listed(pmu, spec->catalog, &spec->hw);
 	const struct catalog_entry *exact = lookup_code(spec->catalog, ~0ULL, &key), *kin;
 
 	if (!(spec->list->flags & EVENT_LIST_EXPLAIN) &&
@@ -139,17 +145,19 @@ int identify(struct spec *spec)
 		identify_named(spec, exact);
 		return 0;
 	}
-	/* No code sets bit 63; without it POWER's mask would compare the threshold too. */
-	spec->entry = exact ?: lookup_code(spec->catalog, mask & ~BIT_ULL(63), &key);
+	spec->entry = exact ?: lookup_code(spec->catalog, selector_mask(pmu), &key);
 	if (exact && !(exact->flags & CATALOG_GENERIC))
 		spec->name = exact->name;
 	if (spec->entry)
 		spec->catalog_flags |= spec->entry->flags & ~CATALOG_GENERIC;
-	else if (check_unlisted(spec))
+	else if (!spec->is_union && check_unlisted(spec))
 		return -1;
 	/* Counter limits mostly go with the event select, so an unlisted unit mask shares them. */
-	kin = spec->entry ?: lookup_code(spec->catalog, event_mask, &key);
+	kin = spec->entry ?: lookup_code(spec->catalog, field_event_mask(pmu), &key);
 	if (kin && !spec_is(spec, PMCMOD_VENDOR_POWER))
 		spec->hw.counters = kin->counters & PMC_GENERAL_COUNTERS;
+	/* With another companion value it is another event, not a variation. */
+	if (kin && kin->extra != key.extra && !spec_is(spec, PMCMOD_VENDOR_POWER))
+		spec->entry = NULL;
 	return 0;
 }

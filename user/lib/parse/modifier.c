@@ -56,9 +56,10 @@ static int read_h(struct spec *spec, const char *letters)
 		return 0;
 	}
 	if (!spec_is(spec, PMCMOD_VENDOR_POWER))
-		notes_add(spec->notes,
-			  "%s: 'h' is read as the hypervisor level, which x86 lacks, and not as host only",
-			  spec->input);
+		notes_add(
+			spec->notes,
+			"%s: 'h' is read as the hypervisor level, which x86 lacks, and not as host only",
+			spec->input);
 	spec->levels |= LEVEL_HYPERVISOR;
 	return 0;
 }
@@ -79,9 +80,10 @@ static int read_letter(struct spec *spec, char letter, const char *letters)
 	case 'p':
 		return refuse_precise(spec);
 	case 'e':
-		notes_add(spec->notes,
-			  "%s: 'e' is read as perf's exclusive, which every session is; for edge detection write :e=1",
-			  spec->input);
+		notes_add(
+			spec->notes,
+			"%s: 'e' is read as perf's exclusive, which every session is; for edge detection write :e=1",
+			spec->input);
 		return 0;
 	case 'i':
 		return spec_unsupported(spec, "perf's :I, to leave out idle time, is not offered");
@@ -174,8 +176,9 @@ static int read_run_on(struct spec *spec, const char *word)
 {
 	const size_t len = strcspn(word, "0123456789");
 	char key[4];
+	u64 value;
 
-	if (!word[len] || len >= sizeof(key))
+	if (len >= sizeof(key) || !text_to_u64(word + len, 0, &value))
 		return 1;
 	snprintf(key, sizeof(key), "%.*s", (int)len, word);
 	if (!word_in(key, "c i e eq amt u"))

@@ -4,15 +4,29 @@
  * names and differ in punctuation, so one reader takes them all: first the
  * longest run of words that the catalog lists, then the other words in turn.
  */
+#include "libpfm.h"
 #include "parse.h"
 
 #define SEPARATORS ":."
 
 /* OProfile's numbers, in their order. ocount leaves out the first. */
-enum position { POS_PERIOD, POS_UMASK, POS_KERNEL, POS_USER, POS_END };
+enum position {
+	POS_PERIOD,
+	POS_UMASK,
+	POS_KERNEL,
+	POS_USER,
+	POS_END
+};
+
+/* What a name stands for */
+struct meaning {
+	struct pmc_event hw;
+	const struct catalog_entry *entry; /* NULL if only libpfm4 has the name */
+};
 
 struct name {
 	struct spec *spec;
+	struct meaning first;
 	char whole[EVENT_MAX_INPUT + 1];
 	char family[EVENT_MAX_INPUT + 1]; /* the first word: the event without a unit mask */
 	bool has_code;
@@ -35,41 +49,64 @@ static int cut_suffix(char *name, const char *suffix)
 	return (int)number;
 }
 
-/* _GRP<n> told old tools which group to load; _ALT asks for another code of the event. */
-static bool take_power_name(struct spec *spec, const char *text)
+static bool find_listed(const struct spec *spec, const char *name, struct meaning *meaning)
 {
-	const struct catalog_entry *entry;
-	char name[EVENT_MAX_INPUT + 1];
+	const struct catalog_entry *entry = name ? lookup_name(spec->catalog, name) : NULL;
 
-	snprintf(name, sizeof(name), "%s", text);
-	cut_suffix(name, "_grp");
-	entry = lookup_name(spec->catalog, name);
-	if (!entry && cut_suffix(name, "_alt") >= 0) {
-		entry = lookup_name(spec->catalog, name);
-		if (entry)
-			notes_add(spec->notes,
-				  "%s: read as %s; the planner chooses among its codes", spec->input,
-				  entry->name);
-	}
 	if (entry)
-		spec_take_entry(spec, entry);
+		*meaning =
+			(struct meaning){ { .code = entry->code, .extra = entry->extra }, entry };
 	return entry;
 }
 
-static bool take_name(struct spec *spec, const char *name)
+/* _GRP<n> told old tools which group to load; _ALT asks for another code of the event. */
+static bool find_power_name(const struct spec *spec, const char *text, struct meaning *meaning)
 {
-	const struct catalog_entry *entry = lookup_name(spec->catalog, name);
+	char name[EVENT_MAX_INPUT + 1];
+	int index;
 
-	if (!entry && lookup_alias(name))
-		entry = lookup_name(spec->catalog, lookup_alias(name));
-	if (entry)
-		spec_take_entry(spec, entry);
-	return entry || (spec_is(spec, PMCMOD_VENDOR_POWER) && take_power_name(spec, name));
+	snprintf(name, sizeof(name), "%.*s", EVENT_MAX_INPUT, text);
+	cut_suffix(name, "_grp");
+	if (find_listed(spec, name, meaning))
+		return true;
+	index = cut_suffix(name, "_alt");
+	if (!find_listed(spec, name, meaning))
+		return false;
+	meaning->hw.code = spec_alternative(spec, &meaning->hw, index ?: 1) ?: meaning->hw.code;
+	notes_add(spec->notes, "%s: read as %s, with the code 0x%llx", spec->input,
+		  meaning->entry->name, meaning->hw.code);
+	return true;
+}
+
+/* Where libpfm4 and the vendor give one name different codes, the vendor's holds. */
+static bool find_name(const struct spec *spec, const char *name, struct meaning *meaning)
+{
+	if (find_listed(spec, name, meaning) || find_listed(spec, lookup_alias(name), meaning))
+		return true;
+	if (spec_is(spec, PMCMOD_VENDOR_POWER))
+		return find_power_name(spec, name, meaning);
+	*meaning = (struct meaning){};
+	return libpfm_find_name(spec->pmu, name, &meaning->hw);
+}
+
+/* Puts @meaning in the place of the name so far, and keeps the modifiers. */
+static void take_meaning(struct name *name, const struct meaning *meaning)
+{
+	struct spec *spec = name->spec;
+
+	spec->hw.code = (spec->hw.code ^ name->first.hw.code) | meaning->hw.code;
+	if (spec->hw.extra == name->first.hw.extra)
+		spec->hw.extra = meaning->hw.extra;
+	spec->named = meaning->entry;
+	name->first = *meaning;
+	name->has_code = true;
 }
 
 /* Returns the end of the longest name that @text starts with, or NULL. */
-static char *take_longest_name(struct spec *spec, char *text)
+static char *take_longest_name(struct name *name, char *text)
 {
+	struct meaning meaning;
+
 	for (char *end = text + strlen(text); end > text; end--) {
 		const char separator = *end;
 		bool found;
@@ -77,10 +114,12 @@ static char *take_longest_name(struct spec *spec, char *text)
 		if (separator && !strchr(SEPARATORS, separator))
 			continue;
 		*end = '\0';
-		found = take_name(spec, text);
+		found = find_name(name->spec, text, &meaning);
 		*end = separator;
-		if (found)
+		if (found) {
+			take_meaning(name, &meaning);
 			return end;
+		}
 	}
 	return NULL;
 }
@@ -163,9 +202,10 @@ static int read_number(struct name *name, const char *word, u64 value)
 		return read_umask_number(name, word, value);
 	}
 	if (name->position == POS_END || value > 1)
-		return spec_invalid(name->spec,
-				    "'%s' does not fit NAME[:PERIOD]:UMASK:KERNEL:USER, which ends in 0s and 1s",
-				    word);
+		return spec_invalid(
+			name->spec,
+			"'%s' does not fit NAME[:PERIOD]:UMASK:KERNEL:USER, which ends in 0s and 1s",
+			word);
 	level = name->position == POS_USER ? LEVEL_USER : LEVEL_KERNEL;
 	name->position = level == LEVEL_USER ? POS_END : POS_USER;
 	if (!value)
@@ -182,26 +222,22 @@ static int read_umask_name(struct name *name, const char *word)
 {
 	struct spec *spec = name->spec;
 	const u64 umask_mask = field_umask_mask(&spec->pmu->hw);
-	const struct catalog_entry *entry;
 	char full[2 * EVENT_MAX_INPUT + 2];
+	struct meaning next;
 
 	snprintf(full, sizeof(full), "%s.%s", name->family, word);
-	entry = lookup_name(spec->catalog, full);
-	if (!entry)
+	if (!find_name(spec, full, &next))
 		return 1;
 	if (!name->has_umask) {
-		const u64 modified = spec->hw.code ^ (spec->named ? spec->named->code : 0);
-
-		spec_take_entry(spec, entry);
-		spec->hw.code |= modified;
-	} else if (!spec->named || (entry->code ^ spec->named->code) & ~umask_mask ||
-		   entry->extra != spec->named->extra || !(entry->code & X86_EVENT)) {
+		take_meaning(name, &next);
+	} else if ((next.hw.code ^ name->first.hw.code) & ~umask_mask ||
+		   next.hw.extra != name->first.hw.extra || !(next.hw.code & X86_EVENT)) {
 		error_format(spec->err, PMCMOD_REASON_INVALID,
-			     "%s differs from the rest in more than its unit mask", entry->name);
+			     "'%s' differs from the rest in more than its unit mask", word);
 		return error_hint(spec->err, "Count it as an event of its own.");
 	}
-	spec->hw.code |= entry->code;
-	name->has_code = true;
+	spec->is_union = name->has_umask;
+	spec->hw.code |= next.hw.code;
 	name->has_umask = true;
 	return 0;
 }
@@ -214,11 +250,12 @@ static int read_word(struct name *name, char *word, char separator)
 	if (separator == ':' && text_to_u64(word, 0, &value))
 		return read_number(name, word, value);
 	ret = read_umask_name(name, word);
-	if (ret > 0)
+	/* Unit masks such as .C1 and .DP look like modifiers, so few of those may follow a dot. */
+	if (ret > 0 && (separator == ':' || strchr(word, '=') || word_in(word, "u k")))
 		ret = read_modifier(name->spec, word);
 	if (ret <= 0)
 		return ret;
-	if (!name->has_code || separator == '.')
+	if (!name->spec->named || separator == '.')
 		return spec_miss_name(name->spec, name->whole);
 	return refuse_modifier(name->spec, word);
 }
@@ -243,15 +280,16 @@ int read_name(struct spec *spec, char *text)
 		return ret;
 	snprintf(name.whole, sizeof(name.whole), "%s", text);
 	snprintf(name.family, sizeof(name.family), "%.*s", (int)family_len, text);
-	end = take_longest_name(spec, text);
-	name.has_code = end;
+	end = take_longest_name(&name, text);
 	if (!end && !family_exists(&name))
 		return spec_miss_name(spec, text);
+	spec->has_name = true;
 	end = end ?: text + family_len;
 	name.nr_numbers = count_numbers(end);
 	/* After a full name with a dot, OProfile's numbers still start with the unit mask. */
 	spec->is_libpfm |= memchr(text, ':', end - text) || strchr(end, '=');
-	name.has_umask = memchr(text, ':', end - text) || (end > text + family_len && !name.nr_numbers);
+	name.has_umask =
+		memchr(text, ':', end - text) || (end > text + family_len && !name.nr_numbers);
 
 	for (char separator = *end; separator;) {
 		char *word = end + 1;
@@ -263,5 +301,10 @@ int read_name(struct spec *spec, char *text)
 		if (read_word(&name, word, before))
 			return -1;
 	}
-	return name.has_code ? 0 : spec_miss_name(spec, name.whole);
+	if (!name.has_code)
+		return spec_miss_name(spec, name.whole);
+	if (!spec->named && !name.has_umask && family_exists(&name))
+		notes_add(spec->notes, "%s: read with libpfm4's default unit mask, as 0x%llx",
+			  spec->input, spec->hw.code);
+	return 0;
 }

@@ -32,7 +32,11 @@ static int read_option(struct spec *spec, char *value)
 	if (!strcmp(key, "cmsk") && value)
 		return spec_set_field(spec, "cmask", value);
 	if (word_in(key, "edg inv anyt"))
-		return spec_set_field(spec, *key == 'e' ? "edge" : *key == 'i' ? "inv" : "any", value);
+		return spec_set_field(spec,
+				      *key == 'e'   ? "edge"
+				      : *key == 'i' ? "inv"
+						    : "any",
+				      value);
 	if (word_in(key, "msr_rsp0 msr_rsp1 msr_3f6h msr_pf"))
 		return spec_number(spec, key, value, &spec->hw.extra);
 	if (!strcmp(key, "ctr"))
@@ -42,8 +46,9 @@ static int read_option(struct spec *spec, char *value)
 		return 0;
 	}
 	error_format(spec->err, PMCMOD_REASON_INVALID, "there is no nanoBench option '%s'", key);
-	return error_hint(spec->err,
-			  "They are CMSK=, INV, EDG, AnyT, CTR=, TakenAlone, MSR_RSP0=, MSR_RSP1=, MSR_3F6H= and MSR_PF=.");
+	return error_hint(
+		spec->err,
+		"They are CMSK=, INV, EDG, AnyT, CTR=, TakenAlone, MSR_RSP0=, MSR_RSP1=, MSR_3F6H= and MSR_PF=.");
 }
 
 /* Many published lines lack their FRONTEND value, but their label is the event's name. */
@@ -66,7 +71,7 @@ int read_nanobench(struct spec *spec, char *text)
 		return spec_unsupported(spec, "nanoBench's spelling is for x86");
 	strsep(&label, BLANKS);
 	if (label) {
-		label = trim(label);
+		label = lines_trim(label);
 		spec_set_label(spec, label, strlen(label));
 	}
 	strsep(&modifiers, ":");
@@ -82,7 +87,8 @@ int read_nanobench(struct spec *spec, char *text)
 	recover_extra(spec);
 	spec->usual_levels = LEVEL_USER;
 	if (!spec->levels)
-		notes_add(spec->notes,
-			  "events in nanoBench's spelling count user mode only, as they do there; add :uk to the code for both modes");
+		notes_add(
+			spec->notes,
+			"events in nanoBench's spelling count user mode only, as they do there; add :uk to the code for both modes");
 	return 0;
 }

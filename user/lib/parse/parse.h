@@ -5,6 +5,7 @@
 
 #include "events.h"
 #include "fields.h"
+#include "lines.h"
 #include "text.h"
 #include "textbuf.h"
 
@@ -37,7 +38,7 @@ struct spec {
 	char text[EVENT_MAX_INPUT + 1];
 
 	struct pmc_event hw;
-	const struct catalog_entry *named; /* the entry that the input names */
+	const struct catalog_entry *named; /* that name's entry, unless it is libpfm4's alone */
 	const struct catalog_entry *entry; /* the nearest one to the finished event */
 	const char *name;
 	char label[EVENT_MAX_INPUT + 1]; /* "" for the input itself */
@@ -45,6 +46,8 @@ struct spec {
 	u64 pinned;	  /* the counters asked for */
 	u32 levels;	  /* enum level: those asked for */
 	u32 usual_levels; /* those that the spelling implies; none means all */
+	bool has_name;
+	bool is_union; /* of several named unit masks */
 	bool has_core_type;
 	bool is_libpfm; /* something in it is not perf's syntax */
 	bool is_likwid;
@@ -58,9 +61,8 @@ static inline bool spec_is(const struct spec *spec, enum pmcmod_vendor vendor)
 	return spec->pmu->hw.vendor == vendor;
 }
 
-#define spec_invalid(spec, ...) error_set((spec)->err, PMCMOD_REASON_INVALID, __VA_ARGS__)
-#define spec_unsupported(spec, ...) \
-	error_set((spec)->err, PMCMOD_REASON_UNSUPPORTED, __VA_ARGS__)
+#define spec_invalid(spec, ...)	    error_set((spec)->err, PMCMOD_REASON_INVALID, __VA_ARGS__)
+#define spec_unsupported(spec, ...) error_set((spec)->err, PMCMOD_REASON_UNSUPPORTED, __VA_ARGS__)
 
 /* events.c */
 struct list_mark {
@@ -77,7 +79,6 @@ int list_add(struct event_list *list, const char *input, unsigned int group, str
 
 /* words.c */
 void lower_case(char *text);
-char *trim(char *text);
 /* What follows @prefix in @text, or NULL. */
 char *skip_prefix(const char *text, const char *prefix);
 /* @words is separated by spaces; one that ends in '*' stands for all that start so. */
@@ -96,10 +97,10 @@ int spec_set_bits(struct spec *spec, const char *what, u64 mask, const char *tex
 int spec_set_field(struct spec *spec, const char *name, const char *text);
 int spec_pin(struct spec *spec, u64 number, bool fixed);
 void spec_set_label(struct spec *spec, const char *text, size_t len);
-void spec_take_entry(struct spec *spec, const struct catalog_entry *entry);
 bool spec_is_raw(const char *text, u64 *code);
 void spec_take_code(struct spec *spec, u64 code, bool is_register);
 int spec_miss_name(struct spec *spec, const char *name);
+u64 spec_alternative(const struct spec *spec, const struct pmc_event *hw, unsigned int index);
 int spec_select_core_type(struct spec *spec, const char *name);
 
 /* The spellings. Those that test the text first return 1 if it is not theirs. */
@@ -118,7 +119,6 @@ const struct catalog_entry *lookup_name(const struct catalog *catalog, const cha
 const struct catalog_entry *lookup_code(const struct catalog *catalog, u64 mask,
 					const struct pmc_event *hw);
 const char *lookup_alias(const char *name);
-u64 first_slot_code(const struct pmc_pmu *pmu, u64 code);
 int identify(struct spec *spec);
 
 /* slips.c */

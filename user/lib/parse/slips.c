@@ -12,11 +12,11 @@
 /* Opening every table takes milliseconds, which a file of unlisted codes would multiply. */
 #define MAX_SEARCHED_INPUTS 32
 
-typedef const struct catalog_entry *match_fn(const struct spec *spec, const struct catalog *catalog);
-
 /* Lists the first few other core types that have a match, as "NAME on MODEL". */
-static void search_models(const struct spec *spec, match_fn *match, bool same_vendor,
-			  struct textbuf *out)
+static void search_models(const struct spec *spec,
+			  const struct catalog_entry *(*match)(const struct spec *spec,
+							       const struct catalog *catalog),
+			  bool same_vendor, struct textbuf *out)
 {
 	unsigned int found = 0;
 	struct pmcctl_error err;
@@ -28,6 +28,9 @@ static void search_models(const struct spec *spec, match_fn *match, bool same_ve
 
 		if (target_from_model(&target, model, PMCMOD_ENV_METAL, true, &err))
 			continue;
+		/* This one borrows the table of another. */
+		if (target.nr_pmus == 1 && strcmp(target.pmus[0].table, model) != 0)
+			continue;
 		for (unsigned int p = 0; p < target.nr_pmus && !entry; p++) {
 			const struct target_pmu *pmu = &target.pmus[p];
 			struct catalog *catalog;
@@ -35,12 +38,13 @@ static void search_models(const struct spec *spec, match_fn *match, bool same_ve
 			if (!strcmp(pmu->table, spec->pmu->table) ||
 			    (same_vendor && !spec_is(spec, pmu->hw.vendor)))
 				continue;
-			catalog = catalog_open(pmu, NULL, &err);
+			catalog = catalog_open(pmu, "", &err);
 			if (!catalog)
 				continue;
 			entry = match(spec, catalog);
 			if (entry && !strstr(out->text, entry->name))
-				textbuf_add(out, "%s%s on %s", found++ ? "; " : "", entry->name, model);
+				textbuf_add(out, "%s%s on %s", found++ ? "; " : "", entry->name,
+					    model);
 			else if (entry && !same_vendor && found++)
 				textbuf_add(out, ", %s", model);
 			catalog_close(catalog);
@@ -68,19 +72,21 @@ static int check_swapped(struct spec *spec)
 	const struct catalog_entry *entry;
 
 	/* Event 0 is no event but the name of a fixed counter. */
-	if (spec->named || spec->list->flags & EVENT_LIST_FORCE || !(code & X86_UMASK))
+	if (spec->has_name || spec->list->flags & EVENT_LIST_FORCE || !(code & X86_UMASK))
 		return 0;
 	twin.code = (code & ~0xffffULL) | __builtin_bswap16(code);
 	entry = lookup_code(spec->catalog, mask, &twin);
 	if (!entry)
 		return 0;
-	error_format(spec->err, PMCMOD_REASON_INVALID,
-		     "%s has no event 0x%02llx with unit mask 0x%02llx, but with the bytes swapped, 0x%llx is %s",
-		     spec->pmu->title, code & X86_EVENT, field_get(X86_UMASK, code), twin.code,
-		     entry->name);
-	return error_hint(spec->err,
-			  "The unit mask is the high byte: write r%llx, or add --force to keep 0x%llx.",
-			  twin.code, code);
+	error_format(
+		spec->err, PMCMOD_REASON_INVALID,
+		"%s has no event 0x%02llx with unit mask 0x%02llx, but with the bytes swapped, 0x%llx is %s",
+		spec->pmu->title, code & X86_EVENT, field_get(X86_UMASK, code), twin.code,
+		entry->name);
+	return error_hint(
+		spec->err,
+		"The unit mask is the high byte: write r%llx, or add --force to keep 0x%llx.",
+		twin.code, code);
 }
 
 /* AMD's manuals number events with three digits, of which the first goes in bits 35:32. */
@@ -90,15 +96,16 @@ static bool note_top_nibble(const struct spec *spec)
 	const struct catalog_entry *entry;
 	struct pmc_event twin = {};
 
-	if (!spec_is(spec, PMCMOD_VENDOR_AMD) || spec->named || code <= 0xff ||
+	if (!spec_is(spec, PMCMOD_VENDOR_AMD) || spec->has_name || code <= 0xff ||
 	    !field_set(mask, code, &twin.code))
 		return false;
 	entry = lookup_code(spec->catalog, mask, &twin);
 	if (entry)
-		notes_add(spec->notes,
-			  "%s: this is event 0x%02llx with unit mask 0x%02llx, which %s does not list; event 0x%llx has its top digit in bits 35:32, as in r%llx (%s)",
-			  spec->input, code & X86_EVENT, code >> 8, spec->pmu->title, code,
-			  entry->code, entry->name);
+		notes_add(
+			spec->notes,
+			"%s: this is event 0x%02llx with unit mask 0x%02llx, which %s does not list; event 0x%llx has its top digit in bits 35:32, as in r%llx (%s)",
+			spec->input, code & X86_EVENT, code >> 8, spec->pmu->title, code,
+			entry->code, entry->name);
 	return entry;
 }
 
@@ -113,9 +120,10 @@ int check_unlisted(struct spec *spec)
 		return 0;
 	if (spec->list->nr_tags < MAX_SEARCHED_INPUTS)
 		search_models(spec, match_code, true, &out);
-	notes_add(spec->notes, "%s: the catalog of %s does not list 0x%llx, so it may count nothing%s%s",
-		  spec->input, spec->pmu->title, spec->hw.code,
-		  out.len ? "; elsewhere it is " : "", others);
+	notes_add(spec->notes,
+		  "%s: the catalog of %s does not list 0x%llx, so it may count nothing%s%s",
+		  spec->input, spec->pmu->title, spec->hw.code, out.len ? "; elsewhere it is " : "",
+		  others);
 	return 0;
 }
 
@@ -131,12 +139,14 @@ int refuse_incomplete(struct spec *spec)
 		if (nr++ < MAX_CANDIDATES)
 			textbuf_add(&out, "%s%s", out.len ? ", " : "", entry->name);
 	}
-	error_format(spec->err, PMCMOD_REASON_INVALID,
-		     "0x%llx is incomplete: what it counts is set by a companion register, whose value is missing",
-		     spec->hw.code);
-	return error_hint(spec->err,
-			  "Write cpu/config=0x%llx,%s=VALUE/, or use a name such as %s. 'pmcctl explain 0x%llx' lists all %u.",
-			  spec->hw.code, term, names, spec->hw.code, nr);
+	error_format(
+		spec->err, PMCMOD_REASON_INVALID,
+		"0x%llx is incomplete: what it counts is set by a companion register, whose value is missing",
+		spec->hw.code);
+	return error_hint(
+		spec->err,
+		"Write cpu/config=0x%llx,%s=VALUE/, or use a name such as %s. 'pmcctl explain 0x%llx' lists all %u.",
+		spec->hw.code, term, names, spec->hw.code, nr);
 }
 
 /* Levenshtein's distance, with two letters in the wrong order as one slip */
@@ -193,20 +203,6 @@ static void list_nearest(const struct spec *spec, struct textbuf *out)
 	}
 }
 
-static bool is_generic(const char *name)
-{
-	const char *operation = strstr(name, "-load") ?: strstr(name, "-store") ?:
-								 strstr(name, "-prefetch");
-
-	if (operation && word_in(name, "l1-dcache-* l1-icache-* llc-* dtlb-* itlb-* branch-* node-*"))
-		return word_in(operation, "-loads -load-misses -stores -store-misses -prefetches "
-					  "-prefetch-misses");
-	return word_in(lookup_alias(name) ?: name,
-		       "cycles instructions ref-cycles bus-cycles branches branch-misses "
-		       "cache-references cache-misses stalled-cycles-frontend "
-		       "stalled-cycles-backend");
-}
-
 /* Cuts modifiers off the missing name, so that "cycels:u" is compared as "cycels". */
 static void cut_modifiers(struct spec *spec)
 {
@@ -227,7 +223,7 @@ int refuse_unknown_name(struct spec *spec)
 	u64 code;
 
 	cut_modifiers(spec);
-	if (is_generic(spec->missing)) {
+	if (catalog_is_generic_name(lookup_alias(spec->missing) ?: spec->missing)) {
 		error_format(spec->err, PMCMOD_REASON_UNSUPPORTED,
 			     "%s has no event for this generic name", spec->pmu->title);
 		return error_hint(spec->err, "'pmcctl list' shows the events that it has.");

@@ -48,13 +48,6 @@ void spec_set_label(struct spec *spec, const char *text, size_t len)
 		 spec->input + (text - spec->text));
 }
 
-void spec_take_entry(struct spec *spec, const struct catalog_entry *entry)
-{
-	spec->named = entry;
-	spec->hw.code = entry->code;
-	spec->hw.extra = entry->extra;
-}
-
 /* perf's rNNN, which is hex with or without "0x" */
 bool spec_is_raw(const char *text, u64 *code)
 {
@@ -82,10 +75,20 @@ void spec_take_code(struct spec *spec, u64 code, bool is_register)
 			  "%s: read as a register value, whose privilege bits ask for %s mode only",
 			  spec->input, level);
 	} else {
-		notes_add(spec->notes,
-			  "%s: read as perf reads it, ignoring the privilege bits; 0x%llx would count %s mode only",
-			  spec->input, code, level);
+		notes_add(
+			spec->notes,
+			"%s: read as perf reads it, ignoring the privilege bits; 0x%llx would count %s mode only",
+			spec->input, code, level);
 	}
+}
+
+/* The @index'th code that counts the same as @hw, whose own is the 0th; or 0. */
+u64 spec_alternative(const struct spec *spec, const struct pmc_event *hw, unsigned int index)
+{
+	struct pmc_event_info info;
+
+	pmc_event_info(&spec->pmu->hw, hw, 0, &info);
+	return index < info.nr_codes ? info.codes[index] : 0;
 }
 
 int spec_miss_name(struct spec *spec, const char *name)
@@ -161,22 +164,21 @@ static void apply_levels(struct spec *spec)
 	if (levels)
 		spec->hw.flags = all & ~levels;
 	if (spec->is_likwid && !spec->levels)
-		notes_add(spec->notes,
-			  "events in LIKWID's spelling count user mode only, as they do there; add :KERNEL for both modes");
+		notes_add(
+			spec->notes,
+			"events in LIKWID's spelling count user mode only, as they do there; add :KERNEL for both modes");
 }
 
 static int apply_pin(struct spec *spec)
 {
 	char allowed[128];
-	struct textbuf out = textbuf_init(allowed, sizeof(allowed));
 
 	if (!spec->pinned)
 		return 0;
 	/* The planner knows which codes a fixed counter takes; only the catalog knows the rest. */
 	if (spec->hw.counters && spec->pinned & PMC_GENERAL_COUNTERS & ~spec->hw.counters) {
-		textbuf_add_counters(&out, spec->hw.counters);
 		error_format(spec->err, PMCMOD_REASON_INVALID, "this event counts only on %s",
-			     allowed);
+			     pmc_counters_text(spec->hw.counters, allowed, sizeof(allowed)));
 		return error_hint(spec->err, "Name one of those, or leave the choice to pmcctl.");
 	}
 	spec->hw.counters = spec->pinned;
@@ -191,10 +193,11 @@ int spec_finish(struct spec *spec)
 	if (identify(spec) || apply_pin(spec))
 		return -1;
 	if (spec->catalog_flags & CATALOG_PRECISE && !(spec->list->flags & EVENT_LIST_EXPLAIN))
-		return refuse_precise(spec);
-	if (!spec->named && !spec->has_core_type && spec->list->target->nr_pmus > 1)
-		notes_add(spec->notes,
-			  "%s: one code can mean different events on this CPU's core types; choose one with cpu_core/.../ or cpu_atom/.../",
-			  spec->input);
+		return event_refuse_precise(spec->err);
+	if (!spec->has_name && !spec->has_core_type && spec->list->target->nr_pmus > 1)
+		notes_add(
+			spec->notes,
+			"%s: one code can mean different events on this CPU's core types; choose one with cpu_core/.../ or cpu_atom/.../",
+			spec->input);
 	return 0;
 }

@@ -136,7 +136,7 @@ static int read_term_list(struct terms *terms, char *text)
 		*end = '\0';
 		value = text;
 		strsep(&value, "=");
-		if (read_term(terms, trim(text), value ? trim(value) : NULL))
+		if (read_term(terms, lines_trim(text), value ? lines_trim(value) : NULL))
 			return -1;
 		text = end + 1;
 	}
@@ -174,7 +174,7 @@ int read_terms(struct spec *spec, char *text, char *slash)
 	if (!*close && !terms.is_pcm)
 		return spec_invalid(spec, "the terms lack their closing '/'");
 	*close = '\0';
-	if (read_head(&terms, text) || read_term_list(&terms, trim(slash + 1)))
+	if (read_head(&terms, text) || read_term_list(&terms, lines_trim(slash + 1)))
 		return -1;
 	return *modifiers ? read_modifiers(spec, modifiers + (*modifiers == ':')) : 0;
 }

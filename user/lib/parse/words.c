@@ -13,17 +13,6 @@ void lower_case(char *text)
 		*text = lower(*text);
 }
 
-char *trim(char *text)
-{
-	size_t len;
-
-	text += strspn(text, BLANKS);
-	len = strlen(text);
-	while (len && strchr(BLANKS, text[len - 1]))
-		text[--len] = '\0';
-	return text;
-}
-
 char *skip_prefix(const char *text, const char *prefix)
 {
 	for (; *prefix; text++, prefix++) {

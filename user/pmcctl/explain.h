@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What "pmcctl explain" finds out about one event, and its two ways to say it. */
+#ifndef PMCCTL_EXPLAIN_H
+#define PMCCTL_EXPLAIN_H
+
+#include "cli.h"
+#include "spelling.h"
+
+struct explanation {
+	const struct event *event;
+	const struct target_pmu *pmu;
+	const struct catalog *catalog;
+	const char *description;
+	char perf[EVENT_SPELLING_LEN];
+	char libpfm[EVENT_SPELLING_LEN]; /* "" if libpfm4 has no way to write it */
+
+	struct pmc_event_info info;
+	struct pmc_plan plan;	     /* of the event alone, on bare metal if need be; or empty */
+	struct pmcctl_error refusal; /* its reason is 0 if the event can be counted here */
+};
+
+/* The event's other names after @prev, or its first one. */
+const struct catalog_entry *explain_next_synonym(const struct explanation *x,
+						 const struct catalog_entry *prev);
+/* "user", "kernel" and, on POWER, "hypervisor"; NULL after the last that is counted. */
+void explain_modes(const struct explanation *x, const char *modes[4]);
+/* The plan's registers and then MMCRC, if the event sets it; NULL past the last. */
+const struct pmc_reg *explain_reg(const struct explanation *x, unsigned int index);
+
+void explain_print(FILE *out, const struct explanation *x);
+void explain_draw(FILE *out, const struct pmc_pmu *pmu, u64 code);
+
+#endif /* PMCCTL_EXPLAIN_H */
