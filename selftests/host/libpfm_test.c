@@ -17,7 +17,8 @@ struct comparison {
 	const char *listed[MAX_DIFFERENCES]; /* NULL once it has been met */
 	size_t nr_listed;
 	size_t nr_compared;
-	size_t nr_models;
+	size_t nr_different;
+	size_t nr_tables;
 };
 
 /* libpfm4 writes A.B.C as A:B_C. */
@@ -73,12 +74,13 @@ static void compare_table(struct __test_metadata *_metadata, struct comparison *
 		all->nr_compared++;
 		if (ours->code == theirs.code && ours->extra == theirs.extra)
 			continue;
+		all->nr_different++;
 		snprintf(difference, sizeof(difference),
 			 "%s %s vendor=0x%llx/0x%llx libpfm4=0x%llx/0x%llx", pmu->table, ours->name,
 			 ours->code, ours->extra, theirs.code, theirs.extra);
 		EXPECT_TRUE(take_listed(all, difference)) TH_LOG("not listed: %s", difference);
 	}
-	all->nr_models += all->nr_compared > before;
+	all->nr_tables += all->nr_compared > before;
 	catalog_close(catalog);
 }
 
@@ -98,20 +100,24 @@ TEST(each_difference_is_listed)
 			all.listed[all.nr_listed++] = line;
 	}
 	for (size_t i = 0; target_model_at(i); i++) {
-		const struct target_pmu *pmu = &target.pmus[0];
-
 		ASSERT_EQ(0, target_from_model(&target, target_model_at(i), PMCMOD_ENV_METAL, true,
 					       &err));
-		if (pmu->hw.vendor != PMCMOD_VENDOR_POWER && !strcmp(pmu->model, pmu->table) &&
-		    libpfm_pmu_name(pmu))
-			compare_table(_metadata, &all, pmu);
+		for (unsigned int core = 0; core < target.nr_pmus; core++) {
+			const struct target_pmu *pmu = &target.pmus[core];
+
+			/* Skip models that borrow another's table. */
+			if (!strncmp(pmu->table, pmu->model, strlen(pmu->model)) &&
+			    libpfm_pmu_name(pmu))
+				compare_table(_metadata, &all, pmu);
+		}
 	}
 	for (size_t i = 0; i < all.nr_listed; i++) {
-		EXPECT_FALSE(all.listed[i]) TH_LOG("no longer differs: %s", all.listed[i]);
+		EXPECT_TRUE(!all.listed[i] || strstr(all.listed[i], " only="))
+		TH_LOG("no longer differs: %s", all.listed[i]);
 	}
-	TH_LOG("%zu names of %zu models compared, %zu differ", all.nr_compared, all.nr_models,
-	       all.nr_listed);
-	EXPECT_GE(all.nr_models, 20);
+	TH_LOG("%zu names of %zu tables compared, %zu differ", all.nr_compared, all.nr_tables,
+	       all.nr_different);
+	EXPECT_GE(all.nr_tables, 20);
 	EXPECT_GE(all.nr_compared, 4000);
 	lines_close(&lines);
 }

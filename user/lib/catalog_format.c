@@ -69,9 +69,11 @@ int table_parse_header(struct lines *lines, struct pmcctl_error *err)
 
 static inline bool parse_value(const char *word, const char *key, u64 *value)
 {
-	const size_t len = strlen(key);
-
-	return *word == *key && !strncmp(word, key, len) && text_to_u64(word + len, 16, value);
+	while (*key && *word == *key) {
+		word++;
+		key++;
+	}
+	return !*key && text_to_u64(word, 16, value);
 }
 
 static bool parse_field(const char *word, struct table_row *row)

@@ -74,7 +74,7 @@ struct table_row *table_find(const struct table *table, const char *name)
 
 static int grow(struct table *table, struct pmcctl_error *err)
 {
-	const size_t room = table->room ? 4 * table->room : 1024;
+	const size_t room = table->room ? 4 * table->room : 4096;
 	struct table_row *rows;
 	u32 *buckets;
 

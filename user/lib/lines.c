@@ -151,7 +151,9 @@ char *lines_word(char **text)
 
 	while (is_space(*word))
 		word++;
-	end = word + strcspn(word, " \t");
+	end = word;
+	while (*end > ' ' || (*end && *end != ' ' && *end != '\t'))
+		end++;
 	*text = end + !!*end;
 	*end = '\0';
 	return word;
