@@ -19,7 +19,7 @@ OPERATIONS = {"OP_READ": ("loads", "load-misses"), "OP_WRITE": ("stores", "store
               "OP_PREFETCH": ("prefetches", "prefetch-misses")}
 BIT_MACROS = ("BIT", "BIT_ULL")
 OFFCORE_CODES = (0x1b7, 0x12a)
-ANY_GENERAL_COUNTER = 0xffffffff
+ANY_GENERAL = 0xffffffff
 FIXED_COUNTERS = {"cycles": 1 << 33, "instructions": 1 << 32}
 
 NO_ITLB_LOADS = {"iTLB-loads": 0}
@@ -114,7 +114,7 @@ def section(tables, codes, extras=None, fixed=None):
         if code <= 0 or (offcore and not extras.get(name)):
             continue
         extra = f" extra={extras[name]:#x}" if offcore else ""
-        counters = f" counters={ANY_GENERAL_COUNTER | fixed[name]:#x}" if name in (fixed or {}) else ""
+        counters = f" counters={ANY_GENERAL | fixed[name]:#x}" if name in (fixed or {}) else ""
         lines.append(f"{name} {code:#x}{extra}{counters}\n")
     return "".join(lines)
 

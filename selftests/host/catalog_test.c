@@ -5,8 +5,6 @@
 #include "catalog_table.h"
 #include "spelling.h"
 
-#define for_each_model(model, i) for (size_t i = 0; ((model) = target_model_at(i)); i++)
-
 struct cpu {
 	struct target target;
 	struct catalog *catalog;
@@ -44,8 +42,7 @@ static bool is_used(const char *table)
 	struct target target;
 	const char *model;
 
-	for_each_model(model, i)
-	{
+	for (size_t i = 0; (model = target_model_at(i)); i++) {
 		target_from_model(&target, model, PMCMOD_ENV_METAL, true, &err);
 		for (unsigned int core = 0; core < target.nr_pmus; core++) {
 			if (!strcmp(target.pmus[core].table, table))
@@ -88,8 +85,7 @@ TEST(every_model_has_its_table_and_cache_events)
 	const char *model;
 	struct cpu cpu;
 
-	for_each_model(model, i)
-	{
+	for (size_t i = 0; (model = target_model_at(i)); i++) {
 		unsigned int core = 0;
 
 		for (; open_cpu(&cpu, model, core, PMCMOD_ENV_METAL, true); core++) {
@@ -143,8 +139,7 @@ TEST(every_entry_encodes_and_decodes_back)
 	const char *model;
 	struct cpu cpu;
 
-	for_each_model(model, i)
-	{
+	for (size_t i = 0; (model = target_model_at(i)); i++) {
 		for (unsigned int core = 0; open_cpu(&cpu, model, core, PMCMOD_ENV_METAL, true);
 		     core++) {
 			event_list_init(&list, &cpu.target, "", EVENT_LIST_EXPLAIN);
@@ -196,8 +191,7 @@ TEST(every_entry_plans_or_is_refused_for_a_reason)
 	const char *model;
 	struct cpu cpu;
 
-	for_each_model(model, i)
-	{
+	for (size_t i = 0; (model = target_model_at(i)); i++) {
 		/* Their blacklists are the planner's tests' business. */
 		if (strstr(model, "-dd"))
 			continue;
@@ -330,10 +324,14 @@ TEST(perfs_aliases)
 	struct cpu cpu;
 
 	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
-		EXPECT_STREQ(aliases[i][1], catalog_generic_name(aliases[i][0], buf) ?: "");
+		const char *name = catalog_generic_name(aliases[i][0], buf);
+
+		EXPECT_STREQ(aliases[i][1], name ?: "");
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
-		EXPECT_FALSE(catalog_is_generic_name(others[i])) TH_LOG("%s", others[i]);
+		const bool known_to_perf = catalog_is_generic_name(others[i]);
+
+		EXPECT_FALSE(known_to_perf) TH_LOG("%s", others[i]);
 	}
 
 	/* perf has the name, though not for this model. */

@@ -16,12 +16,14 @@
 	".subsection 2\n"                      \
 	"1: .incbin \"events/" name ".txt\"\n" \
 	".byte 0\n"
-asm(".pushsection .rodata.catalog, \"a\"\n"
-    ".subsection 1\n"
-    ".balign 4\n"
-    "catalog_builtin_offsets:\n"
-    ".subsection 2\n"
-    "catalog_builtin_texts:\n" BUILTIN_FILES ".popsection");
+#define START                                   \
+	".pushsection .rodata.catalog, \"a\"\n" \
+	".subsection 1\n"                       \
+	".balign 4\n"                           \
+	"catalog_builtin_offsets:\n"            \
+	".subsection 2\n"                       \
+	"catalog_builtin_texts:\n"
+asm(START BUILTIN_FILES ".popsection");
 #undef BUILTIN
 
 extern const u32 catalog_builtin_offsets[] __attribute__((visibility("hidden")));

@@ -87,8 +87,8 @@ static void find_denial(const struct pmc_pmu *pmu, const struct catalog_entry *e
 	*denial = (struct denial){};
 	if (entry->flags & CATALOG_PRECISE) {
 		denial->reason = PMCMOD_REASON_UNSUPPORTED;
-		strcpy(denial->text.message, "it works only with precise sampling");
-		strcpy(denial->text.hint, "Sample it with 'perf mem'.");
+		denial->text = (struct pmc_text){ "it works only with precise sampling",
+						  "Sample it with 'perf mem'." };
 	} else if (!pmc_plan(pmu, &event, 1, 0, &plan, &refusal)) {
 		denial->reason = refusal.reason;
 		pmc_refusal_text(pmu, &event, &refusal, &denial->text);
