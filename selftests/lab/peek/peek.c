@@ -21,15 +21,15 @@ struct peek_access {
 };
 
 /* A register's number is part of the instruction, so each needs a function of its own. */
-#define PEEK_SPR(name)						\
-	static void peek_##name(void *data)			\
-	{							\
-		struct peek_access *access = data;		\
-								\
-		if (access->write)				\
-			mtspr(SPRN_##name, access->value);	\
-		else						\
-			access->value = mfspr(SPRN_##name);	\
+#define PEEK_SPR(name)                                      \
+	static void peek_##name(void *data)                 \
+	{                                                   \
+		struct peek_access *access = data;          \
+                                                            \
+		if (access->write)                          \
+			mtspr(SPRN_##name, access->value);  \
+		else                                        \
+			access->value = mfspr(SPRN_##name); \
 	}
 
 PEEK_SPR(MMCR0)
@@ -62,10 +62,18 @@ static const struct peek_register {
 	const char *name;
 	smp_call_func_t access;
 } peek_registers[] = {
-	{ "MMCR0", peek_MMCR0 }, { "MMCR1", peek_MMCR1 }, { "MMCR2", peek_MMCR2 },
-	{ "MMCR3", peek_MMCR3 }, { "MMCRA", peek_MMCRA }, { "MMCRC", peek_MMCRC },
-	{ "PMC1", peek_PMC1 },	 { "PMC2", peek_PMC2 },	  { "PMC3", peek_PMC3 },
-	{ "PMC4", peek_PMC4 },	 { "PMC5", peek_PMC5 },	  { "PMC6", peek_PMC6 },
+	{ "MMCR0", peek_MMCR0 },
+	{ "MMCR1", peek_MMCR1 },
+	{ "MMCR2", peek_MMCR2 },
+	{ "MMCR3", peek_MMCR3 },
+	{ "MMCRA", peek_MMCRA },
+	{ "MMCRC", peek_MMCRC },
+	{ "PMC1", peek_PMC1 },
+	{ "PMC2", peek_PMC2 },
+	{ "PMC3", peek_PMC3 },
+	{ "PMC4", peek_PMC4 },
+	{ "PMC5", peek_PMC5 },
+	{ "PMC6", peek_PMC6 },
 	{ "pmcregs_in_use", peek_in_use },
 };
 
@@ -126,8 +134,8 @@ static int __init peek_init(void)
 {
 	unsigned int cpu;
 
-	peek_files = kcalloc(nr_cpu_ids, ARRAY_SIZE(peek_registers) * sizeof(*peek_files),
-			     GFP_KERNEL);
+	peek_files =
+		kcalloc(nr_cpu_ids, ARRAY_SIZE(peek_registers) * sizeof(*peek_files), GFP_KERNEL);
 	if (!peek_files)
 		return -ENOMEM;
 

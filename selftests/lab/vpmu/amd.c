@@ -11,7 +11,7 @@
 #define MSR_COUNT	   0xc0010201
 #define LEGACY_COUNTERS	   4
 
-#define SELECT_BITS	(BITS(35, 0) & ~(SELECT_PIN | SELECT_ANY_THREAD))
+#define SELECT_BITS (BITS(35, 0) & ~(SELECT_PIN | SELECT_ANY_THREAD))
 
 /* Which counter the MSR belongs to in a row with these two addresses, or -1. */
 static int find_counter(const struct pmu *pmu, uint32_t msr, uint32_t legacy, uint32_t first)

@@ -2,9 +2,6 @@
 /* Counters move only when someone looks, or when an overflow is due. */
 #include "vpmu.h"
 
-#define for_each_bit(bit, bitmap) \
-	for (uint64_t rest = (bitmap), bit; rest && (bit = __builtin_ctzll(rest), true); rest &= rest - 1)
-
 static void configure_general(struct counter *counter, uint64_t select)
 {
 	/* Nothing here runs a guest of its own. */
@@ -25,8 +22,11 @@ static void configure_fixed(struct counter *counter, uint64_t control)
 
 void counters_configure(struct pmu *pmu)
 {
+	uint64_t enabled = core_counters(pmu->core) & pmu->global_control;
+
 	pmu->running = 0;
-	for_each_bit(i, core_counters(pmu->core) & pmu->global_control) {
+	for (; enabled; enabled &= enabled - 1) {
+		unsigned int i = __builtin_ctzll(enabled);
 		struct counter *counter = &pmu->counters[i];
 
 		if (i < FIXED(0))
@@ -46,7 +46,8 @@ static uint64_t occurrences(const struct counter *counter, const struct retired 
 
 	for (enum ring ring = 0; ring < NR_RINGS; ring++)
 		if (counter->rings[ring])
-			sum += retired->n[counter->event.basis][ring] * counter->event.rate / RATE_ONE;
+			sum += retired->n[counter->event.basis][ring] * counter->event.rate /
+			       RATE_ONE;
 	return sum;
 }
 
@@ -62,7 +63,8 @@ void counters_advance(struct cpu *cpu, const struct retired *now)
 	uint64_t next = ALARM_RINGS;
 	bool interrupt = false;
 
-	for_each_bit(i, pmu->running) {
+	for (uint64_t rest = pmu->running; rest; rest &= rest - 1) {
+		unsigned int i = __builtin_ctzll(rest);
 		struct counter *counter = &pmu->counters[i];
 
 		counter->value += occurrences(counter, now) - occurrences(counter, &pmu->seen);

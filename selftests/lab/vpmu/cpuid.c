@@ -2,12 +2,12 @@
 /* What CPUID says about the PMU and the hypervisor. */
 #include "vpmu.h"
 
-#define LEAF1_ECX_PDCM		     BIT(15)
-#define LEAF1_ECX_HYPERVISOR	     BIT(31)
-#define LEAF7_EDX_HYBRID	     BIT(15)
-#define LEAF7_1_EAX_PERFMON_EXT	     BIT(8)
-#define LEAFA_EDX_NO_ANY_THREAD	     BIT(15)
-#define LEAF23_EBX_UMASK2_EQ	     BITS(1, 0)
+#define LEAF1_ECX_PDCM		      BIT(15)
+#define LEAF1_ECX_HYPERVISOR	      BIT(31)
+#define LEAF7_EDX_HYBRID	      BIT(15)
+#define LEAF7_1_EAX_PERFMON_EXT	      BIT(8)
+#define LEAFA_EDX_NO_ANY_THREAD	      BIT(15)
+#define LEAF23_EBX_UMASK2_EQ	      BITS(1, 0)
 #define LEAF80000001_ECX_SIX_COUNTERS BIT(23)
 
 #define HYPERVISOR_LEAF 0x40000000

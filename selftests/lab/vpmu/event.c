@@ -24,8 +24,9 @@
 #define AMD_EVENT_BITS	  (BITS(35, 32) | BITS(7, 0))
 
 /* The bits that say when to count rather than what. No CPU here has a sibling thread. */
-#define CONTROL_BITS \
-	(SELECT_USER | SELECT_KERNEL | SELECT_PIN | SELECT_INTERRUPT | SELECT_ANY_THREAD | SELECT_ENABLE)
+#define CONTROL_BITS                                                                       \
+	(SELECT_USER | SELECT_KERNEL | SELECT_PIN | SELECT_INTERRUPT | SELECT_ANY_THREAD | \
+	 SELECT_ENABLE)
 
 static const struct event nothing;
 

@@ -11,19 +11,21 @@ static const struct limit broadwell_limits[] = {
 	{}
 };
 
-static const struct limit golden_cove_limits[] = {
-	{ 0x2e, 0x2e, 0xff, 0xff },
-	{ 0x3c, 0x3c, 0xff, 0xff },
-	{ 0x01, 0x8f, 0xff, 0x0f },
-	{ 0xd0, 0xdf, 0xff, 0x0f },
-	{}
-};
+static const struct limit golden_cove_limits[] = { { 0x2e, 0x2e, 0xff, 0xff },
+						   { 0x3c, 0x3c, 0xff, 0xff },
+						   { 0x01, 0x8f, 0xff, 0x0f },
+						   { 0xd0, 0xdf, 0xff, 0x0f },
+						   {} };
 
-#define GOLDEN_COVE(id)                                                           \
-	{                                                                         \
-		.general = 8, .fixed = 0xf, .hybrid_id = (id), .topdown = true,   \
-		.offcore_events = { 0x12a, 0x12b }, .limits = golden_cove_limits, \
-		.extra_bits = { 0x3fffffffff, 0x3fffffffff, 0xffff, 0x7fff1f },   \
+#define GOLDEN_COVE(id)                                                         \
+	{                                                                       \
+		.general = 8,                                                   \
+		.fixed = 0xf,                                                   \
+		.hybrid_id = (id),                                              \
+		.topdown = true,                                                \
+		.offcore_events = { 0x12a, 0x12b },                             \
+		.limits = golden_cove_limits,                                   \
+		.extra_bits = { 0x3fffffffff, 0x3fffffffff, 0xffff, 0x7fff1f }, \
 	}
 
 static const struct machine models[] = {

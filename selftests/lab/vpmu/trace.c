@@ -79,9 +79,12 @@ static void take_fault(struct cpu *cpu, uint64_t rip)
 
 	if (is_fetch_fault(cpu, rip) || !block || block->ring != rip >> 63)
 		return;
-	for (unsigned int i = 0; i < block->length - (block->last == TRAP); i++)
-		if (block->offsets[i] == PAGE_OFFSET(rip))
+	for (unsigned int i = 0; i < block->length - (block->last == TRAP); i++) {
+		if (block->offsets[i] == PAGE_OFFSET(rip)) {
 			abandon_block(cpu, i);
+			return;
+		}
+	}
 }
 
 /* QEMU reports an exception as it is raised, then again, with its true address, as an interrupt. */
@@ -151,7 +154,7 @@ static void on_translate(struct qemu_plugin_tb *tb, void *unused)
 		insn_intercept(insn, block->last, block->ring, i);
 	}
 	count_block(tb, block);
-}
+} /* NOLINT(clang-analyzer-unix.Malloc): the translated code holds the block */
 
 void trace_install(qemu_plugin_id_t id)
 {

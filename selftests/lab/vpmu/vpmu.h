@@ -13,14 +13,14 @@
 #define BIT(n)		(UINT64_C(1) << (n))
 #define BITS(high, low) ((~UINT64_C(0) >> (63 - (high))) & ~(BIT(low) - 1))
 
-#define COUNTER_WIDTH	48
-#define COUNTER_MASK	BITS(COUNTER_WIDTH - 1, 0)
-#define MAX_GENERAL	10
-#define MAX_FIXED	7
+#define COUNTER_WIDTH 48
+#define COUNTER_MASK  BITS(COUNTER_WIDTH - 1, 0)
+#define MAX_GENERAL   10
+#define MAX_FIXED     7
 /* A counter's number is its bit in the global control register. */
-#define FIXED(i)	(32 + (i))
-#define FIXED_SLOTS	FIXED(3)
-#define MAX_COUNTERS	FIXED(MAX_FIXED)
+#define FIXED(i)     (32 + (i))
+#define FIXED_SLOTS  FIXED(3)
+#define MAX_COUNTERS FIXED(MAX_FIXED)
 
 #define SELECT_USER	  BIT(16)
 #define SELECT_KERNEL	  BIT(17)
@@ -38,7 +38,13 @@
 #define FIXED_INTERRUPT	 BIT(3)
 
 /* Intel's registers that qualify an event from outside its select register. */
-enum extra { OFFCORE_0, OFFCORE_1, LOAD_LATENCY, FRONTEND, NR_EXTRAS };
+enum extra {
+	OFFCORE_0,
+	OFFCORE_1,
+	LOAD_LATENCY,
+	FRONTEND,
+	NR_EXTRAS
+};
 
 /* Events whose code, under the mask, lies in this range count only on these counters. */
 struct limit {
@@ -47,12 +53,12 @@ struct limit {
 
 struct core {
 	unsigned int general; /* how many */
-	unsigned int fixed; /* a bitmap */
-	uint32_t hybrid_id; /* CPUID leaf 0x1a */
+	unsigned int fixed;   /* a bitmap */
+	uint32_t hybrid_id;   /* CPUID leaf 0x1a */
 	bool topdown;
 	uint16_t offcore_events[2];
 	uint64_t extra_bits[NR_EXTRAS]; /* zero: no such register */
-	const struct limit *limits; /* the first match decides; ends with no counters */
+	const struct limit *limits;	/* the first match decides; ends with no counters */
 };
 
 enum fault {
@@ -78,8 +84,16 @@ struct machine {
 
 extern struct machine machine;
 
-enum ring { USER, KERNEL, NR_RINGS };
-enum basis { INSTRUCTIONS, BRANCHES, NR_BASES };
+enum ring {
+	USER,
+	KERNEL,
+	NR_RINGS
+};
+enum basis {
+	INSTRUCTIONS,
+	BRANCHES,
+	NR_BASES
+};
 
 struct retired {
 	uint64_t n[NR_BASES][NR_RINGS];
@@ -106,12 +120,21 @@ struct pmu {
 	uint64_t fixed_control, global_control, global_status;
 	uint64_t extra[NR_EXTRAS];
 	struct counter counters[MAX_COUNTERS];
-	uint64_t running; /* a bitmap of counters */
+	uint64_t running;    /* a bitmap of counters */
 	struct retired seen; /* the counters are up to date as of this */
 	uint64_t msr_writes;
 };
 
-enum reg { RAX, RBX, RCX, RDX, RIP, CR2, CR4, NR_REGS };
+enum reg {
+	RAX,
+	RBX,
+	RCX,
+	RDX,
+	RIP,
+	CR2,
+	CR4,
+	NR_REGS
+};
 
 struct cpuid {
 	uint32_t eax, ebx, ecx, edx;
@@ -160,7 +183,16 @@ struct retired trace_before(const struct cpu *cpu, unsigned int insn);
 void trace_leave_after(struct cpu *cpu, unsigned int insn) __attribute__((noreturn));
 
 /* decode.c */
-enum kind { PLAIN, BRANCH, TRAP, REPEATED, CPUID, RDMSR, WRMSR, RDPMC };
+enum kind {
+	PLAIN,
+	BRANCH,
+	TRAP,
+	REPEATED,
+	CPUID,
+	RDMSR,
+	WRMSR,
+	RDPMC
+};
 enum kind decode(const struct qemu_plugin_insn *insn);
 
 /* insn.c */

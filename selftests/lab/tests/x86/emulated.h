@@ -13,10 +13,10 @@
 
 #include "kselftest_harness.h"
 
-#define INSTRUCTIONS	0xc0
-#define OFFCORE_RSP	0x1a6
-#define USER_ENABLED	0x410000
-#define ROUNDS		100000
+#define INSTRUCTIONS 0xc0
+#define OFFCORE_RSP  0x1a6
+#define USER_ENABLED 0x410000
+#define ROUNDS	     100000
 
 static inline bool env_has(const char *name, const char *text)
 {
@@ -36,7 +36,7 @@ FIXTURE(pmu)
 	char watchdog_was;
 };
 
-#define READ_MSR(msr_, value) (pread(self->msr, (value), 8, (msr_)) == 8)
+#define READ_MSR(msr_, value)  (pread(self->msr, (value), 8, (msr_)) == 8)
 #define WRITE_MSR(msr_, value) (pwrite(self->msr, &(uint64_t){ value }, 8, (msr_)) == 8)
 
 FIXTURE_SETUP(pmu)
@@ -61,15 +61,13 @@ FIXTURE_TEARDOWN(pmu)
 }
 
 /* Two instructions a round, one of them a branch. */
-static __attribute__((noinline)) void plain_loop(long rounds)
+static __attribute__((noipa)) void plain_loop(long rounds)
 {
-#ifdef __x86_64__
 	asm volatile("1: dec %0; jnz 1b" : "+r"(rounds));
-#endif
 }
 
 /* Everything that the measurement itself costs is the same for any number of rounds. */
-static __attribute__((noinline)) uint64_t count_once(int msr, uint32_t counter, void (*work)(long),
+static __attribute__((noipa)) uint64_t count_once(int msr, uint32_t counter, void (*work)(long),
 						     long rounds)
 {
 	uint64_t before, after;

@@ -6,8 +6,6 @@
 #include "emulated.h"
 #include "totals.h"
 
-#ifdef __x86_64__
-
 #define PAGES 64
 
 static char pages[PAGES + 1][4096] __attribute__((aligned(4096)));
@@ -79,7 +77,10 @@ TEST_F(pmu, rdpmc_in_user_mode)
 	ASSERT_EQ(1, pwrite(setting, "2", 1, 0));
 	ASSERT_EQ(2 * ROUNDS, COUNT_OF(2, INSTRUCTIONS, plain_loop, ROUNDS));
 	ASSERT_TRUE(WRITE_MSR(SELECT(2), INSTRUCTIONS | USER_ENABLED));
-	asm volatile("rdpmc; mov %%eax, %0; nop; rdpmc" : "=&r"(first), "=&a"(second) : "c"(2) : "rdx");
+	asm volatile("rdpmc; mov %%eax, %0; nop; rdpmc"
+		     : "=&r"(first), "=&a"(second)
+		     : "c"(2)
+		     : "rdx");
 	EXPECT_EQ(3U, second - first);
 	EXPECT_TRUE(WRITE_MSR(SELECT(2), 0));
 	EXPECT_EQ(1, pwrite(setting, "1", 1, 0));
@@ -139,26 +140,27 @@ TEST_F(pmu, missing_registers_fault)
 	EXPECT_EQ(PROFILE_IS("metal") && !PROFILE_IS("bdx") && !IS_AMD, READ_MSR(0x30c, &value));
 }
 
+static __attribute__((noipa)) uint64_t user_instructions(long rounds)
+{
+	uint64_t before = lab_total(LAB_USER_INSTRUCTIONS);
+
+	plain_loop(rounds);
+	return lab_total(LAB_USER_INSTRUCTIONS) - before;
+}
+
 TEST_F(pmu, totals_from_outside)
 {
-	uint64_t user[3], writes;
+	uint64_t shorter, writes;
 
 	ASSERT_TRUE(lab_totals_available());
 	ASSERT_EQ(0, sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
-	for (volatile int i = 0; i < 3; i++) {
-		uint64_t before = lab_total(LAB_USER_INSTRUCTIONS);
-
-		plain_loop((i + 1) * ROUNDS);
-		user[i] = lab_total(LAB_USER_INSTRUCTIONS) - before;
-	}
-	EXPECT_EQ(2U * ROUNDS, user[2] - user[1]);
+	shorter = user_instructions(ROUNDS);
+	EXPECT_EQ(2U * ROUNDS, user_instructions(2 * ROUNDS) - shorter);
 	EXPECT_GT(lab_total(LAB_INSTRUCTIONS), lab_total(LAB_USER_INSTRUCTIONS));
 
 	writes = lab_total(LAB_PMU_MSR_WRITES);
 	ASSERT_TRUE(WRITE_MSR(SELECT(0), 0));
 	EXPECT_EQ(writes + 1, lab_total(LAB_PMU_MSR_WRITES));
 }
-
-#endif
 
 TEST_HARNESS_MAIN

@@ -6,8 +6,6 @@
 #define FAULT_IS(text) env_has("LAB_FAULT", text)
 #define NO_PMU	       (FAULT_IS("no-vpmu") || PROFILE_IS("nopmu"))
 
-#ifdef __x86_64__
-
 TEST_F(pmu, counts)
 {
 	int64_t rounds = FAULT_IS("starved") ? ROUNDS / 4 : ROUNDS;
@@ -43,7 +41,5 @@ TEST(hypervisor_flag)
 	__cpuid(1, eax, ebx, ecx, edx);
 	EXPECT_EQ(PROFILE_IS("guest") && !FAULT_IS("hidden-hypervisor"), ecx >> 31);
 }
-
-#endif
 
 TEST_HARNESS_MAIN
