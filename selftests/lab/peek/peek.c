@@ -15,21 +15,13 @@
 #include <asm/pmc.h>
 #include <asm/reg.h>
 
-struct peek_access {
-	bool write;
-	u64 value;
-};
-
 /* A register's number is part of the instruction, so each needs a function of its own. */
-#define PEEK_SPR(name)                                      \
-	static void peek_##name(void *data)                 \
-	{                                                   \
-		struct peek_access *access = data;          \
-                                                            \
-		if (access->write)                          \
-			mtspr(SPRN_##name, access->value);  \
-		else                                        \
-			access->value = mfspr(SPRN_##name); \
+#define PEEK_SPR(name)                              \
+	static u64 peek_##name(const u64 *value)    \
+	{                                           \
+		if (value)                          \
+			mtspr(SPRN_##name, *value); \
+		return mfspr(SPRN_##name);          \
 	}
 
 PEEK_SPR(MMCR0)
@@ -46,21 +38,18 @@ PEEK_SPR(PMC5)
 PEEK_SPR(PMC6)
 
 /* A guest's flag is the one in the area that it shares with its hypervisor. */
-static void peek_in_use(void *data)
+static u64 peek_in_use(const u64 *value)
 {
-	struct peek_access *access = data;
-
-	if (access->write)
-		ppc_set_pmu_inuse(!!access->value);
-	else if (firmware_has_feature(FW_FEATURE_LPAR))
-		access->value = get_lppaca()->pmcregs_in_use;
-	else
-		access->value = get_paca()->pmcregs_in_use;
+	if (value)
+		ppc_set_pmu_inuse(!!*value);
+	if (firmware_has_feature(FW_FEATURE_LPAR))
+		return get_lppaca()->pmcregs_in_use;
+	return get_paca()->pmcregs_in_use;
 }
 
 static const struct peek_register {
 	const char *name;
-	smp_call_func_t access;
+	u64 (*access)(const u64 *value); /* writes the value, if there is one, and reads */
 } peek_registers[] = {
 	{ "MMCR0", peek_MMCR0 },
 	{ "MMCR1", peek_MMCR1 },
@@ -78,29 +67,40 @@ static const struct peek_register {
 };
 
 struct peek_file {
-	smp_call_func_t access;
+	const struct peek_register *reg;
 	unsigned int cpu;
 };
 
 static struct peek_file *peek_files;
 static struct dentry *peek_dir;
 
-static int peek_get(void *data, u64 *value)
-{
-	const struct peek_file *file = data;
-	struct peek_access access = {};
-	int err = smp_call_function_single(file->cpu, file->access, &access, true);
+struct peek_call {
+	const struct peek_file *file;
+	const u64 *write;
+	u64 read;
+};
 
-	*value = access.value;
+static void peek_on_cpu(void *data)
+{
+	struct peek_call *call = data;
+
+	call->read = call->file->reg->access(call->write);
+}
+
+static int peek_get(void *file, u64 *value)
+{
+	struct peek_call call = { .file = file };
+	int err = smp_call_function_single(call.file->cpu, peek_on_cpu, &call, true);
+
+	*value = call.read;
 	return err;
 }
 
-static int peek_set(void *data, u64 value)
+static int peek_set(void *file, u64 value)
 {
-	const struct peek_file *file = data;
-	struct peek_access access = { .write = true, .value = value };
+	struct peek_call call = { .file = file, .write = &value };
 
-	return smp_call_function_single(file->cpu, file->access, &access, true);
+	return smp_call_function_single(call.file->cpu, peek_on_cpu, &call, true);
 }
 
 DEFINE_DEBUGFS_ATTRIBUTE(peek_fops, peek_get, peek_set, "0x%llx\n");
@@ -124,7 +124,7 @@ static void peek_add_cpu(unsigned int cpu)
 	for (i = 0; i < ARRAY_SIZE(peek_registers); i++, file++) {
 		const struct peek_register *reg = &peek_registers[i];
 
-		*file = (struct peek_file){ .access = reg->access, .cpu = cpu };
+		*file = (struct peek_file){ .reg = reg, .cpu = cpu };
 		if (peek_exists(reg))
 			debugfs_create_file_unsafe(reg->name, 0600, dir, file, &peek_fops);
 	}

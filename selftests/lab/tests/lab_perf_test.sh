@@ -20,7 +20,7 @@ count() {
 }
 
 samples() {
-	taskset 1 perf record -B -N --no-bpf-event -c 1000000 -e instructions:u -o /tmp/perf.data \
+	taskset 1 perf record --no-bpf-event -c 1000000 -e "$1" -o /tmp/perf.data \
 		./lab_loop 2>&1 | sed -n 's/.*(\([0-9]*\) samples).*/\1/p'
 }
 
@@ -31,17 +31,17 @@ nopmu-*)
 	expect no_pmu "$(count | grep -c 'not supported')" 1 1
 	;;
 power*)
-	# QEMU's POWER ignores the privilege filter, so the kernel's instructions are counted too.
+	# QEMU's POWER counts the kernel's instructions too, and takes all samples for the kernel's.
 	ktap_set_plan 2
 	expect stat "$(count)" 40000006 80000000
-	expect record "$(samples)" 30 80
+	expect record "$(samples instructions)" 30 80
 	;;
 *)
 	ktap_set_plan 3
 	expect stat "$(count)" 40000004 40000004
-	expect record "$(samples)" 39 40
-	[ "${LAB_PROFILE#*-}" = guest ] && watchdog=0 || watchdog=1
-	expect watchdog "$(cat /proc/sys/kernel/nmi_watchdog)" $watchdog $watchdog
+	expect record "$(samples instructions:u)" 39 40
+	watchdog=$(echo "$LAB_PROFILE" | grep -c metal)
+	expect watchdog "$(cat /proc/sys/kernel/nmi_watchdog)" "$watchdog" "$watchdog"
 	;;
 esac
 ktap_finished

@@ -68,7 +68,7 @@ static __attribute__((noipa)) void plain_loop(long rounds)
 
 /* Everything that the measurement itself costs is the same for any number of rounds. */
 static __attribute__((noipa)) uint64_t count_once(int msr, uint32_t counter, void (*work)(long),
-						     long rounds)
+						  long rounds)
 {
 	uint64_t before, after;
 
