@@ -10,6 +10,8 @@ TOP=$(realpath "$LAB/../..")
 CACHE=$(realpath -m "${PMCMOD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pmcmod}")
 OUT=$(realpath -m "${LAB_OUT:-$TOP/build/lab}")
 
+KERNELS=(6.1 6.12 latest)
+
 say() {
 	echo "lab: $*" >&2
 }
@@ -26,6 +28,11 @@ triplet() {
 	ppc64el) echo powerpc64le-linux-gnu ;;
 	*) die "unknown architecture '$1': use amd64 or ppc64el" ;;
 	esac
+}
+
+check_kernel() {
+	[[ $1 != *' '* && " ${KERNELS[*]} " == *" $1 "* ]] ||
+		die "unknown KERNEL '$1': use one of ${KERNELS[*]}"
 }
 
 # lock FILE: waits for FILE's lock and holds it until this shell or subshell ends.
