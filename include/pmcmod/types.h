@@ -31,6 +31,7 @@ typedef uint8_t u8;
 #define BIT(n)		  (1UL << (n))
 #define BIT_ULL(n)	  (1ULL << (n))
 #define GENMASK_ULL(h, l) ((~0ULL >> (63 - (h))) & (~0ULL << (l)))
+#define hweight32(x)	  ((unsigned int)__builtin_popcount(x))
 #define hweight64(x)	  ((unsigned int)__builtin_popcountll(x))
 #define __ffs64(x)	  ((unsigned int)__builtin_ctzll(x))
 #ifndef __printf

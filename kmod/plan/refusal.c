@@ -223,7 +223,7 @@ static void say_companion(const struct pmc_pmu *pmu, const struct pmc_event *eve
 static void say_conflict(const struct pmc_pmu *pmu, const struct pmc_event *event,
 			 const struct pmc_refusal *refusal, struct pmc_text *text)
 {
-	const unsigned int nr = hweight64(refusal->involved), room = hweight64(refusal->bits);
+	const unsigned int nr = hweight32(refusal->involved), room = hweight64(refusal->bits);
 	char phrase[PHRASE_LEN];
 
 	pmc_counters_text(refusal->bits, phrase, sizeof(phrase));

@@ -92,7 +92,7 @@ static bool match_with_pairs(const struct pmc_request *req, struct matching *m, 
 		candidates |= m->allowed[i];
 	/* This steps through the subsets of @candidates, in ascending order. */
 	while ((evens = (evens - candidates) & candidates)) {
-		if (hweight64(evens) == hweight64(pairs) && match_items(m, pairs, evens) &&
+		if (hweight64(evens) == hweight32(pairs) && match_items(m, pairs, evens) &&
 		    match_items(m, pmc_all_events(req) & ~pairs, ~(evens | evens << 1)))
 			return true;
 	}
