@@ -76,8 +76,6 @@ static const struct counter_rule arctic_wolf[] = {
 	{ { 0x100 | (event), 0x200 | (event), 0x400 | (event), 0x800 | (event) },	\
 	  PMC_REG_OMR0, by_counter, { valid, valid } }
 #define OMR_CORE(event)			OMR(event, false, 0x40ffffff0000ffff)
-#define FRONTEND_C6(valid_ad) \
-	FRONTEND(0x02c6, 0x9), FRONTEND(0x03c6, 0x7fff1f), FRONTEND(0x40ad, valid_ad), FRONTEND(0x04c2, 0x8)
 
 #define CORE(kind, rules, latency, flags, ...) \
 	[PMC_CORE_##kind] = { rules, (const struct companion_rule[]){ __VA_ARGS__, {} }, latency, flags }
@@ -96,10 +94,15 @@ static const struct intel_core cores[] = {
 	CORE(GOLDEN_COVE, golden_cove, 0x1cd, INTEL_REF_TSC, OFFCORE_2A(0x3fffffffff),
 	     FRONTEND(0x01c6, 0x7fff1f), FRONTEND(0x40ad, 0x7), FRONTEND(0x04c2, 0x8)),
 	CORE(REDWOOD_COVE, golden_cove, 0x1cd, INTEL_REF_TSC, OFFCORE_2A(0x3fffffffff),
-	     FRONTEND_C6(0x7)),
-	CORE(LION_COVE, lion_cove, 0x1cd, INTEL_REF_TSC, OFFCORE_2A(0xfffffffffff), FRONTEND_C6(0xf)),
+	     FRONTEND(0x02c6, 0x9), FRONTEND(0x03c6, 0x7fff1f), FRONTEND(0x40ad, 0x7),
+	     FRONTEND(0x04c2, 0x8)),
+	CORE(LION_COVE, lion_cove, 0x1cd, INTEL_REF_TSC, OFFCORE_2A(0xfffffffffff),
+	     FRONTEND(0x02c6, 0x9), FRONTEND(0x03c6, 0x7fff1f), FRONTEND(0x40ad, 0xf),
+	     FRONTEND(0x04c2, 0x8)),
 	CORE(PANTHER_COVE, panther_cove, 0x1cd, INTEL_REF_TSC, OMR_CORE(0x2a), OMR_CORE(0x4f),
-	     OMR_CORE(0xd6), FRONTEND_C6(0xf)),
+	     OMR_CORE(0xd6),
+	     FRONTEND(0x02c6, 0x9), FRONTEND(0x03c6, 0x7fff1f), FRONTEND(0x40ad, 0xf),
+	     FRONTEND(0x04c2, 0x8)),
 	CORE(SILVERMONT, unlimited, 0, 0, OFFCORE_ATOM(0x768005ffff, 0x368005ffff)),
 	CORE(KNIGHTS, unlimited, 0, 0, OFFCORE_ATOM(0x799ffbb6e7, 0x399ffbffe7)),
 	CORE(GOLDMONT, unlimited, 0, 0, OFFCORE_ATOM(0x760005ffbf, 0x360005ffbf)),

@@ -16,7 +16,8 @@ struct leaf {
 #define HYPERV		{ 0x40000000, 0, { 0, 0x7263694d, 0x666f736f, 0x76482074 } }
 #define HYBRID		{ 7, 0, { 1, 0, 0, 1 << 15 } }
 #define GUEST		0x80000000
-#define RAPTOR_LAKE	{ 1, 0, { 0xb0671 } }, { 0xa, 0, { 0x07300605, 0, 0, 0x8603 } }
+#define RPL_ID		{ 1, 0, { 0xb0671 } }
+#define RPL_PERFMON	{ 0xa, 0, { 0x07300605, 0, 0, 0x8603 } }
 
 static const struct cpu {
 	const char *id;
@@ -27,11 +28,12 @@ static const struct cpu {
 	u32 features;
 	struct leaf leaves[9];
 } cpus[] = {
-	{ "GenuineIntel-6-B7-1", "adl-core", 0x70000003f, 5, 0, 0, { INTEL(0x20), RAPTOR_LAKE } },
+	{ "GenuineIntel-6-B7-1", "adl-core", 0x70000003f, 5, 0, 0,
+	  { INTEL(0x20), RPL_ID, RPL_PERFMON } },
 	{ "GenuineIntel-6-B7-1", "adl-core", 0xf000000ff, 5, 0, 0,
-	  { INTEL(0x20), RAPTOR_LAKE, HYBRID, { 0x1a, 0, { 0x40000001 } } } },
+	  { INTEL(0x20), RPL_ID, RPL_PERFMON, HYBRID, { 0x1a, 0, { 0x40000001 } } } },
 	{ "GenuineIntel-6-B7-1", "adl-atom", 0x70000003f, 5, 0, 0,
-	  { INTEL(0x20), RAPTOR_LAKE, HYBRID, { 0x1a, 0, { 0x20000001 } } } },
+	  { INTEL(0x20), RPL_ID, RPL_PERFMON, HYBRID, { 0x1a, 0, { 0x20000001 } } } },
 	{ "GenuineIntel-6-BD-1", "lnl-atom", 0x77000000ff, 6, 0,
 	  PMCMOD_FEATURE_UMASK2 | PMCMOD_FEATURE_EQ,
 	  { INTEL(0x23), { 1, 0, { 0xb06d1 } }, { 0xa, 0, { 0x0d300806, 0, 7, 0x8603 } }, HYBRID,

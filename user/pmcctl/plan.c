@@ -39,8 +39,7 @@ static const struct argp plan_argp = {
 		},
 	.parser = parse,
 	.args_doc = "EVENT...",
-	.doc = "Show the counters and register values that count EVENTs together, or why there are none."
-	       "\vIt touches no hardware, and needs neither the module nor privilege.",
+	.doc = "Show the counters and register values that count EVENTs together, or why there are none. It needs neither the module nor privilege.",
 	.children =
 		(const struct argp_child[]){
 			{ .argp = &target_argp },
