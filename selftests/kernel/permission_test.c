@@ -18,9 +18,9 @@ static const struct operation {
 	int flags;
 	bool on_session;
 } operations[] = {
-	{ PMCMOD_CMD_PMU_GET, NLM_F_DUMP },
-	{ PMCMOD_CMD_SESSION_GET, NLM_F_DUMP },
-	{ PMCMOD_CMD_PLAN_CHECK },
+	{ PMCMOD_CMD_PMU_GET, NLM_F_DUMP, false },
+	{ PMCMOD_CMD_SESSION_GET, NLM_F_DUMP, false },
+	{ PMCMOD_CMD_PLAN_CHECK, 0, false },
 	{ PMCMOD_CMD_SESSION_GET, 0, true },
 	{ PMCMOD_CMD_SETS_GET, NLM_F_DUMP, true },
 	{ PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, true },

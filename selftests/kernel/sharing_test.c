@@ -47,9 +47,10 @@ static void expect_perf_tool_works(struct __test_metadata *_metadata)
 	struct output out = run("perf stat -x, -e instructions:u ./spin 2>&1 | grep '^[0-9]'");
 
 	EXPECT_NEAR(SPIN_LONG, atoll(out.out), 0.01);
-	out = run("perf record -N -B -e instructions:u -c %llu -o /tmp/pmcmod.data ./spin; perf script -i /tmp/pmcmod.data -F period | wc -l; rm /tmp/pmcmod.data",
-		  SPIN_LONG / 50);
-	EXPECT_NEAR(50, atoi(out.out), 0.1);
+	/* Three and a half periods: so few samples that perf has no cause to throttle them. */
+	out = run("perf record -N -B --no-bpf-event --synth=no -e instructions:u -c %llu -o - ./spin | perf script -i - -F period | wc -l",
+		  SPIN_LONG * 2 / 7);
+	EXPECT_EQ(3, atoi(out.out));
 }
 
 CASE(sharing, perf_first)
