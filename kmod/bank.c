@@ -68,6 +68,8 @@ int pmcmod_bank_load(struct pmcmod_bank *bank, const struct pmc_plan *plan)
 
 	if (pmcmod_hw_in_use(bank->pmu, plan->counters))
 		return -EBUSY;
+	if (!pmcmod_hw_plan_is_valid(bank->pmu, plan))
+		return -ESTALE;
 
 	while (written < plan->nr_regs) {
 		const struct pmc_reg *reg = &plan->regs[written];
@@ -99,7 +101,7 @@ bool pmcmod_bank_intact(const struct pmcmod_bank *bank)
 	}
 	if (bank->core.mask && !reg_holds(bank, &bank->core))
 		return false;
-	return !pmcmod_hw_perf_active(bank->pmu);
+	return !pmcmod_hw_perf_active(bank->pmu) && pmcmod_hw_plan_is_valid(bank->pmu, bank->plan);
 }
 
 void pmcmod_bank_unload(struct pmcmod_bank *bank)

@@ -30,7 +30,7 @@ struct pmcmod_bank {
 	u64 saved_counts[PMCMOD_BANK_COUNTERS];
 };
 
-/* Both return -EBUSY or -EIO, and then have changed nothing. */
+/* Both return -EBUSY, -EIO or -ESTALE, and then have changed nothing. */
 int pmcmod_bank_open(struct pmcmod_bank *bank, const struct pmc_pmu *pmu, u64 counters,
 		     const struct pmc_reg *core);
 int pmcmod_bank_load(struct pmcmod_bank *bank, const struct pmc_plan *plan);

@@ -8,6 +8,10 @@
 
 #include "features.h"
 
+#ifdef HAVE_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
+
 #ifndef HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*function)(struct hrtimer *),

@@ -388,6 +388,8 @@ int pmcmod_cpu_online(unsigned int cpu)
 		pmcmod_pmu_discover();
 	if (!c)
 		return 0;
+	if (c->work->reader && c->work->running)
+		pmcmod_hw_prepare(cpumask_of(cpu), c->work->reader);
 
 	local_irq_disable();
 	c->seen = true;

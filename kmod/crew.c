@@ -102,6 +102,10 @@ static int check_started(const struct pmcmod_work *work, struct pmcmod_refusal *
 			return pmcmod_refuse(refusal, PMCMOD_REASON_BUSY,
 					     "Stop the other user of the PMU on that core, and try again.",
 					     "the registers of CPU %d are in use", cpu);
+		if (c->error == -ESTALE)
+			return pmcmod_refuse(refusal, PMCMOD_REASON_UNSUPPORTED,
+					     "After a live migration, load the module again.",
+					     "CPU %d is no longer as pmcmod found it", cpu);
 		if (c->error)
 			return pmcmod_refuse(refusal, PMCMOD_REASON_NOT_EXPOSED,
 					     "A hypervisor is in the way, even if it hides. Leave out the event or modifier that needs this; 'pmcctl probe' shows what works here.",

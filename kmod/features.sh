@@ -14,6 +14,7 @@ probe()
 	fi
 }
 
+probe CPUID_API asm/cpuid/api.h 'void *p = cpuid_count;' "$@"
 probe HRTIMER_SETUP linux/hrtimer.h 'void *p = hrtimer_setup;' "$@"
 probe VM_FLAGS_MOD linux/mm.h 'void *p = vm_flags_mod;' "$@"
 probe U64_CLONE_FLAGS trace/events/task.h \

@@ -100,7 +100,7 @@ static void reply_refusal(struct call *call)
 /* A message for each set, as sets-get gives them. */
 static int reply_sets(struct call *call, const struct pmcmod_work *work)
 {
-	struct sk_buff *reply = genlmsg_new(work->nr_sets * pmcmod_reply_size(), GFP_KERNEL);
+	struct sk_buff *reply = genlmsg_new(pmcmod_reply_sets_size(work), GFP_KERNEL | __GFP_NOWARN);
 
 	if (!reply)
 		return -ENOMEM;

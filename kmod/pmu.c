@@ -53,6 +53,7 @@ void pmcmod_pmu_describe(unsigned int index, struct pmc_pmu *pmu)
 	int cpu;
 
 	*pmu = pmus[index];
+	pmcmod_hw_refresh(pmu);
 	for_each_online_cpu(cpu) {
 		if (pmcmod_pmu_of(cpu) == index && cpumask_weight(topology_sibling_cpumask(cpu)) > 1)
 			pmu->features |= PMCMOD_FEATURE_SMT;

@@ -95,6 +95,22 @@ static int put_event(struct sk_buff *skb, const struct pmcmod_set *set, unsigned
 	return 0;
 }
 
+size_t pmcmod_reply_sets_size(const struct pmcmod_work *work)
+{
+	/* More than the headers, an event without its label, or a register take */
+	const size_t item = 80;
+	size_t size = 0;
+
+	for (unsigned int i = 0; i < work->nr_sets; i++) {
+		const struct pmcmod_set *set = &work->sets[i];
+
+		size += (2 + set->nr_events + set->plan.nr_regs) * item;
+		for (unsigned int j = 0; j < set->nr_events; j++)
+			size += set->labels[j] ? strlen(set->labels[j]) : 0;
+	}
+	return size;
+}
+
 int pmcmod_reply_set(struct sk_buff *skb, const struct pmcmod_work *work, unsigned int index)
 {
 	const struct pmcmod_set *set = &work->sets[index];

@@ -15,6 +15,9 @@ static inline size_t pmcmod_reply_size(void)
 	return max_t(size_t, SZ_8K, SZ_1K + nr_cpu_ids * nla_total_size(sizeof(u32)));
 }
 
+/* Enough for a message for each set. */
+size_t pmcmod_reply_sets_size(const struct pmcmod_work *work);
+
 /* Under the hotplug lock. */
 int pmcmod_reply_pmu(struct sk_buff *skb, unsigned int index);
 int pmcmod_reply_session(struct sk_buff *skb, const struct pmcmod_session *session);

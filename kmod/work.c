@@ -38,6 +38,9 @@ static int set_plan(struct pmcmod_set *set, u32 flags, u64 avoided, struct pmcmo
 				     "there is no core type %u", set->pmu);
 	pmcmod_pmu_describe(set->pmu, &pmu);
 	pmu.counters &= ~avoided;
+	/* A thread can move to another core type between choosing a counter and reading it. */
+	for (unsigned int i = 0; (flags & PMC_PLAN_USER_READ) && i < pmcmod_pmu_count(); i++)
+		pmu.counters &= pmcmod_pmu_get(i)->counters;
 	if (!pmc_plan(&pmu, set->events, set->nr_events, flags, &set->plan, &refusal->why)) {
 		pmc_refusal_text(&pmu, set->events, &refusal->why, &refusal->text);
 		return pmcmod_refusal_errno(refusal);

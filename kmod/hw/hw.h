@@ -31,6 +31,10 @@
 void pmcmod_hw_init(void);
 /* Safe while perf is counting. */
 void pmcmod_hw_describe(struct pmc_pmu *pmu);
+/* Brings up to date what can change after that. Any context. */
+void pmcmod_hw_refresh(struct pmc_pmu *pmu);
+/* Whether @plan still means what it meant when it was made. */
+bool pmcmod_hw_plan_is_valid(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
 
 /* Machine-wide and not nested. These sleep, and take the hotplug lock themselves. */
 int pmcmod_hw_claim(const struct pmc_pmu *pmu, struct pmcmod_refusal *refusal);

@@ -78,12 +78,20 @@ void pmcmod_hw_describe(struct pmc_pmu *pmu)
 		pmu->features |= PMCMOD_FEATURE_EMULATED;
 }
 
-static bool reg_exists(const struct pmc_pmu *pmu, u32 id)
+void pmcmod_hw_refresh(struct pmc_pmu *pmu)
+{
+}
+
+/* After live migration to another generation, our codes mean other events. */
+bool pmcmod_hw_plan_is_valid(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
+{
+	return PVR_VER(mfspr(SPRN_PVR)) == PVR_VER(pmu->cpu_id);
+}
+
+static bool reg_exists(u32 id)
 {
 	switch (id) {
 	case PMC_REG_MMCR0:
-		/* After live migration to another generation, our codes mean other events. */
-		return PVR_VER(mfspr(SPRN_PVR)) == PVR_VER(pmu->cpu_id);
 	case PMC_REG_MMCR1:
 	case PMC_REG_MMCR2:
 	case PMC_REG_MMCRA:
@@ -99,7 +107,7 @@ static bool reg_exists(const struct pmc_pmu *pmu, u32 id)
 
 int pmcmod_hw_get_reg(const struct pmc_pmu *pmu, u32 id, u64 *value)
 {
-	if (!reg_exists(pmu, id))
+	if (!reg_exists(id))
 		return -EIO;
 
 	switch (id) {
@@ -127,7 +135,7 @@ int pmcmod_hw_get_reg(const struct pmc_pmu *pmu, u32 id, u64 *value)
 
 int pmcmod_hw_set_reg(const struct pmc_pmu *pmu, u32 id, u64 value)
 {
-	if (!reg_exists(pmu, id))
+	if (!reg_exists(id))
 		return -EIO;
 
 	switch (id) {

@@ -4,14 +4,13 @@
 #include <linux/nmi.h>
 #include <asm/perf_event.h>
 #include <asm/processor.h>
-#if __has_include(<asm/cpuid/api.h>)
-#include <asm/cpuid/api.h>
-#endif
 
+#include "../compat.h"
 #include "hw.h"
 
 #define EVTSEL_INTERRUPT BIT_ULL(20)
 #define EVTSEL_ENABLE	 BIT_ULL(22)
+#define EVTSEL_HOST_ONLY BIT_ULL(41)
 #define FIXED_RINGS	 0x3
 #define FIXED_INTERRUPT	 0x8
 
@@ -112,6 +111,29 @@ void pmcmod_hw_describe(struct pmc_pmu *pmu)
 		if (reg_works(pmu, PMC_REG_COMPANION + bit))
 			pmu->companions |= BIT(bit);
 	}
+}
+
+/* AMD's HostOnly counts nothing while SVM is off, and KVM turns that on and off. */
+static bool svm_is_on(void)
+{
+	u64 efer;
+
+	return !pmcmod_x86_rdmsr(MSR_EFER, &efer) && (efer & EFER_SVME);
+}
+
+void pmcmod_hw_refresh(struct pmc_pmu *pmu)
+{
+	if ((pmu->features & PMCMOD_FEATURE_HOST_GUEST) && !svm_is_on())
+		pmu->features &= ~PMCMOD_FEATURE_HOST_GUEST;
+}
+
+bool pmcmod_hw_plan_is_valid(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
+{
+	for (unsigned int i = 0; pmu->vendor == PMCMOD_VENDOR_AMD && i < plan->nr_events; i++) {
+		if (plan->slots[i].code & EVTSEL_HOST_ONLY)
+			return svm_is_on();
+	}
+	return true;
 }
 
 /*

@@ -283,6 +283,9 @@ static void say_bits(const struct pmc_pmu *pmu, const struct pmc_event *event,
 		say(text, "%s does not offer %s (%s of PERFEVTSEL)",
 		    pmc_is_guest(pmu) ? "this virtual CPU" : "this CPU",
 		    modifier_name(pmu, refusal->bits), bits);
+		if (pmu->vendor == PMCMOD_VENDOR_AMD)
+			advise(text,
+			       "It works only while KVM has SVM switched on. With no guest running, leave it out: everything is the host.");
 		break;
 	default:
 		say(text, "the threshold setting in %s is reserved", bits);

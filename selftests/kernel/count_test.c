@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whether the numbers are right. The work runs on CPU 1, and the test on CPU 0. */
+/* Whether the numbers are right. */
 #include "fixture.h"
+#include "raw.h"
 #include "spin.h"
 
 SESSION_FIXTURE(count)
 
+/* The work runs on CPU 1, and pmcctl on CPU 0. */
 static struct output measure(const char *events)
 {
 	run_on(0);
@@ -16,12 +18,22 @@ static struct output measure(const char *events)
 
 CASE(count, loop_of_known_length)
 {
-	struct output read;
+	const struct raw raw = raw_open();
+	const struct output out = pmcctl("program -C 0 instructions:u");
+	const u64 id = int_at(&out, "session");
+	u64 least = UINT64_MAX;
 
-	NEEDS(nr_cpus() > 1, "two CPUs");
-	read = measure("instructions:u");
-	EXPECT_NEAR(SPIN_LONG, int_at(&read, "counts.0.count"), 0.001);
-	EXPECT_EQ(int_at(&read, "counts.0.enabled_ns"), int_at(&read, "counts.0.running_ns"));
+	run_on(0);
+	/* Other work on the CPU can only add to it. */
+	for (int i = 0; i < 5; i++) {
+		u64 count = -raw_id(&raw, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, id).first_value;
+
+		spin(SPIN_LONG);
+		count += raw_id(&raw, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, id).first_value;
+		least = count < least ? count : least;
+	}
+	EXPECT_GE(least, SPIN_LONG);
+	EXPECT_NEAR(SPIN_LONG, least, 0.001);
 }
 
 CASE(count, general_counters_agree_with_fixed_ones)
@@ -33,7 +45,8 @@ CASE(count, general_counters_agree_with_fixed_ones)
 	snprintf(events, sizeof(events), "%s:u %s:u %s", raw_instructions(), raw_cycles(),
 		 ON_POWER ? "r500fa:u r600f4:u" : "instructions:u cycles:u");
 	read = measure(events);
-	EXPECT_NEAR(SPIN_LONG, int_at(&read, "counts.0.count"), 0.001);
+	EXPECT_GE(int_at(&read, "counts.0.count"), SPIN_LONG);
+	EXPECT_EQ(int_at(&read, "counts.0.enabled_ns"), int_at(&read, "counts.0.running_ns"));
 	EXPECT_NEAR(int_at(&read, "counts.2.count"), int_at(&read, "counts.0.count"), 0.001);
 	EXPECT_GT(int_at(&read, "counts.3.count"), 0);
 	/* POWER's PMC6 pauses while the CPU idles, and a general counter does not. */

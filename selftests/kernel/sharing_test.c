@@ -44,13 +44,13 @@ static void expect_clobbered(struct __test_metadata *_metadata)
 
 static void expect_perf_tool_works(struct __test_metadata *_metadata)
 {
-	struct output out = run("perf stat -x, -e instructions:u ./spin 2>&1 | grep '^[0-9]'");
+	struct output out = run("taskset 1 perf stat -x, -e instructions:u ./spin 2>&1 | grep '^[0-9]'");
 
 	EXPECT_NEAR(SPIN_LONG, atoll(out.out), 0.01);
 	/* Three and a half periods: so few samples that perf has no cause to throttle them. */
-	out = run("perf record -N -B --no-bpf-event --synth=no -e instructions:u -c %llu -o - ./spin | perf script -i - -F period | wc -l",
+	out = run("taskset 1 perf record -N --no-bpf-event --synth=no -e instructions -c %llu -o /tmp/pmcmod.data ./spin; rm /tmp/pmcmod.data",
 		  SPIN_LONG * 2 / 7);
-	EXPECT_EQ(3, atoi(out.out));
+	EXPECT_HAS(out.err, "(3 samples)");
 }
 
 CASE(sharing, perf_first)

@@ -10,7 +10,8 @@
 #define SPIN_BLOCK 500
 
 #ifdef __powerpc64__
-#define SPIN_LONG 4000000000ULL
+/* Under QEMU, perf loses counts at 2^31. */
+#define SPIN_LONG 2000000000ULL
 #else
 #define SPIN_LONG 100000000ULL
 #endif

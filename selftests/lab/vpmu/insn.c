@@ -6,6 +6,9 @@
 #include "../totals.h"
 #include "vpmu.h"
 
+#define MSR_EFER  0xc0000080
+#define EFER_SVME BIT(12)
+
 #define CR4_PCE BIT(8)
 /* QEMU ignores the MSRs that it does not know, but faults on this x2APIC address. */
 #define FAULTING_MSR 0x8ff
@@ -37,6 +40,12 @@ static void finish_rdmsr(struct cpu *cpu)
 	write_result(cpu, cpu->saved);
 }
 
+/* An AMD host, as it is while KVM is loaded. */
+static void finish_efer(struct cpu *cpu)
+{
+	cpu_write(cpu, RAX, cpu_read(cpu, RAX) | EFER_SVME);
+}
+
 static void finish_fault(struct cpu *cpu)
 {
 	cpu_write(cpu, RCX, cpu->saved);
@@ -61,6 +70,8 @@ static void on_rdmsr(unsigned int index, void *position)
 	uint32_t msr = cpu_read(cpu, RCX);
 	uint64_t value;
 
+	if (msr == MSR_EFER && machine.amd && !machine.guest)
+		finish_later(cpu, finish_efer, 0);
 	if (!msr_is_pmu(msr))
 		return;
 	catch_up(cpu, position);
