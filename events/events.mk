@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The event data, which is built into the library.
 
-PREFIX		?= /usr/local
 EVENT_FILES	:= $(sort $(wildcard events/*.txt events/*/*.txt))
 
 # The folders are here so that removing a file rebuilds too.

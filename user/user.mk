@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# libpmcctl and pmcctl. CC, AR, CFLAGS, LDFLAGS and PKG_CONFIG may be overridden.
+# libpmcctl and pmcctl. CC, AR, CFLAGS, LDFLAGS, OBJCOPY and PKG_CONFIG may be overridden.
 
+OBJCOPY		?= $(shell $(CC) -print-prog-name=objcopy)
 PKG_CONFIG	?= pkg-config
 CFLAGS		?= -O2 -g
 SONAME		:= libpmcctl.so.0
@@ -32,9 +33,18 @@ $(O)/%.o: %.c user/user.mk | user-deps
 	@mkdir -p $(@D)
 	$(call quiet,CC) $(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(O)/libpmcctl.a: $(LIB_OBJS)
+# The tool and the tests also use what is not public.
+$(O)/libpmcctl-internal.a: $(LIB_OBJS)
+$(O)/libpmcctl.a: $(O)/libpmcctl.o
+$(O)/libpmcctl-internal.a $(O)/libpmcctl.a:
 	@rm -f $@
 	$(call quiet,AR) $(AR) rcs $@ $^
+
+# As one object, the library can keep its other names from clashing with a program's.
+$(O)/libpmcctl.o: $(LIB_OBJS)
+	$(call quiet,LD) $(CC) -r -nostdlib -o $@.all $^
+	@$(OBJCOPY) --wildcard --keep-global-symbol='pmcctl_*' $@.all $@
+	@rm $@.all
 
 $(O)/$(SONAME): $(LIB_OBJS) user/lib/libpmcctl.map
 	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) \
@@ -43,7 +53,8 @@ $(O)/$(SONAME): $(LIB_OBJS) user/lib/libpmcctl.map
 $(O)/libpmcctl.so: $(O)/$(SONAME)
 	@ln -sf $(SONAME) $@
 
-$(O)/pmcctl: $(TOOL_OBJS) $(O)/libpmcctl.a
+$(O)/pmcctl: $(TOOL_OBJS) $(O)/libpmcctl-internal.a
 	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
+include user/install.mk
 -include $(LIB_OBJS:.o=.d) $(TOOL_OBJS:.o=.d)

@@ -6,7 +6,7 @@
 #   workloads/NAME.[cS] a static program, installed beside the tests
 #   data/               fixtures
 #
-# O          where "make user" has built libpmcctl.a
+# O          where "make user" has built libpmcctl-internal.a
 # KSELFTEST  a kernel's tools/testing/selftests (default: the lab's copy)
 # TESTS      the tests to build (default: all)
 
@@ -57,7 +57,7 @@ $(OUTPUT)/%: workloads/%.c
 $(OUTPUT)/%: workloads/%.S
 	$(call compile,-static $$(grep -qw _start $< && echo -nostdlib))
 
-$(TEST_GEN_PROGS): %: %.o $(SUPPORT) $(O)/libpmcctl.a
+$(TEST_GEN_PROGS): %: %.o $(SUPPORT) $(O)/libpmcctl-internal.a
 	$(call msg,LD,,$@)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 

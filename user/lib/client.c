@@ -290,6 +290,19 @@ void client_close(struct client *client)
 	free(client);
 }
 
+/* Only the module can try a register, and so see through a hypervisor that hides. */
+int client_find_target(struct target *target, struct pmcctl_error *err)
+{
+	struct pmcctl_error ignored;
+	struct client *client = client_module_loaded() ? client_open(&ignored) : NULL;
+
+	if (!client)
+		return target_from_host(target, err);
+	*target = client->target;
+	client_close(client);
+	return 0;
+}
+
 int client_open_lease(struct pmcctl_error *err)
 {
 	const int fd = open("/dev/" PMCMOD_DEVICE_NAME, O_RDONLY | O_CLOEXEC);

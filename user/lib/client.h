@@ -30,6 +30,8 @@ struct client {
 bool client_module_loaded(void);
 struct client *client_open(struct pmcctl_error *err);
 void client_close(struct client *client);
+/* This machine, from the module if it will answer. */
+int client_find_target(struct target *target, struct pmcctl_error *err);
 /* A new lease on /dev/pmcmod, closed on exec, or -1. */
 int client_open_lease(struct pmcctl_error *err);
 

@@ -56,6 +56,10 @@ int event_list_read_file(struct event_list *list, const char *path, struct notes
 
 /* Says why an event with CATALOG_PRECISE cannot be counted, and gives -1. */
 int event_refuse_precise(struct pmcctl_error *err);
+/* Whether @event alone has a @plan. Gives @why_not a reason if it cannot be counted. */
+bool event_judge(const struct event *event, const struct pmc_pmu *pmu, struct pmc_plan *plan,
+		 struct notes *notes, struct pmcctl_error *why_not);
+
 /* The next entry after @prev, or the first, that completes @hw with a companion value. */
 const struct catalog_entry *event_next_candidate(const struct target_pmu *pmu,
 						 const struct catalog *catalog,

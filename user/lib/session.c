@@ -26,6 +26,22 @@ const char *session_scope_name(const struct session *session)
 	return session->scope == PMCMOD_SCOPE_CPU ? "cpu" : "task";
 }
 
+int require_pmu(const struct target *target, struct pmcctl_error *err)
+{
+	const struct pmc_pmu *hw = &target->pmus[0].hw;
+	const struct pmc_event any = {};
+	struct pmc_refusal refusal;
+	struct pmc_text text;
+	struct pmc_plan plan;
+
+	/* Without counters the planner refuses any event, with the remedy for this hypervisor. */
+	if (hw->counters || pmc_plan(hw, &any, 1, 0, &plan, &refusal))
+		return 0;
+	pmc_refusal_text(hw, &any, &refusal, &text);
+	error_format(err, refusal.reason, "%s", text.message);
+	return error_hint(err, "%s", text.hint);
+}
+
 static int take_session(const struct nlmsghdr *nlh, struct nlattr *const *attrs, void *arg)
 {
 	struct session *session = arg;
@@ -104,8 +120,7 @@ int session_delete(struct client *client, u64 id, struct pmcctl_error *err)
 
 typedef int claim_fn(struct client *client, void *arg, struct pmcctl_error *err);
 
-/* The module cannot tell the watchdog from any other user of perf. */
-static bool perf_is_in_the_way(const struct client *client, const struct pmcctl_error *err)
+bool session_blames_perf(const struct client *client, const struct pmcctl_error *err)
 {
 	return err->reason == PMCMOD_REASON_BUSY && !client->refusal.session &&
 	       !client->refusal.avoided;
@@ -117,7 +132,7 @@ static int claim_pmu(struct client *client, claim_fn *fn, void *arg, bool keep_w
 {
 	int pause, ret = fn(client, arg, err);
 
-	if (ret && perf_is_in_the_way(client, err) && watchdog_holds_pmu(&client->target)) {
+	if (ret && session_blames_perf(client, err) && watchdog_holds_pmu(&client->target)) {
 		if (keep_watchdog) {
 			error_format(err, PMCMOD_REASON_BUSY, "the NMI watchdog holds the counters");
 			return error_hint(err, "Let pmcctl pause it, by leaving out --keep-watchdog.");
@@ -128,7 +143,7 @@ static int claim_pmu(struct client *client, claim_fn *fn, void *arg, bool keep_w
 		ret = fn(client, arg, err);
 		watchdog_end_pause(pause, notes, !ret);
 	}
-	if (ret && perf_is_in_the_way(client, err))
+	if (ret && session_blames_perf(client, err))
 		rivals_name(err);
 	return ret;
 }

@@ -35,6 +35,9 @@ struct session_request {
 	bool keep_watchdog;
 };
 
+/* Refuses a machine without counters. */
+int require_pmu(const struct target *target, struct pmcctl_error *err);
+
 /*
  * Packs the events, around counters that the module finds unusable. Where the
  * NMI watchdog is in the way it is paused, with a note; the caller must call
@@ -44,6 +47,8 @@ int session_create(struct client *client, const struct session_request *request,
 		   struct session *session, struct notes *notes, struct pmcctl_error *err);
 int session_start(struct client *client, u64 id, bool keep_watchdog, struct notes *notes,
 		  struct pmcctl_error *err);
+/* Whether their refusal was for perf, which the module cannot tell from the watchdog. */
+bool session_blames_perf(const struct client *client, const struct pmcctl_error *err);
 int session_stop(struct client *client, u64 id, struct pmcctl_error *err);
 int session_reset(struct client *client, u64 id, struct pmcctl_error *err);
 int session_delete(struct client *client, u64 id, struct pmcctl_error *err);

@@ -41,22 +41,6 @@ const struct argp watchdog_argp = {
 	.parser = parse_watchdog,
 };
 
-int require_pmu(const struct target *target, struct pmcctl_error *err)
-{
-	const struct pmc_pmu *hw = &target->pmus[0].hw;
-	const struct pmc_event any = {};
-	struct pmc_refusal refusal;
-	struct pmc_text text;
-	struct pmc_plan plan;
-
-	/* Without counters the planner refuses any event, with the remedy for this hypervisor. */
-	if (hw->counters || pmc_plan(hw, &any, 1, 0, &plan, &refusal))
-		return 0;
-	pmc_refusal_text(hw, &any, &refusal, &text);
-	error_format(err, refusal.reason, "%s", text.message);
-	return error_hint(err, "%s", text.hint);
-}
-
 struct client *cli_connect(struct cli *cli)
 {
 	struct client *client = client_open(&cli->err);

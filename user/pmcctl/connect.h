@@ -11,8 +11,6 @@ extern const struct argp session_id_argp;
 /* --keep-watchdog. Its input is a bool. */
 extern const struct argp watchdog_argp;
 
-int require_pmu(const struct target *target, struct pmcctl_error *err);
-
 /* NULL leaves the reason in cli->err. Notes a module of another version. */
 struct client *cli_connect(struct cli *cli);
 /* Also refuses a machine without a PMU, before any event is blamed. */

@@ -62,26 +62,10 @@ static void plan_on_metal(struct explanation *x)
 
 static void judge(struct explanation *x, struct notes *notes)
 {
-	const struct pmc_event *hw = &x->event->hw;
-	const struct pmc_pmu *pmu = &x->pmu->hw;
-	struct pmc_refusal refusal;
-	struct pmc_text text;
-	unsigned int bit;
-
-	if (pmc_plan(pmu, hw, 1, 0, &x->plan, &refusal)) {
-		pmc_event_info(pmu, hw, 0, &x->info);
-		pmc_for_each_bit(bit, x->plan.slots[0].warnings)
-			notes_add(notes, "%s: %s", x->event->input, pmc_warning_text(BIT(bit)));
-	} else {
-		pmc_refusal_text(pmu, hw, &refusal, &text);
-		error_format(&x->refusal, refusal.reason, "%s", text.message);
-		error_format_hint(&x->refusal, "%s", text.hint);
+	if (event_judge(x->event, &x->pmu->hw, &x->plan, notes, &x->refusal))
+		pmc_event_info(&x->pmu->hw, &x->event->hw, 0, &x->info);
+	else
 		plan_on_metal(x);
-	}
-	if (x->event->catalog_flags & CATALOG_PRECISE)
-		event_refuse_precise(&x->refusal);
-	if (x->event->catalog_flags & CATALOG_DEPRECATED)
-		notes_add(notes, "%s: the vendor has deprecated this name", x->event->input);
 }
 
 static json_t *names_json(const struct explanation *x)

@@ -52,26 +52,13 @@ const struct argp target_argp = {
 	.parser = parse_target,
 };
 
-/* Only the module can try a register, and so see through a hypervisor that hides. */
-static bool target_from_module(struct target *target)
-{
-	struct pmcctl_error ignored;
-	struct client *client = client_module_loaded() ? client_open(&ignored) : NULL;
-
-	if (!client)
-		return false;
-	*target = client->target;
-	client_close(client);
-	return true;
-}
-
 int target_options_apply(struct cli *cli, const struct target_options *options,
 			 struct target *target)
 {
 	if (options->model)
 		return target_from_model(target, options->model, options->env,
 					 options->smt || !options->has_smt, &cli->err);
-	if (!target_from_module(target) && target_from_host(target, &cli->err))
+	if (client_find_target(target, &cli->err))
 		return -1;
 	if (options->has_smt)
 		target_set_smt(target, options->smt);

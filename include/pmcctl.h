@@ -1,0 +1,360 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * libpmcctl: CPU performance counters through the pmcmod kernel module.
+ * libpmcctl(3) is the reference.
+ *
+ * Nothing here prints or exits. A call that takes a report first clears it, and
+ * fails by returning NULL or -1 with the reason in it. The report may be NULL.
+ * Structures that the library returns may grow at their end, so never copy or
+ * index them. Names that end in an underscore are not for callers.
+ */
+#ifndef PMCCTL_H
+#define PMCCTL_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+const char *pmcctl_version(void);
+
+/* The refusal and the warnings of one call, in the words of pmcctl. One thread's at a time. */
+struct pmcctl_report;
+
+struct pmcctl_report *pmcctl_report_new(void);
+void pmcctl_report_free(struct pmcctl_report *report);
+/* "unknown-event", "busy" and so on. After a success, these three are "". */
+const char *pmcctl_report_reason(const struct pmcctl_report *report);
+const char *pmcctl_report_message(const struct pmcctl_report *report);
+const char *pmcctl_report_hint(const struct pmcctl_report *report);
+/* NULL past the last. */
+const char *pmcctl_report_warning(const struct pmcctl_report *report, size_t index);
+
+/* A call refuses the flags and options that mean nothing to it. */
+enum pmcctl_flag {
+	PMCCTL_EVENTS_FILE = 1 << 0,	/* the events are in the file of this name */
+	PMCCTL_FORCE = 1 << 1,		/* take a raw code even if it looks like a slip */
+	PMCCTL_SMT_OFF = 1 << 2,	/* offline: no sibling threads run */
+	PMCCTL_MULTIPLEX = 1 << 3,	/* events that do not fit together may take turns */
+	PMCCTL_PAUSE_WATCHDOG = 1 << 4, /* if the NMI watchdog holds the counters */
+	PMCCTL_DETACHED = 1 << 5,	/* the session outlives its handle and the process */
+	PMCCTL_STOPPED = 1 << 6,	/* it waits for pmcctl_session_start() */
+	PMCCTL_THREADS = 1 << 7,	/* the pids are single threads, not processes */
+	PMCCTL_INHERIT = 1 << 8,	/* follow their new threads and children */
+	PMCCTL_ON_EXEC = 1 << 9,	/* count each from its next exec */
+	PMCCTL_NO_DIRECT = 1 << 10,	/* a region is read through the kernel */
+	PMCCTL_PER_CPU = 1 << 11,	/* a reading keeps the CPUs apart */
+};
+
+/* Start from PMCCTL_OPTIONS_INIT. Zero, or no options at all, is each one's default. */
+struct pmcctl_options {
+	size_t size;
+	uint64_t flags;
+	const char *catalog; /* a folder of imported events; "" for none */
+	const char *model;   /* offline: "bdx", "power9" or an id as perf prints it */
+	const char *env;     /* offline: "metal", "kvm" and so on */
+	const char *cpus;    /* a session's CPUs, as in "0-3,8" */
+	const pid_t *pids;   /* a session's tasks, instead of whole CPUs */
+	size_t nr_pids;
+};
+
+#define PMCCTL_OPTIONS_INIT { sizeof(struct pmcctl_options), 0, NULL, NULL, NULL, NULL, NULL, 0 }
+
+/* Events, offline. No module is needed, and the result never changes. */
+struct pmcctl_events;
+
+/* One event on one core type. No string is NULL. */
+struct pmcctl_event {
+	const char *input;	 /* as typed */
+	const char *label;	 /* what results are headed with */
+	const char *name;	 /* the vendor's name for it, or "" */
+	const char *pmu;	 /* the core type: "cpu", "cpu_core" or "cpu_atom" */
+	const char *perf;	 /* as perf takes it */
+	const char *counters;	 /* those that it may use: "pmc0-3, fixed1" */
+	uint64_t code;		 /* in a plan, as placed */
+	uint64_t extra;		 /* a companion register's value, or 0 */
+	size_t position;	 /* of the input in the list */
+	const char *description; /* from pmcctl_explain(), as are the next three */
+	const char *reason;	 /* why it cannot be counted here, or "" */
+	const char *message;
+	const char *hint;
+	const char *counter; /* from pmcctl_plan(), as is the next */
+	size_t set;
+};
+
+struct pmcctl_register {
+	const char *name;
+	uint64_t value;
+	size_t set;
+};
+
+struct pmcctl_events *pmcctl_parse(const char *events, const struct pmcctl_options *options,
+				   struct pmcctl_report *report);
+struct pmcctl_events *pmcctl_explain(const char *events, const struct pmcctl_options *options,
+				     struct pmcctl_report *report);
+struct pmcctl_events *pmcctl_plan(const char *events, const struct pmcctl_options *options,
+				  struct pmcctl_report *report);
+/* Both are NULL past the last. Only a plan has registers. */
+const struct pmcctl_event *pmcctl_events_at(const struct pmcctl_events *events, size_t index);
+const struct pmcctl_register *pmcctl_events_register(const struct pmcctl_events *events,
+						     size_t index);
+void pmcctl_events_free(struct pmcctl_events *events);
+
+/* Doubts about a count. A status is any of them together, and 0 if there is none. */
+enum pmcctl_status {
+	PMCCTL_CLOBBERED = 1 << 0,
+	PMCCTL_MAY_HAVE_WRAPPED = 1 << 1,
+	PMCCTL_INTERRUPTED = 1 << 2,
+	PMCCTL_INCOMPLETE = 1 << 3,
+	PMCCTL_UNCONFIRMED = 1 << 4,
+	PMCCTL_UNDERCOUNTING = 1 << 5,
+	PMCCTL_ESTIMATED = 1 << 16,
+	PMCCTL_NOT_COUNTED = 1 << 17,
+};
+
+/* The gravest doubt, as pmcctl's JSON has it, or "ok". */
+const char *pmcctl_status_name(uint32_t status);
+/* Whether a count with this status is a number that may be used at all. */
+int pmcctl_status_has_value(uint32_t status);
+
+/* Sessions count whole CPUs or other tasks. Any thread may use a handle. */
+struct pmcctl_session;
+struct pmcctl_reading;
+
+struct pmcctl_count {
+	const char *label;
+	const char *note; /* what the status or a zero means, or "" */
+	uint64_t value;	  /* scaled to the time enabled; 0 if the status allows no value */
+	uint64_t enabled_ns;
+	uint64_t running_ns;
+	uint32_t status;
+	int cpu; /* -1 for the sum of all */
+};
+
+struct pmcctl_session *pmcctl_session_open(const char *events, const struct pmcctl_options *options,
+					   struct pmcctl_report *report);
+struct pmcctl_session *pmcctl_session_attach(uint64_t id, const struct pmcctl_options *options,
+					     struct pmcctl_report *report);
+uint64_t pmcctl_session_id(const struct pmcctl_session *session);
+int pmcctl_session_start(struct pmcctl_session *session, struct pmcctl_report *report);
+int pmcctl_session_stop(struct pmcctl_session *session, struct pmcctl_report *report);
+int pmcctl_session_reset(struct pmcctl_session *session, struct pmcctl_report *report);
+/* Ends the session, however it was made. The handle must still be closed. */
+int pmcctl_session_release(struct pmcctl_session *session, struct pmcctl_report *report);
+/* Frees the handle, and ends a session that it opened without PMCCTL_DETACHED. */
+void pmcctl_session_close(struct pmcctl_session *session);
+
+struct pmcctl_reading *pmcctl_session_read(struct pmcctl_session *session, uint64_t flags,
+					   struct pmcctl_report *report);
+/* In the order of the events, CPU after CPU. NULL past the last. */
+const struct pmcctl_count *pmcctl_reading_at(const struct pmcctl_reading *reading, size_t index);
+void pmcctl_reading_free(struct pmcctl_reading *reading);
+
+/*
+ * A region is one thread measuring itself. Each thread opens its own, and all
+ * those of a process name the same events. In another thread, or in a forked
+ * child, every read gives PMCCTL_NOT_COUNTED. Any thread may close a region.
+ *
+ * Each array below has pmcctl_region_size() elements, and a uint32_t is a status.
+ */
+struct pmcctl_region;
+
+#define PMCCTL_REGION_MAX_EVENTS 20
+
+struct pmcctl_region *pmcctl_region_open(const char *events, const struct pmcctl_options *options,
+					 struct pmcctl_report *report);
+void pmcctl_region_close(struct pmcctl_region *region);
+size_t pmcctl_region_size(const struct pmcctl_region *region);
+/* Whether it is read without a system call. */
+int pmcctl_region_is_direct(const struct pmcctl_region *region);
+/* Has the module verify the registers now. Fails, and says why, unless the counts have a value. */
+int pmcctl_region_check(struct pmcctl_region *region, struct pmcctl_report *report);
+
+#define PMCCTL_INLINE_ static __inline__ __attribute__((__always_inline__, __unused__))
+
+/* The thread's totals since it opened the region. */
+PMCCTL_INLINE_ uint32_t pmcctl_region_read(struct pmcctl_region *region, uint64_t *totals);
+/* The same as a function, for other languages. */
+uint32_t pmcctl_region_fetch(struct pmcctl_region *region, uint64_t *totals);
+
+/* Put these two around the code to measure, then ask for what it counted. */
+PMCCTL_INLINE_ void pmcctl_region_begin(struct pmcctl_region *region);
+PMCCTL_INLINE_ void pmcctl_region_end(struct pmcctl_region *region);
+uint32_t pmcctl_region_counts(const struct pmcctl_region *region, uint64_t *counts);
+/* The least that they count with nothing between them. It forgets the last begin and end. */
+PMCCTL_INLINE_ uint32_t pmcctl_region_cost(struct pmcctl_region *region, uint64_t *cost);
+
+/*
+ * The rest is how the inline functions work. This is what a region points to;
+ * from @seq on, it is the page that the module keeps for the thread.
+ */
+struct pmcctl_view_ {
+	uintptr_t owner; /* the thread pointer; the kernel zeroes it in a child */
+	uint64_t marks[2][PMCCTL_REGION_MAX_EVENTS];
+	uint32_t seq;
+	uint32_t nr_direct;
+	uint32_t nr_events;
+	uint32_t status;
+	uint64_t running_ns;
+	struct {
+		uint64_t total;
+		uint64_t base;
+		uint64_t mask;
+		uint32_t index;
+		uint32_t reserved;
+	} events[PMCCTL_REGION_MAX_EVENTS];
+};
+
+#ifdef __cplusplus
+#define PMCCTL_VIEW_(region) (reinterpret_cast<pmcctl_view_ *>(region))
+#else
+#define PMCCTL_VIEW_(region) ((struct pmcctl_view_ *)(void *)(region))
+#endif
+#define PMCCTL_AT_(member) __builtin_offsetof(struct pmcctl_view_, member)
+
+/* Begin or end, where it cannot be done inline */
+void pmcctl_region_mark_(struct pmcctl_region *region, int end) __attribute__((__cold__));
+
+/*
+ * PMCCTL_READ_() stores the totals @offset bytes past @to, or jumps to "slow".
+ * On x86 it is one block of assembly, so that its length is not the compiler's
+ * choice. The fences keep the measured code on its own side of the counters.
+ */
+#if defined(__x86_64__) && !defined(__ILP32__)
+/* clang-format off */
+#define PMCCTL_READ_(region, to, offset)						\
+	__asm__ goto("mov %%fs:0, %%rax\n\t"						\
+		     "cmp %%rax, (%0)\n\t"						\
+		     "jne %l[slow]\n"							\
+		     "1:\tmov %c3(%0), %%esi\n\t"					\
+		     "mov %c4(%0), %%edi\n\t"						\
+		     "shl $3, %%edi\n\t"						\
+		     "jz %l[slow]\n\t"							\
+		     "lfence\n"								\
+		     "2:\tmov %c8-32(%0,%%rdi,4), %%ecx\n\t"				\
+		     "rdpmc\n\t"							\
+		     "shl $32, %%rdx\n\t"						\
+		     "or %%rdx, %%rax\n\t"						\
+		     "sub %c6-32(%0,%%rdi,4), %%rax\n\t"				\
+		     "and %c7-32(%0,%%rdi,4), %%rax\n\t"				\
+		     "add %c5-32(%0,%%rdi,4), %%rax\n\t"				\
+		     "mov %%rax, %c2-8(%1,%%rdi)\n\t"					\
+		     "sub $8, %%edi\n\t"						\
+		     "jnz 2b\n\t"							\
+		     "lfence\n\t"							\
+		     "cmp %c3(%0), %%esi\n\t"						\
+		     "jne 1b"								\
+		     :									\
+		     : "r"(region), "r"(to), "i"(offset), "i"(PMCCTL_AT_(seq)),		\
+		       "i"(PMCCTL_AT_(nr_direct)), "i"(PMCCTL_AT_(events[0].total)),	\
+		       "i"(PMCCTL_AT_(events[0].base)), "i"(PMCCTL_AT_(events[0].mask)),\
+		       "i"(PMCCTL_AT_(events[0].index))					\
+		     : "rax", "rcx", "rdx", "rsi", "rdi", "cc", "memory"		\
+		     : slow)
+/* clang-format on */
+#elif defined(__powerpc64__)
+#define PMCCTL_MFSPR_(value, spr) __asm__ __volatile__("mfspr %0, " #spr : "=r"(value) : : "memory")
+
+/* The register's number is part of the instruction. */
+PMCCTL_INLINE_ uint64_t pmcctl_pmc_(uint32_t pmc)
+{
+	uint64_t value;
+
+	if (pmc == 5)
+		PMCCTL_MFSPR_(value, 775);
+	else if (pmc == 6)
+		PMCCTL_MFSPR_(value, 776);
+	else if (pmc == 1)
+		PMCCTL_MFSPR_(value, 771);
+	else if (pmc == 2)
+		PMCCTL_MFSPR_(value, 772);
+	else if (pmc == 3)
+		PMCCTL_MFSPR_(value, 773);
+	else
+		PMCCTL_MFSPR_(value, 774);
+	return value;
+}
+
+PMCCTL_INLINE_ int pmcctl_read_(const volatile struct pmcctl_view_ *view, uint64_t *to)
+{
+	uint32_t seq, nr, i;
+	uintptr_t self;
+
+	__asm__ __volatile__("mr %0, 13" : "=r"(self) : : "memory");
+	if (view->owner != self)
+		return 0;
+	do {
+		seq = view->seq;
+		nr = view->nr_direct;
+		for (i = 0; i < nr; i++) {
+			const uint64_t raw = pmcctl_pmc_(view->events[i].index);
+
+			to[i] = view->events[i].total +
+				((raw - view->events[i].base) & view->events[i].mask);
+		}
+	} while (__builtin_expect(view->seq != seq, 0));
+	return nr != 0;
+}
+
+#define PMCCTL_READ_(region, to, offset)                                                      \
+	do {                                                                                  \
+		if (!pmcctl_read_(PMCCTL_VIEW_(region),                                       \
+				  (uint64_t *)(void *)(to) + (offset) / sizeof(uint64_t))) \
+			goto slow;                                                            \
+	} while (0)
+#else
+#define PMCCTL_READ_(region, to, offset) goto slow
+#endif
+
+PMCCTL_INLINE_ uint32_t pmcctl_region_read(struct pmcctl_region *region, uint64_t *totals)
+{
+	PMCCTL_READ_(region, totals, 0);
+	return PMCCTL_VIEW_(region)->status;
+slow:
+	return pmcctl_region_fetch(region, totals);
+}
+
+PMCCTL_INLINE_ void pmcctl_region_begin(struct pmcctl_region *region)
+{
+	PMCCTL_READ_(region, region, PMCCTL_AT_(marks[0]));
+	return;
+slow:
+	pmcctl_region_mark_(region, 0);
+}
+
+PMCCTL_INLINE_ void pmcctl_region_end(struct pmcctl_region *region)
+{
+	PMCCTL_READ_(region, region, PMCCTL_AT_(marks[1]));
+	return;
+slow:
+	pmcctl_region_mark_(region, 1);
+}
+
+/* Inline, so that it is compiled as the caller's own begin and end are. */
+PMCCTL_INLINE_ uint32_t pmcctl_region_cost(struct pmcctl_region *region, uint64_t *cost)
+{
+	const size_t nr = pmcctl_region_size(region);
+	uint64_t counts[PMCCTL_REGION_MAX_EVENTS];
+	uint32_t status = 0;
+	size_t run, i;
+
+	for (i = 0; i < nr; i++)
+		cost[i] = UINT64_MAX;
+	for (run = 0; run < 64; run++) {
+		pmcctl_region_begin(region);
+		pmcctl_region_end(region);
+		status |= pmcctl_region_counts(region, counts);
+		for (i = 0; i < nr; i++)
+			cost[i] = counts[i] < cost[i] ? counts[i] : cost[i];
+	}
+	return status;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* PMCCTL_H */

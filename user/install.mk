@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0
+# make install and make uninstall, for the user side.
+
+PREFIX		?= /usr/local
+LIBDIR		?= $(PREFIX)/lib
+INSTALL		?= install
+
+VERSION		:= $(shell sed -n 's/.*PMCMOD_VERSION "\(.*\)"/\1/p' include/pmcmod/version.h)
+REALNAME	:= libpmcctl.so.$(VERSION)
+MAN_PAGES	:= $(wildcard user/*/*.[1-8])
+
+dest		= '$(DESTDIR)$(PREFIX)/$(1)'
+libdest		= '$(DESTDIR)$(LIBDIR)/$(1)'
+mandest		= $(call dest,share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1)))
+
+# The library knows where its data is, so another PREFIX rebuilds that part.
+$(O)/user/lib/catalog_paths.o: $(O)/prefix
+$(O)/prefix: user-deps
+	@mkdir -p $(@D)
+	@echo '$(PREFIX)' | cmp -s - $@ || echo '$(PREFIX)' >$@
+
+# The loader finds a library in /usr/local/lib only through its cache.
+ldconfig = $(if $(DESTDIR),,if [ "$$(id -u)" = 0 ]; then PATH=$$PATH:/sbin ldconfig; fi)
+
+.PHONY: install uninstall
+install: user
+	$(INSTALL) -D -m755 $(O)/pmcctl $(call dest,bin/pmcctl)
+	$(INSTALL) -D -m644 include/pmcctl.h $(call dest,include/pmcctl.h)
+	$(INSTALL) -D -m644 $(O)/libpmcctl.a $(call libdest,libpmcctl.a)
+	$(INSTALL) -m644 $(O)/$(SONAME) $(call libdest,$(REALNAME))
+	ln -sf $(REALNAME) $(call libdest,$(SONAME))
+	ln -sf $(SONAME) $(call libdest,libpmcctl.so)
+	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR:$(PREFIX)/%=$${prefix}/%)|' \
+		-e 's|@VERSION@|$(VERSION)|; s|@REQUIRES@|$(USER_PKGS)|' user/lib/libpmcctl.pc.in | \
+		$(INSTALL) -D -m644 /dev/stdin $(call libdest,pkgconfig/libpmcctl.pc)
+	$(foreach page,$(MAN_PAGES),$(INSTALL) -D -m644 $(page) $(call mandest,$(page)) &&) true
+	$(INSTALL) -D -m644 user/example/region.c $(call dest,share/doc/pmcctl/examples/region.c)
+	[ ! -d $(O)/descriptions ] || \
+		$(INSTALL) -D -m644 -t $(call dest,share/pmcctl/descriptions) $(O)/descriptions/*
+	$(ldconfig)
+
+uninstall:
+	rm -f $(call dest,bin/pmcctl) $(call dest,include/pmcctl.h) \
+		$(foreach file,libpmcctl.a libpmcctl.so $(SONAME) $(REALNAME),$(call libdest,$(file))) \
+		$(call libdest,pkgconfig/libpmcctl.pc) \
+		$(foreach page,$(MAN_PAGES),$(call mandest,$(page))) \
+		$(call dest,share/doc/pmcctl/examples/region.c) \
+		$(call dest,share/pmcctl/descriptions)/*.txt
+	for dir in $(foreach dir,doc/pmcctl/examples doc/pmcctl pmcctl/descriptions pmcctl, \
+			$(call dest,share/$(dir))); do \
+		[ ! -d "$$dir" ] || rmdir --ignore-fail-on-non-empty "$$dir"; \
+	done
+	$(ldconfig)

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the parts of the public interface share. */
+#ifndef PMCCTL_API_H
+#define PMCCTL_API_H
+
+#include <pmcctl.h>
+
+#include "../session.h"
+
+struct pmcctl_report {
+	struct pmcctl_error err;
+	struct notes notes;
+};
+
+/* A public call works on a report of its own, because the caller's may be NULL. */
+void report_begin(struct pmcctl_report *own);
+/* Moves @own to @report, and returns @ret. */
+int report_end(struct pmcctl_report *own, struct pmcctl_report *report, int ret);
+
+/* Options that are not flags, beside enum pmcctl_flag in one word */
+#define OPTION_CATALOG BIT_ULL(60)
+#define OPTION_TARGET  BIT_ULL(61)
+#define OPTION_SCOPE   BIT_ULL(62)
+#define OPTIONS_EVENTS (PMCCTL_EVENTS_FILE | PMCCTL_FORCE | OPTION_CATALOG)
+
+/* Copies @given, which may be NULL or of another release, if it uses only what is @allowed. */
+int options_take(struct pmcctl_options *options, const struct pmcctl_options *given, u64 allowed,
+		 struct pmcctl_error *err);
+/* Appends @events, or those in the file of that name. */
+int options_add_events(const struct pmcctl_options *options, const char *events,
+		       struct event_list *list, struct pmcctl_report *report);
+
+/* Refuses a machine without a PMU, before any event is blamed. */
+struct client *api_connect(struct pmcctl_error *err);
+/* After a failure to start counting: the tool's hint about the watchdog names its own flag. */
+int api_refuse_start(const struct client *client, u64 flags, struct pmcctl_error *err);
+
+#endif /* PMCCTL_API_H */

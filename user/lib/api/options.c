@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a caller asks for, and the module that it is asked of. */
+#include "../watchdog.h"
+#include "api.h"
+
+/* The first release's. Later ones may be longer. */
+#define OPTIONS_MIN_SIZE (offsetof(struct pmcctl_options, nr_pids) + sizeof(size_t))
+#define OPTIONS_MAX_SIZE 4096
+
+static int refuse_option(const char *name, struct pmcctl_error *err)
+{
+	return error_set(err, PMCMOD_REASON_USAGE, "this call does not take %s", name);
+}
+
+static int check_size(const struct pmcctl_options *given, struct pmcctl_error *err)
+{
+	if (given->size < OPTIONS_MIN_SIZE || given->size > OPTIONS_MAX_SIZE) {
+		error_format(err, PMCMOD_REASON_USAGE, "the options have a size of %zu",
+			     given->size);
+		return error_hint(err, "Initialise them with PMCCTL_OPTIONS_INIT.");
+	}
+	for (size_t i = sizeof(*given); i < given->size; i++) {
+		if (((const char *)given)[i]) {
+			error_format(err, PMCMOD_REASON_UNSUPPORTED,
+				     "an option is newer than libpmcctl %s", pmcctl_version());
+			return error_hint(err, "Install the release that the program was built with.");
+		}
+	}
+	return 0;
+}
+
+int options_take(struct pmcctl_options *options, const struct pmcctl_options *given, u64 allowed,
+		 struct pmcctl_error *err)
+{
+	const u64 flags = allowed & ~(OPTION_CATALOG | OPTION_TARGET | OPTION_SCOPE);
+
+	*options = (struct pmcctl_options){};
+	if (!given)
+		return 0;
+	if (check_size(given, err))
+		return -1;
+	memcpy(options, given, given->size < sizeof(*options) ? given->size : sizeof(*options));
+
+	if (options->flags & ~flags)
+		return error_set(err, PMCMOD_REASON_USAGE, "this call does not take the flags 0x%llx",
+				 options->flags & ~flags);
+	if (options->catalog && !(allowed & OPTION_CATALOG))
+		return refuse_option("a catalog", err);
+	if ((options->model || options->env) && !(allowed & OPTION_TARGET))
+		return refuse_option("a model or an environment", err);
+	if ((options->cpus || options->pids || options->nr_pids) && !(allowed & OPTION_SCOPE))
+		return refuse_option("CPUs or pids", err);
+	return 0;
+}
+
+int options_add_events(const struct pmcctl_options *options, const char *events,
+		       struct event_list *list, struct pmcctl_report *report)
+{
+	if (!events)
+		return error_set(&report->err, PMCMOD_REASON_USAGE, "no event given");
+	list->flags &= ~EVENT_LIST_FORCE;
+	if (options->flags & PMCCTL_FORCE)
+		list->flags |= EVENT_LIST_FORCE;
+	if (options->flags & PMCCTL_EVENTS_FILE)
+		return event_list_read_file(list, events, &report->notes, &report->err);
+	return event_list_parse(list, events, &report->notes, &report->err);
+}
+
+struct client *api_connect(struct pmcctl_error *err)
+{
+	struct client *client = client_open(err);
+
+	if (!client || !require_pmu(&client->target, err))
+		return client;
+	client_close(client);
+	return NULL;
+}
+
+int api_refuse_start(const struct client *client, u64 flags, struct pmcctl_error *err)
+{
+	if (!(flags & PMCCTL_PAUSE_WATCHDOG) && session_blames_perf(client, err) &&
+	    watchdog_holds_pmu(&client->target))
+		return error_hint(err,
+				  "Pass PMCCTL_PAUSE_WATCHDOG, or run 'sysctl kernel.nmi_watchdog=0'.");
+	return -1;
+}

@@ -1,0 +1,415 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Threads that measure themselves.
+ *
+ * A region is two adjacent pages, so that the inline reader needs one pointer.
+ * The second is the module's record, which a child does not inherit. The first
+ * ends with our own state, and the kernel zeroes it in a child however that was
+ * forked. A reader that finds itself the owner there may touch the record.
+ *
+ * The mapping holds the lease, so its descriptor is kept only where the record
+ * has to be read through the kernel.
+ */
+#include <assert.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+#include "../count.h"
+#include "../parse/parse.h"
+#include "../watchdog.h"
+#include "api.h"
+
+#define OPTIONS_REGION (OPTIONS_EVENTS | PMCCTL_PAUSE_WATCHDOG | PMCCTL_NO_DIRECT)
+
+#define RECORD_AT PMCCTL_AT_(seq)
+#define SAME_PLACE(ours, theirs) \
+	static_assert(PMCCTL_AT_(ours) - RECORD_AT == offsetof(struct pmcmod_record, theirs), #ours)
+
+SAME_PLACE(nr_direct, nr_direct);
+SAME_PLACE(status, flags);
+SAME_PLACE(events[1].total, events[1].total);
+SAME_PLACE(events[1].base, events[1].base);
+SAME_PLACE(events[1].mask, events[1].mask);
+SAME_PLACE(events[1].index, events[1].index);
+static_assert(PMCCTL_REGION_MAX_EVENTS == PMCMOD_MAX_SET_EVENTS, "a region holds one set");
+
+/* On the heap, where a child can still find the descriptor to close it. */
+struct kept_lease {
+	LIST_ENTRY(kept_lease) link;
+	int fd;
+};
+
+/* At the start of the first page */
+struct region_state {
+	struct kept_lease *kept; /* NULL if reads are direct */
+	u64 session;
+	pid_t tid;
+	u32 doubts[2]; /* of each mark, if it was not made inline */
+};
+
+/* What the regions of a process share, from the first open to the last close */
+static struct {
+	pthread_mutex_t lock;
+	pid_t pid;
+	size_t nr_regions;
+	struct client *client;
+	struct event_list list; /* empty, but it keeps the catalogs open */
+	char *catalog;
+	LIST_HEAD(, kept_lease) kept;
+} process = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+static size_t page_size(void)
+{
+	return getpagesize();
+}
+
+static const volatile struct pmcctl_view_ *view_of(const struct pmcctl_region *region)
+{
+	return (const void *)region;
+}
+
+static struct region_state *state_of(const struct pmcctl_region *region)
+{
+	return (void *)((char *)region + RECORD_AT - page_size());
+}
+
+static uintptr_t thread_pointer(void)
+{
+	return (uintptr_t)__builtin_thread_pointer();
+}
+
+static bool is_own(const struct pmcctl_region *region)
+{
+	return view_of(region)->owner == thread_pointer();
+}
+
+static void drop_lease(struct kept_lease *kept)
+{
+	LIST_REMOVE(kept, link);
+	close(kept->fd);
+	free(kept);
+}
+
+static void process_forget(void)
+{
+	while (!LIST_EMPTY(&process.kept))
+		drop_lease(LIST_FIRST(&process.kept));
+	event_list_free(&process.list);
+	free(process.catalog);
+	client_close(process.client);
+	process.catalog = NULL;
+	process.client = NULL;
+	process.nr_regions = 0;
+}
+
+static void process_lock(void)
+{
+	pthread_mutex_lock(&process.lock);
+}
+
+static void process_unlock(void)
+{
+	pthread_mutex_unlock(&process.lock);
+}
+
+/* A child that held a lease would keep its parent's session alive. */
+static void enter_child(void)
+{
+	process_forget();
+	process_unlock();
+}
+
+static void watch_forks(void)
+{
+	pthread_atfork(process_lock, process_unlock, enter_child);
+}
+
+static void process_enter(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, watch_forks);
+	process_lock();
+	/* _Fork() and clone() run no handlers. */
+	if (process.pid != getpid())
+		process_forget();
+	process.pid = getpid();
+}
+
+static void process_leave(void)
+{
+	if (!process.nr_regions && process.client) {
+		process_forget();
+		watchdog_restore(NULL);
+	}
+	process_unlock();
+}
+
+static int process_use_catalog(const char *dir, struct pmcctl_error *err)
+{
+	const bool same = dir && process.catalog ? !strcmp(dir, process.catalog) :
+						   dir == process.catalog;
+
+	if (same && process.nr_regions)
+		return 0;
+	event_list_free(&process.list);
+	free(process.catalog);
+	process.catalog = dir ? strdup(dir) : NULL;
+	event_list_init(&process.list, &process.client->target, process.catalog, 0);
+	return dir && !process.catalog ? error_nomem(err) : 0;
+}
+
+/* Makes the process's session with @lease, or joins it. */
+static int join(const char *events, const struct pmcctl_options *options, int lease, u64 *id,
+		struct pmcctl_report *report)
+{
+	const struct session_request request = {
+		.list = &process.list,
+		.mode = PACK_ONE_SET,
+		.scope = PMCMOD_SCOPE_SELF,
+		.flags = options->flags & PMCCTL_NO_DIRECT ? 0 : PMCMOD_SESSION_USER_READ,
+		.lease = &lease,
+		.keep_watchdog = !(options->flags & PMCCTL_PAUSE_WATCHDOG),
+	};
+	struct session session;
+	int ret;
+
+	if (process_use_catalog(options->catalog, &report->err) ||
+	    options_add_events(options, events, &process.list, report))
+		return -1;
+	ret = session_create(process.client, &request, &session, &report->notes, &report->err);
+	list_rewind(&process.list, NULL, &(struct list_mark){});
+	if (ret)
+		return api_refuse_start(process.client, options->flags, &report->err);
+	*id = session.id;
+	if (session.running)
+		return 0;
+	error_format(&report->err, PMCMOD_REASON_BUSY, "this process's session %llu is stopped", *id);
+	return error_hint(&report->err, "Start it with 'pmcctl start', or close every region.");
+}
+
+static struct pmcctl_region *map_region(int lease, struct pmcctl_error *err)
+{
+	const size_t page = page_size();
+	char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (pages != MAP_FAILED && !madvise(pages, page, MADV_WIPEONFORK) &&
+	    mmap(pages + page, page, PROT_READ, MAP_SHARED | MAP_FIXED, lease, 0) != MAP_FAILED)
+		return (void *)(pages + page - RECORD_AT);
+
+	error_format_errno(err, "cannot map the thread's record");
+	error_format_hint(err, "Each region is two mappings; see 'sysctl vm.max_map_count'.");
+	if (pages != MAP_FAILED)
+		munmap(pages, 2 * page);
+	return NULL;
+}
+
+static struct pmcctl_region *open_on_lease(const char *events, const struct pmcctl_options *options,
+					   struct kept_lease *lease, struct pmcctl_report *report)
+{
+	struct pmcctl_region *region;
+	u64 id = 0;
+
+	if (join(events, options, lease->fd, &id, report))
+		return NULL;
+	region = map_region(lease->fd, &report->err);
+	if (!region)
+		return NULL;
+
+	PMCCTL_VIEW_(region)->owner = thread_pointer();
+	*state_of(region) = (struct region_state){
+		.kept = view_of(region)->nr_direct ? NULL : lease,
+		.session = id,
+		.tid = gettid(),
+	};
+	if (state_of(region)->kept && !(options->flags & PMCCTL_NO_DIRECT))
+		notes_add(&report->notes,
+			  "user mode may not read the counters, so each read is a system call; on x86, 1 in /sys/bus/event_source/devices/cpu*/rdpmc allows it");
+	process.nr_regions++;
+	return region;
+}
+
+static struct pmcctl_region *open_region(const char *events, const struct pmcctl_options *options,
+					 struct pmcctl_report *report)
+{
+	struct pmcctl_region *region = NULL;
+	struct kept_lease *lease;
+
+	if (!process.client)
+		process.client = api_connect(&report->err);
+	if (!process.client)
+		return NULL;
+	lease = malloc(sizeof(*lease));
+	if (!lease) {
+		(void)error_nomem(&report->err);
+		return NULL;
+	}
+	lease->fd = client_open_lease(&report->err);
+	if (lease->fd < 0) {
+		free(lease);
+		return NULL;
+	}
+
+	LIST_INSERT_HEAD(&process.kept, lease, link);
+	region = open_on_lease(events, options, lease, report);
+	if (!region || !state_of(region)->kept)
+		drop_lease(lease);
+	return region;
+}
+
+struct pmcctl_region *pmcctl_region_open(const char *events, const struct pmcctl_options *given,
+					 struct pmcctl_report *report)
+{
+	struct pmcctl_region *region = NULL;
+	struct pmcctl_options options;
+	struct pmcctl_report own;
+
+	report_begin(&own);
+	if (!options_take(&options, given, OPTIONS_REGION, &own.err)) {
+		process_enter();
+		region = open_region(events, &options, &own);
+		process_leave();
+	}
+	report_end(&own, report, region ? 0 : -1);
+	return region;
+}
+
+void pmcctl_region_close(struct pmcctl_region *region)
+{
+	if (!region)
+		return;
+	/* In a child, something else may have been mapped where the record was. */
+	if (!view_of(region)->owner) {
+		munmap(state_of(region), page_size());
+		return;
+	}
+	process_enter();
+	if (state_of(region)->kept)
+		drop_lease(state_of(region)->kept);
+	munmap(state_of(region), 2 * page_size());
+	process.nr_regions--;
+	process_leave();
+}
+
+/* A child's copy has lost its size, and has no events. */
+size_t pmcctl_region_size(const struct pmcctl_region *region)
+{
+	return view_of(region)->owner ? view_of(region)->nr_events : 0;
+}
+
+int pmcctl_region_is_direct(const struct pmcctl_region *region)
+{
+	return view_of(region)->owner && !state_of(region)->kept;
+}
+
+static u32 read_nothing(const struct pmcctl_region *region, uint64_t *values)
+{
+	memset(values, 0, pmcctl_region_size(region) * sizeof(*values));
+	return PMCCTL_NOT_COUNTED;
+}
+
+/* A thread that has ended can leave its thread pointer to a new one. */
+static bool is_surely_own(const struct pmcctl_region *region)
+{
+	return is_own(region) && state_of(region)->tid == gettid();
+}
+
+/* The module has stopped counting, and the record holds the last totals. */
+static u32 read_stopped(const struct pmcctl_region *region, uint64_t *totals)
+{
+	const volatile struct pmcctl_view_ *view = view_of(region);
+
+	if (!is_surely_own(region))
+		return read_nothing(region, totals);
+	for (u32 i = 0; i < view->nr_events; i++)
+		totals[i] = view->events[i].total;
+	return view->status | PMCCTL_INTERRUPTED;
+}
+
+static u32 read_through_kernel(const struct pmcctl_region *region, uint64_t *totals)
+{
+	const struct kept_lease *kept = is_own(region) ? state_of(region)->kept : NULL;
+	struct pmcmod_record copy;
+
+	if (!kept || read(kept->fd, &copy, sizeof(copy)) != sizeof(copy))
+		return read_stopped(region, totals);
+	for (u32 i = 0; i < copy.nr_events; i++)
+		totals[i] = copy.events[i].total;
+	return copy.flags;
+}
+
+uint32_t pmcctl_region_fetch(struct pmcctl_region *region, uint64_t *totals)
+{
+	PMCCTL_READ_(region, totals, 0);
+	return view_of(region)->status;
+slow:
+	return read_through_kernel(region, totals);
+}
+
+void pmcctl_region_mark_(struct pmcctl_region *region, int end)
+{
+	if (is_own(region))
+		state_of(region)->doubts[!!end] =
+			pmcctl_region_fetch(region, PMCCTL_VIEW_(region)->marks[!!end]);
+}
+
+uint32_t pmcctl_region_counts(const struct pmcctl_region *region, uint64_t *counts)
+{
+	const volatile struct pmcctl_view_ *view = view_of(region);
+	const u32 *doubts = state_of(region)->doubts;
+
+	if (!is_own(region))
+		return read_nothing(region, counts);
+	for (u32 i = 0; i < view->nr_events; i++) {
+		/* It has begun again, and not ended. */
+		if (view->marks[1][i] < view->marks[0][i])
+			return read_nothing(region, counts) | view->status;
+		counts[i] = view->marks[1][i] - view->marks[0][i];
+	}
+	return view->status | doubts[0] | doubts[1];
+}
+
+static int check_region(struct pmcctl_region *region, struct pmcctl_report *report)
+{
+	const u64 id = state_of(region)->session;
+	uint64_t totals[PMCCTL_REGION_MAX_EVENTS];
+	struct count count = { .value = 1 };
+
+	/* Taking the counts makes each CPU check its registers. */
+	if (client_call_id(process.client, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, id, NULL, NULL,
+			   &report->err))
+		return error_context(&report->err, "session %llu", id);
+	count.flags = pmcctl_region_fetch(region, totals);
+	if (!count.flags)
+		return 0;
+
+	error_format(&report->err,
+		     count.flags & PMCCTL_CLOBBERED ? PMCMOD_REASON_BUSY : PMCMOD_REASON_NOT_EXPOSED,
+		     "%s: %s", count_status(&count),
+		     count_explain(&count, &process.client->target.pmus[0].hw) ?: "see libpmcctl(3)");
+	if (!count_has_value(&count))
+		return -1;
+	notes_add(&report->notes, "%s", report->err.message);
+	return 0;
+}
+
+int pmcctl_region_check(struct pmcctl_region *region, struct pmcctl_report *report)
+{
+	struct pmcctl_report own;
+	int ret;
+
+	report_begin(&own);
+	if (!is_surely_own(region)) {
+		error_format(&own.err, PMCMOD_REASON_USAGE, "the region is %s",
+			     view_of(region)->owner ? "another thread's" : "the parent process's");
+		error_format_hint(&own.err, "Each thread opens a region of its own.");
+		return report_end(&own, report, -1);
+	}
+	process_enter();
+	ret = check_region(region, &own);
+	process_leave();
+	return report_end(&own, report, ret);
+}
