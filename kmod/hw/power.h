@@ -34,7 +34,8 @@ static __always_inline u64 pmcmod_hw_read(u32 index)
 
 static inline void pmcmod_hw_spin(unsigned long loops)
 {
-	asm volatile("1: addi %0,%0,-1; cmpdi %0,0; bne 1b" : "+b"(loops) : : "cr0");
+	/* An emulator loses count of a loop that straddles two pages. */
+	asm volatile(".balign 16; 1: addi %0,%0,-1; cmpdi %0,0; bne 1b" : "+b"(loops) : : "cr0");
 }
 
 #endif /* PMCMOD_HW_POWER_H */

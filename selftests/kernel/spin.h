@@ -10,7 +10,6 @@
 #define SPIN_BLOCK 500
 
 #ifdef __powerpc64__
-/* Under QEMU, perf loses counts at 2^31. */
 #define SPIN_LONG 2000000000ULL
 #else
 #define SPIN_LONG 100000000ULL
@@ -22,7 +21,8 @@ static inline void spin(unsigned long instructions)
 	unsigned long blocks = instructions / SPIN_BLOCK;
 
 #ifdef __powerpc64__
-	asm volatile("1: .rept 497; nop; .endr; addi %0,%0,-1; cmpdi %0,0; bne 1b"
+	/* QEMU does not count a block that ends by jumping to another page. */
+	asm volatile("b 1f; .balign 2048; 1: .rept 497; nop; .endr; addi %0,%0,-1; cmpdi %0,0; bne 1b"
 		     : "+b"(blocks) : : "cr0");
 #else
 	asm volatile("1: .rept 498; nop; .endr; dec %0; jnz 1b" : "+r"(blocks) : : "cc");
