@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "findings.h"
 #include "machine.h"
 #include "session.h"
 #include "spin.h"
@@ -56,6 +57,7 @@ void machine_clean_up(void)
 	free(sessions);
 	client_close(client);
 	watchdog_restore(NULL);
+	unlink(FINDINGS_PATH);
 }
 
 bool model_is(const char *name)

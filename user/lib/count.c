@@ -11,8 +11,12 @@ static const struct doubt {
 	  "perf or another tool wrote the registers while they counted. Stop it, then reset the session or measure again." },
 	{ PMCMOD_COUNT_UNDERCOUNTING, "undercounting",
 	  "every counter fell short on a loop of known length. In a guest, the host has probably no counters to spare, or filters events; ask who runs it." },
+	{ COUNT_FILTERED, "filtered",
+	  "'pmcctl probe' found that this event stays at zero here, even when it occurs. Run the probe for the remedy." },
 	{ COUNT_NOT_COUNTED, "not-counted",
 	  "its set never had a turn on the counters. Run for longer, or use 'stat --passes'." },
+	{ COUNT_INEFFECTIVE, "ineffective",
+	  "'pmcctl probe' found that its privilege filter or modifier does not work here, so this is not the count that was asked for." },
 	{ PMCMOD_COUNT_MAY_HAVE_WRAPPED, "may-have-wrapped",
 	  "a CPU stalled for so long that the counter could have wrapped unseen, so the true count may be higher. Measure again." },
 	{ PMCMOD_COUNT_INCOMPLETE, "incomplete",
@@ -28,7 +32,7 @@ static const struct doubt {
 bool count_has_value(const struct count *count)
 {
 	return !(count->flags &
-		 (PMCMOD_COUNT_CLOBBERED | PMCMOD_COUNT_UNDERCOUNTING | COUNT_NOT_COUNTED));
+		 (PMCMOD_COUNT_CLOBBERED | PMCMOD_COUNT_UNDERCOUNTING | COUNT_FILTERED | COUNT_NOT_COUNTED));
 }
 
 static const struct doubt *find_doubt(const struct count *count, unsigned int index)

@@ -9,6 +9,8 @@
 enum count_flag {
 	COUNT_ESTIMATED = 1 << 16,
 	COUNT_NOT_COUNTED = 1 << 17,
+	COUNT_FILTERED = 1 << 24,
+	COUNT_INEFFECTIVE = 1 << 25,
 };
 
 struct count {

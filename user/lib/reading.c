@@ -4,6 +4,7 @@
 
 #include <linux/genetlink.h>
 
+#include "findings.h"
 #include "reading.h"
 
 static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, void *arg)
@@ -43,6 +44,19 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 	return 0;
 }
 
+static void add_findings(struct reading *reading, const struct target *target)
+{
+	struct findings findings;
+
+	findings_load(&findings);
+	for (size_t i = 0; findings.nr && i < reading->nr; i++) {
+		const struct layout_event *event = &reading->layout->events[reading->samples[i].event];
+
+		reading->samples[i].count.flags |= findings_doubts(
+			&findings, &target->pmus[event->pmu].hw, &event->hw, event->counter);
+	}
+}
+
 int reading_take(struct client *client, const struct session *session, const struct layout *layout,
 		 struct reading *reading, struct pmcctl_error *err)
 {
@@ -51,8 +65,10 @@ int reading_take(struct client *client, const struct session *session, const str
 		.per_task = session->scope != PMCMOD_SCOPE_CPU,
 	};
 	if (!client_call_id(client, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, session->id, take_counts,
-			    reading, err))
+			    reading, err)) {
+		add_findings(reading, &client->target);
 		return 0;
+	}
 	reading_free(reading);
 	return -1;
 }

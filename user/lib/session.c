@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "findings.h"
 #include "rivals.h"
 #include "session.h"
 #include "watchdog.h"
@@ -241,6 +242,11 @@ static int send_new(struct client *client, void *arg, struct pmcctl_error *err)
 	return -1;
 }
 
+static u32 plan_flags(const struct session_request *request)
+{
+	return request->scope == PMCMOD_SCOPE_CPU ? 0 : PMC_PLAN_PER_TASK;
+}
+
 static int pack_without(struct creation *creation, u64 avoided, struct notes *notes,
 			struct pmcctl_error *err)
 {
@@ -251,9 +257,7 @@ static int pack_without(struct creation *creation, u64 avoided, struct notes *no
 	for (unsigned int i = 0; i < target.nr_pmus; i++)
 		target.pmus[i].hw.counters &= ~avoided;
 	list.target = &target;
-	return pack_events(&list, request->mode,
-			   request->scope == PMCMOD_SCOPE_CPU ? 0 : PMC_PLAN_PER_TASK,
-			   &creation->packing, notes, err);
+	return pack_events(&list, request->mode, plan_flags(request), &creation->packing, notes, err);
 }
 
 /* If the sets do not fit the counters that work, more and smaller sets may. */
@@ -302,7 +306,7 @@ static int check_cpus(const struct client *client, const struct session_request 
 	return 0;
 }
 
-int session_create(struct client *client, const struct session_request *request,
+static int create(struct client *client, const struct session_request *request,
 		   struct session *session, struct notes *notes, struct pmcctl_error *err)
 {
 	struct creation creation = { .request = request, .session = session };
@@ -317,5 +321,22 @@ int session_create(struct client *client, const struct session_request *request,
 	if (!ret && session->avoided)
 		notes_add(notes, "not using %s: either dead, or switched on by something else",
 			  pmc_counters_text(session->avoided, names, sizeof(names)));
+	return ret;
+}
+
+int session_create(struct client *client, const struct session_request *request,
+		   struct session *session, struct notes *notes, struct pmcctl_error *err)
+{
+	struct session_request steered = *request;
+	struct event_list list;
+	int ret;
+
+	if (request->flags & PMCMOD_SESSION_NO_TRIAL)
+		return create(client, request, session, notes, err);
+	if (findings_steer(request->list, plan_flags(request), &list, notes, err))
+		return -1;
+	steered.list = &list;
+	ret = create(client, &steered, session, notes, err);
+	free(list.events);
 	return ret;
 }

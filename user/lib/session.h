@@ -39,7 +39,8 @@ struct session_request {
 int require_pmu(const struct target *target, struct pmcctl_error *err);
 
 /*
- * Packs the events, around counters that the module finds unusable. Where the
+ * Packs the events, around counters that the module or a probe finds unusable.
+ * Where the
  * NMI watchdog is in the way it is paused, with a note; the caller must call
  * watchdog_restore() after the session's end.
  */

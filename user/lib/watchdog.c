@@ -9,7 +9,6 @@
 #include "watchdog.h"
 
 #define SYSCTL	"/proc/sys/kernel/nmi_watchdog"
-#define RUN_DIR "/run/pmcctl"
 #define NOTE	RUN_DIR "/watchdog-paused"
 #define LOCK	RUN_DIR "/watchdog.lock"
 

@@ -21,6 +21,8 @@ static const struct command {
 	{ "reset", cmd_reset, "Set a session's counts to zero" },
 	{ "release", cmd_release, "End a session, and restore the registers" },
 	{ "status", cmd_status, "List sessions, their owners and their registers" },
+	{ "probe", cmd_probe, "Test every counter and feature, and write an access report" },
+	{ "compare", cmd_compare, "Put access reports side by side" },
 	{},
 };
 

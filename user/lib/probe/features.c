@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Everything beside the counters that a hypervisor can take away. */
+#include "bench.h"
+
+#define ANY_THREAD BIT_ULL(21)
+#define GUEST_ONLY BIT_ULL(40)
+#define HOST_ONLY  BIT_ULL(41)
+
+static const struct modifier {
+	enum pmcmod_vendor vendor;
+	const char *name;
+	u64 bit;
+	u32 feature;
+} modifiers[] = {
+	{ PMCMOD_VENDOR_INTEL, "AnyThread", ANY_THREAD, PMCMOD_FEATURE_ANY_THREAD },
+	{ PMCMOD_VENDOR_AMD, "HostOnly", HOST_ONLY, PMCMOD_FEATURE_HOST_GUEST },
+	{ PMCMOD_VENDOR_AMD, "GuestOnly", GUEST_ONLY, PMCMOD_FEATURE_HOST_GUEST },
+};
+
+/* Events that every model of a vendor has, and that workload_user() is sure to cause */
+static const struct architectural {
+	enum pmcmod_vendor vendor;
+	const char *name;
+	u64 code;
+} architectural[] = {
+	{ PMCMOD_VENDOR_INTEL, "cycles", 0x3c },
+	{ PMCMOD_VENDOR_INTEL, "instructions", 0xc0 },
+	{ PMCMOD_VENDOR_INTEL, "ref-cycles", 0x13c },
+	{ PMCMOD_VENDOR_INTEL, "cache-references", 0x4f2e },
+	{ PMCMOD_VENDOR_INTEL, "cache-misses", 0x412e },
+	{ PMCMOD_VENDOR_INTEL, "branches", 0xc4 },
+	{ PMCMOD_VENDOR_INTEL, "branch-misses", 0xc5 },
+	{ PMCMOD_VENDOR_AMD, "cycles", 0x76 },
+	{ PMCMOD_VENDOR_AMD, "instructions", 0xc0 },
+	{ PMCMOD_VENDOR_AMD, "branches", 0xc2 },
+	{ PMCMOD_VENDOR_AMD, "branch-misses", 0xc3 },
+	{ PMCMOD_VENDOR_POWER, "cycles", 0x600f4 },
+	{ PMCMOD_VENDOR_POWER, "instructions", 0x500fa },
+};
+
+/* Without a PMU, the check is a loss from the start. */
+static struct check *add_feature(struct bench *bench, const char *name)
+{
+	struct check *check = &bench->features[bench->nr_features++];
+
+	snprintf(check->name, sizeof(check->name), "%s", name);
+	check->status = ACCESS_UNTESTED;
+	if (!bench->pmu->hw.counters)
+		check_fail(check, bench_is_guest(bench) ? ACCESS_NOT_EXPOSED : ACCESS_ABSENT,
+			   REMEDY_PMU, "no PMU is exposed");
+	return check;
+}
+
+/* A failure on a bad counter would say nothing about the feature. */
+static u64 best_counters(const struct bench *bench)
+{
+	return (bench->working & PMC_GENERAL_COUNTERS) ?: bench->moving & PMC_GENERAL_COUNTERS;
+}
+
+static struct pmc_event instructions(const struct bench *bench)
+{
+	struct pmc_event event;
+	unsigned int n;
+
+	pmc_for_each_bit(n, best_counters(bench)) {
+		if (pmc_instructions_on(&bench->pmu->hw, n, &event))
+			return event;
+	}
+	pmc_instructions_on(&bench->pmu->hw, __ffs64(bench->pmu->hw.counters), &event);
+	return event;
+}
+
+/* Whether the rules allow @event here. If not, @check says why. */
+static bool is_allowed(struct bench *bench, struct check *check, const struct pmc_event *event,
+		       enum remedy remedy)
+{
+	enum access status = bench_is_guest(bench) ? ACCESS_NOT_EXPOSED : ACCESS_ABSENT;
+	struct pmc_refusal refusal;
+	struct pmc_text text;
+	struct pmc_plan plan;
+
+	if (pmc_plan(&bench->pmu->hw, event, 1, 0, &plan, &refusal))
+		return true;
+	if (refusal.reason == PMCMOD_REASON_HYPERVISOR_ONLY)
+		status = ACCESS_HYPERVISOR_ONLY;
+	pmc_refusal_text(&bench->pmu->hw, event, &refusal, &text);
+	check_fail(check, status, bench_is_guest(bench) ? remedy : REMEDY_NONE, "%s", text.message);
+	return false;
+}
+
+/* Makes @check ok if @event can be programmed. Only then is @spread filled. */
+static int try_event(struct bench *bench, struct check *check, struct pmc_event event,
+		     workload_fn *workload, struct spread *spread)
+{
+	struct pmc_event_info info;
+
+	pmc_event_info(&bench->pmu->hw, &event, 0, &info);
+	event.counters = info.counters & best_counters(bench);
+	if (!bench->client || !event.counters)
+		return 0;
+	if (!trial_run(bench, &event, 1, workload, spread)) {
+		check->status = ACCESS_OK;
+		return 0;
+	}
+	if (!trial_was_refused(bench))
+		return -1;
+	/* Silicon keeps every value that the planner allows. */
+	if (bench->err->reason == PMCMOD_REASON_NOT_EXPOSED && !bench_is_guest(bench))
+		bench->hidden = true;
+	check_fail(check, ACCESS_NOT_EXPOSED, REMEDY_METAL,
+		   "the write faulted, or the register did not keep it");
+	return 0;
+}
+
+static void try_fixed_counter(struct bench *bench, const struct check *counter)
+{
+	struct check *check = add_feature(bench, counter->name);
+
+	if (check_is_loss(check))
+		return;
+	*check = *counter;
+	if (counter->status == ACCESS_DEAD || counter->status == ACCESS_UNDERCOUNTING)
+		check->status = ACCESS_INEFFECTIVE;
+	else if (counter->status == ACCESS_ABSENT && bench_is_guest(bench))
+		check->status = ACCESS_NOT_EXPOSED;
+}
+
+/* An event of the catalog, in the form that puts a value in register @reg. */
+static bool find_user_of(const struct bench *bench, u32 reg, struct pmc_event *event)
+{
+	struct pmc_event_info info, other;
+	struct pmc_plan plan;
+
+	for (size_t i = 0; i < bench->catalog->nr_entries; i++) {
+		const struct catalog_entry *entry = &bench->catalog->entries[i];
+
+		*event = (struct pmc_event){ .code = entry->code, .extra = entry->extra };
+		pmc_event_info(&bench->pmu->hw, event, 0, &info);
+		for (unsigned int j = 0; info.companion_value && j < info.nr_codes; j++) {
+			event->code = info.codes[j];
+			pmc_event_info(&bench->pmu->hw, event, 0, &other);
+			if (other.companion == reg && other.counters & best_counters(bench) &&
+			    pmc_plan(&bench->pmu->hw, event, 1, 0, &plan, NULL))
+				return true;
+		}
+	}
+	return false;
+}
+
+static int try_companion(struct bench *bench, unsigned int bit)
+{
+	const u32 reg = PMC_REG_COMPANION + bit;
+	char name[PMC_NAME_LEN];
+	struct pmc_event event;
+	struct spread spread;
+	struct check *check = add_feature(bench, pmc_reg_name(&bench->metal.hw, reg, name));
+
+	if (check_is_loss(check))
+		return 0;
+	check->companion = BIT(bit);
+	if (bench->pmu->hw.companions & BIT(bit)) {
+		if (find_user_of(bench, reg, &event))
+			return try_event(bench, check, event, workload_user, &spread);
+		/* The module wrote the register and read it back when it was loaded. */
+		check->status = bench->client ? ACCESS_OK : ACCESS_UNTESTED;
+	} else if (reg == PMC_REG_MMCRC && bench->pmu->hw.env != PMCMOD_ENV_METAL) {
+		check_fail(check, ACCESS_HYPERVISOR_ONLY, REMEDY_METAL,
+			   "only a hypervisor may write MMCRC, which selects among L2 and L3 events");
+	} else {
+		check_fail(check, ACCESS_NOT_EXPOSED, REMEDY_METAL, "%s",
+			   bench->client ? "the register faults, or drops what is written to it" :
+					   "no hypervisor is known to expose the register");
+	}
+	return 0;
+}
+
+static int try_modifier(struct bench *bench, const struct modifier *modifier)
+{
+	struct check *check = add_feature(bench, modifier->name);
+	struct pmc_event event;
+	struct spread spread;
+
+	if (!(bench->metal.hw.features & modifier->feature))
+		check_fail(check, ACCESS_ABSENT, REMEDY_NONE, "this model does not have it");
+	if (check_is_loss(check))
+		return 0;
+	check->bits = modifier->bit;
+	event = instructions(bench);
+	event.code |= modifier->bit;
+	if (!is_allowed(bench, check, &event, REMEDY_METAL))
+		return 0;
+	if (try_event(bench, check, event, workload_user, &spread))
+		return -1;
+	if (check->status != ACCESS_OK)
+		return 0;
+
+	/* The loop runs on the host, so GuestOnly must miss it and the others must see it. */
+	if (modifier->bit == GUEST_ONLY ? spread.least > LOOP_INSTRUCTIONS / 10 : !spread.most) {
+		check_fail(check, ACCESS_INEFFECTIVE, REMEDY_SILICON,
+			   "the bit is accepted, but does not select what it should");
+		bench->finding.bits |= modifier->bit;
+	}
+	return 0;
+}
+
+static int try_architectural(struct bench *bench, const struct architectural *known)
+{
+	const struct pmc_event event = { .code = known->code };
+	struct check *check = add_feature(bench, known->name);
+	struct spread spread;
+
+	if (check_is_loss(check))
+		return 0;
+	check->code = known->code;
+	if (!is_allowed(bench, check, &event, REMEDY_CPU_MODEL))
+		return 0;
+	if (try_event(bench, check, event, workload_user, &spread))
+		return -1;
+	if (check->status != ACCESS_OK || spread.most)
+		return 0;
+	check_fail(check, ACCESS_INEFFECTIVE, REMEDY_FILTER,
+		   "the event stays at zero on a counter that works%s",
+		   bench_is_guest(bench) ? ": the host filters events, probably others too" : "");
+	bench->finding.codes[bench->finding.nr_codes++] = known->code;
+	return 0;
+}
+
+/* @workload runs mostly at the level that @flag excludes, and a little at the other. */
+static int try_filter(struct bench *bench, const char *name, u32 flag, workload_fn *workload)
+{
+	struct check *check = add_feature(bench, name);
+	struct spread all = {}, filtered = {};
+	struct pmc_event event;
+
+	if (check_is_loss(check))
+		return 0;
+	event = instructions(bench);
+	if (try_event(bench, check, event, workload, &all))
+		return -1;
+	event.flags = flag;
+	if (check->status == ACCESS_OK && try_event(bench, check, event, workload, &filtered))
+		return -1;
+	if (check->status != ACCESS_OK || (filtered.most && filtered.least < all.least / 4 * 3))
+		return 0;
+	check_fail(check, ACCESS_INEFFECTIVE, REMEDY_SILICON,
+		   "the privilege filter is accepted, but %s",
+		   filtered.most ? "the counter still counts every level" : "stops the counter");
+	bench->finding.levels |= flag;
+	return 0;
+}
+
+static int try_user_reads(struct bench *bench)
+{
+	struct check *check = add_feature(bench, "user-reads");
+	bool allowed = false;
+
+	if (check_is_loss(check) || !bench->client)
+		return 0;
+	if (trial_user_read(bench, &allowed))
+		return -1;
+	if (allowed)
+		check->status = ACCESS_OK;
+	else
+		check_fail(check, ACCESS_NOT_EXPOSED, REMEDY_USER_READ,
+			   "the kernel does not let user mode read the counters");
+	return 0;
+}
+
+int probe_features(struct bench *bench)
+{
+	const struct pmc_pmu *metal = &bench->metal.hw;
+	unsigned int n;
+
+	pmc_for_each_bit(n, metal->companions) {
+		if (try_companion(bench, n))
+			return -1;
+	}
+	for (n = 0; n < ARRAY_SIZE(modifiers); n++) {
+		if (modifiers[n].vendor == metal->vendor && try_modifier(bench, &modifiers[n]))
+			return -1;
+	}
+	pmc_for_each_bit(n, metal->counters & PMC_FIXED_COUNTERS)
+		try_fixed_counter(bench, &bench->counters[n]);
+	for (n = 0; n < ARRAY_SIZE(architectural); n++) {
+		if (architectural[n].vendor == metal->vendor &&
+		    try_architectural(bench, &architectural[n]))
+			return -1;
+	}
+	if (try_filter(bench, "user-only", PMCMOD_EVENT_NO_KERNEL, workload_kernel) ||
+	    try_filter(bench, "kernel-only", PMCMOD_EVENT_NO_USER, workload_user))
+		return -1;
+	return try_user_reads(bench);
+}

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Puts each core type on the bench, and writes the report. */
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+#include <pmcmod/version.h>
+
+#include "bench.h"
+#include "report.h"
+#include "text.h"
+
+/* The last version that any hypervisor is known to offer */
+#define INTEL_GUEST_VERSION 2
+
+/* What the model typically has on bare metal, and whatever this machine has beyond that. */
+static void describe_metal(struct bench *bench)
+{
+	const struct pmc_pmu *hw = &bench->pmu->hw;
+	struct pmc_pmu *metal = &bench->metal.hw;
+	struct pmcctl_error unknown;
+	struct target typical;
+
+	bench->metal = *bench->pmu;
+	if (target_from_model(&typical, *bench->pmu->model ? bench->pmu->model : bench->pmu->id,
+			      PMCMOD_ENV_METAL, true, &unknown))
+		return;
+	for (unsigned int i = 0; i < typical.nr_pmus; i++) {
+		if (!i || !strcmp(typical.pmus[i].name, bench->pmu->name))
+			bench->metal = typical.pmus[i];
+	}
+	metal->cpu_id = hw->cpu_id;
+	metal->counters = *bench->pmu->model || !hw->counters ? metal->counters | hw->counters :
+								hw->counters;
+	metal->features |= hw->features & ~PMCMOD_FEATURE_COMPAT;
+	metal->companions |= hw->companions;
+}
+
+static bool looks_virtual(const struct bench *bench)
+{
+	const struct pmc_pmu *hw = &bench->pmu->hw, *metal = &bench->metal.hw;
+
+	if (hw->env != PMCMOD_ENV_METAL || hw->vendor != PMCMOD_VENDOR_INTEL || !hw->counters)
+		return false;
+	return metal->companions & ~hw->companions ||
+	       (hw->version <= INTEL_GUEST_VERSION && metal->version > hw->version);
+}
+
+static json_t *bench_to_json(const struct bench *bench)
+{
+	json_t *counters = json_array(), *features = json_array();
+	const bool tried = bench->client && bench->pmu->hw.counters;
+	unsigned int n;
+
+	pmc_for_each_bit(n, bench->metal.hw.counters) {
+		json_t *counter = check_to_json(bench, &bench->counters[n]);
+
+		if (tried && bench->counters[n].status != ACCESS_ABSENT)
+			json_object_set_new(counter, "count",
+					    json_integer((json_int_t)bench->counters[n].count));
+		json_array_append_new(counters, counter);
+	}
+	for (n = 0; n < bench->nr_features; n++)
+		json_array_append_new(features, check_to_json(bench, &bench->features[n]));
+	return json_pack("{s:s, s:o*, s:o, s:o, s:o}", "pmu", bench->pmu->name, "cpu",
+			 tried ? json_integer(bench->cpu) : NULL, "counters", counters, "features",
+			 features, "events", probe_losses(bench));
+}
+
+static int probe_pmu(struct bench *bench, json_t *report)
+{
+	int ret = -1;
+
+	describe_metal(bench);
+	bench->hidden = looks_virtual(bench);
+	bench->finding.core_id = bench->pmu->hw.core_id;
+	if (bench->client && bench->pmu->hw.counters && trial_move(bench))
+		return -1;
+
+	/* A user's own catalog would make equal machines look different. */
+	bench->catalog = catalog_open(&bench->metal, "", bench->err);
+	if (!bench->catalog)
+		return -1;
+	if (!probe_counters(bench) && !probe_features(bench))
+		ret = json_array_append_new(json_object_get(report, "pmus"), bench_to_json(bench)) ?
+			      error_nomem(bench->err) : 0;
+	if (bench->hidden)
+		json_object_set_new(report, "hidden_hypervisor", json_true());
+	catalog_close(bench->catalog);
+	return ret;
+}
+
+/* @common holds what all benches share. */
+static int probe_pmus(const struct bench *common, const struct target *target, json_t *report,
+		      struct findings *findings)
+{
+	struct bench *bench = malloc(sizeof(*bench));
+	int ret = bench ? 0 : error_nomem(common->err);
+
+	for (unsigned int i = 0; !ret && i < target->nr_pmus; i++) {
+		*bench = *common;
+		bench->index = i;
+		bench->pmu = &target->pmus[i];
+		ret = probe_pmu(bench, report);
+		findings->pmus[findings->nr++] = bench->finding;
+	}
+	free(bench);
+	return ret;
+}
+
+static void add_text(json_t *report, const char *key, const char *text)
+{
+	char *safe = text_sanitize(text);
+
+	json_object_set_new(report, key, json_string(safe));
+	free(safe);
+}
+
+static void add_origin(json_t *report)
+{
+	const time_t now = time(NULL);
+	struct utsname system;
+	char date[32];
+	struct tm tm;
+
+	if (strftime(date, sizeof(date), "%FT%TZ", gmtime_r(&now, &tm)))
+		add_text(report, "time", date);
+	if (!uname(&system)) {
+		add_text(report, "host", system.nodename);
+		add_text(report, "kernel", system.release);
+	}
+}
+
+static json_t *start_report(const struct target *target, bool tested)
+{
+	const struct target_pmu *pmu = &target->pmus[0];
+	json_t *report = json_pack(
+		"{s:s, s:i, s:s, s:b, s:s, s:s, s:s, s:s, s:b, s:b}", "format", REPORT_FORMAT,
+		"format_version", REPORT_VERSION, "version", PMCMOD_VERSION, "tested", tested, "model",
+		pmu->model, "title", pmu->title, "id", pmu->id, "env", pmc_env_name(pmu->hw.env),
+		"emulated", !!(pmu->hw.features & PMCMOD_FEATURE_EMULATED), "hidden_hypervisor", 0);
+
+	if (tested)
+		add_origin(report);
+	json_object_set_new(report, "pmus", json_array());
+	return report;
+}
+
+json_t *probe_run(struct client *client, const struct target *target, bool keep_watchdog,
+		  struct notes *notes, struct pmcctl_error *err)
+{
+	const struct bench common = { .client = client, .keep_watchdog = keep_watchdog, .err = err };
+	cpu_set_t affinity[CPULIST_MAX / CPU_SETSIZE];
+	const bool was_paused = watchdog_is_paused();
+	struct findings findings = {};
+	struct pmcctl_error unsaved;
+	json_t *report;
+	int ret;
+
+	if (sched_getaffinity(0, sizeof(affinity), affinity)) {
+		error_format_errno(err, "cannot read this thread's CPU affinity");
+		return NULL;
+	}
+	report = start_report(target, client);
+	ret = probe_pmus(&common, target, report, &findings);
+	if (sched_setaffinity(0, sizeof(affinity), affinity) && !ret)
+		ret = error_errno(err, "cannot restore this thread's CPU affinity");
+	if (!was_paused && watchdog_is_paused())
+		notes_add(notes, "paused the NMI watchdog, which held the counters");
+	if (ret) {
+		json_decref(report);
+		return NULL;
+	}
+	if (client && findings_save(&findings, &unsaved))
+		notes_add(notes, "later sessions will not know these findings: %s", unsaved.message);
+	return report;
+}

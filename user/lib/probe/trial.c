@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Counts a workload in an ordinary leased session, so that the module's checks
+ * guard each access and the lease restores the registers even if we are killed.
+ */
+#include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "bench.h"
+#include "lines.h"
+#include "reading.h"
+
+/* Interrupts and other tasks only ever add to a count, and seldom to all of three. */
+#define RUNS 3
+
+/* MMCRC belongs to a whole core, so a session that sets it must too. */
+static int find_core(struct bench *bench)
+{
+	struct lines lines;
+	char path[80];
+	int ret;
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%u/topology/thread_siblings_list",
+		 bench->cpu);
+	if (lines_open(&lines, path, bench->err))
+		return -1;
+	ret = cpulist_parse(&bench->core, lines_next(&lines) ?: "", bench->err);
+	lines_close(&lines);
+	return ret;
+}
+
+static bool move_to(struct bench *bench, unsigned int cpu)
+{
+	cpu_set_t set[CPULIST_MAX / CPU_SETSIZE] = {};
+
+	CPU_SET_S(cpu, sizeof(set), set);
+	bench->cpu = cpu;
+	return !sched_setaffinity(0, sizeof(set), set);
+}
+
+int trial_move(struct bench *bench)
+{
+	const struct cpulist *cpus = &bench->client->cpus[bench->index];
+	const unsigned int here = sched_getcpu();
+	unsigned int cpu;
+
+	if (cpulist_has(cpus, here) && move_to(bench, here))
+		return find_core(bench);
+	cpulist_for_each(cpu, cpus) {
+		if (move_to(bench, cpu))
+			return find_core(bench);
+	}
+	error_format(bench->err, PMCMOD_REASON_PERMISSION, "this process may run on no CPU of %s",
+		     bench->pmu->name);
+	return error_hint(bench->err, "Bring one online, or probe from outside this cpuset.");
+}
+
+bool trial_was_refused(const struct bench *bench)
+{
+	switch (bench->err->reason) {
+	case PMCMOD_REASON_INVALID:
+	case PMCMOD_REASON_HYPERVISOR_ONLY:
+	case PMCMOD_REASON_NOT_EXPOSED:
+	case PMCMOD_REASON_UNSUPPORTED:
+		return true;
+	default:
+		/* Firmware can hold a counter for good. */
+		return bench->err->reason == PMCMOD_REASON_BUSY && bench->client->refusal.avoided;
+	}
+}
+
+static struct event make_event(const struct pmc_event *hw, unsigned int pmu, unsigned int tag)
+{
+	static char label[] = "the trial";
+
+	return (struct event){ .hw = *hw, .input = label, .label = label, .pmu = pmu, .tag = tag };
+}
+
+/* Returns the lease. */
+static int begin(struct bench *bench, struct session_request request, struct event *events,
+		 unsigned int nr, struct session *session)
+{
+	const struct event_list list = {
+		.target = &bench->client->target,
+		.events = events,
+		.nr = nr,
+		.nr_tags = events[nr - 1].tag + 1,
+	};
+	const int lease = client_open_lease(bench->err);
+
+	if (lease < 0)
+		return -1;
+	request.list = &list;
+	request.lease = &lease;
+	request.flags |= PMCMOD_SESSION_NO_TRIAL;
+	request.keep_watchdog = bench->keep_watchdog;
+	bench->client->refusal = (struct client_refusal){};
+	if (!session_create(bench->client, &request, session, NULL, bench->err))
+		return lease;
+	close(lease);
+	return -1;
+}
+
+static int take_counts(struct bench *bench, const struct session *session,
+		       const struct layout *layout, u64 *counts)
+{
+	struct reading reading;
+	u32 flags = 0;
+
+	if (reading_take(bench->client, session, layout, &reading, bench->err))
+		return -1;
+	for (size_t i = 0; i < reading.nr; i++) {
+		const struct sample *sample = &reading.samples[i];
+
+		flags |= sample->count.flags;
+		if (sample->cpu == bench->cpu)
+			counts[layout->events[sample->event].row] = sample->count.raw;
+	}
+	reading_free(&reading);
+	if (!(flags & (PMCMOD_COUNT_CLOBBERED | PMCMOD_COUNT_INTERRUPTED)))
+		return 0;
+	error_format(bench->err, PMCMOD_REASON_BUSY, "something else disturbed the counters of CPU %u",
+		     bench->cpu);
+	return error_hint(bench->err, "Stop perf and other tools that use the PMU, and probe again.");
+}
+
+static int measure(struct bench *bench, const struct session *session, const struct layout *layout,
+		   workload_fn *workload, struct spread *spreads)
+{
+	u64 counts[RUNS + 1][PMCMOD_MAX_SET_EVENTS] = {};
+
+	for (unsigned int run = 0; run <= RUNS; run++) {
+		if (run)
+			workload();
+		if (take_counts(bench, session, layout, counts[run]))
+			return -1;
+	}
+	for (unsigned int row = 0; row < layout->nr_rows; row++) {
+		struct spread spread = { .least = UINT64_MAX };
+
+		for (unsigned int run = 0; run < RUNS; run++) {
+			const u64 count = counts[run + 1][row] - counts[run][row];
+
+			spread.least = count < spread.least ? count : spread.least;
+			spread.most = count > spread.most ? count : spread.most;
+		}
+		spreads[row] = spread;
+	}
+	return 0;
+}
+
+int trial_run(struct bench *bench, const struct pmc_event *events, unsigned int nr,
+	      workload_fn *workload, struct spread *spreads)
+{
+	struct event members[PMCMOD_MAX_SET_EVENTS];
+	struct session session;
+	struct layout layout;
+	int lease, ret;
+
+	for (unsigned int i = 0; i < nr; i++)
+		members[i] = make_event(&events[i], bench->index, i);
+	lease = begin(bench, (struct session_request){ .cpus = &bench->core }, members, nr, &session);
+	if (lease < 0)
+		return -1;
+	ret = layout_get(bench->client, session.id, &layout, bench->err);
+	if (!ret)
+		ret = measure(bench, &session, &layout, workload, spreads);
+	layout_free(&layout);
+	close(lease);
+	return ret;
+}
+
+/* The module has looked at the CPU's own permission bit before it offers direct reads. */
+int trial_user_read(struct bench *bench, bool *allowed)
+{
+	const struct session_request request = {
+		.scope = PMCMOD_SCOPE_SELF,
+		.flags = PMCMOD_SESSION_USER_READ,
+	};
+	const struct target *target = &bench->client->target;
+	struct event members[PMCMOD_MAX_PMUS];
+	struct pmcmod_record *record;
+	struct session session;
+	struct pmc_event event;
+	int lease;
+
+	pmc_instructions_on(&bench->pmu->hw, __ffs64(bench->pmu->hw.counters), &event);
+	event.counters = 0;
+	for (unsigned int i = 0; i < target->nr_pmus; i++)
+		members[i] = make_event(&event, i, 0);
+	lease = begin(bench, request, members, target->nr_pmus, &session);
+	if (lease < 0)
+		return -1;
+
+	record = mmap(NULL, sizeof(*record), PROT_READ, MAP_SHARED, lease, 0);
+	if (record == MAP_FAILED) {
+		error_format_errno(bench->err, "cannot map the lease");
+	} else {
+		*allowed = record->nr_direct;
+		munmap(record, sizeof(*record));
+	}
+	close(lease);
+	return record == MAP_FAILED ? -1 : 0;
+}
