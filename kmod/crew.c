@@ -31,8 +31,7 @@ void pmcmod_crew_call(struct pmcmod_work *work, void (*fn)(struct pmcmod_cpu *c)
 
 	cpus_read_lock();
 	call_online(work, fn);
-	for_each_cpu_andnot(cpu, work->cpus, cpu_online_mask)
-		fn(per_cpu(pmcmod_cpus, cpu));
+	for_each_cpu_andnot(cpu, work->cpus, cpu_online_mask) fn(per_cpu(pmcmod_cpus, cpu));
 	cpus_read_unlock();
 }
 
@@ -56,9 +55,10 @@ static int check_vacant(const struct pmcmod_work *work, struct pmcmod_refusal *r
 		if (!c)
 			continue;
 		refusal->session = c->work->id;
-		return pmcmod_refuse(refusal, PMCMOD_REASON_BUSY,
-				     "A CPU holds one session. 'pmcctl status' shows whose it is, and 'pmcctl release' ends it.",
-				     "CPU %d belongs to session %llu", cpu, c->work->id);
+		return pmcmod_refuse(
+			refusal, PMCMOD_REASON_BUSY,
+			"A CPU holds one session. 'pmcctl status' shows whose it is, and 'pmcctl release' ends it.",
+			"CPU %d belongs to session %llu", cpu, c->work->id);
 	}
 	return 0;
 }
@@ -99,18 +99,20 @@ static int check_started(const struct pmcmod_work *work, struct pmcmod_refusal *
 		const struct pmcmod_cpu *c = per_cpu(pmcmod_cpus, cpu);
 
 		if (c->error == -EBUSY)
-			return pmcmod_refuse(refusal, PMCMOD_REASON_BUSY,
-					     "Stop the other user of the PMU on that core, and try again.",
-					     "the registers of CPU %d are in use", cpu);
+			return pmcmod_refuse(
+				refusal, PMCMOD_REASON_BUSY,
+				"Stop the other user of the PMU on that core, and try again.",
+				"the registers of CPU %d are in use", cpu);
 		if (c->error == -ESTALE)
 			return pmcmod_refuse(refusal, PMCMOD_REASON_UNSUPPORTED,
 					     "After a live migration, load the module again.",
 					     "CPU %d is no longer as pmcmod found it", cpu);
 		if (c->error)
-			return pmcmod_refuse(refusal, PMCMOD_REASON_NOT_EXPOSED,
-					     "A hypervisor is in the way, even if it hides. Leave out the event or modifier that needs this; 'pmcctl probe' shows what works here.",
-					     "%s on CPU %d faulted or did not keep the value written",
-					     pmc_reg_name(c->bank.pmu, c->bank.failed_reg, name), cpu);
+			return pmcmod_refuse(
+				refusal, PMCMOD_REASON_NOT_EXPOSED,
+				"A hypervisor is in the way, even if it hides. Leave out the event or modifier that needs this; 'pmcctl probe' shows what works here.",
+				"%s on CPU %d faulted or did not keep the value written",
+				pmc_reg_name(c->bank.pmu, c->bank.failed_reg, name), cpu);
 	}
 	return 0;
 }

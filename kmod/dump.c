@@ -138,7 +138,8 @@ static void dump_parts(struct sk_buff *skb, struct netlink_callback *cb,
 		if (!has_part(work, command, cpu, set))
 			continue;
 		header = dump_begin_message(skb, cb);
-		if (!header || !dump_end_message(skb, header, put_part(skb, work, command, cpu, set)))
+		if (!header ||
+		    !dump_end_message(skb, header, put_part(skb, work, command, cpu, set)))
 			break;
 	}
 }

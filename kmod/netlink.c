@@ -100,7 +100,8 @@ static void reply_refusal(struct call *call)
 /* A message for each set, as sets-get gives them. */
 static int reply_sets(struct call *call, const struct pmcmod_work *work)
 {
-	struct sk_buff *reply = genlmsg_new(pmcmod_reply_sets_size(work), GFP_KERNEL | __GFP_NOWARN);
+	struct sk_buff *reply =
+		genlmsg_new(pmcmod_reply_sets_size(work), GFP_KERNEL | __GFP_NOWARN);
 
 	if (!reply)
 		return -ENOMEM;
@@ -252,7 +253,10 @@ static const struct genl_ops pmcmod_ops[] = {
 	{ .cmd = PMCMOD_CMD_PLAN_CHECK, .doit = pmcmod_doit, POLICY(pmcmod_plan_policy) },
 	{ .cmd = PMCMOD_CMD_SESSION_NEW, .doit = pmcmod_doit, POLICY(pmcmod_new_policy) },
 	{ .cmd = PMCMOD_CMD_SESSION_SET, .doit = pmcmod_doit, POLICY(pmcmod_action_policy) },
-	{ .cmd = PMCMOD_CMD_SESSION_GET, .doit = pmcmod_doit, DUMP(pmcmod_dump_sessions), POLICY(pmcmod_id_policy) },
+	{ .cmd = PMCMOD_CMD_SESSION_GET,
+	  .doit = pmcmod_doit,
+	  DUMP(pmcmod_dump_sessions),
+	  POLICY(pmcmod_id_policy) },
 	{ .cmd = PMCMOD_CMD_SESSION_DEL, .doit = pmcmod_doit, POLICY(pmcmod_id_policy) },
 	{ .cmd = PMCMOD_CMD_SETS_GET, DUMP(pmcmod_dump_session_parts), POLICY(pmcmod_id_policy) },
 	{ .cmd = PMCMOD_CMD_COUNTS_GET, DUMP(pmcmod_dump_session_parts), POLICY(pmcmod_id_policy) },

@@ -55,7 +55,8 @@ void pmcmod_pmu_describe(unsigned int index, struct pmc_pmu *pmu)
 	*pmu = pmus[index];
 	pmcmod_hw_refresh(pmu);
 	for_each_online_cpu(cpu) {
-		if (pmcmod_pmu_of(cpu) == index && cpumask_weight(topology_sibling_cpumask(cpu)) > 1)
+		if (pmcmod_pmu_of(cpu) == index &&
+		    cpumask_weight(topology_sibling_cpumask(cpu)) > 1)
 			pmu->features |= PMCMOD_FEATURE_SMT;
 	}
 }

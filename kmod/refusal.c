@@ -45,7 +45,8 @@ int pmcmod_refuse(struct pmcmod_refusal *refusal, enum pmcmod_reason reason, con
 
 int pmcmod_refuse_perf_busy(struct pmcmod_refusal *refusal)
 {
-	return pmcmod_refuse(refusal, PMCMOD_REASON_BUSY,
-			     "End whatever has a hardware perf event open: perf, a profiler, a monitoring agent, or a KVM guest that uses its PMU. 'ls -l /proc/*/fd | grep perf_event' finds most.",
-			     "perf is using the PMU");
+	return pmcmod_refuse(
+		refusal, PMCMOD_REASON_BUSY,
+		"End whatever has a hardware perf event open: perf, a profiler, a monitoring agent, or a KVM guest that uses its PMU. 'ls -l /proc/*/fd | grep perf_event' finds most.",
+		"perf is using the PMU");
 }

@@ -49,7 +49,8 @@ int pmcmod_reply_session(struct sk_buff *skb, const struct pmcmod_session *sessi
 	const struct pmcmod_work *work = &session->work;
 	int cpu;
 
-	if (put_u64(skb, PMCMOD_A_ID, work->id) || nla_put_u32(skb, PMCMOD_A_SCOPE, session->scope) ||
+	if (put_u64(skb, PMCMOD_A_ID, work->id) ||
+	    nla_put_u32(skb, PMCMOD_A_SCOPE, session->scope) ||
 	    nla_put_u32(skb, PMCMOD_A_FLAGS, session->flags) ||
 	    nla_put_u32(skb, PMCMOD_A_STATE,
 			work->running ? PMCMOD_STATE_RUNNING : PMCMOD_STATE_STOPPED) ||
@@ -61,7 +62,8 @@ int pmcmod_reply_session(struct sk_buff *skb, const struct pmcmod_session *sessi
 		return -EMSGSIZE;
 
 	for_each_cpu(cpu, work->cpus) {
-		if (READ_ONCE(per_cpu(pmcmod_cpus, cpu)->seen) && nla_put_u32(skb, PMCMOD_A_CPU, cpu))
+		if (READ_ONCE(per_cpu(pmcmod_cpus, cpu)->seen) &&
+		    nla_put_u32(skb, PMCMOD_A_CPU, cpu))
 			return -EMSGSIZE;
 	}
 	return 0;
@@ -73,7 +75,8 @@ static int put_reg(struct sk_buff *skb, int type, unsigned int pmu, const struct
 	char name[PMC_NAME_LEN];
 
 	if (!nest ||
-	    nla_put_string(skb, PMCMOD_A_REG_NAME, pmc_reg_name(pmcmod_pmu_get(pmu), reg->id, name)) ||
+	    nla_put_string(skb, PMCMOD_A_REG_NAME,
+			   pmc_reg_name(pmcmod_pmu_get(pmu), reg->id, name)) ||
 	    put_u64(skb, PMCMOD_A_REG_VALUE, reg->value))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);

@@ -9,7 +9,8 @@
 #define SESSION_FLAGS \
 	(TASK_FLAGS | PMCMOD_SESSION_STOPPED | PMCMOD_SESSION_NO_TRIAL | PMCMOD_SESSION_USER_READ)
 
-#define for_each_top_attr(attr, info, rem) nlmsg_for_each_attr(attr, (info)->nlhdr, GENL_HDRLEN, rem)
+#define for_each_top_attr(attr, info, rem) \
+	nlmsg_for_each_attr(attr, (info)->nlhdr, GENL_HDRLEN, rem)
 
 static const struct nla_policy event_policy[PMCMOD_A_EVENT_TAG + 1] = {
 	[PMCMOD_A_EVENT_CODE] = { .type = NLA_U64 },
@@ -48,7 +49,8 @@ const struct nla_policy pmcmod_new_policy[PMCMOD_A_MAX_TASKS + 1] = {
 	[PMCMOD_A_PID] = { .type = NLA_U32 },
 	[PMCMOD_A_FLAGS] = NLA_POLICY_MASK(NLA_U32, SESSION_FLAGS),
 	[PMCMOD_A_LEASE_FD] = { .type = NLA_U32 },
-	[PMCMOD_A_ROTATE_US] = NLA_POLICY_RANGE(NLA_U32, PMCMOD_MIN_ROTATE_US, PMCMOD_MAX_ROTATE_US),
+	[PMCMOD_A_ROTATE_US] =
+		NLA_POLICY_RANGE(NLA_U32, PMCMOD_MIN_ROTATE_US, PMCMOD_MAX_ROTATE_US),
 	[PMCMOD_A_MAX_TASKS] = NLA_POLICY_MIN(NLA_U32, 1),
 };
 
@@ -75,8 +77,7 @@ static unsigned int count_attrs(const struct genl_info *info, int type)
 	unsigned int nr = 0;
 	int rem;
 
-	for_each_top_attr(attr, info, rem)
-		nr += nla_type(attr) == type;
+	for_each_top_attr(attr, info, rem) nr += nla_type(attr) == type;
 	return nr;
 }
 
@@ -144,7 +145,8 @@ static int read_work(struct genl_info *info, struct pmcmod_work *work)
 	const struct nlattr *attr;
 	int rem, err = 0;
 
-	for_each_top_attr(attr, info, rem) {
+	for_each_top_attr(attr, info, rem)
+	{
 		if (nla_type(attr) == PMCMOD_A_CPU) {
 			err = read_cpu(info, attr, work);
 		} else if (nla_type(attr) == PMCMOD_A_SET) {
@@ -154,7 +156,9 @@ static int read_work(struct genl_info *info, struct pmcmod_work *work)
 		if (err)
 			return err;
 		if (nr_events > PMCMOD_MAX_SESSION_EVENTS)
-			return reject(info, attr, "a session holds at most " __stringify(PMCMOD_MAX_SESSION_EVENTS) " events");
+			return reject(info, attr,
+				      "a session holds at most " __stringify(
+					      PMCMOD_MAX_SESSION_EVENTS) " events");
 	}
 	if (cpumask_empty(work->cpus))
 		cpumask_copy(work->cpus, cpu_possible_mask);
@@ -222,7 +226,8 @@ pid_t *pmcmod_request_pids(const struct genl_info *info, unsigned int *nr_pids)
 	int rem;
 
 	*nr_pids = 0;
-	for_each_top_attr(attr, info, rem) {
+	for_each_top_attr(attr, info, rem)
+	{
 		if (pids && nla_type(attr) == PMCMOD_A_PID)
 			pids[(*nr_pids)++] = min_t(u32, nla_get_u32(attr), INT_MAX);
 	}
@@ -243,8 +248,9 @@ static const struct nlattr *find_nth(const struct nlattr *head, int len, int typ
 
 const struct nlattr *pmcmod_request_locate(const struct genl_info *info, int set, int event)
 {
-	const struct nlattr *nest = find_nth(nlmsg_attrdata(info->nlhdr, GENL_HDRLEN),
-					     nlmsg_attrlen(info->nlhdr, GENL_HDRLEN), PMCMOD_A_SET, set);
+	const struct nlattr *nest =
+		find_nth(nlmsg_attrdata(info->nlhdr, GENL_HDRLEN),
+			 nlmsg_attrlen(info->nlhdr, GENL_HDRLEN), PMCMOD_A_SET, set);
 
 	if (!nest || event < 0)
 		return nest;

@@ -110,9 +110,10 @@ static int session_validate(struct pmcmod_session *session, struct pmcmod_refusa
 	cpus_read_lock();
 	err = pmcmod_work_plan(&session->work, refusal);
 	if (!err && session->scope == PMCMOD_SCOPE_SELF && !suits_record(&session->work))
-		err = pmcmod_refuse(refusal, PMCMOD_REASON_INVALID,
-				    "Give each core type one set, all of the same length.",
-				    "a thread that measures itself cannot rotate sets or skip a core type");
+		err = pmcmod_refuse(
+			refusal, PMCMOD_REASON_INVALID,
+			"Give each core type one set, all of the same length.",
+			"a thread that measures itself cannot rotate sets or skip a core type");
 	cpus_read_unlock();
 	return err;
 }
@@ -184,7 +185,8 @@ static bool same_events(const struct pmcmod_work *a, const struct pmcmod_work *b
 		return false;
 	/* The sets were zeroed, so their padding and unused events are equal. */
 	for (unsigned int i = 0; i < a->nr_sets; i++) {
-		if (a->sets[i].pmu != b->sets[i].pmu || a->sets[i].nr_events != b->sets[i].nr_events ||
+		if (a->sets[i].pmu != b->sets[i].pmu ||
+		    a->sets[i].nr_events != b->sets[i].nr_events ||
 		    memcmp(a->sets[i].events, b->sets[i].events, sizeof(a->sets[i].events)))
 			return false;
 	}
@@ -207,10 +209,11 @@ static int session_join(struct pmcmod_session *session, const struct pmcmod_sess
 		return session_add_thread(session, lease, refusal);
 
 	refusal->session = session->work.id;
-	return pmcmod_refuse(refusal, PMCMOD_REASON_BUSY,
-			     "Give all threads the same events, in the same order, with the same options.",
-			     "another thread of this process counts something else, in session %llu",
-			     session->work.id);
+	return pmcmod_refuse(
+		refusal, PMCMOD_REASON_BUSY,
+		"Give all threads the same events, in the same order, with the same options.",
+		"another thread of this process counts something else, in session %llu",
+		session->work.id);
 }
 
 static void session_bind_mm(struct pmcmod_session *session)

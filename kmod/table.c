@@ -11,8 +11,8 @@ int pmcmod_table_init(struct pmcmod_table *table, u32 capacity)
 		.capacity = capacity,
 	};
 	raw_spin_lock_init(&table->lock);
-	table->buckets = kvmalloc_array(BIT(table->bits), sizeof(*table->buckets),
-					GFP_KERNEL_ACCOUNT);
+	table->buckets =
+		kvmalloc_array(BIT(table->bits), sizeof(*table->buckets), GFP_KERNEL_ACCOUNT);
 	table->entries = kvmalloc_array(capacity, sizeof(*table->entries), GFP_KERNEL_ACCOUNT);
 	if (!table->buckets || !table->entries) {
 		pmcmod_table_free(table);
@@ -57,7 +57,8 @@ int pmcmod_table_add(struct pmcmod_table *table, const struct task_struct *task,
 		entry->record = record;
 		/* A walk that still stands on this entry must not see the key first. */
 		smp_store_release(&entry->task, task);
-		hlist_nulls_add_head_rcu(&entry->node, &table->buckets[hash_ptr(task, table->bits)]);
+		hlist_nulls_add_head_rcu(&entry->node,
+					 &table->buckets[hash_ptr(task, table->bits)]);
 	}
 	raw_spin_unlock_irqrestore(&table->lock, flags);
 	return err;

@@ -64,9 +64,9 @@ static int merge_core(struct pmcmod_work *work, const struct pmc_reg *core,
 		      struct pmcmod_refusal *refusal)
 {
 	if ((work->core.value ^ core->value) & work->core.mask & core->mask)
-		return pmcmod_refuse(refusal, PMCMOD_REASON_CONFLICT,
-				     "Count them in separate runs.",
-				     "two sets need different values in MMCRC, which all threads of a core share");
+		return pmcmod_refuse(
+			refusal, PMCMOD_REASON_CONFLICT, "Count them in separate runs.",
+			"two sets need different values in MMCRC, which all threads of a core share");
 	if (core->mask)
 		work->core.id = core->id;
 	work->core.value |= core->value;
@@ -80,10 +80,11 @@ static int check_whole_cores(const struct pmcmod_work *work, struct pmcmod_refus
 
 	for_each_cpu_and(cpu, work->cpus, cpu_online_mask) {
 		if (!cpumask_subset(topology_sibling_cpumask(cpu), work->cpus))
-			return pmcmod_refuse(refusal, PMCMOD_REASON_INVALID,
-					     "Count on all threads of each core.",
-					     "MMCRC changes what CPUs %*pbl all count, but only some of them were asked for",
-					     cpumask_pr_args(topology_sibling_cpumask(cpu)));
+			return pmcmod_refuse(
+				refusal, PMCMOD_REASON_INVALID,
+				"Count on all threads of each core.",
+				"MMCRC changes what CPUs %*pbl all count, but only some of them were asked for",
+				cpumask_pr_args(topology_sibling_cpumask(cpu)));
 	}
 	return 0;
 }
@@ -121,14 +122,16 @@ static int refuse_avoided(struct pmcmod_refusal *refusal, u64 foreign, u64 faile
 
 	refusal->avoided = foreign | failed;
 	if (failed)
-		return pmcmod_refuse(refusal, PMCMOD_REASON_NOT_EXPOSED,
-				     "Ask for fewer events, or leave the choice of counters to pmcmod. 'pmcctl probe' tests each counter.",
-				     "the events do not fit without %s, which accepts writes but does not count (%u such in all)",
-				     pmc_counter_name(__ffs64(failed), name), (u32)hweight64(failed));
-	return pmcmod_refuse(refusal, PMCMOD_REASON_BUSY,
-			     "Ask for fewer events, or stop whatever uses the counter: firmware, or a tool that writes MSRs.",
-			     "the events do not fit without %s, which something else has switched on (%u such in all)",
-			     pmc_counter_name(__ffs64(foreign), name), (u32)hweight64(foreign));
+		return pmcmod_refuse(
+			refusal, PMCMOD_REASON_NOT_EXPOSED,
+			"Ask for fewer events, or leave the choice of counters to pmcmod. 'pmcctl probe' tests each counter.",
+			"the events do not fit without %s, which accepts writes but does not count (%u such in all)",
+			pmc_counter_name(__ffs64(failed), name), (u32)hweight64(failed));
+	return pmcmod_refuse(
+		refusal, PMCMOD_REASON_BUSY,
+		"Ask for fewer events, or stop whatever uses the counter: firmware, or a tool that writes MSRs.",
+		"the events do not fit without %s, which something else has switched on (%u such in all)",
+		pmc_counter_name(__ffs64(foreign), name), (u32)hweight64(foreign));
 }
 
 int pmcmod_work_fit(struct pmcmod_work *work, bool trial, struct pmcmod_refusal *refusal)

@@ -64,8 +64,8 @@ static u32 intel_count_msr(const struct pmc_pmu *pmu, unsigned int counter)
 {
 	if (counter >= PMCMOD_FIXED_BASE) {
 		counter -= PMCMOD_FIXED_BASE;
-		return pmu->version >= 6 ? INTEL_V6_FIXED_COUNT(counter) :
-					   INTEL_FIXED_COUNT + counter;
+		return pmu->version >= 6 ? INTEL_V6_FIXED_COUNT(counter)
+					 : INTEL_FIXED_COUNT + counter;
 	}
 	if (pmu->version >= 6)
 		return INTEL_V6_COUNT(counter);

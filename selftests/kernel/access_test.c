@@ -8,8 +8,8 @@
 
 SESSION_FIXTURE(access)
 
-static void expect_refusal(struct __test_metadata *_metadata, const char *event, u64 code, u64 extra,
-			   enum pmcmod_reason reason, const char *name, const char *word)
+static void expect_refusal(struct __test_metadata *_metadata, const char *event, u64 code,
+			   u64 extra, enum pmcmod_reason reason, const char *name, const char *word)
 {
 	const struct output out = pmcctl("program %s", event);
 	const struct raw raw = raw_open();
@@ -26,8 +26,9 @@ static void expect_refusal(struct __test_metadata *_metadata, const char *event,
 	EXPECT_NE(0, answer.bad_offset);
 }
 
-#define EXPECT_HYPERVISOR_ONLY(code, word) \
-	expect_refusal(_metadata, #code, code, 0, PMCMOD_REASON_HYPERVISOR_ONLY, "hypervisor-only", word)
+#define EXPECT_HYPERVISOR_ONLY(code, word)                                       \
+	expect_refusal(_metadata, #code, code, 0, PMCMOD_REASON_HYPERVISOR_ONLY, \
+		       "hypervisor-only", word)
 
 CASE(access, knows_where_it_runs)
 {
@@ -82,8 +83,8 @@ CASE(access, power_l2_selector)
 
 CASE(access, offcore_response)
 {
-	const char *event = model_is("bdx") ? "cpu/event=0xb7,umask=1,offcore_rsp=0x3fbfc00001/" :
-					      "cpu/event=0x2a,umask=1,offcore_rsp=0x3fbfc00001/";
+	const char *event = model_is("bdx") ? "cpu/event=0xb7,umask=1,offcore_rsp=0x3fbfc00001/"
+					    : "cpu/event=0x2a,umask=1,offcore_rsp=0x3fbfc00001/";
 	const u64 code = model_is("bdx") ? 0x1b7 : 0x12a;
 	struct output read;
 	u64 before;

@@ -74,8 +74,8 @@ json_t *at(const struct output *output, const char *path)
 	while (value && *path) {
 		const size_t len = strcspn(path, ".");
 
-		value = json_is_array(value) ? json_array_get(value, atoi(path)) :
-					       json_object_getn(value, path, len);
+		value = json_is_array(value) ? json_array_get(value, atoi(path))
+					     : json_object_getn(value, path, len);
 		path += len + !!path[len];
 	}
 	return value;

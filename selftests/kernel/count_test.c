@@ -51,14 +51,15 @@ CASE(count, general_counters_agree_with_fixed_ones)
 	EXPECT_GT(int_at(&read, "counts.3.count"), 0);
 	/* POWER's PMC6 pauses while the CPU idles, and a general counter does not. */
 	if (!ON_POWER || is_emulated())
-		EXPECT_NEAR(int_at(&read, "counts.3.count"), int_at(&read, "counts.1.count"), 0.001);
+		EXPECT_NEAR(int_at(&read, "counts.3.count"), int_at(&read, "counts.1.count"),
+			    0.001);
 
 	read = pmcctl("status");
 	if (is_intel()) {
 		EXPECT_HAS(text_at(&read, "sessions.0.events.0.counter"), "pmc");
-		EXPECT_STREQ("fixed1", text_at(&read, model_is("adl") || model_is("lnl") ?
-							      "sessions.0.events.7.counter" :
-							      "sessions.0.events.3.counter"));
+		EXPECT_STREQ("fixed1", text_at(&read, model_is("adl") || model_is("lnl")
+							      ? "sessions.0.events.7.counter"
+							      : "sessions.0.events.3.counter"));
 	}
 }
 
@@ -69,7 +70,8 @@ CASE(count, kernel_filter_leaves_the_loop_out)
 	NEEDS(nr_cpus() > 1 && !(ON_POWER && is_emulated()), "two CPUs whose filters work");
 	read = measure("instructions:k instructions:u instructions");
 	EXPECT_GT(int_at(&read, "counts.0.count"), 0);
-	EXPECT_NEAR(int_at(&read, "counts.2.count") - SPIN_LONG, int_at(&read, "counts.0.count"), 0.2);
+	EXPECT_NEAR(int_at(&read, "counts.2.count") - SPIN_LONG, int_at(&read, "counts.0.count"),
+		    0.2);
 }
 
 TEST_HARNESS_MAIN

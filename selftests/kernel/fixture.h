@@ -10,33 +10,33 @@
 /* Emulated machines that share a host can be very slow. */
 #define CASE(fixture, name) TEST_F_TIMEOUT(fixture, name, 300)
 
-#define EXPECT_NEAR(expected, seen, share)                              \
-	do {                                                            \
-		const double want = (expected), got = (seen);           \
-		EXPECT_GE((s64)got, (s64)(want - want * (share)));      \
-		EXPECT_LE((s64)got, (s64)(want + want * (share)));      \
+#define EXPECT_NEAR(expected, seen, share)                         \
+	do {                                                       \
+		const double want = (expected), got = (seen);      \
+		EXPECT_GE((s64)got, (s64)(want - want * (share))); \
+		EXPECT_LE((s64)got, (s64)(want + want * (share))); \
 	} while (0)
 
 #define EXPECT_HAS(text, part) \
 	EXPECT_NE(NULL, strstr(text, part)) TH_LOG("no '%s' in: %s", part, text)
 
 /* Skips the test unless @condition holds. */
-#define NEEDS(condition, why)                              \
-	do {                                               \
-		if (!(condition))                          \
+#define NEEDS(condition, why)                          \
+	do {                                           \
+		if (!(condition))                      \
 			SKIP(return, "needs %s", why); \
 	} while (0)
 
 /* Declares a fixture that needs the module, a PMU and no session, and leaves none behind. */
-#define SESSION_FIXTURE(name)                                              \
-	FIXTURE(name){};                                                   \
-	FIXTURE_SETUP(name)                                                \
-	{                                                                  \
+#define SESSION_FIXTURE(name)                                                    \
+	FIXTURE(name){};                                                         \
+	FIXTURE_SETUP(name)                                                      \
+	{                                                                        \
 		NEEDS(machine_is_ready(), "root, pmcmod, a PMU and no session"); \
-	}                                                                  \
-	FIXTURE_TEARDOWN_PARENT(name)                                      \
-	{                                                                  \
-		machine_clean_up();                                        \
+	}                                                                        \
+	FIXTURE_TEARDOWN_PARENT(name)                                            \
+	{                                                                        \
+		machine_clean_up();                                              \
 	}
 
 #endif /* SELFTESTS_FIXTURE_H */

@@ -23,7 +23,8 @@ CASE(hotplug, offline_keeps_the_total_and_online_counts_on)
 
 	EXPECT_GT(int_at(&away, "counts.0.count"), int_at(&before, "counts.0.count"));
 	EXPECT_GE(int_at(&away, "counts.1.count"), int_at(&before, "counts.1.count"));
-	EXPECT_GE(int_at(&after, "counts.1.count"), int_at(&away, "counts.1.count") + SPIN_LONG / 10);
+	EXPECT_GE(int_at(&after, "counts.1.count"),
+		  int_at(&away, "counts.1.count") + SPIN_LONG / 10);
 	EXPECT_HAS(json_dumps(at(&after, "counts.1.flags"), 0), "interrupted");
 	EXPECT_EQ(NULL, strstr(json_dumps(at(&after, "counts.0.flags"), 0), "interrupted"));
 
@@ -63,7 +64,8 @@ CASE(hotplug, suspend_is_flagged_and_counting_resumes)
 	spin_on(0, SPIN_LONG);
 	after = pmcctl("read");
 	EXPECT_STREQ("interrupted", text_at(&after, "counts.0.status"));
-	EXPECT_NEAR(SPIN_LONG, int_at(&after, "counts.0.count") - int_at(&before, "counts.0.count"), 0.05);
+	EXPECT_NEAR(SPIN_LONG, int_at(&after, "counts.0.count") - int_at(&before, "counts.0.count"),
+		    0.05);
 }
 
 TEST_HARNESS_MAIN

@@ -81,7 +81,8 @@ bool is_guest(void)
 
 	if (profile)
 		return strstr(profile, "guest");
-	return !run("grep -q -e '^flags.* hypervisor' -e '^platform.*pSeries' /proc/cpuinfo").status;
+	return !run("grep -q -e '^flags.* hypervisor' -e '^platform.*pSeries' /proc/cpuinfo")
+			.status;
 }
 
 bool is_emulated(void)
@@ -177,11 +178,12 @@ void reg_set(int cpu, const char *name, u64 value)
 
 char *all_registers(void)
 {
-	static const char *const power[] = { "MMCR0", "MMCR1", "MMCR2", "MMCR3", "MMCRA", "MMCRC",
-					     "pmcregs_in_use", NULL };
-	static const char *const x86[] = { "PERFEVTSEL0", "PERFEVTSEL1", "PERFEVTSEL2", "PERFEVTSEL3",
-					   "GLOBAL_CTRL", "FIXED_CTR_CTRL", "OFFCORE_RSP_0",
-					   "OFFCORE_RSP_1", "FRONTEND", NULL };
+	static const char *const power[] = { "MMCR0", "MMCR1", "MMCR2",		 "MMCR3",
+					     "MMCRA", "MMCRC", "pmcregs_in_use", NULL };
+	static const char *const x86[] = {
+		"PERFEVTSEL0",	  "PERFEVTSEL1",   "PERFEVTSEL2",   "PERFEVTSEL3", "GLOBAL_CTRL",
+		"FIXED_CTR_CTRL", "OFFCORE_RSP_0", "OFFCORE_RSP_1", "FRONTEND",	   NULL
+	};
 	char *text;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);

@@ -72,7 +72,8 @@ CASE(names, reach_the_registers)
 	} else if (model_is("zen")) {
 		check_amd_pair(_metadata);
 	} else {
-		NEEDS((model_is("bdx") || model_is("spr")) && !is_guest(), "a model with a case here");
+		NEEDS((model_is("bdx") || model_is("spr")) && !is_guest(),
+		      "a model with a case here");
 		check_intel(_metadata);
 		if (model_is("spr"))
 			check_frontend(_metadata);

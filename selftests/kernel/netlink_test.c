@@ -72,7 +72,8 @@ CASE(netlink, limits_are_refused_by_name)
 CASE(netlink, no_code_sets_the_modules_own_bits)
 {
 	/* x86: user, kernel, pin control, interrupt, enable. POWER: perf's EBB and BHRB flags. */
-	const u64 forbidden = ON_POWER ? GENMASK_ULL(63, 60) : GENMASK_ULL(17, 16) | GENMASK_ULL(20, 19) | BIT_ULL(22);
+	const u64 forbidden = ON_POWER ? GENMASK_ULL(63, 60)
+				       : GENMASK_ULL(17, 16) | GENMASK_ULL(20, 19) | BIT_ULL(22);
 	const struct raw raw = raw_open();
 	unsigned int bit;
 
@@ -121,7 +122,8 @@ CASE(netlink, a_stalled_dump_outlives_its_session)
 	pause_watchdog(&raw);
 	made = raw_call(&raw, request_sets(&raw, PMCMOD_CMD_SESSION_NEW, PMCMOD_MAX_SETS, 4));
 	ASSERT_EQ(0, made.error);
-	EXPECT_EQ(PMCMOD_MAX_SETS, raw_id(&raw, PMCMOD_CMD_SETS_GET, NLM_F_DUMP, made.id).nr_messages);
+	EXPECT_EQ(PMCMOD_MAX_SETS,
+		  raw_id(&raw, PMCMOD_CMD_SETS_GET, NLM_F_DUMP, made.id).nr_messages);
 
 	/* The kernel fills one buffer, and the next only when that has been read. */
 	msg = raw_request(&reader, PMCMOD_CMD_SETS_GET, NLM_F_DUMP);

@@ -7,7 +7,8 @@ TEST(refuses_to_count)
 {
 	const struct raw raw = raw_open();
 	struct output out = pmcctl("info");
-	const bool known = !strcmp(getenv("LAB_PROFILE") ?: "", "nopmu-guest") || fault_is("no-vpmu");
+	const bool known =
+		!strcmp(getenv("LAB_PROFILE") ?: "", "nopmu-guest") || fault_is("no-vpmu");
 
 	NEEDS(known || (raw.family >= 0 && !at(&out, "pmus.0.counters.0")), "pmcmod and no PMU");
 	EXPECT_EQ(0, out.status);
@@ -18,7 +19,8 @@ TEST(refuses_to_count)
 	EXPECT_STREQ("not-exposed", text_at(&out, "reason"));
 	EXPECT_HAS(text_at(&out, "message"), "no PMU");
 	EXPECT_STRNE("", text_at(&out, "hint"));
-	EXPECT_EQ(PMCMOD_REASON_NOT_EXPOSED, raw_event(&raw, PMCMOD_CMD_SESSION_NEW, 0xc0, 0).reason);
+	EXPECT_EQ(PMCMOD_REASON_NOT_EXPOSED,
+		  raw_event(&raw, PMCMOD_CMD_SESSION_NEW, 0xc0, 0).reason);
 
 	EXPECT_EQ(1, pmcctl("read").status);
 	EXPECT_EQ(0, pmcctl("explain cycles").status);

@@ -18,14 +18,10 @@ static const struct operation {
 	int flags;
 	bool on_session;
 } operations[] = {
-	{ PMCMOD_CMD_PMU_GET, NLM_F_DUMP, false },
-	{ PMCMOD_CMD_SESSION_GET, NLM_F_DUMP, false },
-	{ PMCMOD_CMD_PLAN_CHECK, 0, false },
-	{ PMCMOD_CMD_SESSION_GET, 0, true },
-	{ PMCMOD_CMD_SETS_GET, NLM_F_DUMP, true },
-	{ PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, true },
-	{ PMCMOD_CMD_REGS_GET, NLM_F_DUMP, true },
-	{ PMCMOD_CMD_SESSION_SET, 0, true },
+	{ PMCMOD_CMD_PMU_GET, NLM_F_DUMP, false }, { PMCMOD_CMD_SESSION_GET, NLM_F_DUMP, false },
+	{ PMCMOD_CMD_PLAN_CHECK, 0, false },	   { PMCMOD_CMD_SESSION_GET, 0, true },
+	{ PMCMOD_CMD_SETS_GET, NLM_F_DUMP, true }, { PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, true },
+	{ PMCMOD_CMD_REGS_GET, NLM_F_DUMP, true }, { PMCMOD_CMD_SESSION_SET, 0, true },
 	{ PMCMOD_CMD_SESSION_DEL, 0, true },
 };
 
@@ -70,8 +66,9 @@ static void expect_errors(struct __test_metadata *_metadata, const struct raw *r
 	EXPECT_EQ(in_general ?: EBUSY,
 		  raw_event(raw, PMCMOD_CMD_SESSION_NEW, raw_instructions_code(), 0).error);
 	for (size_t i = 0; i < ARRAY_SIZE(operations); i++) {
-		EXPECT_EQ(operations[i].on_session ? on_session : in_general, try(raw, &operations[i], id))
-			TH_LOG("command %d", operations[i].cmd);
+		EXPECT_EQ(operations[i].on_session ? on_session : in_general,
+			  try(raw, &operations[i], id))
+		TH_LOG("command %d", operations[i].cmd);
 	}
 }
 

@@ -80,7 +80,8 @@ CASE(program, privilege_filters_reach_the_registers)
 		EXPECT_EQ(1, reg_get(0, "pmcregs_in_use"));
 	} else {
 		ASSERT_EQ(0, pmcctl("program rc0:u rc0:k").status);
-		EXPECT_EQ(0x4100c0 + 0x4200c0, reg_get(0, "PERFEVTSEL0") + reg_get(0, "PERFEVTSEL1"));
+		EXPECT_EQ(0x4100c0 + 0x4200c0,
+			  reg_get(0, "PERFEVTSEL0") + reg_get(0, "PERFEVTSEL1"));
 	}
 }
 

@@ -112,7 +112,8 @@ struct answer raw_receive(const struct raw *raw)
 
 		if (len < 0)
 			err(EXIT_FAILURE, "receiving");
-		for (struct nlmsghdr *nlh = (void *)buf; nlmsg_ok(nlh, len); nlh = nlmsg_next(nlh, &len)) {
+		for (struct nlmsghdr *nlh = (void *)buf; nlmsg_ok(nlh, len);
+		     nlh = nlmsg_next(nlh, &len)) {
 			if (nlh->nlmsg_type == NLMSG_ERROR || nlh->nlmsg_type == NLMSG_DONE) {
 				take_end(nlh, &answer);
 				return answer;

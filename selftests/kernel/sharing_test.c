@@ -17,7 +17,8 @@ static int perf_open(u32 type, u64 config, bool whole_cpu)
 		.exclude_kernel = 1,
 	};
 
-	return syscall(SYS_perf_event_open, &attr, whole_cpu ? -1 : 0, whole_cpu ? 0 : -1, -1, PERF_FLAG_FD_CLOEXEC);
+	return syscall(SYS_perf_event_open, &attr, whole_cpu ? -1 : 0, whole_cpu ? 0 : -1, -1,
+		       PERF_FLAG_FD_CLOEXEC);
 }
 
 static s64 perf_read(int fd)
@@ -44,12 +45,14 @@ static void expect_clobbered(struct __test_metadata *_metadata)
 
 static void expect_perf_tool_works(struct __test_metadata *_metadata)
 {
-	struct output out = run("taskset 1 perf stat -x, -e instructions:u ./spin 2>&1 | grep '^[0-9]'");
+	struct output out =
+		run("taskset 1 perf stat -x, -e instructions:u ./spin 2>&1 | grep '^[0-9]'");
 
 	EXPECT_NEAR(SPIN_LONG, atoll(out.out), 0.01);
 	/* Three and a half periods: so few samples that perf has no cause to throttle them. */
-	out = run("taskset 1 perf record -N --no-bpf-event --synth=no -e instructions -c %llu -o /tmp/pmcmod.data ./spin; rm /tmp/pmcmod.data",
-		  SPIN_LONG * 2 / 7);
+	out = run(
+		"taskset 1 perf record -N --no-bpf-event --synth=no -e instructions -c %llu -o /tmp/pmcmod.data ./spin; rm /tmp/pmcmod.data",
+		SPIN_LONG * 2 / 7);
 	EXPECT_HAS(out.err, "(3 samples)");
 }
 

@@ -22,8 +22,11 @@ static inline void spin(unsigned long instructions)
 
 #ifdef __powerpc64__
 	/* QEMU does not count a block that ends by jumping to another page. */
-	asm volatile("b 1f; .balign 2048; 1: .rept 497; nop; .endr; addi %0,%0,-1; cmpdi %0,0; bne 1b"
-		     : "+b"(blocks) : : "cr0");
+	asm volatile(
+		"b 1f; .balign 2048; 1: .rept 497; nop; .endr; addi %0,%0,-1; cmpdi %0,0; bne 1b"
+		: "+b"(blocks)
+		:
+		: "cr0");
 #else
 	asm volatile("1: .rept 498; nop; .endr; dec %0; jnz 1b" : "+r"(blocks) : : "cc");
 #endif

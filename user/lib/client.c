@@ -74,14 +74,17 @@ static void take_refusal(struct client *client, struct nlattr *const *top, struc
 static int refuse_privilege(struct pmcctl_error *err)
 {
 	error_format(err, PMCMOD_REASON_PERMISSION, "counting needs the CAP_PERFMON capability");
-	return error_hint(err,
-			  "Run as root, or grant it with 'setcap cap_perfmon=ep' on the program. Root in a container is not enough.");
+	return error_hint(
+		err,
+		"Run as root, or grant it with 'setcap cap_perfmon=ep' on the program. Root in a container is not enough.");
 }
 
 static int refuse_no_module(struct pmcctl_error *err)
 {
 	error_format(err, PMCMOD_REASON_NO_MODULE, "the pmcmod kernel module is not loaded");
-	return error_hint(err, "Load it as root: 'insmod pmcmod.ko', or 'modprobe pmcmod' if it is installed.");
+	return error_hint(
+		err,
+		"Load it as root: 'insmod pmcmod.ko', or 'modprobe pmcmod' if it is installed.");
 }
 
 /* For errors that come without a refusal: the number decides, and any text is only shown. */
@@ -236,7 +239,8 @@ static int take_pmu(const struct nlmsghdr *nlh, struct nlattr *const *top, void 
 	};
 	reply_cpus(nlh, &client->cpus[client->target.nr_pmus]);
 	target_add_pmu(&client->target, &pmu);
-	snprintf(client->version, sizeof(client->version), "%s", attr_string(top[PMCMOD_A_VERSION]));
+	snprintf(client->version, sizeof(client->version), "%s",
+		 attr_string(top[PMCMOD_A_VERSION]));
 	return 0;
 }
 
@@ -258,14 +262,17 @@ static int client_connect(struct client *client, struct pmcctl_error *err)
 	if (client->family < 0) {
 		error_format(err, PMCMOD_REASON_PERMISSION,
 			     "pmcmod is loaded, but answers only in the initial network namespace");
-		return error_hint(err, "Run on the host, or in a container that shares its network.");
+		return error_hint(err,
+				  "Run on the host, or in a container that shares its network.");
 	}
 
 	nl_socket_set_buffer_size(client->sock, SOCKET_BUFFER, SOCKET_BUFFER);
 	nl_socket_set_msg_buf_size(client->sock, RECEIVE_BUFFER);
 	nl_socket_enable_msg_peek(client->sock);
-	if (setsockopt(nl_socket_get_fd(client->sock), SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on)) ||
-	    setsockopt(nl_socket_get_fd(client->sock), SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on)))
+	if (setsockopt(nl_socket_get_fd(client->sock), SOL_NETLINK, NETLINK_EXT_ACK, &on,
+		       sizeof(on)) ||
+	    setsockopt(nl_socket_get_fd(client->sock), SOL_NETLINK, NETLINK_CAP_ACK, &on,
+		       sizeof(on)))
 		return error_errno(err, "cannot set up netlink");
 	return client_call(client, client_request(client, PMCMOD_CMD_PMU_GET, NLM_F_DUMP, 0),
 			   take_pmu, client, err);

@@ -20,9 +20,11 @@ static int take_reg(struct nlattr *nest, struct reg_list *list)
 {
 	struct nlattr *attrs[PMCMOD_A_REG_MAX + 1];
 
-	if (list->nr == ARRAY_SIZE(list->regs) || nla_parse_nested(attrs, PMCMOD_A_REG_MAX, nest, NULL))
+	if (list->nr == ARRAY_SIZE(list->regs) ||
+	    nla_parse_nested(attrs, PMCMOD_A_REG_MAX, nest, NULL))
 		return EBADMSG;
-	snprintf(list->regs[list->nr].name, PMC_NAME_LEN, "%s", attr_string(attrs[PMCMOD_A_REG_NAME]));
+	snprintf(list->regs[list->nr].name, PMC_NAME_LEN, "%s",
+		 attr_string(attrs[PMCMOD_A_REG_NAME]));
 	list->regs[list->nr++].value = attr_u64(attrs[PMCMOD_A_REG_VALUE]);
 	return 0;
 }
@@ -56,8 +58,8 @@ static int take_event(struct nlattr *nest, struct loading *loading)
 		nla_strlcpy(event->label, attrs[PMCMOD_A_EVENT_LABEL], sizeof(event->label));
 	else
 		snprintf(event->label, sizeof(event->label), "0x%llx", event->hw.code);
-	loading->keys[index] = attrs[PMCMOD_A_EVENT_TAG] ? nla_get_u32(attrs[PMCMOD_A_EVENT_TAG]) :
-							   BIT_ULL(32) + index;
+	loading->keys[index] = attrs[PMCMOD_A_EVENT_TAG] ? nla_get_u32(attrs[PMCMOD_A_EVENT_TAG])
+							 : BIT_ULL(32) + index;
 	return 0;
 }
 
@@ -171,5 +173,6 @@ int layout_read_regs(struct client *client, u64 id, layout_regs_fn *fn, void *ar
 {
 	struct regs_reading reading = { fn, arg };
 
-	return client_call_id(client, PMCMOD_CMD_REGS_GET, NLM_F_DUMP, id, take_regs, &reading, err);
+	return client_call_id(client, PMCMOD_CMD_REGS_GET, NLM_F_DUMP, id, take_regs, &reading,
+			      err);
 }

@@ -21,7 +21,8 @@ static bool has_perf_event(const char *pid)
 	if (!fds)
 		return false;
 	while (!found && (entry = readdir(fds))) {
-		found = readlinkat(dirfd(fds), entry->d_name, link, sizeof(link)) == sizeof(link) - 1 &&
+		found = readlinkat(dirfd(fds), entry->d_name, link, sizeof(link)) ==
+				sizeof(link) - 1 &&
 			!memcmp(link, PERF_LINK, sizeof(link) - 1);
 	}
 	closedir(fds);
@@ -55,7 +56,8 @@ bool rivals_find(char *text, size_t size)
 	if (!proc)
 		return false;
 	while (nr < MOST_NAMED && (entry = readdir(proc))) {
-		if (entry->d_name[0] < '1' || entry->d_name[0] > '9' || !has_perf_event(entry->d_name))
+		if (entry->d_name[0] < '1' || entry->d_name[0] > '9' ||
+		    !has_perf_event(entry->d_name))
 			continue;
 		append_process(text, size, entry->d_name);
 		nr++;

@@ -135,8 +135,10 @@ static int claim_pmu(struct client *client, claim_fn *fn, void *arg, bool keep_w
 
 	if (ret && session_blames_perf(client, err) && watchdog_holds_pmu(&client->target)) {
 		if (keep_watchdog) {
-			error_format(err, PMCMOD_REASON_BUSY, "the NMI watchdog holds the counters");
-			return error_hint(err, "Let pmcctl pause it, by leaving out --keep-watchdog.");
+			error_format(err, PMCMOD_REASON_BUSY,
+				     "the NMI watchdog holds the counters");
+			return error_hint(err,
+					  "Let pmcctl pause it, by leaving out --keep-watchdog.");
 		}
 		pause = watchdog_pause(err);
 		if (pause < 0)
@@ -189,8 +191,7 @@ static size_t request_size(const struct creation *creation)
 	unsigned int cpu;
 
 	if (request->cpus) {
-		cpulist_for_each(cpu, request->cpus)
-			attrs++;
+		cpulist_for_each(cpu, request->cpus) attrs++;
 	}
 	return attrs * ATTR_SIZE + request->list->nr * EVENT_SIZE;
 }
@@ -206,15 +207,17 @@ static void name_refused_event(const struct client *client, const struct creatio
 		return;
 	set = &creation->packing.sets[refusal->set];
 	if ((unsigned int)refusal->event < set->nr)
-		error_format_context(err, "%s",
-				     creation->request->list->events[set->members[refusal->event]].input);
+		error_format_context(
+			err, "%s",
+			creation->request->list->events[set->members[refusal->event]].input);
 }
 
 static int send_new(struct client *client, void *arg, struct pmcctl_error *err)
 {
 	const struct creation *creation = arg;
 	const struct session_request *request = creation->request;
-	struct nl_msg *msg = client_request(client, PMCMOD_CMD_SESSION_NEW, 0, request_size(creation));
+	struct nl_msg *msg =
+		client_request(client, PMCMOD_CMD_SESSION_NEW, 0, request_size(creation));
 	unsigned int cpu;
 
 	if (!msg)
@@ -228,8 +231,7 @@ static int send_new(struct client *client, void *arg, struct pmcctl_error *err)
 	if (request->max_tasks)
 		nla_put_u32(msg, PMCMOD_A_MAX_TASKS, request->max_tasks);
 	if (request->cpus) {
-		cpulist_for_each(cpu, request->cpus)
-			nla_put_u32(msg, PMCMOD_A_CPU, cpu);
+		cpulist_for_each(cpu, request->cpus) nla_put_u32(msg, PMCMOD_A_CPU, cpu);
 	}
 	for (size_t i = 0; i < request->nr_pids; i++)
 		nla_put_u32(msg, PMCMOD_A_PID, request->pids[i]);
@@ -257,7 +259,8 @@ static int pack_without(struct creation *creation, u64 avoided, struct notes *no
 	for (unsigned int i = 0; i < target.nr_pmus; i++)
 		target.pmus[i].hw.counters &= ~avoided;
 	list.target = &target;
-	return pack_events(&list, request->mode, plan_flags(request), &creation->packing, notes, err);
+	return pack_events(&list, request->mode, plan_flags(request), &creation->packing, notes,
+			   err);
 }
 
 /* If the sets do not fit the counters that work, more and smaller sets may. */
@@ -282,7 +285,8 @@ static int check_cpus(const struct client *client, const struct session_request 
 	const struct event_list *list = request->list;
 	unsigned int cpu, pmu;
 
-	cpulist_for_each(cpu, request->cpus) {
+	cpulist_for_each(cpu, request->cpus)
+	{
 		for (pmu = 0; pmu < PMCMOD_MAX_PMUS && !cpulist_has(&client->cpus[pmu], cpu); pmu++)
 			continue;
 		if (pmu == PMCMOD_MAX_PMUS) {
@@ -307,7 +311,7 @@ static int check_cpus(const struct client *client, const struct session_request 
 }
 
 static int create(struct client *client, const struct session_request *request,
-		   struct session *session, struct notes *notes, struct pmcctl_error *err)
+		  struct session *session, struct notes *notes, struct pmcctl_error *err)
 {
 	struct creation creation = { .request = request, .session = session };
 	char names[PMC_TEXT_LEN];

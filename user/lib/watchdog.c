@@ -8,9 +8,9 @@
 #include "client.h"
 #include "watchdog.h"
 
-#define SYSCTL	"/proc/sys/kernel/nmi_watchdog"
-#define NOTE	RUN_DIR "/watchdog-paused"
-#define LOCK	RUN_DIR "/watchdog.lock"
+#define SYSCTL "/proc/sys/kernel/nmi_watchdog"
+#define NOTE   RUN_DIR "/watchdog-paused"
+#define LOCK   RUN_DIR "/watchdog.lock"
 
 bool watchdog_holds_pmu(const struct target *target)
 {
@@ -93,7 +93,9 @@ int watchdog_pause(struct pmcctl_error *err)
 void watchdog_end_pause(int lock, struct notes *notes, bool needed)
 {
 	if (needed || resume())
-		notes_add(notes, "paused the NMI watchdog, which held the counters; it will be restored when the last session ends");
+		notes_add(
+			notes,
+			"paused the NMI watchdog, which held the counters; it will be restored when the last session ends");
 	drop_lock(lock);
 }
 
@@ -132,7 +134,9 @@ void watchdog_restore(struct notes *notes)
 		if (lock >= 0 && !resume())
 			notes_add(notes, "restored the NMI watchdog");
 		else
-			notes_add(notes, "the NMI watchdog is still paused; any pmcctl command run as root restores it");
+			notes_add(
+				notes,
+				"the NMI watchdog is still paused; any pmcctl command run as root restores it");
 	}
 	if (lock >= 0)
 		drop_lock(lock);

@@ -61,7 +61,9 @@ int cli_parse(struct cli *cli, const struct argp *argp, int argc, char **argv, v
 		{},
 	};
 	const struct argp_child children[] = { { .argp = argp }, {} };
-	const struct argp root = { .options = options, .parser = parse_common, .children = children };
+	const struct argp root = { .options = options,
+				   .parser = parse_common,
+				   .children = children };
 	struct parse_input in = { cli, input };
 	FILE *const real_stderr = stderr;
 	char name[32], *complaint = NULL;

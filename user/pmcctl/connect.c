@@ -34,10 +34,12 @@ static error_t parse_watchdog(int key, char *arg, struct argp_state *state)
 }
 
 const struct argp watchdog_argp = {
-	.options = (const struct argp_option[]){
-		{ "keep-watchdog", OPT_LONG, NULL, 0, "Refuse, instead of pausing the NMI watchdog", 0 },
-		{},
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "keep-watchdog", OPT_LONG, NULL, 0,
+			  "Refuse, instead of pausing the NMI watchdog", 0 },
+			{},
+		},
 	.parser = parse_watchdog,
 };
 
@@ -46,7 +48,8 @@ struct client *cli_connect(struct cli *cli)
 	struct client *client = client_open(&cli->err);
 
 	if (client && strcmp(client->version, PMCMOD_VERSION) != 0)
-		notes_add(&cli->notes, "pmcctl is version %s but the loaded module is %s; reload it",
+		notes_add(&cli->notes,
+			  "pmcctl is version %s but the loaded module is %s; reload it",
 			  PMCMOD_VERSION, client->version);
 	return client;
 }
@@ -73,7 +76,8 @@ static int refuse_choice(struct cli *cli, const struct session *sessions, size_t
 	for (size_t i = 0; i < nr; i++)
 		textbuf_add(&out, "%s%llu", i ? ", " : "", sessions[i].id);
 	error_format(&cli->err, PMCMOD_REASON_USAGE, "there are %zu sessions: %s", nr, ids);
-	return error_hint(&cli->err, "Name one, as in 'pmcctl %s %llu'.", cli->command, sessions->id);
+	return error_hint(&cli->err, "Name one, as in 'pmcctl %s %llu'.", cli->command,
+			  sessions->id);
 }
 
 static int find_session(struct cli *cli, struct client *client, u64 id, struct session *session)

@@ -17,7 +17,8 @@ static int report(struct cli *cli, const struct session *session, const char *st
 {
 	cli_warn(cli);
 	if (cli->json)
-		cli_emit(cli, json_pack("{s:I, s:s}", "session", (json_int_t)session->id, "state", state));
+		cli_emit(cli, json_pack("{s:I, s:s}", "session", (json_int_t)session->id, "state",
+					state));
 	else
 		fprintf(cli->out, "Session %llu %s.\n", session->id, done);
 	return EXIT_SUCCESS;
@@ -80,16 +81,17 @@ static int run(struct cli *cli, int argc, char **argv, session_fn *verb, const c
 	const struct argp argp = { .parser = parse, .doc = doc, .children = children };
 	struct control control = { .verb = verb };
 
-	return cli_parse(cli, &argp, argc, argv, &control) ?:
-		       cli_with_session(cli, control.id, verb, &control);
+	return cli_parse(cli, &argp, argc, argv, &control)
+		       ?: cli_with_session(cli, control.id, verb, &control);
 }
 
 #define ID_DOC "\vThe ID may be left out when there is one session."
 
 int cmd_stop(struct cli *cli, int argc, char **argv)
 {
-	return run(cli, argc, argv, stop,
-		   "Stop counting and give the PMU back. The session keeps its counts and its CPUs." ID_DOC);
+	return run(
+		cli, argc, argv, stop,
+		"Stop counting and give the PMU back. The session keeps its counts and its CPUs." ID_DOC);
 }
 
 int cmd_start(struct cli *cli, int argc, char **argv)
@@ -105,6 +107,7 @@ int cmd_reset(struct cli *cli, int argc, char **argv)
 
 int cmd_release(struct cli *cli, int argc, char **argv)
 {
-	return run(cli, argc, argv, release,
-		   "End a session: drop its counts, and restore the registers and the NMI watchdog." ID_DOC);
+	return run(
+		cli, argc, argv, release,
+		"End a session: drop its counts, and restore the registers and the NMI watchdog." ID_DOC);
 }

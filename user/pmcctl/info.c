@@ -23,7 +23,8 @@ static json_t *json_companions(const struct pmc_pmu *hw, u32 companions)
 	unsigned int bit;
 
 	pmc_for_each_bit(bit, companions)
-		json_array_append_new(names, json_string(pmc_reg_name(hw, PMC_REG_COMPANION + bit, name)));
+		json_array_append_new(names,
+				      json_string(pmc_reg_name(hw, PMC_REG_COMPANION + bit, name)));
 	return names;
 }
 
@@ -45,9 +46,10 @@ static json_t *json_pmu(const struct target_pmu *pmu)
 
 static void add_obstacle(json_t *obstacles, const struct pmcctl_error *err)
 {
-	json_array_append_new(obstacles, json_pack("{s:s, s:o, s:o}", "reason",
-						   pmc_reason_name(err->reason), "message",
-						   json_text(err->message), "hint", json_text(err->hint)));
+	json_array_append_new(obstacles,
+			      json_pack("{s:s, s:o, s:o}", "reason", pmc_reason_name(err->reason),
+					"message", json_text(err->message), "hint",
+					json_text(err->hint)));
 }
 
 static void add_sessions(struct client *client, json_t *obstacles)
@@ -79,12 +81,16 @@ static void add_perf_users(const struct target *target, json_t *obstacles)
 
 	if (watchdog_holds_pmu(target)) {
 		error_format(&err, PMCMOD_REASON_BUSY, "the NMI watchdog holds the counters");
-		error_format_hint(&err, "Run as root, pmcctl pauses it for each session and then restores it.");
+		error_format_hint(
+			&err,
+			"Run as root, pmcctl pauses it for each session and then restores it.");
 		add_obstacle(obstacles, &err);
 	}
 	if (rivals_find(names, sizeof(names))) {
 		error_format(&err, PMCMOD_REASON_BUSY, "perf events are open in %s", names);
-		error_format_hint(&err, "If they are hardware events, they must end before a session starts.");
+		error_format_hint(
+			&err,
+			"If they are hardware events, they must end before a session starts.");
 		add_obstacle(obstacles, &err);
 	}
 }
@@ -98,8 +104,8 @@ static void add_host(struct cli *cli, const struct target *target, json_t *info)
 	json_object_set_new(info, "module", client ? json_text(client->version) : json_null());
 	if (client) {
 		for (unsigned int i = 0; i < target->nr_pmus; i++)
-			json_object_set_new(json_array_get(json_object_get(info, "pmus"), i), "cpus",
-					    json_cpus(&client->cpus[i]));
+			json_object_set_new(json_array_get(json_object_get(info, "pmus"), i),
+					    "cpus", json_cpus(&client->cpus[i]));
 		add_sessions(client, obstacles);
 	} else {
 		add_obstacle(obstacles, &cli->err);

@@ -41,14 +41,17 @@ static error_t parse_target(int key, char *arg, struct argp_state *state)
 }
 
 const struct argp target_argp = {
-	.options = (const struct argp_option[]){
-		{ "model", OPT_MODEL, "MODEL", 0,
-		  "Another CPU than this one: a short name (bdx, spr, zen4, power8) or an id as perf prints it",
-		  0 },
-		{ "env", OPT_ENV, "ENV", 0, "metal, guest, kvm, powervm, vmware, hyperv or xen", 0 },
-		{ "smt", OPT_SMT, "on|off", 0, "Whether sibling threads run; on for a --model", 0 },
-		{},
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "model", OPT_MODEL, "MODEL", 0,
+			  "Another CPU than this one: a short name (bdx, spr, zen4, power8) or an id as perf prints it",
+			  0 },
+			{ "env", OPT_ENV, "ENV", 0,
+			  "metal, guest, kvm, powervm, vmware, hyperv or xen", 0 },
+			{ "smt", OPT_SMT, "on|off", 0,
+			  "Whether sibling threads run; on for a --model", 0 },
+			{},
+		},
 	.parser = parse_target,
 };
 
@@ -130,8 +133,8 @@ const struct argp event_args_argp = {
 	.parser = parse_event_args,
 };
 
-int event_options_apply(struct cli *cli, struct event_options *options,
-			const struct target *target, struct event_list *list)
+int event_options_apply(struct cli *cli, struct event_options *options, const struct target *target,
+			struct event_list *list)
 {
 	int ret = 0;
 

@@ -41,7 +41,7 @@ extern const struct argp event_args_argp;
 
 error_t event_options_add(struct event_options *options, const char *text, bool is_file);
 /* Initialises @list, which the caller frees even on failure, and uses up the sources. */
-int event_options_apply(struct cli *cli, struct event_options *options,
-			const struct target *target, struct event_list *list);
+int event_options_apply(struct cli *cli, struct event_options *options, const struct target *target,
+			struct event_list *list);
 
 #endif /* PMCCTL_OPTIONS_H */

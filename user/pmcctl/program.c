@@ -25,35 +25,40 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		return 0;
 	case 'C':
 		program->request.cpus = &program->cpus;
-		return cpulist_parse(&program->cpus, arg, &err) ? cli_usage(state, "%s", err.message) : 0;
+		return cpulist_parse(&program->cpus, arg, &err)
+			       ? cli_usage(state, "%s", err.message)
+			       : 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
 }
 
 static const struct argp program_argp = {
-	.options = (const struct argp_option[]){
-		{ "cpu", 'C', "LIST", 0, "Count on these CPUs only, as in 0-3,8", 0 },
-		{},
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "cpu", 'C', "LIST", 0, "Count on these CPUs only, as in 0-3,8", 0 },
+			{},
+		},
 	.parser = parse,
 	.args_doc = "EVENT...",
 	.doc = "Start counting EVENTs on every CPU, and return. Counting goes on until 'pmcctl release'."
 	       "\vEvents that do not fit the counters together take turns, and their counts are estimates.",
-	.children = (const struct argp_child[]){
-		{ .argp = &event_args_argp },
-		{ .argp = &watchdog_argp },
-		{},
-	},
+	.children =
+		(const struct argp_child[]){
+			{ .argp = &event_args_argp },
+			{ .argp = &watchdog_argp },
+			{},
+		},
 };
 
 static void report(struct cli *cli, const struct session *session, const struct layout *layout,
 		   const struct event_list *list)
 {
 	if (layout_rotates(layout))
-		notes_add(&cli->notes,
-			  "the events do not fit together, so they take turns in %zu sets and their counts are estimates",
-			  layout->nr_sets);
+		notes_add(
+			&cli->notes,
+			"the events do not fit together, so they take turns in %zu sets and their counts are estimates",
+			layout->nr_sets);
 	cli_warn(cli);
 	if (cli->json) {
 		json_t *result = json_session(session);
@@ -100,8 +105,8 @@ int cmd_program(struct cli *cli, int argc, char **argv)
 		free(program.events.sources);
 		return cli_fail(cli);
 	}
-	ret = event_options_apply(cli, &program.events, &client->target, &list) ?:
-		      create(cli, client, &program.request);
+	ret = event_options_apply(cli, &program.events, &client->target, &list)
+		      ?: create(cli, client, &program.request);
 	event_list_free(&list);
 	client_close(client);
 	return ret ? cli_fail(cli) : EXIT_SUCCESS;

@@ -88,14 +88,14 @@ void json_add_layout(json_t *object, const struct layout *layout, const struct t
 			const struct layout_event *event = layout_find(layout, row, pmu);
 
 			if (event)
-				json_array_append_new(events,
-						      json_event(event, target, find_source(list, event)));
+				json_array_append_new(events, json_event(event, target,
+									 find_source(list, event)));
 		}
 	}
 	for (size_t i = 0; i < layout->nr_sets; i++)
-		json_array_append_new(sets, json_pack("{s:s, s:o}", "pmu",
-						      target->pmus[layout->sets[i].pmu].name,
-						      "registers", json_regs(&layout->sets[i].regs)));
+		json_array_append_new(
+			sets, json_pack("{s:s, s:o}", "pmu", target->pmus[layout->sets[i].pmu].name,
+					"registers", json_regs(&layout->sets[i].regs)));
 	json_object_set_new(object, "events", events);
 	json_object_set_new(object, "sets", sets);
 	if (layout->nr_sets == 1)

@@ -18,17 +18,19 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp status_argp = {
-	.options = (const struct argp_option[]){
-		{ "verbose", 'v', NULL, 0, "Also read the registers of each CPU", 0 },
-		{},
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "verbose", 'v', NULL, 0, "Also read the registers of each CPU", 0 },
+			{},
+		},
 	.parser = parse,
 	.doc = "List the sessions, with their owners and events.",
 };
 
 static void append_regs(unsigned int cpu, const struct reg_list *regs, void *array)
 {
-	json_array_append_new(array, json_pack("{s:i, s:o}", "cpu", cpu, "registers", json_regs(regs)));
+	json_array_append_new(array,
+			      json_pack("{s:i, s:o}", "cpu", cpu, "registers", json_regs(regs)));
 }
 
 static void print_cpu_regs(unsigned int cpu, const struct reg_list *regs, void *out)
@@ -59,7 +61,8 @@ static void print_owned_session(FILE *out, const struct session *session)
 }
 
 /* @object is the session's JSON, or NULL for text. */
-static int show_details(struct cli *cli, struct client *client, u64 id, bool verbose, json_t *object)
+static int show_details(struct cli *cli, struct client *client, u64 id, bool verbose,
+			json_t *object)
 {
 	struct layout layout;
 	json_t *live;
@@ -93,7 +96,8 @@ static int show_session(struct cli *cli, struct client *client, const struct ses
 	if (!show_details(cli, client, session->id, verbose, object))
 		return 0;
 	/* Another user's, or ended meanwhile: the rest are still worth listing. */
-	if (cli->err.reason != PMCMOD_REASON_PERMISSION && cli->err.reason != PMCMOD_REASON_NOT_FOUND)
+	if (cli->err.reason != PMCMOD_REASON_PERMISSION &&
+	    cli->err.reason != PMCMOD_REASON_NOT_FOUND)
 		return -1;
 	notes_add(&cli->notes, "no details of session %llu: %s", session->id, cli->err.message);
 	return 0;
