@@ -11,28 +11,33 @@ static const struct doubt {
 	  "perf or another tool wrote the registers while they counted. Stop it, then reset the session or measure again." },
 	{ PMCMOD_COUNT_UNDERCOUNTING, "undercounting",
 	  "every counter fell short on a loop of known length. In a guest, the host has probably no counters to spare, or filters events; ask who runs it." },
+	{ COUNT_UNSUPPORTED, "unsupported", "it cannot be counted here." },
 	{ COUNT_FILTERED, "filtered",
 	  "'pmcctl probe' found that this event stays at zero here, even when it occurs. Run the probe for the remedy." },
 	{ COUNT_NOT_COUNTED, "not-counted",
 	  "its set never had a turn on the counters. Run for longer, or use 'stat --passes'." },
 	{ COUNT_INEFFECTIVE, "ineffective",
 	  "'pmcctl probe' found that its privilege filter or modifier does not work here, so this is not the count that was asked for." },
+	{ COUNT_UNDEFINED, "undefined", "its formula divides by a count of zero." },
 	{ PMCMOD_COUNT_MAY_HAVE_WRAPPED, "may-have-wrapped",
 	  "a CPU stalled for so long that the counter could have wrapped unseen, so the true count may be higher. Measure again." },
 	{ PMCMOD_COUNT_INCOMPLETE, "incomplete",
-	  "some tasks or CPUs were not counted, so the true count is higher." },
+	  "some tasks or CPUs were not counted, so the true count is higher. If the tasks were too many, raise 'stat --max-tasks'." },
 	{ PMCMOD_COUNT_INTERRUPTED, "interrupted",
 	  "a CPU was offline or suspended for part of the time." },
 	{ PMCMOD_COUNT_UNCONFIRMED, "unconfirmed",
 	  "counted through MMCRC, whose layout nobody has confirmed on silicon." },
+	{ COUNT_APPROXIMATE, "approximate",
+	  "its formula holds only while the core's other thread is idle. Keep that one free, or turn SMT off." },
 	{ COUNT_ESTIMATED, "estimated",
 	  "the events took turns on the counters, and this is scaled up from its share of the time. 'stat --passes' counts exactly." },
 };
 
 bool count_has_value(const struct count *count)
 {
-	return !(count->flags &
-		 (PMCMOD_COUNT_CLOBBERED | PMCMOD_COUNT_UNDERCOUNTING | COUNT_FILTERED | COUNT_NOT_COUNTED));
+	return !(count->flags & (PMCMOD_COUNT_CLOBBERED | PMCMOD_COUNT_UNDERCOUNTING |
+				 COUNT_NOT_COUNTED | COUNT_UNSUPPORTED | COUNT_WITHHELD |
+				 COUNT_UNDEFINED | COUNT_FILTERED));
 }
 
 static const struct doubt *find_doubt(const struct count *count, unsigned int index)
@@ -72,7 +77,7 @@ const char *count_explain(const struct count *count, const struct pmc_pmu *pmu)
 
 	if (doubt && doubt->flag == COUNT_NOT_COUNTED && !count->enabled_ns)
 		return "nothing in its scope ran while the session was counting.";
-	if (!count->value && !(count->flags & ~COUNT_ESTIMATED))
+	if (pmu && !count->value && !(count->flags & ~COUNT_ESTIMATED))
 		return explain_zero(pmu);
 	return doubt ? doubt->text : NULL;
 }

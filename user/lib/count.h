@@ -11,6 +11,11 @@ enum count_flag {
 	COUNT_NOT_COUNTED = 1 << 17,
 	COUNT_FILTERED = 1 << 24,
 	COUNT_INEFFECTIVE = 1 << 25,
+	COUNT_UNSUPPORTED = 1 << 18,
+	/* Metrics only */
+	COUNT_WITHHELD = 1 << 19, /* for one of the other doubts */
+	COUNT_UNDEFINED = 1 << 20,
+	COUNT_APPROXIMATE = 1 << 21,
 };
 
 struct count {
@@ -27,7 +32,7 @@ bool count_has_value(const struct count *count);
 const char *count_status(const struct count *count);
 /* The @index'th doubt, gravest first, or NULL past the last. */
 const char *count_flag_name(const struct count *count, unsigned int index);
-/* What the status means, or why a count may be zero, and what to do. NULL if all is well. */
+/* What the status means or, given @pmu, why the count may be zero. NULL if all is well. */
 const char *count_explain(const struct count *count, const struct pmc_pmu *pmu);
 
 /* Sets the value and its flags from the raw count and the times. */

@@ -34,12 +34,14 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 			return EBADMSG;
 		samples[reading->nr++] = (struct sample){
 			.cpu = attr_u32(top[PMCMOD_A_CPU]),
-			.event = set->first + nr++,
+			.event = set->first + nr,
+			.row = reading->layout->events[set->first + nr].row,
 			.count.raw = attr_u64(attrs[PMCMOD_A_COUNT_VALUE]),
 			.count.enabled_ns = attr_u64(top[PMCMOD_A_ENABLED_NS]),
 			.count.running_ns = attr_u64(top[PMCMOD_A_RUNNING_NS]),
 			.count.flags = attr_u32(attrs[PMCMOD_A_COUNT_FLAGS]),
 		};
+		nr++;
 	}
 	return 0;
 }
@@ -57,6 +59,13 @@ static void add_findings(struct reading *reading, const struct target *target)
 	}
 }
 
+static int compare_samples(const void *left, const void *right)
+{
+	const struct sample *a = left, *b = right;
+
+	return (int)(a->row - b->row) ?: (int)(a->cpu - b->cpu) ?: (int)(a->event - b->event);
+}
+
 int reading_take(struct client *client, const struct session *session, const struct layout *layout,
 		 struct reading *reading, struct pmcctl_error *err)
 {
@@ -64,13 +73,15 @@ int reading_take(struct client *client, const struct session *session, const str
 		.layout = layout,
 		.per_task = session->scope != PMCMOD_SCOPE_CPU,
 	};
-	if (!client_call_id(client, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, session->id, take_counts,
-			    reading, err)) {
-		add_findings(reading, &client->target);
-		return 0;
+	if (client_call_id(client, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, session->id, take_counts,
+			   reading, err)) {
+		reading_free(reading);
+		return -1;
 	}
-	reading_free(reading);
-	return -1;
+	add_findings(reading, &client->target);
+	if (reading->nr)
+		qsort(reading->samples, reading->nr, sizeof(*reading->samples), compare_samples);
+	return 0;
 }
 
 void reading_free(struct reading *reading)
@@ -78,6 +89,67 @@ void reading_free(struct reading *reading)
 	free(reading->samples);
 	reading->samples = NULL;
 	reading->nr = 0;
+}
+
+/* The index of the first sample that is not before @key. */
+static size_t find_sample(const struct reading *reading, const struct sample *key)
+{
+	size_t low = 0, high = reading->nr;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (compare_samples(&reading->samples[middle], key) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void subtract(struct count *count, const struct count *before)
+{
+	/* Totals shrink only when the session is reset, and what came before that is lost. */
+	if (count->raw < before->raw || count->enabled_ns < before->enabled_ns ||
+	    count->running_ns < before->running_ns) {
+		count->flags |= PMCMOD_COUNT_INCOMPLETE;
+		return;
+	}
+	count->raw -= before->raw;
+	count->enabled_ns -= before->enabled_ns;
+	count->running_ns -= before->running_ns;
+}
+
+int reading_since(const struct reading *now, const struct reading *before, struct reading *gain,
+		  struct pmcctl_error *err)
+{
+	*gain = *now;
+	gain->samples = reallocarray(NULL, now->nr + 1, sizeof(*gain->samples));
+	if (!gain->samples)
+		return error_nomem(err);
+	for (size_t i = 0; i < now->nr; i++) {
+		const size_t old = find_sample(before, &now->samples[i]);
+
+		gain->samples[i] = now->samples[i];
+		/* A CPU may have come online meanwhile. */
+		if (old < before->nr && !compare_samples(&before->samples[old], &now->samples[i]))
+			subtract(&gain->samples[i].count, &before->samples[old].count);
+	}
+	return 0;
+}
+
+int reading_advance(struct client *client, const struct session *session, struct reading *last,
+		    struct reading *gain, struct pmcctl_error *err)
+{
+	struct reading now;
+	int ret;
+
+	if (reading_take(client, session, last->layout, &now, err))
+		return -1;
+	ret = reading_since(&now, last, gain, err);
+	reading_free(last);
+	*last = now;
+	return ret;
 }
 
 static void scale_and_add(struct count *sum, struct count part)
@@ -97,11 +169,12 @@ bool reading_sum(const struct reading *reading, unsigned int row, const struct c
 	bool found = false;
 
 	*sum = count_nothing();
-	for (size_t i = 0; i < reading->nr; i++) {
+	for (size_t i = find_sample(reading, &(struct sample){ .row = row });
+	     i < reading->nr && reading->samples[i].row == row; i++) {
 		const struct sample *sample = &reading->samples[i];
 		const struct layout_event *event = &reading->layout->events[sample->event];
 
-		if (event->row != row || (pmu >= 0 && event->pmu != (unsigned int)pmu) ||
+		if ((pmu >= 0 && event->pmu != (unsigned int)pmu) ||
 		    (cpus && !cpulist_has(cpus, sample->cpu)))
 			continue;
 		found = true;
@@ -113,4 +186,18 @@ bool reading_sum(const struct reading *reading, unsigned int row, const struct c
 	for (size_t i = 0; i < ARRAY_SIZE(pools); i++)
 		scale_and_add(sum, pools[i]);
 	return found;
+}
+
+/* On a hybrid CPU, a row may be for some core types only. */
+u64 reading_enabled_ns(const struct reading *reading)
+{
+	struct cpulist seen = {};
+	u64 sum = 0;
+
+	for (size_t i = 0; i < reading->nr; i++) {
+		if (!cpulist_has(&seen, reading->samples[i].cpu))
+			sum += reading->samples[i].count.enabled_ns;
+		cpulist_add(&seen, reading->samples[i].cpu);
+	}
+	return sum;
 }

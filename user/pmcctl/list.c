@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "metric_list.h"
 #include "options.h"
 
 #define NAME_WIDTH 48
@@ -23,6 +24,7 @@ struct listing {
 	const struct list_options *options;
 	struct target target;
 	json_t *events; /* NULL in text mode */
+	json_t *metrics;
 	size_t nr;
 };
 
@@ -62,7 +64,7 @@ static const struct argp list_argp = {
 		},
 	.parser = parse_option,
 	.args_doc = "[PATTERN]",
-	.doc = "List events, and mark those that cannot be counted here.\v"
+	.doc = "List events and metrics, and mark those that cannot be counted here.\v"
 	       "PATTERN is text to find in names and descriptions, in any case. "
 	       "With *, ? or [ it is a shell pattern for the whole name.",
 	.children = (const struct argp_child[]){ { .argp = &target_argp }, {} },
@@ -178,6 +180,93 @@ static int list_events(struct listing *listing)
 	return 0;
 }
 
+/* Its formula on each core type that has one */
+static json_t *formulas_json(const struct metric_list *list, const struct metric *metric)
+{
+	const struct target *target = list->events->target;
+	json_t *formulas = json_object();
+
+	for (unsigned int i = 0; i < target->nr_pmus; i++) {
+		const struct metric_line *line = metric_line_for(&list->book, metric, &target->pmus[i]);
+
+		if (line)
+			json_object_set_new(formulas, target->pmus[i].name, json_string(line->text));
+	}
+	return formulas;
+}
+
+static json_t *metric_json(const struct metric *metric, json_t *formulas,
+			   const struct pmcctl_error *denial)
+{
+	json_t *object = json_pack("{s:s, s:s?, s:s, s:s, s:O, s:b}", "name", metric->name, "group",
+				   metric->group, "unit", metric->unit, "description",
+				   metric->description, "formulas", formulas, "available", !denial);
+
+	if (denial)
+		json_object_update_new(object, json_pack("{s:s, s:o, s:o}", "reason",
+							 pmc_reason_name(denial->reason), "message",
+							 json_text(denial->message), "hint",
+							 json_text(denial->hint)));
+	return object;
+}
+
+static void print_metric(FILE *out, const struct metric *metric, json_t *formulas,
+			 const struct pmcctl_error *denial)
+{
+	const char *pmu;
+	json_t *formula;
+
+	fprintf(out, "  %-*s %s", NAME_WIDTH, metric->name, metric->unit);
+	if (metric->group)
+		fprintf(out, ", in %s", metric->group);
+	if (denial)
+		fprintf(out, "  [%s: %s]", pmc_reason_name(denial->reason), denial->message);
+	fprintf(out, "\n      %s\n", metric->description);
+	json_object_foreach(formulas, pmu, formula)
+		fprintf(out, "      %s: %s\n", pmu, json_string_value(formula));
+}
+
+static void list_metric(struct listing *listing, struct metric_list *list,
+			const struct metric *metric, size_t first)
+{
+	json_t *formulas = formulas_json(list, metric);
+	struct pmcctl_error err, *denial;
+	FILE *out = listing->cli->out;
+
+	if (json_object_size(formulas)) {
+		denial = metric_list_parse(list, metric->name, NULL, &err) ? &err : NULL;
+		if (!listing->metrics && listing->nr == first)
+			fprintf(out, "%sMetrics, for 'pmcctl stat -M':\n", first ? "\n" : "");
+		if (listing->metrics)
+			json_array_append_new(listing->metrics, metric_json(metric, formulas, denial));
+		else
+			print_metric(out, metric, formulas, denial);
+		listing->nr++;
+	}
+	json_decref(formulas);
+}
+
+static int list_metrics(struct listing *listing)
+{
+	const char *pattern = listing->options->pattern;
+	struct event_list events;
+	struct metric_list list = { .events = &events };
+	const size_t first = listing->nr;
+	const int ret = metric_list_load(&list, &listing->cli->err);
+
+	event_list_init(&events, &listing->target, listing->options->catalog_dir, 0);
+	for (size_t i = 0; !ret && i < list.book.nr; i++) {
+		const struct metric *metric = &list.book.metrics[i];
+
+		if (matches(pattern, metric->name, metric->description) ||
+		    matches(pattern, metric->group ?: "", "metrics"))
+			list_metric(listing, &list, metric, first);
+	}
+	metric_list_free(&list);
+	event_list_free(&events);
+	return ret;
+}
+
 int cmd_list(struct cli *cli, int argc, char **argv)
 {
 	struct list_options options = {};
@@ -189,7 +278,9 @@ int cmd_list(struct cli *cli, int argc, char **argv)
 	if (target_options_apply(cli, &options.target, &listing.target))
 		return cli_fail(cli);
 	listing.events = cli->json ? json_array() : NULL;
-	if (list_events(&listing)) {
+	listing.metrics = cli->json ? json_array() : NULL;
+	if (list_events(&listing) || list_metrics(&listing)) {
+		json_decref(listing.metrics);
 		json_decref(listing.events);
 		return cli_fail(cli);
 	}
@@ -197,6 +288,6 @@ int cmd_list(struct cli *cli, int argc, char **argv)
 		notes_add(&cli->notes, "nothing on %s matches '%s'", listing.target.pmus[0].title,
 			  options.pattern ?: "*");
 	if (cli->json)
-		cli_emit(cli, json_pack("{s:o}", "events", listing.events));
+		cli_emit(cli, json_pack("{s:o, s:o}", "events", listing.events, "metrics", listing.metrics));
 	return EXIT_SUCCESS;
 }

@@ -10,10 +10,11 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "info", cmd_info, "Describe the CPU, and what stands in the way of counting" },
-	{ "list", cmd_list, "List events, and mark those that cannot be counted here" },
+	{ "list", cmd_list, "List events and metrics, and mark those that cannot be counted here" },
 	{ "explain", cmd_explain, "Show an event in every form, from its name or its code" },
 	{ "plan", cmd_plan, "Show the counters and registers for a set of events" },
 	{ "import", cmd_import, "Add vendors' event files to a catalog" },
+	{ "stat", cmd_stat, "Measure a command, running tasks or CPUs" },
 	{ "program", cmd_program, "Start counting events on CPUs, and return" },
 	{ "read", cmd_read, "Print a session's counts" },
 	{ "stop", cmd_stop, "Pause a session, and give the PMU back" },

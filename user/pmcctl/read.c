@@ -1,14 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "commands.h"
 #include "connect.h"
-#include "reading.h"
+#include "output/output.h"
 #include "session_view.h"
 
 struct read {
 	u64 id;
-	bool per_cpu;
+	struct output output;
+	struct session session;
+	struct layout layout;
+	struct places places;
+	struct report report;
+	char *title;
+	bool clobbered;
 };
 
 static error_t parse(int key, char *arg, struct argp_state *state)
@@ -19,9 +27,13 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &read->id;
+		state->child_inputs[1] = &read->output;
 		return 0;
-	case 'A':
-		read->per_cpu = true;
+	case OPT_LONG:
+		return output_choose(&read->output, OUTPUT_PROMETHEUS, state);
+	case ARGP_KEY_END:
+		if (read->output.format == OUTPUT_PROMETHEUS && read->output.interval_ms)
+			return cli_usage(state, "--prometheus prints totals once, so it takes no -I");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -30,115 +42,119 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 
 static const struct argp read_argp = {
 	.options = (const struct argp_option[]){
-		{ "no-aggr", 'A', NULL, 0, "A row for each CPU", 0 },
+		{ "prometheus", OPT_LONG, NULL, 0, "Print for node_exporter's textfile collector", 0 },
 		{},
 	},
 	.parser = parse,
 	.doc = "Print a session's counts, each with its status. Counting goes on."
 	       "\vThe ID may be left out when there is one session.",
-	.children = (const struct argp_child[]){ { .argp = &session_id_argp }, {} },
+	.children = (const struct argp_child[]){
+		{ .argp = &session_id_argp },
+		{ .argp = &output_argp },
+		{},
+	},
 };
 
-static json_t *json_count(const struct count *count, const char *label, const char *note)
+static int prepare(struct read *read, struct client *client, struct pmcctl_error *err)
 {
-	json_t *flags = json_array();
-	json_t *row = json_pack("{s:o, s:o, s:s, s:o, s:I, s:I}", "event", json_text(label), "count",
-				count_has_value(count) ? json_integer((json_int_t)count->value) : json_null(),
-				"status", count_status(count), "flags", flags, "enabled_ns",
-				(json_int_t)count->enabled_ns, "running_ns", (json_int_t)count->running_ns);
+	size_t size;
+	FILE *title = open_memstream(&read->title, &size);
 
-	for (unsigned int i = 0; count_flag_name(count, i); i++)
-		json_array_append_new(flags, json_string(count_flag_name(count, i)));
-	if (count->flags & PMCMOD_COUNT_CLOBBERED)
-		json_object_set_new(row, "count_before_clobber", json_integer((json_int_t)count->value));
-	if (note)
-		json_object_set_new(row, "note", json_string(note));
-	return row;
+	if (!title)
+		return error_nomem(err);
+	fprintf(title, "Session %llu, %s", read->session.id, read->session.running ? "" : "stopped, ");
+	print_scope(title, &read->session);
+	if (fclose(title))
+		return error_nomem(err);
+
+	if (layout_get(client, read->session.id, &read->layout, err) ||
+	    places_find(&read->places, &read->session.cpus, read->output.breakdown, err))
+		return -1;
+	read->report = (struct report){
+		.target = &client->target,
+		.places = &read->places,
+		.session = &read->session,
+	};
+	for (unsigned int row = 0; row < read->layout.nr_rows; row++) {
+		const struct subject subject = { .label = layout_find(&read->layout, row, -1)->label };
+
+		if (report_add_subject(&read->report, &subject, err))
+			return -1;
+	}
+	return report_open(&read->report, err);
 }
 
-/* Adds the row to @rows, or prints it if that is NULL. @cpu is -1 for all. Returns its flags. */
-static u32 show_row(struct cli *cli, const struct client *client, const struct reading *reading,
-		    unsigned int row, int cpu, json_t *rows)
+static int show(struct cli *cli, struct read *read, const struct reading *reading)
 {
-	const char *note, *label = layout_find(reading->layout, row, -1)->label;
-	struct cpulist one = {};
-	struct count count;
-
-	cpulist_add(&one, cpu);
-	if (!reading_sum(reading, row, cpu < 0 ? NULL : &one, -1, &count) && cpu >= 0)
-		return 0;
-	note = count_explain(&count, &client->target.pmus[0].hw);
-	if (rows) {
-		json_t *object = json_count(&count, label, note);
-
-		if (cpu >= 0)
-			json_object_set_new(object, "cpu", json_integer(cpu));
-		json_array_append_new(rows, object);
-		return count.flags;
-	}
-	if (cpu >= 0)
-		fprintf(cli->out, "CPU%-4d", cpu);
-	if (count_has_value(&count))
-		fprintf(cli->out, "%20llu  ", count.value);
-	else
-		fprintf(cli->out, "%20s  ", "-");
-	cli_print_text(cli->out, -32, label);
-	fprintf(cli->out, " %s\n", count_status(&count));
-	if (note)
-		notes_add(&cli->notes, "%s: %s", label, note);
-	return count.flags;
+	report_clear(&read->report);
+	for (unsigned int row = 0; row < read->layout.nr_rows; row++)
+		report_add_run(&read->report, row, reading, row, 0);
+	read->clobbered |= report_finish(&read->report) & PMCMOD_COUNT_CLOBBERED;
+	return output_report(cli, &read->output, &read->report, read->title, NULL);
 }
 
-static int show(struct cli *cli, const struct client *client, const struct session *session,
-		const struct reading *reading, bool per_cpu)
+static int show_interval(struct cli *cli, struct client *client, struct read *read,
+			 struct reading *before)
 {
-	json_t *rows = cli->json ? json_array() : NULL;
-	unsigned int cpu;
-	u32 flags = 0;
+	struct reading gain;
+	int ret;
 
-	if (!rows) {
-		fprintf(cli->out, "Session %llu, ", session->id);
-		print_scope(cli->out, session);
-		fputs(":\n", cli->out);
-	}
-	for (unsigned int row = 0; row < reading->layout->nr_rows; row++) {
-		if (!per_cpu) {
-			flags |= show_row(cli, client, reading, row, -1, rows);
+	if (session_get(client, read->session.id, &read->session, &cli->err) ||
+	    reading_advance(client, &read->session, before, &gain, &cli->err))
+		return -1;
+	ret = show(cli, read, &gain);
+	reading_free(&gain);
+	return ret;
+}
+
+static int watch(struct cli *cli, struct client *client, struct read *read, struct reading *before)
+{
+	const u64 start = monotonic_ns(), step = read->output.interval_ms * NSEC_PER_MSEC;
+
+	do {
+		const u64 wait = step - (monotonic_ns() - start) % step;
+		struct timespec left = { (time_t)(wait / NSEC_PER_SEC), (long)(wait % NSEC_PER_SEC) };
+
+		while (nanosleep(&left, &left) && errno == EINTR)
 			continue;
-		}
-		cpulist_for_each(cpu, &session->cpus)
-			flags |= show_row(cli, client, reading, row, (int)cpu, rows);
-	}
-	if (rows) {
-		json_t *result = json_session(session);
-
-		json_object_set_new(result, "counts", rows);
-		cli_emit(cli, result);
-	}
-	return flags & PMCMOD_COUNT_CLOBBERED ? EXIT_REFUSED : EXIT_SUCCESS;
+		read->report.time_ns = monotonic_ns() - start;
+		if (!show_interval(cli, client, read, before))
+			continue;
+		if (cli->err.reason != PMCMOD_REASON_NOT_FOUND)
+			return -1;
+		notes_add(&cli->notes, "session %llu has ended", read->session.id);
+		break;
+	} while (read->output.nr_shown != read->output.max_intervals);
+	return 0;
 }
 
 static int read_session(struct cli *cli, struct client *client, const struct session *session,
 			void *arg)
 {
-	const struct read *read = arg;
 	struct reading reading;
-	struct layout layout;
-	int status = -1;
+	struct read *read = arg;
+	int ret;
 
-	if (layout_get(client, session->id, &layout, &cli->err))
+	read->session = *session;
+	if (prepare(read, client, &cli->err) ||
+	    reading_take(client, session, &read->layout, &reading, &cli->err))
 		return -1;
-	if (!reading_take(client, session, &layout, &reading, &cli->err))
-		status = show(cli, client, session, &reading, read->per_cpu);
+	ret = read->output.interval_ms ? watch(cli, client, read, &reading) : show(cli, read, &reading);
 	reading_free(&reading);
-	layout_free(&layout);
-	return status;
+	return ret ?: read->clobbered ? EXIT_REFUSED : EXIT_SUCCESS;
 }
 
 int cmd_read(struct cli *cli, int argc, char **argv)
 {
 	struct read read = {};
+	const int status = cli_parse(cli, &read_argp, argc, argv, &read) ?:
+			   output_settle(cli, &read.output) ?:
+			   cli_with_session(cli, read.id, read_session, &read);
 
-	return cli_parse(cli, &read_argp, argc, argv, &read) ?:
-		       cli_with_session(cli, read.id, read_session, &read);
+	report_free(&read.report);
+	free(read.places.places);
+	layout_free(&read.layout);
+	free(read.title);
+	output_free(&read.output);
+	return status;
 }

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --csv, which is RFC 4180, and -x, which has perf's columns and then ours. */
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "output.h"
+#include "text.h"
+
+struct record {
+	FILE *out;
+	const char *separator;
+	const char *end;
+	const char *warnings; /* for the first record only */
+	bool begun;
+};
+
+static void put(struct record *record, const char *text)
+{
+	const bool quoted = strchr(text, '"') || strstr(text, record->separator);
+
+	if (record->begun)
+		fputs(record->separator, record->out);
+	record->begun = true;
+	if (!quoted) {
+		fputs(text, record->out);
+		return;
+	}
+	fputc('"', record->out);
+	for (; *text; text++) {
+		if (*text == '"')
+			fputc('"', record->out);
+		fputc(*text, record->out);
+	}
+	fputc('"', record->out);
+}
+
+static void __printf(2, 3) put_format(struct record *record, const char *fmt, ...)
+{
+	char text[FIGURE_LEN];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	put(record, text);
+}
+
+static void put_empty(struct record *record, unsigned int nr)
+{
+	while (nr--)
+		put(record, "");
+}
+
+/* Text that a user may have written. An apostrophe keeps a spreadsheet from running it. */
+static void put_text(struct record *record, const char *text)
+{
+	char *safe = text_sanitize(text), *guarded = NULL;
+
+	if (safe && strspn(safe + strspn(safe, " "), "=+-@")) {
+		if (asprintf(&guarded, "'%s", safe) < 0)
+			guarded = NULL;
+		free(safe);
+		safe = guarded;
+	}
+	put(record, safe ?: "?");
+	free(safe);
+}
+
+static void end_record(struct record *record)
+{
+	put_text(record, record->warnings);
+	fputs(record->end, record->out);
+	record->warnings = "";
+	record->begun = false;
+}
+
+static void put_csv_record(struct record *record, const struct output *output,
+			   const struct report *report, const struct row *row, int pmu)
+{
+	const struct figure *figure = pmu < 0 ? &row->total : &row->shares[pmu];
+	const struct metric_use *use = row->subject->use;
+	char number[FIGURE_LEN];
+
+	put_text(record, row->subject->label);
+	put(record, figure_text(row, figure, number));
+	put(record, count_status(&figure->count));
+	put_format(record, "%llu", figure->count.enabled_ns);
+	put_format(record, "%llu", figure->count.running_ns);
+	put(record, use ? "metric" : "event");
+	put(record, use ? use->metric->unit : "count");
+	put(record, session_scope_name(report->session));
+	put(record, row->place->name);
+	put(record, pmu < 0 ? "" : report->target->pmus[pmu].name);
+	if (output->interval_ms)
+		put_format(record, "%.9f", seconds(report->time_ns));
+	else
+		put_empty(record, 1);
+	if (pmu < 0 && row->spread.nr > 1 && *number)
+		put_format(record, "%.2f", spread_stddev(&row->spread));
+	else
+		put_empty(record, 1);
+	put(record, report_is_emulated(report) ? "true" : "false");
+	put_text(record, (pmu < 0 ? row_note(report, row) : NULL) ?: "");
+	end_record(record);
+}
+
+void print_csv(FILE *out, const struct output *output, const struct report *report,
+	       const char *warnings)
+{
+	struct record record = { out, ",", "\r\n", warnings, false };
+
+	if (!output->nr_shown)
+		fputs("event,count,status,enabled_ns,running_ns,kind,unit,scope,place,core_type,"
+		      "time,stddev,emulated,note,warnings\r\n", out);
+	report_for_each(row, report) {
+		put_csv_record(&record, output, report, row, -1);
+		row_for_each_share(pmu, report, row)
+			put_csv_record(&record, output, report, row, (int)pmu);
+	}
+}
+
+static void put_perf_event(struct record *record, const struct report *report,
+			   const struct row *row)
+{
+	char number[FIGURE_LEN];
+
+	if (*figure_text(row, &row->total, number))
+		put(record, number);
+	else
+		put(record, row->subject->lack ? "<not supported>" : "<not counted>");
+	put_empty(record, 1);
+	put_text(record, row->subject->label);
+	if (report->repeated)
+		put_format(record, "%.2f%%", spread_error(&row->spread));
+	put_format(record, "%llu", row->total.count.running_ns);
+	put_format(record, "%.2f", figure_percent(&row->total));
+}
+
+/* As in perf, a metric stands beside an event, or else after empty columns. */
+static void put_perf_record(struct record *record, const struct output *output,
+			    const struct report *report, const struct row *row)
+{
+	const struct row *first = row - (row->subject - report->subjects), *metric = row;
+	char number[FIGURE_LEN];
+
+	if (output->interval_ms)
+		put_format(record, "%16.9f", seconds(report->time_ns));
+	if (output->breakdown)
+		put(record, row->place->name);
+	if (output->breakdown && output->breakdown != BREAKDOWN_CPU)
+		put_format(record, "%u", row->place->nr_cpus);
+	if (row->subject->use) {
+		put_empty(record, 5 + report->repeated);
+	} else {
+		put_perf_event(record, report, row);
+		metric = row->subject->beside < 0 ? NULL : first + row->subject->beside;
+	}
+	put(record, metric ? figure_text(metric, &metric->total, number) : "");
+	put_text(record, metric ? metric->subject->label : "");
+	put(record, row->subject->use ? "" : count_status(&row->total.count));
+	put(record, metric ? count_status(&metric->total.count) : "");
+	put(record, session_scope_name(report->session));
+	end_record(record);
+}
+
+void print_separated(FILE *out, const struct output *output, const struct report *report,
+		     const char *warnings)
+{
+	struct record record = { out, output->separator, "\n", warnings, false };
+
+	report_for_each(row, report) {
+		if (!row->subject->use || row->subject->beside < 0)
+			put_perf_record(&record, output, report, row);
+	}
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "../session_view.h"
+#include "output.h"
+
+static json_t *json_number(const struct row *row, const struct figure *figure)
+{
+	if (!count_has_value(&figure->count))
+		return json_null();
+	if (!row->subject->use)
+		return json_integer((json_int_t)figure->count.value);
+	return row_is_whole(row) ? json_integer(llround(figure->value)) : json_real(figure->value);
+}
+
+static void add_figure(json_t *object, const struct row *row, const struct figure *figure)
+{
+	const struct count *count = &figure->count;
+	json_t *flags = json_array();
+
+	for (unsigned int i = 0; count_flag_name(count, i); i++)
+		json_array_append_new(flags, json_string(count_flag_name(count, i)));
+	json_object_set_new(object, row->subject->use ? "value" : "count", json_number(row, figure));
+	json_object_set_new(object, "status", json_string(count_status(count)));
+	json_object_set_new(object, "flags", flags);
+	json_object_set_new(object, "enabled_ns", json_integer((json_int_t)count->enabled_ns));
+	json_object_set_new(object, "running_ns", json_integer((json_int_t)count->running_ns));
+	if (row->subject->use)
+		return;
+	if (count->flags & PMCMOD_COUNT_CLOBBERED)
+		json_object_set_new(object, "count_before_clobber",
+				    json_integer((json_int_t)count->value));
+	else if ((count->flags & COUNT_ESTIMATED) && count_has_value(count))
+		json_object_set_new(object, "raw_count", json_integer((json_int_t)count->raw));
+}
+
+static void add_place(json_t *object, const struct place *place)
+{
+	if (place->cpu >= 0)
+		json_object_set_new(object, "cpu", json_integer(place->cpu));
+	if (place->core >= 0)
+		json_object_update_new(object, json_pack("{s:i, s:i}", "die", place->die, "core",
+							 place->core));
+	if (place->socket >= 0)
+		json_object_update_new(object, json_pack("{s:i, s:o}", "socket", place->socket,
+							 "cpus", json_cpus(&place->cpus)));
+}
+
+static json_t *json_shares(const struct report *report, const struct row *row)
+{
+	json_t *shares = json_object();
+
+	row_for_each_share(pmu, report, row) {
+		json_t *share = json_object();
+
+		add_figure(share, row, &row->shares[pmu]);
+		json_object_set_new(shares, report->target->pmus[pmu].name, share);
+	}
+	return shares;
+}
+
+static json_t *json_row(const struct report *report, const struct row *row)
+{
+	const struct subject *subject = row->subject;
+	const char *note = row_note(report, row);
+	json_t *object = json_object();
+
+	json_object_set_new(object, subject->use ? "metric" : "event", json_text(subject->label));
+	add_figure(object, row, &row->total);
+	add_place(object, row->place);
+	if (subject->use)
+		json_object_set_new(object, "unit", json_string(subject->use->metric->unit));
+	if (subject->lack)
+		json_object_set_new(object, "reason",
+				    json_string(pmc_reason_name(subject->lack->reason)));
+	if (note)
+		json_object_set_new(object, "note", json_text(note));
+	if (report->repeated && row->spread.nr && count_has_value(&row->total.count))
+		json_object_update_new(object, json_pack("{s:i, s:f, s:f}", "runs", row->spread.nr,
+							 "stddev", spread_stddev(&row->spread),
+							 "error_percent", spread_error(&row->spread)));
+	if (row->pmus)
+		json_object_set_new(object, "core_types", json_shares(report, row));
+	return object;
+}
+
+json_t *json_report(const struct output *output, const struct report *report)
+{
+	json_t *result = json_session(report->session);
+	json_t *counts = json_array(), *metrics = json_array();
+
+	report_for_each(row, report)
+		json_array_append_new(row->subject->use ? metrics : counts, json_row(report, row));
+	json_object_set_new(result, "emulated", json_boolean(report_is_emulated(report)));
+	if (output->interval_ms)
+		json_object_set_new(result, "time_ns", json_integer((json_int_t)report->time_ns));
+	json_object_set_new(result, "counts", counts);
+	json_object_set_new(result, "metrics", metrics);
+	return result;
+}

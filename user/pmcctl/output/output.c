@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <time.h>
+
+#include "output.h"
+#include "text.h"
+#include "textbuf.h"
+
+enum {
+	OPT_CSV = OPT_LONG,
+	OPT_PER_CORE,
+	OPT_PER_SOCKET,
+	OPT_INTERVAL_COUNT,
+	OPT_NO_BIG_NUM,
+};
+
+#define ONE_FORMAT "give one of --json, --csv, -x and --prometheus"
+
+error_t parse_number(const struct argp_state *state, const char *option, const char *arg, u64 least,
+		     u64 most, u64 *value)
+{
+	if (text_to_u64(arg, 10, value) && *value >= least && *value <= most)
+		return 0;
+	return cli_usage(state, "%s takes a whole number from %llu to %llu, not '%s'", option, least,
+			 most, arg);
+}
+
+error_t output_choose(struct output *output, enum output_format format,
+		      const struct argp_state *state)
+{
+	if (output->format && output->format != format)
+		return cli_usage(state, ONE_FORMAT);
+	output->format = format;
+	return 0;
+}
+
+static error_t break_down(struct output *output, enum breakdown breakdown,
+			  const struct argp_state *state)
+{
+	if (output->breakdown && output->breakdown != breakdown)
+		return cli_usage(state, "give one of -A, --per-core and --per-socket");
+	output->breakdown = breakdown;
+	return 0;
+}
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+	struct output *output = state->input;
+
+	switch (key) {
+	case 'j':
+		return output_choose(output, OUTPUT_JSON, state);
+	case OPT_CSV:
+		return output_choose(output, OUTPUT_CSV, state);
+	case 'x':
+		if (!*arg || strpbrk(arg, "\"\r\n"))
+			return cli_usage(state, "-x takes a separator without quotes or line ends");
+		output->separator = strcmp(arg, "\\t") ? arg : "\t";
+		return output_choose(output, OUTPUT_SEPARATED, state);
+	case 'A':
+		return break_down(output, BREAKDOWN_CPU, state);
+	case OPT_PER_CORE:
+		return break_down(output, BREAKDOWN_CORE, state);
+	case OPT_PER_SOCKET:
+		return break_down(output, BREAKDOWN_SOCKET, state);
+	case 'I':
+		return parse_number(state, "-I", arg, 1, UINT32_MAX, &output->interval_ms);
+	case OPT_INTERVAL_COUNT:
+		return parse_number(state, "--interval-count", arg, 1, UINT32_MAX,
+				    &output->max_intervals);
+	case 'B':
+	case OPT_NO_BIG_NUM:
+		output->plain_numbers = key != 'B';
+		return 0;
+	case ARGP_KEY_END:
+		if (output->max_intervals && !output->interval_ms)
+			return cli_usage(state, "--interval-count needs -I");
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+const struct argp output_argp = {
+	.options = (const struct argp_option[]){
+		{ "no-aggr", 'A', NULL, 0, "A row for each CPU", 0 },
+		{ "per-core", OPT_PER_CORE, NULL, 0, "A row for each core", 0 },
+		{ "per-socket", OPT_PER_SOCKET, NULL, 0, "A row for each socket", 0 },
+		{ "interval-print", 'I', "MS", 0, "Print the gains every MS milliseconds", 0 },
+		{ "interval-count", OPT_INTERVAL_COUNT, "N", 0, "End after N intervals", 0 },
+		{ "csv", OPT_CSV, NULL, 0, "Print CSV with a header", 0 },
+		{ "field-separator", 'x', "SEP", 0, "Print perf's columns, with SEP between them", 0 },
+		{ NULL, 'j', NULL, 0, "The same as --json", 0 },
+		{ "big-num", 'B', NULL, OPTION_HIDDEN, NULL, 0 },
+		{ "no-big-num", OPT_NO_BIG_NUM, NULL, 0, "No commas in the table's numbers", 0 },
+		{},
+	},
+	.parser = parse,
+};
+
+int output_settle(struct cli *cli, struct output *output)
+{
+	if (cli->json && output->format && output->format != OUTPUT_JSON) {
+		error_format(&cli->err, PMCMOD_REASON_USAGE, ONE_FORMAT);
+		return cli_fail(cli);
+	}
+	if (cli->json)
+		output->format = OUTPUT_JSON;
+	cli->json = output->format == OUTPUT_JSON;
+	return 0;
+}
+
+void output_free(struct output *output)
+{
+	notes_free(&output->footnotes);
+}
+
+void output_warn(struct cli *cli, const struct output *output)
+{
+	if (output->format == OUTPUT_TABLE || cli->out != stderr)
+		cli_warn(cli);
+	fflush(stderr);
+}
+
+static void print_fields(struct cli *cli, const struct output *output, const struct report *report)
+{
+	char warnings[4 * PMCCTL_TEXT_LEN];
+	struct textbuf text = textbuf_init(warnings, sizeof(warnings));
+
+	for (size_t i = 0; i < cli->notes.nr; i++)
+		textbuf_add(&text, "%s%s", i ? " | " : "", cli->notes.lines[i]);
+	notes_free(&cli->notes);
+	if (output->format == OUTPUT_CSV)
+		print_csv(cli->out, output, report, warnings);
+	else
+		print_separated(cli->out, output, report, warnings);
+}
+
+int output_report(struct cli *cli, struct output *output, const struct report *report,
+		  const char *title, json_t *extra)
+{
+	json_t *result;
+
+	output_warn(cli, output);
+	switch (output->format) {
+	case OUTPUT_TABLE:
+		print_table(cli->out, output, report, title);
+		break;
+	case OUTPUT_JSON:
+		result = json_report(output, report);
+		json_object_update(result, extra);
+		cli_emit(cli, result);
+		break;
+	case OUTPUT_CSV:
+	case OUTPUT_SEPARATED:
+		print_fields(cli, output, report);
+		break;
+	case OUTPUT_PROMETHEUS:
+		print_prometheus(cli->out, report);
+		break;
+	}
+	json_decref(extra);
+	output->nr_shown++;
+	if (fflush(cli->out) || ferror(cli->out))
+		return error_errno(&cli->err, "cannot write the result");
+	return 0;
+}
+
+/* Empty where no number can be trusted. */
+const char *figure_text(const struct row *row, const struct figure *figure, char buf[FIGURE_LEN])
+{
+	if (!count_has_value(&figure->count))
+		*buf = '\0';
+	else if (row->subject->use)
+		snprintf(buf, FIGURE_LEN, "%.*f", row_is_whole(row) ? 0 : 4, figure->value);
+	else
+		snprintf(buf, FIGURE_LEN, "%llu", figure->count.value);
+	return buf;
+}
+
+u64 monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+double seconds(u64 ns)
+{
+	return (double)ns / NSEC_PER_SEC;
+}

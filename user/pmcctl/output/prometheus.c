@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Prometheus' text format, without timestamps, as node_exporter's textfile collector takes it. */
+#include <stdlib.h>
+
+#include "output.h"
+#include "text.h"
+
+enum family {
+	EXACT,
+	RAW,
+	ESTIMATE,
+	ENABLED,
+	RUNNING,
+	STATUS,
+};
+
+/* An estimate can shrink, which rate() would take for a reset, so it is no counter. */
+static const struct {
+	const char *name;
+	const char *type;
+	const char *help;
+} families[] = {
+	[EXACT] = { "pmcmod_events_total", "counter", "Events counted all of the time." },
+	[RAW] = { "pmcmod_multiplexed_events_total", "counter",
+		  "Events counted for a part of the time, not scaled." },
+	[ESTIMATE] = { "pmcmod_estimated_events", "gauge",
+		       "Events counted for a part of the time, scaled to all of it." },
+	[ENABLED] = { "pmcmod_enabled_seconds_total", "counter",
+		      "Time for which the event was asked for, summed over CPUs." },
+	[RUNNING] = { "pmcmod_running_seconds_total", "counter",
+		      "Time for which the event had a counter, summed over CPUs." },
+	[STATUS] = { "pmcmod_event_status", "gauge", "1 for the status that the count has." },
+};
+
+static bool in_family(enum family family, const struct count *count)
+{
+	if (family > ESTIMATE)
+		return true;
+	return count_has_value(count) && (family == EXACT) == !(count->flags & COUNT_ESTIMATED);
+}
+
+static void print_label(FILE *out, const char *name, const char *text)
+{
+	char *safe = text_sanitize(text);
+
+	fprintf(out, ",%s=\"", name);
+	for (const char *c = safe ?: "?"; *c; c++) {
+		if (*c == '"' || *c == '\\')
+			fputc('\\', out);
+		fputc(*c, out);
+	}
+	fputc('"', out);
+	free(safe);
+}
+
+static void print_id(FILE *out, const char *name, int id)
+{
+	if (id >= 0)
+		fprintf(out, ",%s=\"%d\"", name, id);
+}
+
+static void print_sample(FILE *out, enum family family, const struct report *report,
+			 const struct row *row, int pmu)
+{
+	const struct count *count = pmu < 0 ? &row->total.count : &row->shares[pmu].count;
+
+	if (!in_family(family, count))
+		return;
+	fprintf(out, "%s{session=\"%llu\"", families[family].name, report->session->id);
+	/* Two events may have one label, but two series may not. */
+	print_id(out, "index", (int)(row->subject - report->subjects));
+	print_label(out, "event", row->subject->label);
+	print_id(out, "socket", row->place->socket);
+	print_id(out, "die", row->place->die);
+	print_id(out, "core", row->place->core);
+	print_id(out, "cpu", row->place->cpu);
+	if (pmu >= 0)
+		print_label(out, "core_type", report->target->pmus[pmu].name);
+
+	if (family == STATUS)
+		fprintf(out, ",status=\"%s\"} 1\n", count_status(count));
+	else if (family == ENABLED || family == RUNNING)
+		fprintf(out, "} %.9f\n",
+			seconds(family == ENABLED ? count->enabled_ns : count->running_ns));
+	else
+		fprintf(out, "} %llu\n", family == RAW ? count->raw : count->value);
+}
+
+void print_prometheus(FILE *out, const struct report *report)
+{
+	for (enum family family = 0; family < ARRAY_SIZE(families); family++) {
+		fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", families[family].name,
+			families[family].help, families[family].name, families[family].type);
+		/* With a total beside the shares, sum() would count everything twice. */
+		report_for_each(row, report) {
+			if (!row->pmus)
+				print_sample(out, family, report, row, -1);
+			row_for_each_share(pmu, report, row)
+				print_sample(out, family, report, row, (int)pmu);
+		}
+	}
+	fprintf(out, "# HELP pmcmod_session_info What the session counts.\n"
+		     "# TYPE pmcmod_session_info gauge\n"
+		     "pmcmod_session_info{session=\"%llu\"", report->session->id);
+	print_label(out, "scope", session_scope_name(report->session));
+	print_label(out, "state", report->session->running ? "running" : "stopped");
+	print_label(out, "emulated", report_is_emulated(report) ? "true" : "false");
+	fputs("} 1\n", out);
+}

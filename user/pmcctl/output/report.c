@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "report.h"
+
+int report_add_subject(struct report *report, const struct subject *subject,
+		       struct pmcctl_error *err)
+{
+	struct subject *all = reallocarray(report->subjects, report->nr_subjects + 1, sizeof(*all));
+	const size_t index = report->nr_subjects;
+
+	if (!all)
+		return error_nomem(err);
+	report->subjects = all;
+	all[report->nr_subjects++] = *subject;
+	all[index].beside = -1;
+	if (subject->use && all[subject->use->tags[0]].beside < 0) {
+		all[index].beside = (int)subject->use->tags[0];
+		all[subject->use->tags[0]].beside = (int)index;
+	}
+	return 0;
+}
+
+int report_open(struct report *report, struct pmcctl_error *err)
+{
+	report->nr = report->places->nr * report->nr_subjects;
+	report->rows = reallocarray(NULL, report->nr + 1, sizeof(*report->rows));
+	if (!report->rows)
+		return error_nomem(err);
+	report_clear(report);
+	return 0;
+}
+
+void report_free(struct report *report)
+{
+	free(report->rows);
+	free(report->subjects);
+}
+
+void report_clear(struct report *report)
+{
+	for (size_t i = 0; i < report->nr; i++) {
+		struct row *row = &report->rows[i];
+
+		*row = (struct row){
+			.subject = &report->subjects[i % report->nr_subjects],
+			.place = &report->places->places[i / report->nr_subjects],
+			.total.count = count_nothing(),
+		};
+		for (size_t pmu = 0; pmu < ARRAY_SIZE(row->shares); pmu++)
+			row->shares[pmu].count = count_nothing();
+		if (row->subject->lack)
+			row->total.count.flags = COUNT_UNSUPPORTED;
+	}
+}
+
+static void add_run(const struct report *report, struct row *row, const struct reading *reading,
+		    unsigned int index, u32 flags)
+{
+	struct count count;
+
+	row->absent = !reading_sum(reading, index, &row->place->cpus, -1, &count) &&
+		      report->places->breakdown != BREAKDOWN_NONE;
+	count.flags |= flags;
+	/* A run in which its set had no turn says nothing about the mean. */
+	if ((count.flags & COUNT_NOT_COUNTED) && count.enabled_ns) {
+		row->total.count.flags |= count.flags & ~COUNT_NOT_COUNTED;
+		if (!row->spread.nr)
+			row->total.count.enabled_ns = count.enabled_ns;
+		return;
+	}
+	if (!row->spread.nr)
+		row->total.count.enabled_ns = 0;
+	spread_add(&row->spread, (double)count.value);
+	count_add(&row->total.count, &count);
+
+	for (unsigned int pmu = 0; report->target->nr_pmus > 1 && pmu < PMCMOD_MAX_PMUS; pmu++) {
+		if (!reading_sum(reading, index, &row->place->cpus, (int)pmu, &count))
+			continue;
+		row->pmus |= BIT_ULL(pmu);
+		count.flags |= flags;
+		count_add(&row->shares[pmu].count, &count);
+	}
+}
+
+void report_add_run(struct report *report, size_t subject, const struct reading *reading,
+		    unsigned int row, u32 flags)
+{
+	for (size_t i = subject; i < report->nr; i += report->nr_subjects)
+		add_run(report, &report->rows[i], reading, row, flags);
+}
+
+static void take_mean(struct count *count, unsigned int runs)
+{
+	if (runs < 2)
+		return;
+	count->value = (count->value + runs / 2) / runs;
+	count->raw = (count->raw + runs / 2) / runs;
+	count->enabled_ns /= runs;
+	count->running_ns /= runs;
+}
+
+/* @pmu is -1 for the total. */
+static struct figure *figure_of(struct row *row, int pmu)
+{
+	return pmu < 0 ? &row->total : &row->shares[pmu];
+}
+
+/* @first is the first row of its place. */
+static void work_out(struct row *row, struct row *first)
+{
+	const struct metric_use *use = row->subject->use;
+	struct count inputs[METRIC_MAX_INPUTS];
+
+	row->absent = first[use->tags[0]].absent;
+	row->pmus = first[use->tags[0]].pmus;
+	for (int pmu = -1; pmu < PMCMOD_MAX_PMUS; pmu++) {
+		struct figure *figure = figure_of(row, pmu);
+
+		for (u32 i = 0; i < use->formula.nr_inputs; i++)
+			inputs[i] = figure_of(&first[use->tags[i]], pmu)->count;
+		figure->value = metric_evaluate(use, inputs, &figure->count);
+	}
+}
+
+u32 report_finish(struct report *report)
+{
+	u32 flags = 0;
+
+	for (size_t i = 0; i < report->nr; i++) {
+		struct row *row = &report->rows[i];
+
+		for (int pmu = -1; pmu < PMCMOD_MAX_PMUS; pmu++)
+			take_mean(&figure_of(row, pmu)->count, row->spread.nr);
+		if (row->subject->use)
+			work_out(row, row - i % report->nr_subjects);
+		flags |= row->total.count.flags;
+	}
+	return flags;
+}
+
+const char *row_note(const struct report *report, const struct row *row)
+{
+	if (row->subject->lack)
+		return row->subject->lack->message;
+	return count_explain(&row->total.count, row->subject->use ? NULL : &report->target->pmus[0].hw);
+}
+
+bool row_is_whole(const struct row *row)
+{
+	return !row->subject->use || !strcmp(row->subject->use->metric->unit, "count");
+}
+
+double figure_percent(const struct figure *figure)
+{
+	const struct count *count = &figure->count;
+
+	return count->enabled_ns ? 100.0 * (double)count->running_ns / (double)count->enabled_ns : 0;
+}
+
+bool report_is_emulated(const struct report *report)
+{
+	return report->target->pmus[0].hw.features & PMCMOD_FEATURE_EMULATED;
+}

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The format for people. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "output.h"
+
+#define NUMBER_WIDTH	18
+#define MAX_LABEL_WIDTH 56
+#define SHARE_INDENT	2
+
+#define RED    "\033[31m"
+#define GREEN  "\033[32m"
+#define YELLOW "\033[33m"
+#define PLAIN  "\033[0m"
+
+struct printer {
+	FILE *out;
+	struct output *output;
+	const struct report *report;
+	int place_width;
+	int label_width;
+	bool colour;
+};
+
+static bool wants_colour(FILE *out)
+{
+	const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
+
+	return isatty(fileno(out)) && !(no_colour && *no_colour) && !(term && !strcmp(term, "dumb"));
+}
+
+static void widen(int *width, size_t len)
+{
+	if ((int)len > *width)
+		*width = len < MAX_LABEL_WIDTH ? (int)len : MAX_LABEL_WIDTH;
+}
+
+static void print_number(const struct printer *p, const struct row *row, const struct figure *figure)
+{
+	char digits[FIGURE_LEN], grouped[2 * FIGURE_LEN], *out = grouped;
+	const size_t whole = strcspn(figure_text(row, figure, digits), ".");
+
+	for (size_t i = 0; digits[i]; i++) {
+		if (i && i < whole && (whole - i) % 3 == 0 && !p->output->plain_numbers)
+			*out++ = ',';
+		*out++ = digits[i];
+	}
+	*out = '\0';
+	if (*digits && row->subject->use && !strcmp(row->subject->use->metric->unit, "percent"))
+		snprintf(grouped, sizeof(grouped), "%.2f%%", figure->value);
+	fprintf(p->out, "%*s  ", NUMBER_WIDTH, *grouped ? grouped : "-");
+}
+
+static void print_status(const struct printer *p, const struct figure *figure)
+{
+	const struct count *count = &figure->count;
+
+	fputs("  ", p->out);
+	if (p->colour)
+		fputs(!count->flags ? GREEN : count_has_value(count) ? YELLOW : RED, p->out);
+	fputs(count_status(count), p->out);
+	for (unsigned int i = 1; count_flag_name(count, i); i++)
+		fprintf(p->out, ", %s", count_flag_name(count, i));
+	if (p->colour)
+		fputs(PLAIN, p->out);
+	if (count->flags & COUNT_ESTIMATED)
+		fprintf(p->out, " from %.1f%% of the time", figure_percent(figure));
+}
+
+static void print_line(const struct printer *p, const struct row *row, const struct figure *figure,
+		       const char *label, int indent)
+{
+	if (p->output->interval_ms)
+		fprintf(p->out, "%10.3f ", seconds(p->report->time_ns));
+	fprintf(p->out, "%-*s", p->place_width, row->place->name);
+	print_number(p, row, figure);
+	fprintf(p->out, "%*s", indent, "");
+	cli_print_text(p->out, indent - p->label_width, label);
+	print_status(p, figure);
+}
+
+static void print_mark(const struct printer *p, const char *note)
+{
+	struct notes *footnotes = &p->output->footnotes;
+
+	notes_add(footnotes, "%s", note);
+	for (size_t i = 0; i < footnotes->nr; i++) {
+		if (!strcmp(footnotes->lines[i], note))
+			fprintf(p->out, " [%zu]", i + 1);
+	}
+}
+
+static void print_row(const struct printer *p, const struct row *row)
+{
+	const char *note = row_note(p->report, row);
+
+	print_line(p, row, &row->total, row->subject->label, 0);
+	if (row->spread.nr > 1 && count_has_value(&row->total.count))
+		fprintf(p->out, "  (+- %.2f%%)", spread_error(&row->spread));
+	if (note)
+		print_mark(p, note);
+	fputc('\n', p->out);
+	if (hweight64(row->pmus) < 2)
+		return;
+	row_for_each_share(pmu, p->report, row) {
+		print_line(p, row, &row->shares[pmu], p->report->target->pmus[pmu].name, SHARE_INDENT);
+		fputc('\n', p->out);
+	}
+}
+
+void print_table(FILE *out, struct output *output, const struct report *report, const char *title)
+{
+	struct printer p = { out, output, report, .colour = wants_colour(out) };
+	const size_t nr_printed = output->footnotes.nr;
+	const struct row *last = NULL;
+
+	report_for_each(row, report) {
+		widen(&p.place_width, strlen(row->place->name));
+		widen(&p.label_width, strlen(row->subject->label));
+		row_for_each_share(pmu, report, row)
+			widen(&p.label_width, SHARE_INDENT + strlen(report->target->pmus[pmu].name));
+	}
+	if (!output->nr_shown) {
+		cli_print_text(out, 0, title);
+		fprintf(out, " (%s%s):\n\n", report_is_emulated(report) ? "emulated " : "",
+			report->target->pmus[0].title);
+	}
+	report_for_each(row, report) {
+		if (last && row->subject->use && !last->subject->use && !output->interval_ms &&
+		    !output->breakdown)
+			fputc('\n', out);
+		print_row(&p, row);
+		last = row;
+	}
+	for (size_t i = nr_printed; i < output->footnotes.nr; i++) {
+		fprintf(out, "%s  [%zu] ", i == nr_printed ? "\n" : "", i + 1);
+		cli_print_text(out, 0, output->footnotes.lines[i]);
+		fputc('\n', out);
+	}
+}
