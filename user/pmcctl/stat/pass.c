@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One pass: a session, and the command if there is one, from start to end. */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "stat.h"
+
+#define PROGRESS_AFTER_NS (2 * NSEC_PER_SEC)
+#define ERASE_LINE	  "\033[K"
+
+struct pass {
+	struct measurement *m;
+	struct event_list events; /* a view of the agenda's */
+	int lease;
+	struct layout layout;
+	struct reading last;
+	u64 start_ns;
+	bool over; /* the wait has ended */
+};
+
+static bool counts_command(const struct stat_options *options)
+{
+	return !options->nr_pids && stat_scope(options) != PMCMOD_SCOPE_CPU;
+}
+
+/* A session of tasks holds every CPU, so there -C only narrows the report. */
+static int choose_cpus(struct measurement *m, struct pmcctl_error *err)
+{
+	const struct stat_options *options = &m->options;
+	struct cpulist online = {};
+	unsigned int cpu;
+
+	for (size_t pmu = 0; pmu < ARRAY_SIZE(m->client->cpus); pmu++) {
+		cpulist_for_each(cpu, &m->client->cpus[pmu])
+			cpulist_add(&online, cpu);
+	}
+	cpulist_for_each(cpu, &options->cpus) {
+		if (!cpulist_has(&online, cpu))
+			return error_set(err, PMCMOD_REASON_INVALID, "CPU %u is not online", cpu);
+	}
+	if (options->has_cpus)
+		m->session.cpus = options->cpus;
+	return 0;
+}
+
+static int open_report(struct measurement *m, struct pmcctl_error *err)
+{
+	m->title = stat_title(m);
+	if (!m->title)
+		return error_nomem(err);
+	m->report = (struct report){
+		.target = &m->client->target,
+		.places = &m->places,
+		.session = &m->session,
+		.repeated = m->options.repeat != 1,
+	};
+	return places_find(&m->places, &m->session.cpus, m->options.output.breakdown, err) ?:
+		       agenda_fill_report(&m->agenda, &m->report, err);
+}
+
+/* After the fork, so that a kill of pmcctl alone is enough to close the lease. */
+static int open_session(struct pass *pass, struct pmcctl_error *err)
+{
+	struct measurement *m = pass->m;
+	const struct stat_options *options = &m->options;
+	struct session_request request = {
+		.list = &pass->events,
+		.mode = PACK_ROTATING,
+		.scope = stat_scope(options),
+		.flags = options->delay_ms ? PMCMOD_SESSION_STOPPED : 0,
+		.pids = options->pids,
+		.nr_pids = options->nr_pids,
+		.lease = &pass->lease,
+		.keep_watchdog = options->keep_watchdog,
+	};
+
+	if (request.scope == PMCMOD_SCOPE_CPU) {
+		request.cpus = options->has_cpus ? &options->cpus : NULL;
+	} else {
+		request.flags |= options->no_inherit ? 0 : PMCMOD_SESSION_INHERIT;
+		request.max_tasks = options->max_tasks;
+	}
+	if (counts_command(options)) {
+		request.flags |= PMCMOD_SESSION_ON_EXEC;
+		request.pids = &m->watch.command;
+		request.nr_pids = 1;
+	}
+	pass->lease = client_open_lease(err);
+	if (pass->lease < 0 || session_create(m->client, &request, &m->session, &m->cli->notes, err) ||
+	    choose_cpus(m, err) || layout_get(m->client, m->session.id, &pass->layout, err))
+		return -1;
+	pass->last.layout = &pass->layout;
+	return m->title ? 0 : open_report(m, err);
+}
+
+static int release_command(struct measurement *m, struct pmcctl_error *err)
+{
+	m->exec_error = watch_release(&m->watch);
+	if (!m->exec_error)
+		return 0;
+	errno = m->exec_error;
+	error_format_errno(err, "cannot run '%s'", m->options.command[0]);
+	if (m->exec_error == ENOENT && !strchr(m->options.command[0], '/'))
+		error_format(err, PMCMOD_REASON_NOT_FOUND, "%s: command not found", m->options.command[0]);
+	return -1;
+}
+
+/* The layout's rows are in the order of the view's tags. */
+static void add_to_report(const struct pass *pass, const struct reading *reading, u32 flags)
+{
+	struct measurement *m = pass->m;
+	struct count count;
+	unsigned int row = 0;
+
+	for (size_t i = 0; i < pass->events.nr; i++) {
+		const unsigned int tag = pass->events.events[i].tag;
+
+		if (i && tag == pass->events.events[i - 1].tag)
+			continue;
+		reading_sum(reading, row, NULL, -1, &count);
+		m->clobbered |= count.flags & PMCMOD_COUNT_CLOBBERED;
+		if (tag < m->agenda.nr_shown)
+			report_add_run(&m->report, tag, reading, row, flags);
+		else if (!count.flags)
+			spread_add(&m->pass_times[m->pass].yardstick, (double)count.value);
+		row++;
+	}
+}
+
+static int show_interval(struct pass *pass)
+{
+	struct measurement *m = pass->m;
+	struct reading gain;
+
+	if (reading_advance(m->client, &m->session, &pass->last, &gain, &m->cli->err))
+		return -1;
+	report_clear(&m->report);
+	m->report.time_ns = monotonic_ns() - pass->start_ns;
+	add_to_report(pass, &gain, 0);
+	reading_free(&gain);
+	return stat_show(m);
+}
+
+static bool wants_progress(const struct stat_options *options)
+{
+	const char *term = getenv("TERM");
+
+	return !options->no_progress && !options->output.interval_ms &&
+	       !(term && !strcmp(term, "dumb")) && tcgetpgrp(STDERR_FILENO) == getpgrp();
+}
+
+/* The cursor goes back, so that whatever the command prints next takes the line over. */
+static void show_progress(struct measurement *m, u64 elapsed_ns)
+{
+	fprintf(stderr, "pmcctl: counting for %.0f s", seconds(elapsed_ns));
+	if (m->options.repeat != 1)
+		fprintf(stderr, ", run %llu", m->run + 1);
+	if (m->options.repeat > 1)
+		fprintf(stderr, " of %llu", m->options.repeat);
+	if (m->agenda.nr_passes > 1)
+		fprintf(stderr, ", pass %zu of %zu", m->pass + 1, m->agenda.nr_passes);
+	fputs("; Ctrl-C ends it" ERASE_LINE "\r", stderr);
+	fflush(stderr);
+	m->progress_shown = true;
+}
+
+/* The first multiple of @step_ns after now, counted from @start_ns. */
+static u64 next_tick(u64 start_ns, u64 step_ns)
+{
+	const u64 now = monotonic_ns();
+
+	return now + step_ns - (now - start_ns) % step_ns;
+}
+
+static int wait_for_end(struct pass *pass)
+{
+	struct measurement *m = pass->m;
+	const struct output *output = &m->options.output;
+	const u64 timeout_ns = m->options.timeout_ms * NSEC_PER_MSEC;
+	const u64 end = timeout_ns ? pass->start_ns + timeout_ns : WATCH_NEVER;
+	const bool progress = wants_progress(&m->options);
+
+	for (;;) {
+		u64 tick = WATCH_NEVER;
+
+		if (output->interval_ms)
+			tick = next_tick(pass->start_ns, output->interval_ms * NSEC_PER_MSEC);
+		else if (progress)
+			tick = next_tick(m->began_ns, NSEC_PER_SEC);
+		pass->over = watch_wait(&m->watch, tick < end ? tick : end);
+		/* The last interval is shown once counting has ended. */
+		if (pass->over || tick >= end || output->nr_shown + 1 == output->max_intervals)
+			return 0;
+		if (output->interval_ms && show_interval(pass))
+			return -1;
+		if (progress && tick - m->began_ns >= PROGRESS_AFTER_NS)
+			show_progress(m, tick - m->began_ns);
+	}
+}
+
+static int start_after_delay(struct pass *pass)
+{
+	struct measurement *m = pass->m;
+
+	pass->over = watch_wait(&m->watch, pass->start_ns + m->options.delay_ms * NSEC_PER_MSEC);
+	if (!pass->over && session_start(m->client, m->session.id, m->options.keep_watchdog,
+					 &m->cli->notes, &m->cli->err))
+		return -1;
+	pass->start_ns = monotonic_ns();
+	return 0;
+}
+
+static void add_times(struct times *times, const struct pass *pass, u64 elapsed_ns)
+{
+	const struct watch *watch = &pass->m->watch;
+
+	spread_add(&times->elapsed, (double)elapsed_ns);
+	spread_add(&times->counted, (double)reading_enabled_ns(&pass->last));
+	if (pass->over && pass->m->options.command) {
+		spread_add(&times->user, (double)watch->user_ns);
+		spread_add(&times->system, (double)watch->system_ns);
+	}
+}
+
+static int collect(struct pass *pass)
+{
+	struct measurement *m = pass->m;
+	const u64 elapsed_ns = monotonic_ns() - pass->start_ns;
+	/* A pass that was cut short does not compare with the others. */
+	const bool cut = m->watch.interrupted && m->agenda.nr_passes > 1;
+	struct reading gain;
+
+	if (m->watch.interrupted && m->run) {
+		notes_add(&m->cli->notes, "run %llu was interrupted, and is left out", m->run + 1);
+		return 0;
+	}
+	if (reading_advance(m->client, &m->session, &pass->last, &gain, &m->cli->err))
+		return -1;
+	if (m->options.output.interval_ms) {
+		report_clear(&m->report);
+		m->report.time_ns = elapsed_ns;
+	}
+	add_to_report(pass, &gain, cut ? PMCMOD_COUNT_INCOMPLETE : 0);
+	reading_free(&gain);
+	add_times(&m->times, pass, elapsed_ns);
+	add_times(&m->pass_times[m->pass], pass, elapsed_ns);
+	return 0;
+}
+
+static int measure(struct pass *pass)
+{
+	struct measurement *m = pass->m;
+
+	if (open_session(pass, &m->cli->err)) {
+		if (m->watch.command)
+			watch_abandon(&m->watch);
+		return -1;
+	}
+	/* Now, if ever: the command may print without end. */
+	if (!m->run && !m->pass)
+		output_warn(m->cli, &m->options.output);
+	pass->start_ns = monotonic_ns();
+	if ((m->watch.command && release_command(m, &m->cli->err)) ||
+	    (m->options.delay_ms && start_after_delay(pass)) || (!pass->over && wait_for_end(pass)))
+		return -1;
+	return collect(pass);
+}
+
+/* If time is up, the command ends too. A failure of ours is no reason to end it. */
+static void finish_command(struct measurement *m, bool time_is_up)
+{
+	const bool ending = m->watch.command && time_is_up;
+
+	if (ending)
+		kill(m->watch.command, SIGTERM);
+	if (m->watch.command)
+		watch_wait(&m->watch, WATCH_NEVER);
+	if (ending && WIFSIGNALED(m->watch.status) && WTERMSIG(m->watch.status) == SIGTERM) {
+		notes_add(&m->cli->notes, "time was up, so the command was ended with SIGTERM");
+		m->watch.status = 0;
+	}
+	if (m->status != m->watch.status && (m->run || m->pass) && !m->watch.interrupted)
+		notes_add(&m->cli->notes, "the command's runs did not all end with the same status");
+	m->status = m->status ?: m->watch.status;
+}
+
+int stat_run_pass(struct measurement *m)
+{
+	struct pass pass = { .m = m, .lease = -1 };
+	struct pmcctl_error *err = &m->cli->err;
+	int ret;
+
+	if (subset_view(&m->agenda.events, &m->agenda.passes[m->pass], &pass.events, err))
+		return -1;
+	ret = m->options.command ? watch_fork(&m->watch, m->options.command, err) : 0;
+	ret = ret ?: measure(&pass);
+	if (pass.lease >= 0)
+		close(pass.lease);
+	if (m->progress_shown) {
+		fputs(ERASE_LINE, stderr);
+		fflush(stderr);
+	}
+	finish_command(m, !ret);
+	reading_free(&pass.last);
+	layout_free(&pass.layout);
+	free(pass.events.events);
+	return ret;
+}

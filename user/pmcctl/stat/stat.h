@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One run of pmcctl stat. Each pass of each repeat has a session of its own. */
+#ifndef PMCCTL_STAT_STAT_H
+#define PMCCTL_STAT_STAT_H
+
+#include "agenda.h"
+#include "watch.h"
+
+enum {
+	EXIT_STAT_FAILED = 125,
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
+};
+
+/* In nanoseconds, over some runs */
+struct times {
+	struct spread elapsed;
+	struct spread counted; /* on a CPU, in the scope */
+	struct spread user;
+	struct spread system;
+	struct spread yardstick; /* not a time: instructions */
+};
+
+struct measurement {
+	struct cli *cli;
+	struct stat_options options;
+	struct client *client;
+	struct agenda agenda;
+	struct watch watch;
+	struct session session; /* the latest, with the CPUs that are shown */
+	struct places places;
+	struct report report;
+	char *title;
+
+	u64 began_ns;
+	bool progress_shown;
+	u64 run; /* both from 0 */
+	size_t pass;
+	struct times times;
+	struct times *pass_times;
+	int status; /* from wait4(): the first that is not 0 */
+	int exec_error;
+	bool clobbered;
+};
+
+/* Measures one pass, and adds it to the report or prints its intervals. */
+int stat_run_pass(struct measurement *m);
+
+/* What is counted, in words, for free(). */
+char *stat_title(const struct measurement *m);
+/* Prints the report as it stands, and unless it is an interval, the times. */
+int stat_show(struct measurement *m);
+void stat_hint_at_scope(struct measurement *m);
+
+#endif /* PMCCTL_STAT_STAT_H */

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What stat says around the counts: the scope, the times, and how the passes differed. */
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "../session_view.h"
+#include "stat.h"
+
+/* A shorter run is mostly the wait for its own start. */
+#define SLEEPER_LEAST_NS (50 * NSEC_PER_MSEC)
+#define SLEEPER_SHARE	 0.25
+
+static void print_command(FILE *out, char *const *argv)
+{
+	for (size_t i = 0; argv[i]; i++)
+		fprintf(out, "%c%s", i ? ' ' : '\'', argv[i]);
+	fputc('\'', out);
+}
+
+static void print_tasks(FILE *out, const struct stat_options *options)
+{
+	const bool many = options->nr_pids > 1;
+
+	if (!options->nr_pids)
+		print_command(out, options->command);
+	else if (options->threads)
+		fputs(many ? "threads" : "thread", out);
+	else
+		fputs(many ? "processes" : "process", out);
+	for (size_t i = 0; i < options->nr_pids; i++)
+		fprintf(out, "%c%d", i ? ',' : ' ', options->pids[i]);
+	if (options->no_inherit)
+		fputs(" without new threads or children", out);
+	else
+		fputs(options->threads ? " with new threads and children" :
+					 " with all threads and new children", out);
+}
+
+char *stat_title(const struct measurement *m)
+{
+	const struct stat_options *options = &m->options;
+	const bool of_cpus = m->session.scope == PMCMOD_SCOPE_CPU;
+	char *title;
+	size_t size;
+	FILE *out = open_memstream(&title, &size);
+
+	if (!out)
+		return NULL;
+	fputs("Counts for ", out);
+	if (of_cpus)
+		print_scope(out, &m->session);
+	else
+		print_tasks(out, options);
+	if (!of_cpus && options->has_cpus) {
+		fputs(", on ", out);
+		print_cpus(out, &options->cpus);
+	}
+	if (options->command && (of_cpus || options->nr_pids)) {
+		fputs(", during ", out);
+		print_command(out, options->command);
+	}
+	return fclose(out) ? NULL : title;
+}
+
+void stat_hint_at_scope(struct measurement *m)
+{
+	const struct times *times = &m->times;
+
+	if (m->options.nr_pids || m->session.scope == PMCMOD_SCOPE_CPU || m->clobbered ||
+	    times->elapsed.mean < SLEEPER_LEAST_NS ||
+	    times->counted.mean > SLEEPER_SHARE * times->elapsed.mean)
+		return;
+	notes_add(&m->cli->notes,
+		  "the command mostly slept: it was counted for %.3f s of %.3f s. To count the whole machine meanwhile, add -a",
+		  times->counted.mean / NSEC_PER_SEC, times->elapsed.mean / NSEC_PER_SEC);
+}
+
+/* The passes' means, as a series of their own */
+static struct times compare_passes(const struct measurement *m)
+{
+	struct times across = {};
+
+	for (size_t i = 0; i < m->agenda.nr_passes; i++) {
+		const struct times *times = &m->pass_times[i];
+
+		if (times->elapsed.nr)
+			spread_add(&across.elapsed, times->elapsed.mean);
+		if (times->yardstick.nr)
+			spread_add(&across.yardstick, times->yardstick.mean);
+	}
+	return across;
+}
+
+/* A note, so that every format has it. */
+static void note_passes(const struct measurement *m)
+{
+	const struct times across = compare_passes(m);
+	struct notes *notes = &m->cli->notes;
+
+	if (across.elapsed.nr < m->agenda.nr_passes)
+		notes_add(notes, "only %u of %zu passes ran", across.elapsed.nr, m->agenda.nr_passes);
+	if (across.yardstick.nr > 1)
+		notes_add(notes,
+			  "%u passes differed by %.2f%% in time, and %u of them by %.3f%% in user-mode instructions",
+			  across.elapsed.nr, spread_range(&across.elapsed), across.yardstick.nr,
+			  spread_range(&across.yardstick));
+	else if (across.elapsed.nr > 1)
+		notes_add(notes, "%u passes differed by %.2f%% in time", across.elapsed.nr,
+			  spread_range(&across.elapsed));
+}
+
+static json_t *json_mean(const struct spread *spread)
+{
+	return spread->nr ? json_integer(llround(spread->mean)) : json_null();
+}
+
+static json_t *json_passes(const struct measurement *m)
+{
+	json_t *passes = json_array();
+
+	for (size_t i = 0; i < m->agenda.nr_passes; i++) {
+		json_t *events = json_array();
+
+		for (unsigned int tag = 0; tag < m->agenda.nr_shown; tag++) {
+			if (subset_has(&m->agenda.passes[i], tag))
+				json_array_append_new(events, json_text(m->report.subjects[tag].label));
+		}
+		json_array_append_new(passes, json_pack("{s:o, s:o, s:o}", "events", events, "elapsed_ns",
+							json_mean(&m->pass_times[i].elapsed),
+							"user_instructions",
+							json_mean(&m->pass_times[i].yardstick)));
+	}
+	return passes;
+}
+
+static void add_scope(json_t *object, const struct stat_options *options)
+{
+	json_t *command = json_array(), *pids = json_array();
+
+	for (size_t i = 0; options->command && options->command[i]; i++)
+		json_array_append_new(command, json_text(options->command[i]));
+	for (size_t i = 0; i < options->nr_pids; i++)
+		json_array_append_new(pids, json_integer(options->pids[i]));
+	json_object_set_new(object, "command", command);
+	json_object_set_new(object, options->threads ? "tids" : "pids", pids);
+}
+
+static json_t *json_summary(const struct measurement *m)
+{
+	const struct times *times = &m->times;
+	json_t *object = json_object();
+
+	add_scope(object, &m->options);
+	if (!times->elapsed.nr)
+		return object;
+	json_object_update_new(object, json_pack("{s:s, s:i, s:o, s:o, s:o, s:o}", "state", "released",
+						 "runs", m->pass_times[0].elapsed.nr, "elapsed_ns",
+						 json_mean(&times->elapsed), "counted_ns",
+						 json_mean(&times->counted), "user_ns",
+						 json_mean(&times->user), "system_ns",
+						 json_mean(&times->system)));
+	if (m->options.passes)
+		json_object_set_new(object, "passes", json_passes(m));
+	if (m->options.command && WIFSIGNALED(m->status))
+		json_object_set_new(object, "signal", json_integer(WTERMSIG(m->status)));
+	else if (m->options.command)
+		json_object_set_new(object, "exit_status", json_integer(WEXITSTATUS(m->status)));
+	return object;
+}
+
+static void print_time(FILE *out, const struct spread *spread, const char *what)
+{
+	if (!spread->nr)
+		return;
+	fprintf(out, "%18.6f  seconds %s", spread->mean / NSEC_PER_SEC, what);
+	if (spread->nr > 1)
+		fprintf(out, "  (mean of %u, +- %.2f%%)", spread->nr, spread_error(spread));
+	fputc('\n', out);
+}
+
+int stat_show(struct measurement *m)
+{
+	struct output *output = &m->options.output;
+	FILE *out = m->cli->out;
+
+	if (m->agenda.nr_passes > 1)
+		note_passes(m);
+	report_finish(&m->report);
+	if (output_report(m->cli, output, &m->report, m->title,
+			  output->format == OUTPUT_JSON ? json_summary(m) : NULL))
+		return -1;
+	if (output->format != OUTPUT_TABLE || output->interval_ms)
+		return 0;
+	fputc('\n', out);
+	print_time(out, &m->times.elapsed, "elapsed");
+	if (m->session.scope != PMCMOD_SCOPE_CPU)
+		print_time(out, &m->times.counted, "counted on a CPU");
+	print_time(out, &m->times.user, "of the command in user mode");
+	print_time(out, &m->times.system, "of the command in the kernel");
+	return 0;
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The command that stat runs, and the wait for it, for other tasks, or for a signal. */
+#ifndef PMCCTL_STAT_WATCH_H
+#define PMCCTL_STAT_WATCH_H
+
+#include <poll.h>
+#include <signal.h>
+
+#include "error.h"
+
+#define WATCH_NEVER UINT64_MAX
+
+struct watch {
+	sigset_t found_mask; /* as pmcctl found them, for the command */
+	struct sigaction found_child_action;
+
+	struct pollfd *fds; /* the signals', then one for each task, or -1 */
+	pid_t *tasks;	    /* 0 once it has ended */
+	size_t nr_tasks;
+	bool interrupted; /* a signal has asked for the end */
+
+	pid_t command; /* 0 once it has ended */
+	int channel;   /* to it, until it is released */
+	int status;    /* from wait4() */
+	u64 user_ns;
+	u64 system_ns;
+};
+
+/* From here on, signals are taken by watch_wait(). The caller closes @watch even on failure. */
+int watch_open(struct watch *watch, struct pmcctl_error *err);
+void watch_close(struct watch *watch);
+/* Makes the end of the last of these end the wait. */
+int watch_tasks(struct watch *watch, const pid_t *pids, size_t nr, bool threads,
+		struct pmcctl_error *err);
+
+/* Forks the command, which waits for watch_release() or watch_abandon(). */
+int watch_fork(struct watch *watch, char *const *argv, struct pmcctl_error *err);
+/* Lets it exec. Returns 0, or exec's errno after the child has ended. */
+int watch_release(struct watch *watch);
+void watch_abandon(struct watch *watch);
+
+/*
+ * True when the command has ended or, without one, when the tasks have or a
+ * signal came. False at @deadline_ns. Signals are passed on to the command.
+ */
+bool watch_wait(struct watch *watch, u64 deadline_ns);
+/* Ends pmcctl by the signal that ended its command. */
+void watch_die(int signo);
+
+#endif /* PMCCTL_STAT_WATCH_H */
