@@ -94,6 +94,9 @@ static void cpu_inform_record(struct pmcmod_cpu *c)
 		return;
 	c->record->flags |= atomic_read(&c->work->seen_flags);
 	if (!c->set) {
+		/* Unless it has yet to begin, its totals will miss what it does now. */
+		if (c->record->running_ns)
+			c->record->flags |= PMCMOD_COUNT_INTERRUPTED;
 		c->record->nr_direct = 0;
 		c->record->seq++;
 	}

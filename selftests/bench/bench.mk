@@ -13,3 +13,26 @@ $(BENCH_O)/explain_%: selftests/bench/explain_%.c
 
 bench-explain: $(BENCH_O)/explain_bench $(O)/pmcctl $(BENCH_O)/explain_libpfm
 	@$^
+
+.PHONY: bench-overhead bench-hardware
+bench: bench-overhead
+
+OVERHEAD_CC = $(CC) -D_GNU_SOURCE -Iinclude -Iselftests/lab $(filter-out -fPIC,$(USER_CFLAGS)) \
+	      $(CFLAGS) $(LDFLAGS) -o $@
+
+$(BENCH_O)/overhead: $(addprefix selftests/bench/,overhead.c overhead_read.c overhead_task.c \
+		overhead.h meter.h) $(O)/libpmcctl.a
+	@mkdir -p $(@D)
+	$(call quiet,CC) $(OVERHEAD_CC) $(filter-out %.h,$^) $(USER_LIBS)
+
+$(BENCH_O)/overhead_papi: selftests/bench/overhead_papi.c selftests/bench/meter.h
+	@mkdir -p $(@D)
+	$(call quiet,CC) $(OVERHEAD_CC) $< $(PAPI_FLAGS) -lpapi
+
+bench-overhead:
+	@selftests/bench/overhead-lab
+
+# The same on this machine's own counters. It loads and unloads the module, so it needs root.
+bench-hardware: all $(BENCH_O)/overhead $(BENCH_O)/overhead_papi
+	@cp pmcmod.ko $(BENCH_O)
+	@cd $(BENCH_O) && PATH='$(abspath $(O))':$$PATH '$(CURDIR)/selftests/bench/overhead.sh' $(PARTS)

@@ -1,4 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # Tests that drive pmcmod.ko, in the lab or on a real machine.
 
+TEST_GEN_FILES := example-O0 example-O2
+
 include ../lab/kselftest.mk
+
+# As a user would build it: with the public header and library alone.
+$(OUTPUT)/example-%: $(TOP)/user/example/region.c $(O)/libpmcctl.a
+	$(call msg,CC,,$@)
+	$(Q)$(CC) -$* -I$(TOP)/include -o $@ $^ $(LDLIBS)

@@ -22,7 +22,7 @@ endif
 WANTED		:= $(if $(TESTS),$(addsuffix _test,$(patsubst %_test,%,$(TESTS:.sh=))),%)
 TEST_GEN_PROGS	:= $(filter $(WANTED),$(basename $(wildcard *_test.c)))
 TEST_PROGS	:= $(filter $(WANTED:=.sh),$(wildcard *_test.sh))
-TEST_GEN_FILES	:= $(notdir $(basename $(wildcard workloads/*.[cS])))
+TEST_GEN_FILES	+= $(notdir $(basename $(wildcard workloads/*.[cS])))
 TEST_FILES	:= $(wildcard data $(COMMON)/*.sh) $(filter-out %_test.sh,$(wildcard *.sh)) \
 		   $(KSELFTEST)/kselftest/ktap_helpers.sh
 SUPPORT		:= $(patsubst %.c,$(OUTPUT)/%.o,$(filter-out %_test.c,$(wildcard *.c))) \

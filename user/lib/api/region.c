@@ -162,6 +162,22 @@ static int process_use_catalog(const char *dir, struct pmcctl_error *err)
 	return dir && !process.catalog ? error_nomem(err) : 0;
 }
 
+/* An input has one event for each core type that knows it, in the order of the types. */
+static int check_core_types(const struct event_list *list, struct pmcctl_error *err)
+{
+	const unsigned int types = list->target->nr_pmus;
+
+	for (size_t i = 0; i < list->nr; i += types) {
+		if (i + types <= list->nr && list->events[i + types - 1].tag == list->events[i].tag)
+			continue;
+		error_format(err, PMCMOD_REASON_INVALID,
+			     "%s: a thread can run on any core type, and not all have this event",
+			     list->events[i].input);
+		return error_hint(err, "Name events without a core type, or count in a session.");
+	}
+	return 0;
+}
+
 /* Makes the process's session with @lease, or joins it. */
 static int join(const char *events, const struct pmcctl_options *options, int lease, u64 *id,
 		struct pmcctl_report *report)
@@ -174,13 +190,14 @@ static int join(const char *events, const struct pmcctl_options *options, int le
 		.lease = &lease,
 		.keep_watchdog = !(options->flags & PMCCTL_PAUSE_WATCHDOG),
 	};
-	struct session session;
+	struct session session = {};
 	int ret;
 
 	if (process_use_catalog(options->catalog, &report->err) ||
 	    options_add_events(options, events, &process.list, report))
 		return -1;
-	ret = session_create(process.client, &request, &session, &report->notes, &report->err);
+	ret = check_core_types(&process.list, &report->err) ?:
+	      session_create(process.client, &request, &session, &report->notes, &report->err);
 	list_rewind(&process.list, NULL, &(struct list_mark){});
 	if (ret)
 		return api_refuse_start(process.client, options->flags, &report->err);

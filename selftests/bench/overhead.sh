@@ -1,0 +1,115 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# overhead.sh [PART...]: what counting costs beside perf and PAPI. It runs as root, on an idle
+# machine, in a folder with overhead, overhead_papi and pmcmod.ko, which is not loaded.
+# The parts are read, switch, stat, threads and cpus. The targets are judged in the x86 lab only.
+
+set -eu
+unit=$(./overhead unit)
+missed=0
+watchdog=/proc/sys/kernel/nmi_watchdog
+
+# row WORK OURS PEER_NAME PEER TARGET [CONDITION]: the condition is awk's, on "ours" and "peer".
+row() {
+	[ "$unit" = instructions ] && condition=${6:-1} || condition=1
+	awk -v work="$1" -v ours="$2" -v name="$3" -v peer="$4" -v target="$5" "BEGIN {
+		held = $condition
+		ratio = peer + 0 > 0 ? sprintf(\"%.3f\", ours / peer) : \"\"
+		printf \"%-42s %9s  %-14s %9s %6s  %s%s\\n\", work, ours, name, peer, ratio, target,
+			held ? \"\" : \"  MISSED\"
+		exit !held
+	}" || missed=1
+}
+
+# measure ARGUMENT...: sets a, b and c to a measurement's figures.
+measure() {
+	figures=$(./overhead "$@")
+	read -r a b c <<-END
+		$figures
+	END
+}
+
+part_read() {
+	measure read region
+	ours=$a own=$b
+	measure read perf
+	if [ "$(uname -m)" != x86_64 ]; then
+		row 'In-process read, instructions' "$own" 'perf read(2)' "$b" ''
+		return
+	fi
+	row 'In-process read' "$ours" 'perf read(2)' "$a" ''
+	papi=$(LD_LIBRARY_PATH=. ./overhead_papi)
+	row '' "$ours" PAPI "${papi% *}" ''
+	measure read perf-page
+	row '' "$ours" "perf's page" "$a" 'at most 56' 'ours <= 56'
+}
+
+part_switch() {
+	measure switch perf
+	perf=$((a - bare)) perf_writes=$b
+	for how in session region; do
+		measure switch $how
+		row "Added to a switch out and in, $how" $((a - bare)) perf $perf 'a tenth' 'ours * 10 <= peer'
+		[ "$unit" != instructions ] || row '  MSR writes' "$b" perf "$perf_writes" none 'ours == 0'
+	done
+	measure switch bystander
+	row 'Added to a switch of uncounted tasks' $(((a - bare + 1) / 2)) '' '' 'at most 80' 'ours <= 80'
+	pmcctl program cycles >/dev/null
+	timers=$(grep -c pmcmod /proc/timer_list)
+	pmcctl release >/dev/null
+	# Hooks are patched out a moment after their last user has gone.
+	sleep 1
+	measure switch none
+	row 'Added to two switches, with no session' $((a - bare)) '' '' nothing 'ours <= 0'
+	row '  Timers' "$(grep -c pmcmod /proc/timer_list || true)" 'with a session' "$timers" none 'ours == 0'
+}
+
+part_stat() {
+	measure command /bin/true
+	cost=$a
+	measure command perf stat -e instructions,cycles /bin/true
+	perf=$((a - cost)) perf_us=$b
+	measure command pmcctl stat -e instructions,cycles /bin/true
+	row 'Added to /bin/true by stat' $((a - cost)) perf $perf 'a tenth' 'ours * 10 <= peer'
+	row '  Wall time, microseconds' "$b" perf "$perf_us" 'under half' 'ours * 2 < peer'
+}
+
+part_threads() {
+	[ -z "${LAB_PROFILE-}" ] || echo 20000 >/proc/sys/kernel/threads-max
+	measure threads 1000
+	few=$((a - bare)) bytes=$c
+	measure threads 10000
+	row 'Switch out and in, 10,000 regions' $((a - bare)) '1,000 regions' $few flat 'ours <= peer * 1.1'
+	row '  Bytes a region' "$c" '1,000 regions' "$bytes" linear 'ours <= peer * 1.1'
+}
+
+part_cpus() {
+	for n in 2 5 10 20; do
+		[ $n -le "$(nproc)" ] || break
+		measure cpus perf $n
+		perf_requests=$a perf_calls=$b
+		measure cpus pmcmod $n
+		row "Read of $n CPUs: requests" "$a" perf "$perf_requests" one 'ours == 1'
+		[ "$(uname -m)" != x86_64 ] || row '  Interrupts' "$b" perf "$perf_calls" 'one round' "ours < $n"
+		[ $n != 2 ] || first=$((c / 2))
+		row '  Cost for each CPU' $((c / n)) '2 CPUs' "$first" linear 'ours <= peer'
+	done
+}
+
+# perf needs all four counters, and pausing the watchdog is no part of any cost here.
+was=$(cat $watchdog 2>/dev/null || echo 0)
+[ "$was" = 0 ] || echo 0 >$watchdog
+trap '[ "$was" = 0 ] || echo "$was" >$watchdog' EXIT
+measure switch none
+bare=$a
+insmod pmcmod.ko
+trap 'rmmod pmcmod; [ "$was" = 0 ] || echo "$was" >$watchdog' EXIT
+
+# shellcheck disable=SC2046
+[ $# -gt 0 ] || set -- $(cat parts 2>/dev/null || echo read switch stat threads cpus)
+echo "Four events on ${LAB_PROFILE:+emulated }${LAB_PROFILE:-this machine}, Linux $(uname -r), in $unit"
+printf '%-42s %9s  %-14s %9s %6s  %s\n' Work pmcmod Peer '' Ratio Target
+for part; do
+	"part_$part"
+done
+exit $missed

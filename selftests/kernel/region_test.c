@@ -1,0 +1,372 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Threads that measure themselves, through the public library. */
+#include <dirent.h>
+#include <glob.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "fixture.h"
+#include "region.h"
+#include "spin.h"
+
+#define LENGTH	   (SPIN_LONG / 20)
+#define NR_THREADS 12
+
+/* Beside the loop, x86 counts a few instructions, and emulated POWER the kernel's too. */
+#define SHARE (ON_POWER ? 0.02 : 0.0001)
+
+SESSION_FIXTURE(region)
+
+static u64 measure_spin(struct pmcctl_region *region, u64 length, u32 *status)
+{
+	uint64_t counts[2];
+
+	pmcctl_region_begin(region);
+	spin(length);
+	pmcctl_region_end(region);
+	*status = pmcctl_region_counts(region, counts);
+	return counts[0];
+}
+
+#define EXPECT_MEASURES(region)                                          \
+	do {                                                             \
+		u32 doubts;                                              \
+		EXPECT_NEAR(LENGTH, measure_spin(region, LENGTH, &doubts), SHARE); \
+		EXPECT_EQ(0, doubts);                                    \
+	} while (0)
+
+static int nr_descriptors(void)
+{
+	DIR *dir = opendir("/proc/self/fd");
+	int nr = 0;
+
+	while (readdir(dir))
+		nr++;
+	closedir(dir);
+	return nr;
+}
+
+CASE(region, example_measures_its_loop)
+{
+	static const char *const builds[] = { "./example-O0", "./example-O2" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(builds); i++) {
+		const struct output example = run("%s", builds[i]);
+		u64 instructions = 0;
+
+		EXPECT_EQ(0, example.status) TH_LOG("%s", example.err);
+		EXPECT_EQ(1, sscanf(example.out, "status: ok instructions: %llu", &instructions));
+		EXPECT_NEAR(2000001, instructions, ON_POWER ? 0.05 : 0);
+	}
+}
+
+CASE(region, reads_survive_migration_after_perf)
+{
+	struct migrant seen;
+
+	NEEDS(nr_cpus() > 1, "two CPUs");
+	ASSERT_EQ(0, run("perf stat -a -e instructions,cycles true").status);
+	seen = read_while_migrating(20000);
+	EXPECT_SOUND(seen);
+}
+
+struct worker {
+	pthread_t thread;
+	pthread_barrier_t *barrier;
+	u64 length;
+	u64 count;
+	u32 status;
+};
+
+static void *work(void *arg)
+{
+	struct pmcctl_region *region = region_open(REGION_EVENTS, 0);
+	struct worker *worker = arg;
+
+	pthread_barrier_wait(worker->barrier);
+	pthread_barrier_wait(worker->barrier);
+	worker->count = measure_spin(region, worker->length, &worker->status);
+	pmcctl_region_close(region);
+	return NULL;
+}
+
+CASE(region, threads_count_their_own_work_on_one_descriptor)
+{
+	const int descriptors = nr_descriptors();
+	struct worker workers[NR_THREADS];
+	pthread_barrier_t barrier;
+
+	pthread_barrier_init(&barrier, NULL, NR_THREADS + 1);
+	for (int i = 0; i < NR_THREADS; i++) {
+		workers[i] = (struct worker){ .barrier = &barrier, .length = LENGTH / 5 * (i + 4) };
+		ASSERT_EQ(0, pthread_create(&workers[i].thread, NULL, work, &workers[i]));
+	}
+	pthread_barrier_wait(&barrier);
+	EXPECT_EQ(descriptors + 1, nr_descriptors());
+	pthread_barrier_wait(&barrier);
+	for (int i = 0; i < NR_THREADS; i++) {
+		pthread_join(workers[i].thread, NULL);
+		EXPECT_EQ(0, workers[i].status);
+		EXPECT_NEAR(workers[i].length, workers[i].count, ON_POWER ? 0.03 : 0.0001);
+	}
+	EXPECT_EQ(descriptors, nr_descriptors());
+	EXPECT_EQ(0, first_session());
+}
+
+/* Whether every way of reading @region says that it is not the caller's. */
+static bool is_refused(struct pmcctl_region *region)
+{
+	struct pmcctl_report *report = pmcctl_report_new();
+	uint64_t values[2];
+
+	pmcctl_region_begin(region);
+	pmcctl_region_end(region);
+	return pmcctl_region_counts(region, values) == PMCCTL_NOT_COUNTED &&
+	       pmcctl_region_read(region, values) == PMCCTL_NOT_COUNTED &&
+	       pmcctl_region_cost(region, values) == PMCCTL_NOT_COUNTED &&
+	       pmcctl_region_check(region, report) && !strcmp(pmcctl_report_reason(report), "usage");
+}
+
+static void *in_thread(void *(*fn)(void *), void *arg)
+{
+	pthread_t thread;
+	void *result;
+
+	pthread_create(&thread, NULL, fn, arg);
+	pthread_join(thread, &result);
+	return result;
+}
+
+static void *try_reading(void *region)
+{
+	return is_refused(region) ? region : NULL;
+}
+
+static void *open_and_exit(void *unused)
+{
+	return region_open(REGION_EVENTS, 0);
+}
+
+CASE(region, another_thread_is_refused)
+{
+	struct pmcctl_region *region = region_open(REGION_EVENTS, 0), *orphan;
+	uint64_t totals[2];
+
+	EXPECT_NE(NULL, in_thread(try_reading, region));
+
+	orphan = in_thread(open_and_exit, NULL);
+	EXPECT_EQ(PMCCTL_NOT_COUNTED, pmcctl_region_read(orphan, totals));
+	/* This thread inherits the stack of the last, and with it the thread pointer. */
+	EXPECT_NE(NULL, in_thread(try_reading, orphan));
+	pmcctl_region_close(orphan);
+	EXPECT_MEASURES(region);
+}
+
+static int status_of(pid_t child)
+{
+	int status = -1;
+
+	waitpid(child, &status, 0);
+	return status;
+}
+
+CASE(region, a_child_is_refused_and_the_parent_goes_on)
+{
+	for (int round = 0; round < 4; round++) {
+		struct pmcctl_region *region = region_open(REGION_EVENTS, round & 1 ? PMCCTL_NO_DIRECT : 0);
+		/* The system call alone runs no fork handlers. */
+		const pid_t child = round & 2 ? syscall(SYS_fork) : fork();
+
+		if (!child) {
+			const bool refused = is_refused(region);
+
+			pmcctl_region_close(region);
+			_exit(!refused || pmcctl_region_open(REGION_EVENTS, NULL, NULL));
+		}
+		EXPECT_EQ(0, status_of(child));
+		EXPECT_MEASURES(region);
+		pmcctl_region_close(region);
+	}
+}
+
+CASE(region, a_child_does_not_hold_the_session_and_can_have_its_own)
+{
+	struct pmcctl_region *region = region_open(REGION_EVENTS, PMCCTL_NO_DIRECT);
+	int ready[2], go[2];
+	char byte = 0;
+	pid_t child;
+	u32 status;
+
+	ASSERT_EQ(0, pipe(ready) || pipe(go));
+	child = fork();
+	if (!child) {
+		if (write(ready[1], &byte, 1) != 1 || read(go[0], &byte, 1) != 1)
+			_exit(1);
+		_exit(measure_spin(region_open(REGION_EVENTS, 0), LENGTH, &status) < LENGTH ||
+		      status || !is_refused(region));
+	}
+	EXPECT_EQ(1, read(ready[0], &byte, 1));
+	pmcctl_region_close(region);
+	EXPECT_EQ(0, first_session());
+	EXPECT_EQ(1, write(go[1], &byte, 1));
+	EXPECT_EQ(0, status_of(child));
+}
+
+static void *open_other_events(void *report)
+{
+	return pmcctl_region_open("cycles:u", NULL, report);
+}
+
+CASE(region, a_process_has_one_set_and_a_thread_one_region)
+{
+	struct pmcctl_region *region = region_open(REGION_EVENTS, 0);
+	struct pmcctl_report *report = pmcctl_report_new();
+
+	EXPECT_EQ(NULL, in_thread(open_other_events, report));
+	EXPECT_STREQ("busy", pmcctl_report_reason(report));
+	EXPECT_HAS(pmcctl_report_message(report), "counts something else");
+	EXPECT_EQ(NULL, pmcctl_region_open(REGION_EVENTS, NULL, report));
+	EXPECT_HAS(pmcctl_report_message(report), "measures itself already");
+	EXPECT_EQ(NULL, pmcctl_region_open("cycles,no_such_event", NULL, report));
+	EXPECT_STREQ("unknown-event", pmcctl_report_reason(report));
+	EXPECT_EQ(0, pmcctl_region_check(region, report));
+	EXPECT_STREQ("", pmcctl_report_reason(report));
+	EXPECT_MEASURES(region);
+}
+
+CASE(region, a_gap_is_flagged)
+{
+	struct pmcctl_region *region = region_open(REGION_EVENTS, 0);
+	struct pmcctl_session *session = session_attach_only();
+	uint64_t counts[2];
+
+	pmcctl_region_begin(region);
+	EXPECT_EQ(0, pmcctl_session_stop(session, NULL));
+	EXPECT_EQ(0, pmcctl_session_start(session, NULL));
+	pmcctl_region_end(region);
+	EXPECT_EQ(PMCCTL_INTERRUPTED, pmcctl_region_counts(region, counts));
+}
+
+static void *release_soon(void *session)
+{
+	usleep(20000);
+	pmcctl_session_release(session, NULL);
+	return NULL;
+}
+
+CASE(region, a_release_under_the_reader_is_flagged)
+{
+	for (int round = 0; round < 4; round++) {
+		struct pmcctl_region *region = region_open(REGION_EVENTS, round ? 0 : PMCCTL_NO_DIRECT);
+		struct pmcctl_session *session = session_attach_only();
+		uint64_t totals[2], last = 0;
+		pthread_t thread;
+		u32 status;
+
+		pthread_create(&thread, NULL, release_soon, session);
+		while (!(status = pmcctl_region_read(region, totals)))
+			last = totals[0];
+		pthread_join(thread, NULL);
+		EXPECT_EQ(PMCCTL_INTERRUPTED, status);
+		EXPECT_GE(totals[0], last);
+		EXPECT_EQ(-1, pmcctl_region_check(region, NULL));
+		pmcctl_session_close(session);
+		pmcctl_region_close(region);
+	}
+}
+
+CASE(region, a_clobbered_register_is_reported)
+{
+	struct pmcctl_report *report = pmcctl_report_new();
+	const char *name = ON_POWER ? "MMCR1" : "PERFEVTSEL0";
+	struct pmcctl_region *region;
+	uint64_t total;
+	u64 before;
+
+	NEEDS(can_see_registers(), "access to the registers");
+	region = region_open(raw_instructions(), 0);
+	before = reg_get(0, name);
+	reg_set(0, name, 0);
+	EXPECT_NE(0, before);
+	EXPECT_EQ(-1, pmcctl_region_check(region, report));
+	EXPECT_HAS(pmcctl_report_message(report), "clobbered");
+	EXPECT_STREQ("clobbered", pmcctl_status_name(pmcctl_region_read(region, &total)));
+}
+
+CASE(region, the_watchdog_is_paused_only_on_request)
+{
+	struct pmcctl_options options = PMCCTL_OPTIONS_INIT;
+	struct pmcctl_report *report = pmcctl_report_new();
+	const bool was_on = watchdog_is_on();
+	struct pmcctl_region *region = pmcctl_region_open(REGION_EVENTS, NULL, report);
+
+	EXPECT_EQ(was_on, watchdog_is_on());
+	EXPECT_EQ(was_on, !region);
+	if (!region) {
+		EXPECT_STREQ("busy", pmcctl_report_reason(report));
+		EXPECT_HAS(pmcctl_report_hint(report), "PMCCTL_PAUSE_WATCHDOG");
+		options.flags = PMCCTL_PAUSE_WATCHDOG;
+		region = pmcctl_region_open(REGION_EVENTS, &options, report);
+		EXPECT_HAS(pmcctl_report_warning(report, 0) ?: "", "paused the NMI watchdog");
+		EXPECT_FALSE(watchdog_is_on());
+	}
+	pmcctl_region_close(region);
+	EXPECT_EQ(was_on, watchdog_is_on());
+}
+
+#ifdef __x86_64__
+#define RDPMC_FILES "/sys/bus/event_source/devices/cpu*/rdpmc"
+
+CASE(region, falls_back_where_rdpmc_is_forbidden)
+{
+	struct pmcctl_report *report = pmcctl_report_new();
+	struct pmcctl_options options = PMCCTL_OPTIONS_INIT;
+	struct pmcctl_region *region;
+	bool said = false;
+	char before[16];
+	glob_t files;
+
+	ASSERT_EQ(0, glob(RDPMC_FILES, 0, NULL, &files));
+	snprintf(before, sizeof(before), "%ld", read_number(files.gl_pathv[0]));
+	ASSERT_TRUE(write_text(files.gl_pathv[0], "0"));
+	options.flags = PMCCTL_PAUSE_WATCHDOG;
+	region = pmcctl_region_open(REGION_EVENTS, &options, report);
+	EXPECT_NE(NULL, region);
+	if (region) {
+		EXPECT_FALSE(pmcctl_region_is_direct(region));
+		EXPECT_MEASURES(region);
+	}
+	pmcctl_region_close(region);
+	EXPECT_TRUE(write_text(files.gl_pathv[0], before));
+	for (size_t i = 0; pmcctl_report_warning(report, i); i++)
+		said |= !!strstr(pmcctl_report_warning(report, i), "each read is a system call");
+	EXPECT_TRUE(said);
+}
+
+CASE(region, a_child_does_not_inherit_rdpmc)
+{
+	pid_t child;
+
+	region_open(REGION_EVENTS, 0);
+	child = fork();
+	if (!child) {
+		setrlimit(RLIMIT_CORE, &(struct rlimit){});
+		asm volatile("rdpmc" : : "c"(0) : "rax", "rdx", "cc");
+		_exit(0);
+	}
+	EXPECT_TRUE(WIFSIGNALED(status_of(child)));
+}
+
+CASE(region, a_hybrid_counts_each_event_on_every_core_type)
+{
+	struct pmcctl_report *report = pmcctl_report_new();
+
+	NEEDS(model_is("adl") || model_is("lnl"), "a hybrid CPU");
+	/* Each core type would have two events, but not the same two. */
+	EXPECT_EQ(NULL, pmcctl_region_open("cpu_core/r3c/,branches,cpu_atom/rc0/", NULL, report));
+	EXPECT_HAS(pmcctl_report_message(report), "cpu_core/r3c/: a thread can run on any core type");
+}
+#endif
+
+TEST_HARNESS_MAIN
