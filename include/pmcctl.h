@@ -113,6 +113,8 @@ enum pmcctl_status {
 	PMCCTL_UNDERCOUNTING = 1 << 5,
 	PMCCTL_ESTIMATED = 1 << 16,
 	PMCCTL_NOT_COUNTED = 1 << 17,
+	PMCCTL_FILTERED = 1 << 24,
+	PMCCTL_INEFFECTIVE = 1 << 25,
 };
 
 /* The gravest doubt, as pmcctl's JSON has it, or "ok". */
@@ -193,6 +195,8 @@ PMCCTL_INLINE_ uint32_t pmcctl_region_cost(struct pmcctl_region *region, uint64_
  */
 struct pmcctl_view_ {
 	uintptr_t owner; /* the thread pointer; the kernel zeroes it in a child */
+	uint32_t doubts; /* what the library adds to @status */
+	uint32_t reserved;
 	uint64_t marks[2][PMCCTL_REGION_MAX_EVENTS];
 	uint32_t seq;
 	uint32_t nr_direct;
@@ -214,6 +218,20 @@ struct pmcctl_view_ {
 #define PMCCTL_VIEW_(region) ((struct pmcctl_view_ *)(void *)(region))
 #endif
 #define PMCCTL_AT_(member) __builtin_offsetof(struct pmcctl_view_, member)
+
+PMCCTL_INLINE_ uintptr_t pmcctl_thread_(void)
+{
+	uintptr_t pointer;
+
+#if defined(__x86_64__)
+	__asm__ __volatile__("mov %%fs:0, %0" : "=r"(pointer));
+#elif defined(__powerpc64__)
+	__asm__ __volatile__("mr %0, 13" : "=r"(pointer) : : "memory");
+#else
+	pointer = 1; /* the module does not run here, so no region is ever open */
+#endif
+	return pointer;
+}
 
 /* Begin or end, where it cannot be done inline */
 void pmcctl_region_mark_(struct pmcctl_region *region, int end) __attribute__((__cold__));
@@ -281,10 +299,8 @@ PMCCTL_INLINE_ uint64_t pmcctl_pmc_(uint32_t pmc)
 PMCCTL_INLINE_ int pmcctl_read_(const volatile struct pmcctl_view_ *view, uint64_t *to)
 {
 	uint32_t seq, nr, i;
-	uintptr_t self;
 
-	__asm__ __volatile__("mr %0, 13" : "=r"(self) : : "memory");
-	if (view->owner != self)
+	if (view->owner != pmcctl_thread_())
 		return 0;
 	do {
 		seq = view->seq;
@@ -312,7 +328,7 @@ PMCCTL_INLINE_ int pmcctl_read_(const volatile struct pmcctl_view_ *view, uint64
 PMCCTL_INLINE_ uint32_t pmcctl_region_read(struct pmcctl_region *region, uint64_t *totals)
 {
 	PMCCTL_READ_(region, totals, 0);
-	return PMCCTL_VIEW_(region)->status;
+	return PMCCTL_VIEW_(region)->status | PMCCTL_VIEW_(region)->doubts;
 slow:
 	return pmcctl_region_fetch(region, totals);
 }

@@ -59,9 +59,10 @@ static inline void meter_init(void)
 			read;                                                       \
 			first = (values)[0];                                        \
 			start = meter();                                            \
+			asm volatile("" : : "r"(values));                           \
 			for (int n = 0; n < NR_READS; n++) {                        \
 				read;                                               \
-				asm volatile("" : : "r"(values) : "memory");        \
+				asm volatile("" : : : "memory");                    \
 			}                                                           \
 			spent = meter() - start;                                    \
 			best = spent < best ? spent : best;                         \

@@ -38,6 +38,8 @@ part_read() {
 		return
 	fi
 	row 'In-process read' "$ours" 'perf read(2)' "$a" ''
+	# PAPI gives up at Debian's 3, even as root.
+	[ -z "${LAB_PROFILE-}" ] || echo 2 >/proc/sys/kernel/perf_event_paranoid
 	papi=$(LD_LIBRARY_PATH=. ./overhead_papi)
 	row '' "$ours" PAPI "${papi% *}" ''
 	measure read perf-page

@@ -6,6 +6,8 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
+#include "client.h"
+#include "findings.h"
 #include "fixture.h"
 #include "region.h"
 #include "spin.h"
@@ -292,6 +294,23 @@ CASE(region, a_clobbered_register_is_reported)
 	EXPECT_EQ(-1, pmcctl_region_check(region, report));
 	EXPECT_HAS(pmcctl_report_message(report), "clobbered");
 	EXPECT_STREQ("clobbered", pmcctl_status_name(pmcctl_region_read(region, &total)));
+}
+
+CASE(region, a_probes_findings_reach_the_status)
+{
+	struct findings findings = { .nr = 1 };
+	struct pmcctl_region *region;
+	struct pmcctl_error error;
+	struct target target;
+	uint64_t values[2];
+
+	ASSERT_EQ(0, client_find_target(&target, &error));
+	findings.pmus[0].core_id = target.pmus[0].hw.core_id;
+	findings.pmus[0].levels = PMCMOD_EVENT_NO_KERNEL;
+	ASSERT_EQ(0, findings_save(&findings, &error));
+	region = region_open(REGION_EVENTS, 0);
+	EXPECT_EQ(PMCCTL_INEFFECTIVE, pmcctl_region_read(region, values));
+	EXPECT_EQ(PMCCTL_INEFFECTIVE, pmcctl_region_cost(region, values));
 }
 
 CASE(region, the_watchdog_is_paused_only_on_request)

@@ -11,7 +11,7 @@
 
 /* One instruction to set the counter, then two a turn: 2,000,001 in all */
 #ifdef __powerpc64__
-#define LOOP() __asm__ __volatile__("mtctr %0; 1: nop; bdnz 1b" : : "r"(1000000UL) : "ctr")
+#define LOOP() __asm__ __volatile__(".balign 16; mtctr %0; 1: nop; bdnz 1b" : : "r"(1000000UL) : "ctr")
 #else
 #define LOOP() __asm__ __volatile__("mov $1000000, %%ecx; 1: dec %%ecx; jnz 1b" : : : "rcx", "cc")
 #endif

@@ -18,6 +18,8 @@
 #include <unistd.h>
 
 #include "../count.h"
+#include "../findings.h"
+#include "../layout.h"
 #include "../parse/parse.h"
 #include "../watchdog.h"
 #include "api.h"
@@ -76,14 +78,14 @@ static struct region_state *state_of(const struct pmcctl_region *region)
 	return (void *)((char *)region + RECORD_AT - page_size());
 }
 
-static uintptr_t thread_pointer(void)
+static u32 status_of(const struct pmcctl_region *region)
 {
-	return (uintptr_t)__builtin_thread_pointer();
+	return view_of(region)->status | view_of(region)->doubts;
 }
 
 static bool is_own(const struct pmcctl_region *region)
 {
-	return view_of(region)->owner == thread_pointer();
+	return view_of(region)->owner == pmcctl_thread_();
 }
 
 static void drop_lease(struct kept_lease *kept)
@@ -208,6 +210,28 @@ static int join(const char *events, const struct pmcctl_options *options, int le
 	return error_hint(&report->err, "Start it with 'pmcctl start', or close every region.");
 }
 
+/* What the last probe found wrong with any of the session's events */
+static int find_doubts(u64 id, u32 *doubts, struct pmcctl_error *err)
+{
+	const struct target *target = &process.client->target;
+	struct findings findings;
+	struct layout layout;
+
+	findings_load(&findings);
+	if (!findings.nr)
+		return 0;
+	if (layout_get(process.client, id, &layout, err))
+		return -1;
+	for (size_t i = 0; i < layout.nr_events; i++) {
+		const struct layout_event *event = &layout.events[i];
+
+		*doubts |= findings_doubts(&findings, &target->pmus[event->pmu].hw, &event->hw,
+					   event->counter);
+	}
+	layout_free(&layout);
+	return 0;
+}
+
 static struct pmcctl_region *map_region(int lease, struct pmcctl_error *err)
 {
 	const size_t page = page_size();
@@ -228,15 +252,17 @@ static struct pmcctl_region *open_on_lease(const char *events, const struct pmcc
 					   struct kept_lease *lease, struct pmcctl_report *report)
 {
 	struct pmcctl_region *region;
+	u32 doubts = 0;
 	u64 id = 0;
 
-	if (join(events, options, lease->fd, &id, report))
+	if (join(events, options, lease->fd, &id, report) || find_doubts(id, &doubts, &report->err))
 		return NULL;
 	region = map_region(lease->fd, &report->err);
 	if (!region)
 		return NULL;
 
-	PMCCTL_VIEW_(region)->owner = thread_pointer();
+	PMCCTL_VIEW_(region)->owner = pmcctl_thread_();
+	PMCCTL_VIEW_(region)->doubts = doubts;
 	*state_of(region) = (struct region_state){
 		.kept = view_of(region)->nr_direct ? NULL : lease,
 		.session = id,
@@ -343,7 +369,7 @@ static u32 read_stopped(const struct pmcctl_region *region, uint64_t *totals)
 		return read_nothing(region, totals);
 	for (u32 i = 0; i < view->nr_events; i++)
 		totals[i] = view->events[i].total;
-	return view->status | PMCCTL_INTERRUPTED;
+	return status_of(region) | PMCCTL_INTERRUPTED;
 }
 
 static u32 read_through_kernel(const struct pmcctl_region *region, uint64_t *totals)
@@ -355,13 +381,13 @@ static u32 read_through_kernel(const struct pmcctl_region *region, uint64_t *tot
 		return read_stopped(region, totals);
 	for (u32 i = 0; i < copy.nr_events; i++)
 		totals[i] = copy.events[i].total;
-	return copy.flags;
+	return copy.flags | view_of(region)->doubts;
 }
 
 uint32_t pmcctl_region_fetch(struct pmcctl_region *region, uint64_t *totals)
 {
 	PMCCTL_READ_(region, totals, 0);
-	return view_of(region)->status;
+	return status_of(region);
 slow:
 	return read_through_kernel(region, totals);
 }
@@ -383,10 +409,10 @@ uint32_t pmcctl_region_counts(const struct pmcctl_region *region, uint64_t *coun
 	for (u32 i = 0; i < view->nr_events; i++) {
 		/* It has begun again, and not ended. */
 		if (view->marks[1][i] < view->marks[0][i])
-			return read_nothing(region, counts) | view->status;
+			return read_nothing(region, counts) | status_of(region);
 		counts[i] = view->marks[1][i] - view->marks[0][i];
 	}
-	return view->status | doubts[0] | doubts[1];
+	return status_of(region) | doubts[0] | doubts[1];
 }
 
 static int check_region(struct pmcctl_region *region, struct pmcctl_report *report)
