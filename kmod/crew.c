@@ -31,7 +31,8 @@ void pmcmod_crew_call(struct pmcmod_work *work, void (*fn)(struct pmcmod_cpu *c)
 
 	cpus_read_lock();
 	call_online(work, fn);
-	for_each_cpu_andnot(cpu, work->cpus, cpu_online_mask) fn(per_cpu(pmcmod_cpus, cpu));
+	for_each_cpu_andnot(cpu, work->cpus, cpu_online_mask)
+		fn(per_cpu(pmcmod_cpus, cpu));
 	cpus_read_unlock();
 }
 

@@ -20,7 +20,7 @@ static int lease_open(struct inode *inode, struct file *file)
 	if (!perfmon_capable())
 		return -EPERM;
 
-	lease = kzalloc(sizeof(*lease), GFP_KERNEL_ACCOUNT);
+	lease = kzalloc_obj(*lease, GFP_KERNEL_ACCOUNT);
 	if (!lease)
 		return -ENOMEM;
 	lease->record = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);

@@ -5,6 +5,7 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "lease.h"
 #include "netlink.h"
 #include "reply.h"
@@ -223,7 +224,7 @@ static int pmcmod_doit(struct sk_buff *skb, struct genl_info *info)
 
 	if (err)
 		return err;
-	call = kmalloc(sizeof(*call), GFP_KERNEL);
+	call = kzalloc_obj(*call, GFP_KERNEL);
 	if (!call)
 		return -ENOMEM;
 	call->skb = skb;

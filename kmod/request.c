@@ -77,7 +77,8 @@ static unsigned int count_attrs(const struct genl_info *info, int type)
 	unsigned int nr = 0;
 	int rem;
 
-	for_each_top_attr(attr, info, rem) nr += nla_type(attr) == type;
+	for_each_top_attr(attr, info, rem)
+		nr += nla_type(attr) == type;
 	return nr;
 }
 
@@ -145,8 +146,7 @@ static int read_work(struct genl_info *info, struct pmcmod_work *work)
 	const struct nlattr *attr;
 	int rem, err = 0;
 
-	for_each_top_attr(attr, info, rem)
-	{
+	for_each_top_attr(attr, info, rem) {
 		if (nla_type(attr) == PMCMOD_A_CPU) {
 			err = read_cpu(info, attr, work);
 		} else if (nla_type(attr) == PMCMOD_A_SET) {
@@ -226,8 +226,7 @@ pid_t *pmcmod_request_pids(const struct genl_info *info, unsigned int *nr_pids)
 	int rem;
 
 	*nr_pids = 0;
-	for_each_top_attr(attr, info, rem)
-	{
+	for_each_top_attr(attr, info, rem) {
 		if (pids && nla_type(attr) == PMCMOD_A_PID)
 			pids[(*nr_pids)++] = min_t(u32, nla_get_u32(attr), INT_MAX);
 	}

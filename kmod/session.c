@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 #include <linux/suspend.h>
 
+#include "compat.h"
 #include "crew.h"
 #include "hw/hw.h"
 #include "pmu.h"
@@ -21,7 +22,7 @@ static bool asleep;
 
 struct pmcmod_session *pmcmod_session_draft(unsigned int nr_sets)
 {
-	struct pmcmod_session *draft = kzalloc(sizeof(*draft), GFP_KERNEL_ACCOUNT);
+	struct pmcmod_session *draft = kzalloc_obj(*draft, GFP_KERNEL_ACCOUNT);
 
 	if (!draft)
 		return NULL;

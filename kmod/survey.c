@@ -8,6 +8,7 @@
 #include <linux/smp.h>
 
 #include "bank.h"
+#include "compat.h"
 #include "hw/hw.h"
 #include "pmu.h"
 #include "survey.h"
@@ -90,7 +91,7 @@ static u64 try_counters(struct round *round, const struct cpumask *cpus)
 int pmcmod_survey(unsigned int pmu, const struct cpumask *cpus, bool trial,
 		  struct pmcmod_survey *survey)
 {
-	struct round *round = kzalloc(sizeof(*round), GFP_KERNEL);
+	struct round *round = kzalloc_obj(*round, GFP_KERNEL);
 	u64 tried = 0;
 	int err = 0;
 

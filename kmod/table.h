@@ -63,8 +63,7 @@ static __always_inline struct pmcmod_entry *pmcmod_table_find(const struct pmcmo
 	struct pmcmod_entry *entry;
 
 	do {
-		hlist_nulls_for_each_entry_rcu(entry, node, &table->buckets[bucket], node)
-		{
+		hlist_nulls_for_each_entry_rcu(entry, node, &table->buckets[bucket], node) {
 			/* Pairs with the release in pmcmod_table_add(). */
 			if (smp_load_acquire(&entry->task) == task)
 				return entry;

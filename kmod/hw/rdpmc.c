@@ -59,8 +59,7 @@ static struct mm_struct *get_another_mm(const struct mm_struct *mm)
 	struct task_struct *task;
 
 	rcu_read_lock();
-	for_each_process(task)
-	{
+	for_each_process(task) {
 		if (READ_ONCE(task->mm) != mm)
 			other = get_task_mm(task);
 		if (other)

@@ -70,8 +70,7 @@ char *cpulist_format(const struct cpulist *list)
 
 	if (!out)
 		return NULL;
-	cpulist_for_each(cpu, list)
-	{
+	cpulist_for_each(cpu, list) {
 		const unsigned int first = cpu;
 
 		while (cpulist_has(list, cpu + 1))

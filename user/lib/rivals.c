@@ -15,14 +15,15 @@ static bool has_perf_event(const char *pid)
 	const struct dirent *entry;
 	bool found = false;
 	DIR *fds;
+	int dir;
 
 	snprintf(path, sizeof(path), "/proc/%s/fd", pid);
 	fds = opendir(path);
 	if (!fds)
 		return false;
-	while (!found && (entry = readdir(fds))) {
-		found = readlinkat(dirfd(fds), entry->d_name, link, sizeof(link)) ==
-				sizeof(link) - 1 &&
+	dir = dirfd(fds);
+	while (dir >= 0 && !found && (entry = readdir(fds))) {
+		found = readlinkat(dir, entry->d_name, link, sizeof(link)) == sizeof(link) - 1 &&
 			!memcmp(link, PERF_LINK, sizeof(link) - 1);
 	}
 	closedir(fds);

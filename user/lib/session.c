@@ -191,7 +191,8 @@ static size_t request_size(const struct creation *creation)
 	unsigned int cpu;
 
 	if (request->cpus) {
-		cpulist_for_each(cpu, request->cpus) attrs++;
+		cpulist_for_each(cpu, request->cpus)
+			attrs++;
 	}
 	return attrs * ATTR_SIZE + request->list->nr * EVENT_SIZE;
 }
@@ -231,7 +232,8 @@ static int send_new(struct client *client, void *arg, struct pmcctl_error *err)
 	if (request->max_tasks)
 		nla_put_u32(msg, PMCMOD_A_MAX_TASKS, request->max_tasks);
 	if (request->cpus) {
-		cpulist_for_each(cpu, request->cpus) nla_put_u32(msg, PMCMOD_A_CPU, cpu);
+		cpulist_for_each(cpu, request->cpus)
+			nla_put_u32(msg, PMCMOD_A_CPU, cpu);
 	}
 	for (size_t i = 0; i < request->nr_pids; i++)
 		nla_put_u32(msg, PMCMOD_A_PID, request->pids[i]);
@@ -285,8 +287,7 @@ static int check_cpus(const struct client *client, const struct session_request 
 	const struct event_list *list = request->list;
 	unsigned int cpu, pmu;
 
-	cpulist_for_each(cpu, request->cpus)
-	{
+	cpulist_for_each(cpu, request->cpus) {
 		for (pmu = 0; pmu < PMCMOD_MAX_PMUS && !cpulist_has(&client->cpus[pmu], cpu); pmu++)
 			continue;
 		if (pmu == PMCMOD_MAX_PMUS) {
