@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A detached session from program to release, as a user sees it. */
+#include <pmcmod/version.h>
+
 #include "fixture.h"
 #include "spin.h"
 
@@ -177,7 +179,9 @@ CASE(program, says_how_to_load_the_module)
 	struct output out;
 
 	NEEDS(getenv("PMCMOD_KO"), "PMCMOD_KO, to load the module again");
+	EXPECT_HAS(run("pmcctl --version").out, "; pmcmod " PMCMOD_VERSION "\n");
 	ASSERT_EQ(0, run("rmmod pmcmod").status);
+	EXPECT_HAS(run("pmcctl --version").out, "pmcmod is not loaded");
 	out = pmcctl("program cycles");
 	EXPECT_EQ(1, out.status);
 	EXPECT_STREQ("no-module", text_at(&out, "reason"));

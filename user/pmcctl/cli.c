@@ -34,8 +34,7 @@ static error_t parse_common(int key, char *arg, struct argp_state *state)
 	}
 }
 
-/* A bad option ends the parse, but its refusal must be JSON even if --json comes after it. */
-static bool wants_json(int argc, char **argv)
+bool cli_wants_json(int argc, char **argv)
 {
 	for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
 		if (!strcmp(argv[i], "--json"))
@@ -87,7 +86,7 @@ int cli_parse(struct cli *cli, const struct argp *argp, int argc, char **argv, v
 	if (!ret)
 		return 0;
 
-	cli->json |= wants_json(argc, argv);
+	cli->json |= cli_wants_json(argc, argv);
 	error_format_hint(&cli->err, "See 'pmcctl %s --help'.", cli->command);
 	return cli_fail(cli);
 }

@@ -32,6 +32,8 @@ struct cli {
  */
 int cli_parse(struct cli *cli, const struct argp *argp, int argc, char **argv, void *input);
 error_t cli_usage(const struct argp_state *state, const char *fmt, ...) __printf(2, 3);
+/* For a refusal that comes before --json could be parsed. */
+bool cli_wants_json(int argc, char **argv);
 
 /* Reports cli->err, and returns the exit status for it. */
 int cli_fail(struct cli *cli);

@@ -10,7 +10,18 @@
 #include "session_view.h"
 #include "watchdog.h"
 
+/* argp hands no input through a level without a parser. */
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+	(void)arg;
+	if (key != ARGP_KEY_INIT)
+		return ARGP_ERR_UNKNOWN;
+	state->child_inputs[0] = state->input;
+	return 0;
+}
+
 static const struct argp info_argp = {
+	.parser = parse,
 	.doc = "Describe the CPU and its counters, and say what stands in the way of counting."
 	       "\vIt says more when it can ask the module.",
 	.children = (const struct argp_child[]){ { .argp = &target_argp }, {} },

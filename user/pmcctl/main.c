@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include <pmcmod/version.h>
+
 #include "commands.h"
 #include "watchdog.h"
 
@@ -34,7 +36,27 @@ static void print_help(FILE *out)
 	      out);
 	for (const struct command *command = commands; command->name; command++)
 		fprintf(out, "  %-9s %s\n", command->name, command->summary);
-	fputs("\nEvery command takes --json and --help.\n", out);
+	fputs("\nEvery command takes --json and --help. --version shows the tool's and the module's.\n",
+	      out);
+}
+
+/* From sysfs, so that it needs no privilege. */
+static void print_version(void)
+{
+	FILE *file = fopen("/sys/module/" PMCMOD_FAMILY_NAME "/version", "re");
+	char module[32] = "";
+
+	if (file) {
+		if (fscanf(file, "%31s", module) != 1)
+			module[0] = '\0';
+		fclose(file);
+	}
+	printf("pmcctl %s; ", PMCMOD_VERSION);
+	if (!module[0])
+		puts("pmcmod is not loaded");
+	else
+		printf("pmcmod %s%s\n", module,
+		       strcmp(module, PMCMOD_VERSION) ? ", which differs: reload it" : "");
 }
 
 static int dispatch(struct cli *cli, int argc, char **argv)
@@ -47,6 +69,10 @@ static int dispatch(struct cli *cli, int argc, char **argv)
 		print_help(stdout);
 		return EXIT_SUCCESS;
 	}
+	if (!strcmp(argv[0], "--version")) {
+		print_version();
+		return EXIT_SUCCESS;
+	}
 	for (const struct command *command = commands; command->name; command++) {
 		if (!strcmp(argv[0], command->name)) {
 			cli->command = command->name;
@@ -55,6 +81,7 @@ static int dispatch(struct cli *cli, int argc, char **argv)
 			return command->run(cli, argc, argv);
 		}
 	}
+	cli->json = cli_wants_json(argc, argv);
 	error_format(&cli->err, PMCMOD_REASON_USAGE, "there is no command '%s'", argv[0]);
 	error_format_hint(&cli->err, "See 'pmcctl --help'.");
 	return cli_fail(cli);
