@@ -221,9 +221,8 @@ struct pmcmod_cpu *pmcmod_cpu_alloc(struct pmcmod_work *work, unsigned int cpu)
 {
 	struct pmcmod_cpu *c;
 
-	/* Not vmalloc: the scheduler touches this. */
-	c = kzalloc_node(struct_size(c, totals, work->nr_sets + 1), GFP_KERNEL_ACCOUNT,
-			 cpu_to_node(cpu));
+	c = kvzalloc_node(struct_size(c, totals, work->nr_sets + 1), GFP_KERNEL_ACCOUNT,
+			  cpu_to_node(cpu));
 	if (!c)
 		return NULL;
 	c->work = work;

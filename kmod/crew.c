@@ -41,7 +41,7 @@ static void free_cpus(const struct pmcmod_work *work)
 	int cpu;
 
 	for_each_cpu(cpu, work->cpus) {
-		kfree(per_cpu(pmcmod_cpus, cpu));
+		kvfree(per_cpu(pmcmod_cpus, cpu));
 		per_cpu(pmcmod_cpus, cpu) = NULL;
 	}
 }

@@ -2,6 +2,7 @@
 #include <linux/cpu.h>
 #include <linux/cred.h>
 #include <linux/pid.h>
+#include <linux/reboot.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/security.h>
@@ -37,7 +38,11 @@ struct pmcmod_session *pmcmod_session_draft(unsigned int nr_sets)
 
 void pmcmod_session_discard(struct pmcmod_session *draft)
 {
-	if (draft->work.reader)
+	/*
+	 * If it was deleted under its leases, a thread may have been about to read
+	 * a counter. That must not fault, so the process keeps the right.
+	 */
+	if (draft->work.reader && !draft->nr_leases)
 		pmcmod_hw_revoke(draft->work.reader);
 	if (draft->mm)
 		mmdrop(draft->mm);
@@ -283,30 +288,51 @@ void pmcmod_session_end_lease(struct pmcmod_lease *lease)
 		pmcmod_tasks_leave(lease->thread, lease->record);
 }
 
-static int sessions_power_event(struct notifier_block *block, unsigned long event, void *unused)
+static void sessions_suspend(bool suspended)
 {
 	struct pmcmod_session *session;
 
 	mutex_lock(&pmcmod_session_lock);
-	asleep = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
-		 event == PM_RESTORE_PREPARE;
+	asleep = suspended;
 	list_for_each_entry(session, &sessions, link)
 		pmcmod_crew_suspend(&session->work, asleep);
 	mutex_unlock(&pmcmod_session_lock);
+}
+
+static int sessions_power_event(struct notifier_block *block, unsigned long event, void *unused)
+{
+	sessions_suspend(event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
+			 event == PM_RESTORE_PREPARE);
+	return NOTIFY_OK;
+}
+
+/* kexec keeps the registers, and the next kernel's perf rejects a PMU that is all in use. */
+static int sessions_reboot_event(struct notifier_block *block, unsigned long event, void *unused)
+{
+	sessions_suspend(true);
 	return NOTIFY_OK;
 }
 
 static struct notifier_block power_notifier = { .notifier_call = sessions_power_event };
+static struct notifier_block reboot_notifier = { .notifier_call = sessions_reboot_event };
 
 int __init pmcmod_sessions_init(void)
 {
-	return register_pm_notifier(&power_notifier);
+	int err = register_pm_notifier(&power_notifier);
+
+	if (err)
+		return err;
+	err = register_reboot_notifier(&reboot_notifier);
+	if (err)
+		unregister_pm_notifier(&power_notifier);
+	return err;
 }
 
 void pmcmod_sessions_exit(void)
 {
 	struct pmcmod_session *session;
 
+	unregister_reboot_notifier(&reboot_notifier);
 	unregister_pm_notifier(&power_notifier);
 	mutex_lock(&pmcmod_session_lock);
 	while ((session = pmcmod_session_next(0)))

@@ -22,7 +22,7 @@ static struct task_struct *holder;
 static struct perf_event *held;
 static struct pm_qos_request shallow_idle;
 
-static int never_woken(void *unused)
+static int do_nothing(void *unused)
 {
 	return 0;
 }
@@ -46,9 +46,11 @@ int pmcmod_hw_claim(const struct pmc_pmu *pmu, struct pmcmod_refusal *refusal)
 		return pmcmod_refuse_perf_busy(refusal);
 	release_pmc_hardware();
 
-	holder = kthread_create(never_woken, NULL, "pmcmod");
+	holder = kthread_create(do_nothing, NULL, "pmcmod");
 	if (IS_ERR(holder))
 		return PTR_ERR(holder);
+	/* A thread that was never woken adds to the load average, and is reported as hung. */
+	kthread_park(holder);
 
 	held = perf_event_create_kernel_counter(&attr, -1, holder, NULL, NULL);
 	err = PTR_ERR_OR_ZERO(held);
