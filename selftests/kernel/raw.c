@@ -32,11 +32,11 @@ struct nl_msg *raw_request(const struct raw *raw, int cmd, int flags)
 	return msg;
 }
 
-void raw_put_set(struct nl_msg *msg, u64 code, u64 extra, unsigned int nr)
+void raw_put_set_on(struct nl_msg *msg, u32 pmu, u64 code, u64 extra, unsigned int nr)
 {
 	struct nlattr *set = nla_nest_start(msg, PMCMOD_A_SET);
 
-	nla_put_u32(msg, PMCMOD_A_SET_PMU, 0);
+	nla_put_u32(msg, PMCMOD_A_SET_PMU, pmu);
 	while (nr--) {
 		struct nlattr *event = nla_nest_start(msg, PMCMOD_A_SET_EVENT);
 
@@ -46,6 +46,11 @@ void raw_put_set(struct nl_msg *msg, u64 code, u64 extra, unsigned int nr)
 		nla_nest_end(msg, event);
 	}
 	nla_nest_end(msg, set);
+}
+
+void raw_put_set(struct nl_msg *msg, u64 code, u64 extra, unsigned int nr)
+{
+	raw_put_set_on(msg, 0, code, extra, nr);
 }
 
 void raw_send(const struct raw *raw, struct nl_msg *msg)
@@ -69,11 +74,12 @@ static u64 nested_number(const struct nlattr *nest, int type)
 static void take_reply(struct nlmsghdr *nlh, struct answer *answer)
 {
 	const struct nlattr *refusal = nlmsg_find_attr(nlh, GENL_HDRLEN, PMCMOD_A_REFUSAL);
+	const struct nlattr *count = nlmsg_find_attr(nlh, GENL_HDRLEN, PMCMOD_A_COUNT);
 	const struct nlattr *id = nlmsg_find_attr(nlh, GENL_HDRLEN, PMCMOD_A_ID);
 
 	answer->nr_messages++;
-	answer->first_value += nested_number(nlmsg_find_attr(nlh, GENL_HDRLEN, PMCMOD_A_COUNT),
-					     PMCMOD_A_COUNT_VALUE);
+	answer->first_value += nested_number(count, PMCMOD_A_COUNT_VALUE);
+	answer->first_flags |= nested_number(count, PMCMOD_A_COUNT_FLAGS);
 	if (id)
 		answer->id = nla_get_u64(id);
 	if (!refusal)

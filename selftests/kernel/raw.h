@@ -20,6 +20,7 @@ struct answer {
 	unsigned int nr_messages;
 	u64 id;
 	u64 first_value; /* of each counts message, summed */
+	u32 first_flags;
 	u32 reason;
 	u64 bits;
 	u64 other_session;
@@ -32,6 +33,7 @@ struct raw raw_open(void);
 struct nl_msg *raw_request(const struct raw *raw, int cmd, int flags);
 /* A set of @nr times @code, in user mode only. */
 void raw_put_set(struct nl_msg *msg, u64 code, u64 extra, unsigned int nr);
+void raw_put_set_on(struct nl_msg *msg, u32 pmu, u64 code, u64 extra, unsigned int nr);
 /* Frees @msg. */
 void raw_send(const struct raw *raw, struct nl_msg *msg);
 struct answer raw_receive(const struct raw *raw);

@@ -11,6 +11,7 @@ CACHE=$(realpath -m "${PMCMOD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pmcmod}")
 OUT=$(realpath -m "${LAB_OUT:-$TOP/build/lab}")
 
 KERNELS=(6.1 6.12 latest)
+DEBUG_KERNELS=(debug rt)
 
 say() {
 	echo "lab: $*" >&2
@@ -31,8 +32,8 @@ triplet() {
 }
 
 check_kernel() {
-	[[ $1 != *' '* && " ${KERNELS[*]} " == *" $1 "* ]] ||
-		die "unknown KERNEL '$1': use one of ${KERNELS[*]}"
+	[[ $1 != *' '* && " ${KERNELS[*]} ${DEBUG_KERNELS[*]} " == *" $1 "* ]] ||
+		die "unknown KERNEL '$1': use one of ${KERNELS[*]} ${DEBUG_KERNELS[*]}"
 }
 
 # lock FILE: waits for FILE's lock and holds it until this shell or subshell ends.

@@ -10,7 +10,7 @@ lab-piece = $(or $(shell $(LAB)/fetch $(1)),$(error cannot fetch $(1)))
 
 export LAB_OUT := $(abspath $(O))/lab
 
-.PHONY: lab demo test test-host test-all lint format
+.PHONY: lab demo test test-host test-all torture lint format
 lab:
 	@$(LAB)/boot
 
@@ -25,6 +25,10 @@ test-host:
 
 test-all:
 	@$(LAB)/test all
+
+# To bash, SECONDS in the environment would mean something else.
+torture:
+	@$(LAB)/debug/torture '$(SECONDS)'
 
 lint:
 	@$(LAB)/lint

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "client.h"
+#include "machine.h"
+#include "spin.h"
+#include "stress.h"
+#include "watchdog.h"
+
+#define LOOP (SPIN_LONG / 10)
+
+static unsigned short dice_state[3];
+
+struct nl_msg *order_request(const struct raw *raw, const struct order *order)
+{
+	const unsigned int nr_pmus =
+		raw_call(raw, raw_request(raw, PMCMOD_CMD_PMU_GET, NLM_F_DUMP)).nr_messages;
+	struct nl_msg *msg = raw_request(raw, PMCMOD_CMD_SESSION_NEW, 0);
+
+	for (unsigned int i = 0; i < nr_pmus * (order->extra_sets + 1); i++)
+		raw_put_set_on(msg, i % nr_pmus, raw_instructions_code(), 0, 1 + i / nr_pmus % 2);
+	nla_put_u32(msg, PMCMOD_A_SCOPE, order->scope);
+	nla_put_u32(msg, PMCMOD_A_FLAGS, order->flags);
+	nla_put_u32(msg, PMCMOD_A_ROTATE_US, PMCMOD_MIN_ROTATE_US);
+	if (order->pid)
+		nla_put_u32(msg, PMCMOD_A_PID, order->pid);
+	if (order->lease)
+		nla_put_u32(msg, PMCMOD_A_LEASE_FD, order->lease);
+	if (order->max_tasks)
+		nla_put_u32(msg, PMCMOD_A_MAX_TASKS, order->max_tasks);
+	if (order->cpu)
+		nla_put_u32(msg, PMCMOD_A_CPU, *order->cpu);
+	return msg;
+}
+
+struct answer order_place(const struct raw *raw, const struct order *order)
+{
+	return raw_call(raw, order_request(raw, order));
+}
+
+struct answer session_act(const struct raw *raw, u64 id, enum pmcmod_action action)
+{
+	struct nl_msg *msg = raw_request(raw, PMCMOD_CMD_SESSION_SET, 0);
+
+	nla_put_u64(msg, PMCMOD_A_ID, id);
+	nla_put_u32(msg, PMCMOD_A_ACTION, action);
+	return raw_call(raw, msg);
+}
+
+struct answer session_counts(const struct raw *raw, u64 id)
+{
+	return raw_id(raw, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, id);
+}
+
+unsigned int sessions_alive(const struct raw *raw)
+{
+	return raw_call(raw, raw_request(raw, PMCMOD_CMD_SESSION_GET, NLM_F_DUMP)).nr_messages;
+}
+
+int lease_open(void)
+{
+	struct pmcctl_error error;
+
+	return client_open_lease(&error);
+}
+
+void make_watchdog_yield(void)
+{
+	struct pmcctl_error error;
+	int lock;
+
+	if (!watchdog_is_on())
+		return;
+	lock = watchdog_pause(&error);
+	if (lock < 0)
+		errx(EXIT_FAILURE, "%s", error.message);
+	watchdog_end_pause(lock, NULL, true);
+}
+
+int perf_open_instructions(void)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.config = PERF_COUNT_HW_INSTRUCTIONS,
+		.exclude_kernel = 1,
+	};
+
+	return syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* QEMU's POWER adds the kernel's instructions, and a debug kernel has many. */
+static bool is_one_loop(const char *who, u64 count)
+{
+	if (count >= LOOP && (count <= LOOP + LOOP / 20 || (ON_POWER && is_emulated())))
+		return true;
+	warnx("%s counted %llu of %llu instructions", who, count, LOOP);
+	return false;
+}
+
+bool perf_counts_right(void)
+{
+	u64 count = 0;
+	int fd;
+
+	run_on(0);
+	fd = perf_open_instructions();
+	spin(LOOP);
+	if (fd < 0 || read(fd, &count, sizeof(count)) < 0)
+		warn("perf");
+	close(fd);
+	return is_one_loop("perf", count);
+}
+
+bool module_counts_right(void)
+{
+	const struct raw raw = raw_open();
+	const struct answer made = order_place(
+		&raw, &(struct order){ .scope = PMCMOD_SCOPE_THREAD, .pid = getpid() });
+	struct answer counts;
+
+	spin(LOOP);
+	session_act(&raw, made.id, PMCMOD_ACTION_STOP);
+	counts = session_counts(&raw, made.id);
+	raw_id(&raw, PMCMOD_CMD_SESSION_DEL, 0, made.id);
+	nl_socket_free(raw.sock);
+	if (made.error)
+		warnx("%s: %s", strerror(made.error), made.message);
+	return is_one_loop("pmcmod", counts.first_value) &&
+	       !(counts.first_flags & PMCMOD_COUNT_CLOBBERED);
+}
+
+int module_load(void)
+{
+	const int fd = open(getenv("PMCMOD_KO"), O_RDONLY | O_CLOEXEC);
+	const int error = fd < 0 || syscall(SYS_finit_module, fd, "", 0) ? errno : 0;
+
+	close(fd);
+	return error;
+}
+
+int module_unload(void)
+{
+	return syscall(SYS_delete_module, PMCMOD_FAMILY_NAME, O_NONBLOCK) ? errno : 0;
+}
+
+pid_t repeat_in_child(void (*step)(void))
+{
+	const pid_t pid = fork();
+
+	if (pid < 0)
+		err(EXIT_FAILURE, "fork");
+	if (pid)
+		return pid;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	for (;;)
+		step();
+}
+
+bool end_child(pid_t pid)
+{
+	int status;
+
+	kill(pid, SIGKILL);
+	return waitpid(pid, &status, 0) == pid && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+}
+
+/* From a thread that is not the leader, exec also takes over the leader's id. */
+static void *exec_true(void *unused)
+{
+	execlp("true", "true", NULL);
+	err(EXIT_FAILURE, "true");
+}
+
+void breed(void)
+{
+	const u32 fate = dice(4);
+	pthread_t thread;
+	const pid_t pid = fork();
+
+	if (pid) {
+		waitpid(pid, NULL, 0);
+		return;
+	}
+	if (fate == 0)
+		exec_true(NULL);
+	if (fate == 1 && !pthread_create(&thread, NULL, exec_true, NULL))
+		pthread_join(thread, NULL);
+	_exit(0);
+}
+
+u64 setting(const char *name, u64 otherwise)
+{
+	const char *text = getenv(name);
+	char *end;
+	u64 value;
+
+	if (!text || !*text)
+		return otherwise;
+	errno = 0;
+	value = strtoull(text, &end, 10);
+	if (*end || errno || *text == '-')
+		errx(EXIT_FAILURE, "%s must be a number, not '%s'", name, text);
+	return value;
+}
+
+void dice_seed(unsigned int stream)
+{
+	const u64 seed = setting("SEED", 1);
+
+	if (!stream)
+		dprintf(STDOUT_FILENO, "# SEED=%llu\n", seed);
+	dice_state[0] = stream;
+	dice_state[1] = seed;
+	dice_state[2] = seed >> 16;
+}
+
+u64 dice_bits(void)
+{
+	const u64 high = jrand48(dice_state);
+
+	return high << 32 | (u32)jrand48(dice_state);
+}
+
+u32 dice(u32 sides)
+{
+	return erand48(dice_state) * sides;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the tests that mistreat the module share. */
+#ifndef SELFTESTS_STRESS_H
+#define SELFTESTS_STRESS_H
+
+#include <sys/types.h>
+
+#include "raw.h"
+
+/* A session that counts user-mode instructions. All zeros asks for a detached one on all CPUs. */
+struct order {
+	enum pmcmod_scope scope;
+	u32 flags;
+	unsigned int extra_sets; /* on each core type, to rotate as fast as is allowed */
+	pid_t pid;
+	int lease;
+	u32 max_tasks;
+	const int *cpu;
+};
+
+struct nl_msg *order_request(const struct raw *raw, const struct order *order);
+struct answer order_place(const struct raw *raw, const struct order *order);
+struct answer session_act(const struct raw *raw, u64 id, enum pmcmod_action action);
+struct answer session_counts(const struct raw *raw, u64 id);
+unsigned int sessions_alive(const struct raw *raw);
+/* Returns a descriptor, or -1. */
+int lease_open(void);
+
+/* Until machine_clean_up(). */
+void make_watchdog_yield(void);
+/* An event for this thread's user-mode instructions, or -1. */
+int perf_open_instructions(void);
+/* Whether each counts a loop of known length; if not, they say what they saw. */
+bool perf_counts_right(void);
+bool module_counts_right(void);
+
+/* These return an errno, or 0. */
+int module_load(void);
+int module_unload(void);
+
+/* Repeats @step in a child until end_child(), or until this process dies. */
+pid_t repeat_in_child(void (*step)(void));
+/* Returns whether it was still running. */
+bool end_child(pid_t pid);
+/* A step that forks, and in the child starts a thread or execs. */
+void breed(void);
+
+/* A number from the environment. */
+u64 setting(const char *name, u64 otherwise);
+/* From SEED, which it logs; a @stream for each process keeps their choices apart. */
+void dice_seed(unsigned int stream);
+u64 dice_bits(void);
+/* 0 to @sides - 1 */
+u32 dice(u32 sides);
+
+#endif /* SELFTESTS_STRESS_H */

@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * For TORTURE_SECONDS in all, clients create, read, delete and abandon sessions
+ * while CPUs, tasks, perf and the module come and go. SEED decides what each
+ * process does; the scheduler decides how that interleaves.
+ */
+#include <err.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <time.h>
+
+#include "fixture.h"
+#include "spin.h"
+#include "stress.h"
+
+#define MAX_SECONDS   86400
+/* How long past its time a run may wait for a deed that has not come about yet */
+#define GRACE_SECONDS 120
+
+enum deed { SESSIONS, READS, KILLS, HOTPLUGS, RELOADS, PERF_EVENTS, NR_DEEDS };
+
+/* Shared by all the processes */
+static struct {
+	u64 deeds[NR_DEEDS];
+	bool failed;
+	bool ending;
+} *score;
+
+static pid_t breeder;
+
+SESSION_FIXTURE(torture)
+
+static void note(enum deed deed)
+{
+	__atomic_fetch_add(&score->deeds[deed], 1, __ATOMIC_RELAXED);
+}
+
+static bool is_over(void)
+{
+	return __atomic_load_n(&score->ending, __ATOMIC_RELAXED);
+}
+
+#define fail(...) (score->failed = true, errx(EXIT_FAILURE, __VA_ARGS__))
+
+static void nap(u32 max_ms)
+{
+	usleep(dice(max_ms * 1000));
+}
+
+/* Returns whether it succeeded. The others take sessions, CPUs and the module away at any time. */
+static bool check(const char *what, const struct answer answer)
+{
+	if (!answer.error || answer.error == EBUSY || answer.error == ESRCH ||
+	    answer.error == ENOENT || strstr(answer.extack, "no such CPU"))
+		return !answer.error;
+	fail("%s: %s: %s %s", what, strerror(answer.error), answer.extack, answer.message);
+}
+
+static struct order random_order(int *cpu)
+{
+	struct order order = { .scope = dice(PMCMOD_SCOPE_SELF + 1), .extra_sets = dice(3) };
+
+	*cpu = dice(2);
+	order.flags = (dice(4) ? PMCMOD_SESSION_NO_TRIAL : 0) | (dice(8) ? 0 : PMCMOD_SESSION_STOPPED);
+	order.max_tasks = 1 + dice(64);
+	if (order.scope == PMCMOD_SCOPE_SELF || dice(2))
+		order.lease = lease_open();
+
+	if (order.scope == PMCMOD_SCOPE_CPU) {
+		order.cpu = dice(2) ? cpu : NULL;
+	} else if (order.scope == PMCMOD_SCOPE_SELF) {
+		order.extra_sets = 0;
+		order.flags |= dice(2) ? PMCMOD_SESSION_USER_READ : 0;
+	} else {
+		order.pid = dice(2) ? breeder : getpid();
+		order.flags |= dice((PMCMOD_SESSION_INHERIT | PMCMOD_SESSION_ON_EXEC) + 1);
+	}
+	return order;
+}
+
+/* Returns the new total. */
+static u64 read_on_from(const struct raw *raw, u64 id, u64 total)
+{
+	const struct answer counts = session_counts(raw, id);
+
+	if (!check("counts-get", counts))
+		return total;
+	if (counts.first_value < total)
+		fail("a total fell from %llu to %llu", total, counts.first_value);
+	note(READS);
+	return counts.first_value;
+}
+
+static void use_session(const struct raw *raw, u64 id, int lease)
+{
+	struct pmcmod_record record;
+	u64 total = 0, own = 0;
+
+	for (u32 steps = dice(16); steps; steps--) {
+		const u32 step = dice(8);
+
+		if (step <= PMCMOD_ACTION_RESET)
+			check("session-set", session_act(raw, id, step));
+		else if (step == 3)
+			check("regs-get", raw_id(raw, PMCMOD_CMD_REGS_GET, NLM_F_DUMP, id));
+		else if (step == 4)
+			breed();
+		else
+			spin(SPIN_LONG / 1000);
+		total = read_on_from(raw, id, step == PMCMOD_ACTION_RESET ? 0 : total);
+
+		if (lease && read(lease, &record, sizeof(record)) > 0) {
+			if (record.events[0].total < own)
+				fail("a thread's total fell from %llu", own);
+			own = record.events[0].total;
+		}
+	}
+}
+
+static void be_client(void)
+{
+	int cpu;
+	const struct order order = random_order(&cpu);
+	const struct raw raw = raw_open();
+	struct answer made;
+
+	if (raw.family < 0 || order.lease < 0)
+		return;
+	made = order_place(&raw, &order);
+	if (check("session-new", made)) {
+		note(SESSIONS);
+		use_session(&raw, made.id, order.lease);
+		if (dice(2))
+			check("session-del", raw_id(&raw, PMCMOD_CMD_SESSION_DEL, 0, made.id));
+	} else if (made.other_session && !dice(3)) {
+		check("session-del", raw_id(&raw, PMCMOD_CMD_SESSION_DEL, 0, made.other_session));
+	}
+}
+
+static void run_client(void)
+{
+	const u32 stream = 1 + dice(UINT16_MAX);
+	const pid_t pid = fork();
+	int status;
+
+	if (!pid) {
+		dice_seed(stream);
+		be_client();
+		_exit(0);
+	}
+	if (!dice(3)) {
+		nap(100);
+		kill(pid, SIGKILL);
+	}
+	if (pid < 0 || waitpid(pid, &status, 0) != pid || (status && status != SIGKILL))
+		fail("a client failed");
+	if (status)
+		note(KILLS);
+	nap(50);
+}
+
+static void cycle_cpu(void)
+{
+	if (!set_cpu_online(1, false))
+		fail("CPU 1 did not go offline: %m");
+	nap(200);
+	if (!set_cpu_online(1, true))
+		fail("CPU 1 did not come back: %m");
+	note(HOTPLUGS);
+	nap(1000);
+}
+
+static void reload_module(void)
+{
+	int error;
+
+	nap(1000);
+	while ((error = module_unload()) == EWOULDBLOCK && !is_over())
+		nap(20);
+	if (error == EWOULDBLOCK)
+		return;
+	error = error ?: module_load();
+	if (error)
+		fail("reloading: %s", strerror(error));
+	note(RELOADS);
+}
+
+/* Whenever perf gets its event, it must count all of a loop. */
+static void use_perf(void)
+{
+	const int fd = perf_open_instructions();
+	u64 count;
+
+	if (fd < 0 && errno != EBUSY)
+		fail("perf_event_open: %m");
+	if (fd >= 0) {
+		spin(SPIN_LONG / 100);
+		if (read(fd, &count, sizeof(count)) < 0 || count < SPIN_LONG / 100)
+			fail("perf counted %llu of %llu instructions", count, SPIN_LONG / 100);
+		close(fd);
+		note(PERF_EVENTS);
+	}
+	nap(300);
+}
+
+static void breed_and_nap(void)
+{
+	breed();
+	nap(20);
+}
+
+/* Unlike the breeder, these must end between two steps. */
+static pid_t start_actor(void (*step)(void), unsigned int stream)
+{
+	const pid_t pid = fork();
+
+	if (pid)
+		return pid;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	dice_seed(stream);
+	while (!is_over())
+		step();
+	_exit(0);
+}
+
+static bool all_done(unsigned int nr_deeds)
+{
+	for (unsigned int i = 0; i < nr_deeds; i++) {
+		if (!score->deeds[i])
+			return false;
+	}
+	return true;
+}
+
+static void torture(struct __test_metadata *_metadata, bool with_perf)
+{
+	void (*const steps[])(void) = { run_client, run_client, cycle_cpu, reload_module, use_perf };
+	const unsigned int nr_actors = ARRAY_SIZE(steps) - !with_perf;
+	const time_t end = time(NULL) + setting("TORTURE_SECONDS", 2) / 2;
+	pid_t actors[ARRAY_SIZE(steps)];
+	int status;
+
+	score = mmap(NULL, sizeof(*score), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	ASSERT_NE(MAP_FAILED, score);
+	dice_seed(0);
+	breeder = repeat_in_child(breed_and_nap);
+	for (unsigned int i = 0; i < nr_actors; i++)
+		actors[i] = start_actor(steps[i], 1 + i);
+	while (!score->failed && time(NULL) < end + (all_done(NR_DEEDS - !with_perf) ? 0 : GRACE_SECONDS))
+		usleep(200000);
+
+	score->ending = true;
+	for (unsigned int i = 0; i < nr_actors; i++) {
+		ASSERT_EQ(actors[i], waitpid(actors[i], &status, 0));
+		EXPECT_EQ(0, status);
+	}
+	EXPECT_TRUE(end_child(breeder));
+	TH_LOG("%llu sessions, %llu reads, %llu kills, %llu hotplugs, %llu reloads, %llu perf events",
+	       score->deeds[SESSIONS], score->deeds[READS], score->deeds[KILLS],
+	       score->deeds[HOTPLUGS], score->deeds[RELOADS], score->deeds[PERF_EVENTS]);
+	EXPECT_TRUE(all_done(NR_DEEDS - !with_perf));
+
+	/* This ends any abandoned session, and fails if a reference has leaked. */
+	ASSERT_EQ(0, module_unload());
+	ASSERT_EQ(0, module_load());
+}
+
+/* A CPU's first return may change its registers, so this makes it before they are noted. */
+static bool prepare(void)
+{
+	make_watchdog_yield();
+	return getenv("PMCMOD_KO") && set_cpu_online(1, false) && set_cpu_online(1, true);
+}
+
+TEST_F_TIMEOUT(torture, registers_end_as_they_began, MAX_SECONDS)
+{
+	char *before;
+
+	NEEDS(prepare(), "PMCMOD_KO and a CPU that can go offline");
+	before = all_registers();
+	torture(_metadata, false);
+	EXPECT_STREQ(before, all_registers());
+}
+
+/* perf leaves the registers as it pleases, so here the proof is that both still count. */
+TEST_F_TIMEOUT(torture, perf_stays_right, MAX_SECONDS)
+{
+	NEEDS(prepare(), "PMCMOD_KO and a CPU that can go offline");
+	torture(_metadata, true);
+	EXPECT_TRUE(module_counts_right());
+	EXPECT_TRUE(perf_counts_right());
+}
+
+TEST_HARNESS_MAIN
