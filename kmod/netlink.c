@@ -189,8 +189,10 @@ static int serve_session(struct call *call, struct pmcmod_session *session)
 		pmcmod_session_destroy(session);
 		return 0;
 	case PMCMOD_CMD_SESSION_SET:
-		if (GENL_REQ_ATTR_CHECK(info, PMCMOD_A_ACTION))
+		if (GENL_REQ_ATTR_CHECK(info, PMCMOD_A_ACTION)) {
+			NL_SET_ERR_MSG(info->extack, "the action is missing");
 			return -EINVAL;
+		}
 		err = pmcmod_session_act(session, nla_get_u32(info->attrs[PMCMOD_A_ACTION]),
 					 &call->refusal);
 		return err ?: reply_session(call, session);
