@@ -139,7 +139,13 @@ CASE(lifetime, unloading_stops_timers_and_hooks)
 	EXPECT_TRUE(perf_counts_right());
 }
 
-enum stage { LEASED, CREATED, STARTED, MAPPED, NR_STAGES };
+enum stage {
+	LEASED,
+	CREATED,
+	STARTED,
+	MAPPED,
+	NR_STAGES
+};
 
 /* Goes as far as @stage, starts a workload that lasts as long as @input, and stops itself. */
 static void client_until(enum stage stage, int input)
@@ -286,7 +292,8 @@ static bool interrupts_are_armed(void)
 {
 	/* MMCR0's PMXE, EBE, PMC1CE and PMCjCE */
 	if (ON_POWER)
-		return reg_get(0, "MMCR0") & (BIT_ULL(26) | BIT_ULL(20) | BIT_ULL(15) | BIT_ULL(14));
+		return reg_get(0, "MMCR0") &
+		       (BIT_ULL(26) | BIT_ULL(20) | BIT_ULL(15) | BIT_ULL(14));
 	if (is_intel() && (reg_get(0, "FIXED_CTR_CTRL") & 0x8888))
 		return true;
 	for (char name[] = "PERFEVTSEL0"; name[10] < '4'; name[10]++) {
@@ -310,7 +317,8 @@ CASE(lifetime, no_accepted_code_arms_an_interrupt)
 		struct nl_msg *msg = raw_request(&raw, PMCMOD_CMD_SESSION_NEW, 0);
 		struct answer made;
 
-		raw_put_set(msg, raw_instructions_code() | BIT_ULL(dice(64)) | BIT_ULL(dice(32)), 0, 1);
+		raw_put_set(msg, raw_instructions_code() | BIT_ULL(dice(64)) | BIT_ULL(dice(32)), 0,
+			    1);
 		nla_put_u32(msg, PMCMOD_A_FLAGS, PMCMOD_SESSION_NO_TRIAL);
 		made = raw_call(&raw, msg);
 		if (made.error)

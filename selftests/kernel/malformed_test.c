@@ -16,6 +16,8 @@ struct message {
 	u8 attrs[4096];
 };
 
+static bool dumps_can_explain;
+
 SESSION_FIXTURE(malformed)
 
 static void keep(const struct raw *raw, struct message *sample, struct nl_msg *msg)
@@ -44,7 +46,8 @@ static struct nl_msg *full_request(const struct raw *raw, int cmd)
 }
 
 /* A well-formed request of each kind, about session @id. */
-static void make_samples(const struct raw *raw, struct message samples[NR_SAMPLES], u64 id, int lease)
+static void make_samples(const struct raw *raw, struct message samples[NR_SAMPLES], u64 id,
+			 int lease)
 {
 	const struct order orders[] = {
 		{ .scope = PMCMOD_SCOPE_PROCESS, .pid = getpid(), .extra_sets = 1, .max_tasks = 8 },
@@ -52,7 +55,8 @@ static void make_samples(const struct raw *raw, struct message samples[NR_SAMPLE
 	};
 
 	for (int cmd = PMCMOD_CMD_SESSION_SET; cmd <= PMCMOD_CMD_REGS_GET; cmd++) {
-		struct nl_msg *msg = raw_request(raw, cmd, cmd > PMCMOD_CMD_SESSION_DEL ? NLM_F_DUMP : 0);
+		struct nl_msg *msg =
+			raw_request(raw, cmd, cmd > PMCMOD_CMD_SESSION_DEL ? NLM_F_DUMP : 0);
 
 		nla_put_u64(msg, PMCMOD_A_ID, id);
 		if (cmd == PMCMOD_CMD_SESSION_SET)
@@ -142,10 +146,14 @@ static void damage(struct message *message)
 	}
 }
 
-/* Generic netlink itself gives no text for a short message or an unknown command. */
+/*
+ * Generic netlink itself gives no text for a short message or an unknown command,
+ * and Linux 6.1 has no way to give one at the start of a dump.
+ */
 static bool is_explained(const struct message *message, const struct answer *answer)
 {
 	return answer->extack[0] || answer->error == EOPNOTSUPP ||
+	       ((message->header.nlmsg_flags & NLM_F_DUMP) && !dumps_can_explain) ||
 	       message->header.nlmsg_len < NLMSG_HDRLEN + GENL_HDRLEN;
 }
 
@@ -158,6 +166,7 @@ TEST_F_TIMEOUT(malformed, requests_are_refused_and_change_nothing, MAX_SECONDS)
 
 	make_watchdog_yield();
 	before = all_registers();
+	dumps_can_explain = session_counts(&raw, 0).extack[0];
 	dice_seed(0);
 	while (sent < nr_messages) {
 		const int lease = lease_open();
@@ -168,7 +177,8 @@ TEST_F_TIMEOUT(malformed, requests_are_refused_and_change_nothing, MAX_SECONDS)
 		make_samples(&raw, samples, id, lease);
 		for (unsigned int i = 0; i < ROUND; i++, sent++) {
 			/* The last four have the most attributes. */
-			struct message message = samples[NR_SAMPLES - 1 - dice(dice(2) ? 4 : NR_SAMPLES)];
+			struct message message =
+				samples[NR_SAMPLES - 1 - dice(dice(2) ? 4 : NR_SAMPLES)];
 			struct answer answer;
 
 			for (unsigned int times = 1 + dice(3); times; times--)
@@ -176,12 +186,13 @@ TEST_F_TIMEOUT(malformed, requests_are_refused_and_change_nothing, MAX_SECONDS)
 			ASSERT_LT(0, nl_sendto(raw.sock, &message, message.header.nlmsg_len));
 			answer = raw_receive(&raw);
 			ASSERT_TRUE(!answer.error || is_explained(&message, &answer))
-				TH_LOG("message %llu: %s", sent, strerror(answer.error));
+			TH_LOG("message %llu: %s", sent, strerror(answer.error));
 			accepted += !answer.error;
 			if (!answer.error && message.genl.cmd == PMCMOD_CMD_SESSION_DEL)
 				id = 0;
 			if (!answer.error && message.genl.cmd == PMCMOD_CMD_SESSION_NEW)
-				ASSERT_EQ(0, raw_id(&raw, PMCMOD_CMD_SESSION_DEL, 0, answer.id).error);
+				ASSERT_EQ(0,
+					  raw_id(&raw, PMCMOD_CMD_SESSION_DEL, 0, answer.id).error);
 		}
 		if (id)
 			ASSERT_EQ(0, raw_id(&raw, PMCMOD_CMD_SESSION_DEL, 0, id).error);

@@ -124,8 +124,8 @@ bool perf_counts_right(void)
 bool module_counts_right(void)
 {
 	const struct raw raw = raw_open();
-	const struct answer made = order_place(
-		&raw, &(struct order){ .scope = PMCMOD_SCOPE_THREAD, .pid = getpid() });
+	const struct answer made =
+		order_place(&raw, &(struct order){ .scope = PMCMOD_SCOPE_THREAD, .pid = getpid() });
 	struct answer counts;
 
 	spin(LOOP);
@@ -171,7 +171,8 @@ bool end_child(pid_t pid)
 	int status;
 
 	kill(pid, SIGKILL);
-	return waitpid(pid, &status, 0) == pid && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+	return waitpid(pid, &status, 0) == pid && WIFSIGNALED(status) &&
+	       WTERMSIG(status) == SIGKILL;
 }
 
 /* From a thread that is not the leader, exec also takes over the leader's id. */

@@ -13,11 +13,19 @@
 #include "spin.h"
 #include "stress.h"
 
-#define MAX_SECONDS   86400
+#define MAX_SECONDS 86400
 /* How long past its time a run may wait for a deed that has not come about yet */
 #define GRACE_SECONDS 120
 
-enum deed { SESSIONS, READS, KILLS, HOTPLUGS, RELOADS, PERF_EVENTS, NR_DEEDS };
+enum deed {
+	SESSIONS,
+	READS,
+	KILLS,
+	HOTPLUGS,
+	RELOADS,
+	PERF_EVENTS,
+	NR_DEEDS
+};
 
 /* Shared by all the processes */
 static struct {
@@ -61,7 +69,8 @@ static struct order random_order(int *cpu)
 	struct order order = { .scope = dice(PMCMOD_SCOPE_SELF + 1), .extra_sets = dice(3) };
 
 	*cpu = dice(2);
-	order.flags = (dice(4) ? PMCMOD_SESSION_NO_TRIAL : 0) | (dice(8) ? 0 : PMCMOD_SESSION_STOPPED);
+	order.flags =
+		(dice(4) ? PMCMOD_SESSION_NO_TRIAL : 0) | (dice(8) ? 0 : PMCMOD_SESSION_STOPPED);
 	order.max_tasks = 1 + dice(64);
 	if (order.scope == PMCMOD_SCOPE_SELF || dice(2))
 		order.lease = lease_open();
@@ -234,19 +243,22 @@ static bool all_done(unsigned int nr_deeds)
 
 static void torture(struct __test_metadata *_metadata, bool with_perf)
 {
-	void (*const steps[])(void) = { run_client, run_client, cycle_cpu, reload_module, use_perf };
+	void (*const steps[])(void) = { run_client, run_client, cycle_cpu, reload_module,
+					use_perf };
 	const unsigned int nr_actors = ARRAY_SIZE(steps) - !with_perf;
 	const time_t end = time(NULL) + setting("TORTURE_SECONDS", 2) / 2;
 	pid_t actors[ARRAY_SIZE(steps)];
 	int status;
 
-	score = mmap(NULL, sizeof(*score), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	score = mmap(NULL, sizeof(*score), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		     0);
 	ASSERT_NE(MAP_FAILED, score);
 	dice_seed(0);
 	breeder = repeat_in_child(breed_and_nap);
 	for (unsigned int i = 0; i < nr_actors; i++)
 		actors[i] = start_actor(steps[i], 1 + i);
-	while (!score->failed && time(NULL) < end + (all_done(NR_DEEDS - !with_perf) ? 0 : GRACE_SECONDS))
+	while (!score->failed &&
+	       time(NULL) < end + (all_done(NR_DEEDS - !with_perf) ? 0 : GRACE_SECONDS))
 		usleep(200000);
 
 	score->ending = true;
