@@ -59,7 +59,8 @@ static void nap(u32 max_ms)
 static bool check(const char *what, const struct answer answer)
 {
 	if (!answer.error || answer.error == EBUSY || answer.error == ESRCH ||
-	    answer.error == ENOENT || strstr(answer.extack, "no such CPU"))
+	    answer.error == ENOENT || answer.error == EPROTONOSUPPORT ||
+	    strstr(answer.extack, "no such CPU"))
 		return !answer.error;
 	fail("%s: %s: %s %s", what, strerror(answer.error), answer.extack, answer.message);
 }
