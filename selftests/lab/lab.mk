@@ -10,12 +10,18 @@ lab-piece = $(or $(shell $(LAB)/fetch $(1)),$(error cannot fetch $(1)))
 
 export LAB_OUT := $(abspath $(O))/lab
 
-.PHONY: lab demo test test-host test-all torture lint format
+.PHONY: lab demo compare access-table test test-host test-all torture lint format
 lab:
 	@$(LAB)/boot
 
 demo:
 	@$(LAB)/demo
+
+compare:
+	@$(LAB)/compare
+
+access-table:
+	@$(LAB)/access-table
 
 test:
 	@$(LAB)/test matrix

@@ -145,7 +145,8 @@ static int steer_event(const struct pmc_pmu *pmu, u64 bad, u32 plan_flags, struc
 	}
 	error_format(err, PMCMOD_REASON_NOT_EXPOSED, "%s: it needs %s, which failed 'pmcctl probe'",
 		     event->input, names);
-	return error_hint(err, "Choose another event or counter. If the cause is gone, probe again.");
+	return error_hint(err,
+			  "Choose another event or counter. If the cause is gone, probe again.");
 }
 
 int findings_steer(const struct event_list *list, u32 plan_flags, struct event_list *steered,

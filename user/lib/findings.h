@@ -9,7 +9,7 @@
 #include "events.h"
 #include "watchdog.h"
 
-#define FINDINGS_PATH	  RUN_DIR "/findings.json"
+#define FINDINGS_PATH	   RUN_DIR "/findings.json"
 #define FINDINGS_MAX_CODES 8
 
 /* One core type's. All zeros means that nothing is wrong. */

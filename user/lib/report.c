@@ -19,8 +19,8 @@ static int check_checks(const json_t *checks, const char *part, struct pmcctl_er
 	size_t i;
 
 	json_array_foreach(checks, i, check) {
-		if (json_unpack_ex(check, &error, 0, "{s:s, s:s, s?s, s?s}", "name", &text, "status",
-				   &text, "cause", &text, "remedy", &text))
+		if (json_unpack_ex(check, &error, 0, "{s:s, s:s, s?s, s?s}", "name", &text,
+				   "status", &text, "cause", &text, "remedy", &text))
 			return damaged(err, part, error.text);
 	}
 	return 0;
@@ -58,7 +58,8 @@ static int check_pmu(json_t *pmu, struct pmcctl_error *err)
 	if (check_checks(json_object_get(pmu, "counters"), "counters", err) ||
 	    check_checks(json_object_get(pmu, "features"), "features", err))
 		return -1;
-	return check_lost(json_object_get(json_object_get(pmu, "events"), "lost"), total, usable, err);
+	return check_lost(json_object_get(json_object_get(pmu, "events"), "lost"), total, usable,
+			  err);
 }
 
 static int check_format(const json_t *report, struct pmcctl_error *err)
@@ -104,7 +105,8 @@ static int check_report(json_t *report, struct pmcctl_error *err)
 		if (check_pmu(pmu, err))
 			return -1;
 		for (size_t j = 0; j < i && j < PMCMOD_MAX_PMUS; j++) {
-			if (!strcmp(report_text(pmu, "pmu"), report_text(json_array_get(pmus, j), "pmu")))
+			if (!strcmp(report_text(pmu, "pmu"),
+				    report_text(json_array_get(pmus, j), "pmu")))
 				return damaged(err, "pmus", "a core type appears twice");
 		}
 	}

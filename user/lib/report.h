@@ -21,7 +21,8 @@ json_t *report_load(const char *path, struct pmcctl_error *err);
  */
 json_t *comparison_new(void);
 /* Takes @file, a string. */
-int comparison_add(json_t *comparison, json_t *file, const json_t *report, struct pmcctl_error *err);
+int comparison_add(json_t *comparison, json_t *file, const json_t *report,
+		   struct pmcctl_error *err);
 json_t *comparison_finish(json_t *comparison);
 
 /* "" if @object has no such string. */

@@ -75,8 +75,8 @@ static void add_problem(json_t *problems, const json_t *pmu, const json_t *check
 	if (!json_object_get(check, "cause"))
 		return;
 	key = json_pack("{s:s, s:s, s:s, s:s}", "pmu", report_text(pmu, "pmu"), "status",
-			report_text(check, "status"), "cause", report_text(check, "cause"), "remedy",
-			report_text(check, "remedy"));
+			report_text(check, "status"), "cause", report_text(check, "cause"),
+			"remedy", report_text(check, "remedy"));
 	problem = json_copy(key);
 	json_object_update_new(problem, json_pack("{s:{}, s:[]}", "names", "events"));
 	problem = find_or_add(problems, key, problem);
@@ -88,7 +88,8 @@ static void add_problem(json_t *problems, const json_t *pmu, const json_t *check
 /* What two reports must share to be the same: @cells, and the names in @lost. */
 static json_t *digest_pmu(const json_t *pmu, json_t *problems)
 {
-	json_t *checks = checks_of(pmu), *cells = json_object(), *lost = json_object(), *check, *event;
+	json_t *checks = checks_of(pmu), *cells = json_object(), *lost = json_object(), *check,
+	       *event;
 	const json_t *events = json_object_get(pmu, "events");
 	const s64 total = json_integer_value(json_object_get(events, "total"));
 	const s64 usable = json_integer_value(json_object_get(events, "usable"));
@@ -140,7 +141,8 @@ int comparison_add(json_t *comparison, json_t *file, const json_t *report, struc
 	fresh = json_copy(machine);
 	json_object_set_new(fresh, "files", json_array());
 	machine = find_or_add(json_object_get(group, "machines"), machine, fresh);
-	return json_array_append_new(json_object_get(machine, "files"), file) ? error_nomem(err) : 0;
+	return json_array_append_new(json_object_get(machine, "files"), file) ? error_nomem(err)
+									      : 0;
 }
 
 static void add_cells(json_t *rows, const json_t *group, size_t column, size_t nr_columns)
@@ -150,10 +152,11 @@ static void add_cells(json_t *rows, const json_t *group, size_t column, size_t n
 
 	json_object_foreach(json_object_get(group, "access"), pmu, digest) {
 		json_object_foreach(json_object_get(digest, "cells"), name, cell) {
-			values = json_object_get(find_or_add(rows, json_pack("[s, s]", pmu, name),
-							     json_pack("{s:s, s:s, s:[]}", "pmu", pmu,
-								       "name", name, "values")),
-						 "values");
+			values =
+				json_object_get(find_or_add(rows, json_pack("[s, s]", pmu, name),
+							    json_pack("{s:s, s:s, s:[]}", "pmu",
+								      pmu, "name", name, "values")),
+						"values");
 			while (values && json_array_size(values) < nr_columns &&
 			       !json_array_append_new(values, json_null()))
 				continue;

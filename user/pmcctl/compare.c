@@ -44,11 +44,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp compare_argp = {
-	.options = (const struct argp_option[]){
-		{ "verbose", 'v', NULL, 0, "Name every lost event and every file", 0 },
-		{ "markdown", OPT_MARKDOWN, NULL, 0, "Print Markdown", 0 },
-		{},
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "verbose", 'v', NULL, 0, "Name every lost event and every file", 0 },
+			{ "markdown", OPT_MARKDOWN, NULL, 0, "Print Markdown", 0 },
+			{},
+		},
 	.parser = parse_option,
 	.args_doc = "REPORT REPORT...",
 	.doc = "Put reports of 'pmcctl probe' side by side, differences first.\v"
@@ -65,12 +66,14 @@ static int add_reports(struct cli *cli, const struct compare_options *options, j
 		json_t *report = report_load(options->paths[i], &cli->err);
 
 		ret = report ? comparison_add(comparison, json_text(options->paths[i]), report,
-					      &cli->err) : -1;
+					      &cli->err)
+			     : -1;
 		json_object_set_new(versions, report_text(report, "version"), json_true());
 		json_decref(report);
 	}
 	if (!ret && json_object_size(versions) > 1)
-		notes_add(&cli->notes, "the reports come from %zu versions of pmcctl, whose catalogs may differ",
+		notes_add(&cli->notes,
+			  "the reports come from %zu versions of pmcctl, whose catalogs may differ",
 			  json_object_size(versions));
 	json_decref(versions);
 	return ret;

@@ -89,7 +89,8 @@ static void print_machine(const struct page *page, size_t column, const json_t *
 	put_list(page, files, page->verbose ? SIZE_MAX : FILES_SHOWN, 4);
 	fputc('\n', page->out);
 	if (report_flag(machine, "hidden_hypervisor"))
-		fputs("    It claims to be bare metal, but a hypervisor probably hides.\n", page->out);
+		fputs("    It claims to be bare metal, but a hypervisor probably hides.\n",
+		      page->out);
 }
 
 static const char *row_name(const json_t *row, const char *name, char buf[PHRASE_LEN])
@@ -129,7 +130,8 @@ static void print_heading(const struct page *page)
 		const char *env = NULL;
 
 		json_array_foreach(json_object_get(group, "machines"), j, machine)
-			env = !env || !strcmp(env, env_title(machine)) ? env_title(machine) : "several";
+			env = !env || !strcmp(env, env_title(machine)) ? env_title(machine)
+								       : "several";
 		textbuf_add(&heading, page->markdown ? "%zu: %s" : "[%zu] %s", i + 1, env);
 		put_cell(page, i, text);
 	}

@@ -39,17 +39,20 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp probe_argp = {
-	.options = (const struct argp_option[]){
-		{ "output", 'o', "FILE", 0, "Also save the report in FILE, for 'pmcctl compare'", 0 },
-		{ "verbose", 'v', NULL, 0, "Name every lost event", 0 },
-		{},
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "output", 'o', "FILE", 0,
+			  "Also save the report in FILE, for 'pmcctl compare'", 0 },
+			{ "verbose", 'v', NULL, 0, "Name every lost event", 0 },
+			{},
+		},
 	.parser = parse_option,
 	.doc = "Try every counter and feature, and give the cause and remedy of each loss.\v"
 	       "Without the module, or with --model, --env or --smt, nothing is tried, and the "
 	       "report holds what the rules say.",
 	.children = (const struct argp_child[]){ { .argp = &target_argp },
-						 { .argp = &watchdog_argp }, {} },
+						 { .argp = &watchdog_argp },
+						 {} },
 };
 
 /* The probe is brief, so a signal can wait until the watchdog runs again. */
@@ -80,7 +83,8 @@ static json_t *make_report(struct cli *cli, const struct probe_options *options)
 			client_close(client);
 			return report;
 		}
-		notes_add(&cli->notes, "nothing was tried: %s. %s", cli->err.message, cli->err.hint);
+		notes_add(&cli->notes, "nothing was tried: %s. %s", cli->err.message,
+			  cli->err.hint);
 	}
 	if (target_options_apply(cli, wanted, &target))
 		return NULL;
@@ -91,9 +95,9 @@ static json_t *make_report(struct cli *cli, const struct probe_options *options)
 static int print_report(struct cli *cli, const struct probe_options *options, const json_t *report)
 {
 	json_t *comparison = comparison_new();
-	const int ret = comparison_add(comparison,
-				       json_text(options->output ?: report_text(report, "id")), report,
-				       &cli->err);
+	const int ret =
+		comparison_add(comparison, json_text(options->output ?: report_text(report, "id")),
+			       report, &cli->err);
 
 	comparison = comparison_finish(comparison);
 	if (!ret)

@@ -164,12 +164,13 @@ static int try_companion(struct bench *bench, unsigned int bit)
 		/* The module wrote the register and read it back when it was loaded. */
 		check->status = bench->client ? ACCESS_OK : ACCESS_UNTESTED;
 	} else if (reg == PMC_REG_MMCRC && bench->pmu->hw.env != PMCMOD_ENV_METAL) {
-		check_fail(check, ACCESS_HYPERVISOR_ONLY, REMEDY_METAL,
-			   "only a hypervisor may write MMCRC, which selects among L2 and L3 events");
+		check_fail(
+			check, ACCESS_HYPERVISOR_ONLY, REMEDY_METAL,
+			"only a hypervisor may write MMCRC, which selects among L2 and L3 events");
 	} else {
 		check_fail(check, ACCESS_NOT_EXPOSED, REMEDY_METAL, "%s",
-			   bench->client ? "the register faults, or drops what is written to it" :
-					   "no hypervisor is known to expose the register");
+			   bench->client ? "the register faults, or drops what is written to it"
+					 : "no hypervisor is known to expose the register");
 	}
 	return 0;
 }

@@ -24,8 +24,9 @@ static const struct check *find_lost_feature(const struct bench *bench,
 
 		if (!check_is_loss(check))
 			continue;
-		if (event->code & check->bits || (check->code && event->code == check->code &&
-						  !(info->counters & bench->working & PMC_FIXED_COUNTERS)))
+		if (event->code & check->bits ||
+		    (check->code && event->code == check->code &&
+		     !(info->counters & bench->working & PMC_FIXED_COUNTERS)))
 			return check;
 		if (companions & check->companion && !register_lost)
 			register_lost = check;
@@ -33,6 +34,16 @@ static const struct check *find_lost_feature(const struct bench *bench,
 	}
 	/* Any one of the registers will do. */
 	return companions ? NULL : register_lost;
+}
+
+/* An absent fixed counter is also a feature, whose status says whether it is withheld. */
+static const struct check *blame_counter(const struct bench *bench, const struct check *counter)
+{
+	for (unsigned int i = 0; counter->status == ACCESS_ABSENT && i < bench->nr_features; i++) {
+		if (!strcmp(bench->features[i].name, counter->name))
+			return &bench->features[i];
+	}
+	return counter;
 }
 
 /* What takes @event away, or NULL. That may be @other, for a rule that no check stands for. */
@@ -49,7 +60,7 @@ static const struct check *find_blame(const struct bench *bench, const struct pm
 	if (check)
 		return check;
 	if (info.counters && !(info.counters & bench->working))
-		return &bench->counters[__ffs64(info.counters)];
+		return blame_counter(bench, &bench->counters[__ffs64(info.counters)]);
 	if (can_count(&bench->pmu->hw, event, &refusal))
 		return NULL;
 
@@ -91,7 +102,8 @@ json_t *probe_losses(const struct bench *bench)
 		struct pmc_refusal refusal;
 		struct check other;
 
-		if (entry->flags & CATALOG_PRECISE || !can_count(&bench->metal.hw, &event, &refusal))
+		if (entry->flags & CATALOG_PRECISE ||
+		    !can_count(&bench->metal.hw, &event, &refusal))
 			continue;
 		total++;
 		blame = find_blame(bench, &event, &other);

@@ -31,8 +31,8 @@ static void describe_metal(struct bench *bench)
 			bench->metal = typical.pmus[i];
 	}
 	metal->cpu_id = hw->cpu_id;
-	metal->counters = *bench->pmu->model || !hw->counters ? metal->counters | hw->counters :
-								hw->counters;
+	metal->counters =
+		*bench->pmu->model || !hw->counters ? metal->counters | hw->counters : hw->counters;
 	metal->features |= hw->features & ~PMCMOD_FEATURE_COMPAT;
 	metal->companions |= hw->companions;
 }
@@ -83,8 +83,9 @@ static int probe_pmu(struct bench *bench, json_t *report)
 	if (!bench->catalog)
 		return -1;
 	if (!probe_counters(bench) && !probe_features(bench))
-		ret = json_array_append_new(json_object_get(report, "pmus"), bench_to_json(bench)) ?
-			      error_nomem(bench->err) : 0;
+		ret = json_array_append_new(json_object_get(report, "pmus"), bench_to_json(bench))
+			      ? error_nomem(bench->err)
+			      : 0;
 	if (bench->hidden)
 		json_object_set_new(report, "hidden_hypervisor", json_true());
 	catalog_close(bench->catalog);
@@ -135,11 +136,12 @@ static void add_origin(json_t *report)
 static json_t *start_report(const struct target *target, bool tested)
 {
 	const struct target_pmu *pmu = &target->pmus[0];
-	json_t *report = json_pack(
-		"{s:s, s:i, s:s, s:b, s:s, s:s, s:s, s:s, s:b, s:b}", "format", REPORT_FORMAT,
-		"format_version", REPORT_VERSION, "version", PMCMOD_VERSION, "tested", tested, "model",
-		pmu->model, "title", pmu->title, "id", pmu->id, "env", pmc_env_name(pmu->hw.env),
-		"emulated", !!(pmu->hw.features & PMCMOD_FEATURE_EMULATED), "hidden_hypervisor", 0);
+	json_t *report =
+		json_pack("{s:s, s:i, s:s, s:b, s:s, s:s, s:s, s:s, s:b, s:b}", "format",
+			  REPORT_FORMAT, "format_version", REPORT_VERSION, "version",
+			  PMCMOD_VERSION, "tested", tested, "model", pmu->model, "title",
+			  pmu->title, "id", pmu->id, "env", pmc_env_name(pmu->hw.env), "emulated",
+			  !!(pmu->hw.features & PMCMOD_FEATURE_EMULATED), "hidden_hypervisor", 0);
 
 	if (tested)
 		add_origin(report);
@@ -150,7 +152,9 @@ static json_t *start_report(const struct target *target, bool tested)
 json_t *probe_run(struct client *client, const struct target *target, bool keep_watchdog,
 		  struct notes *notes, struct pmcctl_error *err)
 {
-	const struct bench common = { .client = client, .keep_watchdog = keep_watchdog, .err = err };
+	const struct bench common = { .client = client,
+				      .keep_watchdog = keep_watchdog,
+				      .err = err };
 	cpu_set_t affinity[CPULIST_MAX / CPU_SETSIZE];
 	const bool was_paused = watchdog_is_paused();
 	struct findings findings = {};
@@ -173,6 +177,7 @@ json_t *probe_run(struct client *client, const struct target *target, bool keep_
 		return NULL;
 	}
 	if (client && findings_save(&findings, &unsaved))
-		notes_add(notes, "later sessions will not know these findings: %s", unsaved.message);
+		notes_add(notes, "later sessions will not know these findings: %s",
+			  unsaved.message);
 	return report;
 }

@@ -47,7 +47,8 @@ int trial_move(struct bench *bench)
 
 	if (cpulist_has(cpus, here) && move_to(bench, here))
 		return find_core(bench);
-	cpulist_for_each(cpu, cpus) {
+	cpulist_for_each(cpu, cpus)
+	{
 		if (move_to(bench, cpu))
 			return find_core(bench);
 	}
@@ -120,9 +121,10 @@ static int take_counts(struct bench *bench, const struct session *session,
 	reading_free(&reading);
 	if (!(flags & (PMCMOD_COUNT_CLOBBERED | PMCMOD_COUNT_INTERRUPTED)))
 		return 0;
-	error_format(bench->err, PMCMOD_REASON_BUSY, "something else disturbed the counters of CPU %u",
-		     bench->cpu);
-	return error_hint(bench->err, "Stop perf and other tools that use the PMU, and probe again.");
+	error_format(bench->err, PMCMOD_REASON_BUSY,
+		     "something else disturbed the counters of CPU %u", bench->cpu);
+	return error_hint(bench->err,
+			  "Stop perf and other tools that use the PMU, and probe again.");
 }
 
 static int measure(struct bench *bench, const struct session *session, const struct layout *layout,
@@ -160,7 +162,8 @@ int trial_run(struct bench *bench, const struct pmc_event *events, unsigned int 
 
 	for (unsigned int i = 0; i < nr; i++)
 		members[i] = make_event(&events[i], bench->index, i);
-	lease = begin(bench, (struct session_request){ .cpus = &bench->core }, members, nr, &session);
+	lease = begin(bench, (struct session_request){ .cpus = &bench->core }, members, nr,
+		      &session);
 	if (lease < 0)
 		return -1;
 	ret = layout_get(bench->client, session.id, &layout, bench->err);

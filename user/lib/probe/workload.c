@@ -20,7 +20,9 @@ static void multiply(unsigned long blocks)
 		     : "i"(BLOCK_INSTRUCTIONS - 2)
 		     : "cc");
 #elif defined(__powerpc64__)
-	asm volatile("1: .rept %2; mulld %1,%1,%1; .endr; addi %0,%0,-1; cmpdi %0,0; bne 1b"
+	/* QEMU does not count a block that jumps to another page. */
+	asm volatile(".balign 512; 1: .rept %2; mulld %1,%1,%1; .endr;"
+		     "addi %0,%0,-1; cmpdi %0,0; bne 1b"
 		     : "+b"(blocks), "+r"(product)
 		     : "i"(BLOCK_INSTRUCTIONS - 3)
 		     : "cr0");
