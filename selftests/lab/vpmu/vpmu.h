@@ -125,6 +125,17 @@ struct pmu {
 	uint64_t msr_writes;
 };
 
+enum kind {
+	PLAIN,
+	BRANCH,
+	TRAP,
+	REPEATED,
+	CPUID,
+	RDMSR,
+	WRMSR,
+	RDPMC,
+};
+
 enum reg {
 	RAX,
 	RBX,
@@ -183,16 +194,6 @@ struct retired trace_before(const struct cpu *cpu, unsigned int insn);
 void trace_leave_after(struct cpu *cpu, unsigned int insn) __attribute__((noreturn));
 
 /* decode.c */
-enum kind {
-	PLAIN,
-	BRANCH,
-	TRAP,
-	REPEATED,
-	CPUID,
-	RDMSR,
-	WRMSR,
-	RDPMC
-};
 enum kind decode(const struct qemu_plugin_insn *insn);
 
 /* insn.c */
