@@ -38,6 +38,11 @@ LDLIBS		+= $(shell $(PKG_CONFIG) --libs $(PKGS)) -lm
 OVERRIDE_TARGETS := 1
 include $(KSELFTEST)/lib.mk
 
+$(TEST_GEN_FILES): | $(OUTPUT)
+
+$(OUTPUT):
+	@mkdir -p $@
+
 define compile
 	@mkdir -p $(@D)
 	$(call msg,CC,,$@)

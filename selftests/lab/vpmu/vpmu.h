@@ -180,7 +180,7 @@ const struct core *machine_core(unsigned int cpu);
 uint64_t core_counters(const struct core *core);
 
 /* cpu.c */
-#define CPU_FIELD(member) ((qemu_plugin_u64){ cpus, offsetof(struct cpu, member) })
+#define CPU_FIELD(member) qemu_plugin_scoreboard_u64_in_struct(cpus, struct cpu, member)
 extern struct qemu_plugin_scoreboard *cpus;
 struct cpu *cpu_get(unsigned int index);
 void cpu_init(unsigned int index, void *unused);
