@@ -30,6 +30,7 @@ is "info for a guest" "kvm pmc0 OFFCORE_RSP_0 OFFCORE_RSP_1" \
 	"$(query '.env, .pmus[0].counters[0], .pmus[0].withheld[]' info --model bdx --env kvm)"
 
 # Each "$ pmcctl ..." in the README, with the lines under it.
+# shellcheck disable=SC2016
 examples=$(sed -n '/^\$ pmcctl/,/^```/{/^```/!p}' "$PMCMOD_SRC/README.md")
 is "the README has examples" true "$([ -n "$examples" ] && echo true)"
 is "and they are what pmcctl prints" "$examples" "$(grep '^\$ ' <<<"$examples" | while read -ra words; do
