@@ -9,3 +9,6 @@ include ../lab/kselftest.mk
 $(OUTPUT)/example-%: $(TOP)/user/example/region.c $(O)/libpmcctl.a
 	$(call msg,CC,,$@)
 	$(Q)$(CC) -$* -I$(TOP)/include -o $@ $^ $(LDLIBS)
+
+# A locale with a decimal comma, which a guest does not have
+TEST_FILES += $(shell ../lab/fetch locale)/fr_FR.UTF-8

@@ -10,11 +10,11 @@
 /* Emulated machines that share a host can be very slow. */
 #define CASE(fixture, name) TEST_F_TIMEOUT(fixture, name, 300)
 
-#define EXPECT_NEAR(expected, seen, share)                         \
-	do {                                                       \
-		const double want = (expected), got = (seen);      \
-		EXPECT_GE((s64)got, (s64)(want - want * (share))); \
-		EXPECT_LE((s64)got, (s64)(want + want * (share))); \
+#define EXPECT_NEAR(expected, seen, share)                            \
+	do {                                                          \
+		const double want_ = (expected), got_ = (seen);       \
+		EXPECT_GE((s64)got_, (s64)(want_ - want_ * (share))); \
+		EXPECT_LE((s64)got_, (s64)(want_ + want_ * (share))); \
 	} while (0)
 
 #define EXPECT_HAS(text, part) \

@@ -35,9 +35,9 @@ static const struct doubt {
 
 bool count_has_value(const struct count *count)
 {
-	return !(count->flags & (PMCMOD_COUNT_CLOBBERED | PMCMOD_COUNT_UNDERCOUNTING |
-				 COUNT_NOT_COUNTED | COUNT_UNSUPPORTED | COUNT_WITHHELD |
-				 COUNT_UNDEFINED | COUNT_FILTERED));
+	return !(count->flags &
+		 (PMCMOD_COUNT_CLOBBERED | PMCMOD_COUNT_UNDERCOUNTING | COUNT_NOT_COUNTED |
+		  COUNT_UNSUPPORTED | COUNT_WITHHELD | COUNT_UNDEFINED | COUNT_FILTERED));
 }
 
 static const struct doubt *find_doubt(const struct count *count, unsigned int index)

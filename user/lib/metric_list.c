@@ -46,7 +46,8 @@ static const struct event *find_input(const struct event_list *events, const cha
 {
 	const struct event *loose = NULL;
 
-	for (const struct event *event = events->events; event < events->events + events->nr; event++) {
+	for (const struct event *event = events->events; event < events->events + events->nr;
+	     event++) {
 		if (strcasecmp(event->input, input) != 0)
 			continue;
 		if (group < 0 || event->group == (unsigned int)group)
@@ -234,7 +235,8 @@ static int add_group(struct metric_list *list, const char *group, struct wish wi
 			continue;
 		if (!add_metric(list, wish, notes, err))
 			added = true;
-		else if (err->reason == PMCMOD_REASON_INVALID || err->reason == PMCMOD_REASON_SYSTEM)
+		else if (err->reason == PMCMOD_REASON_INVALID ||
+			 err->reason == PMCMOD_REASON_SYSTEM)
 			return -1;
 		else if (err->reason != PMCMOD_REASON_UNSUPPORTED)
 			notes_add(notes, "%s is left out: %s", wish.metric->name, err->message);
@@ -250,10 +252,12 @@ static int add_item(struct metric_list *list, char *item, struct notes *notes,
 
 	if (strlen(wish.modifiers) > MAX_MODIFIERS || strpbrk(wish.modifiers, "{}/"))
 		return error_set(err, PMCMOD_REASON_INVALID,
-				 "%s: a metric takes short modifiers, such as :u, not '%s'", name, item);
+				 "%s: a metric takes short modifiers, such as :u, not '%s'", name,
+				 item);
 	/* perf's names for Intel's top-down metrics */
 	wish.metric = metric_find(&list->book, strncasecmp(name, "tma_", 4) ? name : name + 4);
-	if (wish.metric ? add_metric(list, wish, notes, err) : add_group(list, name, wish, notes, err))
+	if (wish.metric ? add_metric(list, wish, notes, err)
+			: add_group(list, name, wish, notes, err))
 		return error_context(err, "%s", *name ? name : "''");
 	return 0;
 }
@@ -298,7 +302,8 @@ double metric_evaluate(const struct metric_use *use, const struct count *inputs,
 	const u32 harmless = COUNT_ESTIMATED | PMCMOD_COUNT_INTERRUPTED;
 	double values[METRIC_MAX_INPUTS], result = 0;
 
-	*status = (struct count){ .enabled_ns = inputs->enabled_ns, .running_ns = inputs->running_ns };
+	*status = (struct count){ .enabled_ns = inputs->enabled_ns,
+				  .running_ns = inputs->running_ns };
 	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
 		values[i] = (double)inputs[i].value;
 		status->flags |= inputs[i].flags;

@@ -52,7 +52,8 @@ static void add_findings(struct reading *reading, const struct target *target)
 
 	findings_load(&findings);
 	for (size_t i = 0; findings.nr && i < reading->nr; i++) {
-		const struct layout_event *event = &reading->layout->events[reading->samples[i].event];
+		const struct layout_event *event =
+			&reading->layout->events[reading->samples[i].event];
 
 		reading->samples[i].count.flags |= findings_doubts(
 			&findings, &target->pmus[event->pmu].hw, &event->hw, event->counter);

@@ -187,10 +187,12 @@ static json_t *formulas_json(const struct metric_list *list, const struct metric
 	json_t *formulas = json_object();
 
 	for (unsigned int i = 0; i < target->nr_pmus; i++) {
-		const struct metric_line *line = metric_line_for(&list->book, metric, &target->pmus[i]);
+		const struct metric_line *line =
+			metric_line_for(&list->book, metric, &target->pmus[i]);
 
 		if (line)
-			json_object_set_new(formulas, target->pmus[i].name, json_string(line->text));
+			json_object_set_new(formulas, target->pmus[i].name,
+					    json_string(line->text));
 	}
 	return formulas;
 }
@@ -238,7 +240,8 @@ static void list_metric(struct listing *listing, struct metric_list *list,
 		if (!listing->metrics && listing->nr == first)
 			fprintf(out, "%sMetrics, for 'pmcctl stat -M':\n", first ? "\n" : "");
 		if (listing->metrics)
-			json_array_append_new(listing->metrics, metric_json(metric, formulas, denial));
+			json_array_append_new(listing->metrics,
+					      metric_json(metric, formulas, denial));
 		else
 			print_metric(out, metric, formulas, denial);
 		listing->nr++;
@@ -288,6 +291,7 @@ int cmd_list(struct cli *cli, int argc, char **argv)
 		notes_add(&cli->notes, "nothing on %s matches '%s'", listing.target.pmus[0].title,
 			  options.pattern ?: "*");
 	if (cli->json)
-		cli_emit(cli, json_pack("{s:o, s:o}", "events", listing.events, "metrics", listing.metrics));
+		cli_emit(cli, json_pack("{s:o, s:o}", "events", listing.events, "metrics",
+					listing.metrics));
 	return EXIT_SUCCESS;
 }

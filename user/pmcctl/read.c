@@ -33,7 +33,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		return output_choose(&read->output, OUTPUT_PROMETHEUS, state);
 	case ARGP_KEY_END:
 		if (read->output.format == OUTPUT_PROMETHEUS && read->output.interval_ms)
-			return cli_usage(state, "--prometheus prints totals once, so it takes no -I");
+			return cli_usage(state,
+					 "--prometheus prints totals once, so it takes no -I");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -41,18 +42,21 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp read_argp = {
-	.options = (const struct argp_option[]){
-		{ "prometheus", OPT_LONG, NULL, 0, "Print for node_exporter's textfile collector", 0 },
-		{},
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "prometheus", OPT_LONG, NULL, 0,
+			  "Print for node_exporter's textfile collector", 0 },
+			{},
+		},
 	.parser = parse,
 	.doc = "Print a session's counts, each with its status. Counting goes on."
 	       "\vThe ID may be left out when there is one session.",
-	.children = (const struct argp_child[]){
-		{ .argp = &session_id_argp },
-		{ .argp = &output_argp },
-		{},
-	},
+	.children =
+		(const struct argp_child[]){
+			{ .argp = &session_id_argp },
+			{ .argp = &output_argp },
+			{},
+		},
 };
 
 static int prepare(struct read *read, struct client *client, struct pmcctl_error *err)
@@ -62,7 +66,8 @@ static int prepare(struct read *read, struct client *client, struct pmcctl_error
 
 	if (!title)
 		return error_nomem(err);
-	fprintf(title, "Session %llu, %s", read->session.id, read->session.running ? "" : "stopped, ");
+	fprintf(title, "Session %llu, %s", read->session.id,
+		read->session.running ? "" : "stopped, ");
 	print_scope(title, &read->session);
 	if (fclose(title))
 		return error_nomem(err);
@@ -76,7 +81,9 @@ static int prepare(struct read *read, struct client *client, struct pmcctl_error
 		.session = &read->session,
 	};
 	for (unsigned int row = 0; row < read->layout.nr_rows; row++) {
-		const struct subject subject = { .label = layout_find(&read->layout, row, -1)->label };
+		const struct subject subject = {
+			.label = layout_find(&read->layout, row, -1)->label
+		};
 
 		if (report_add_subject(&read->report, &subject, err))
 			return -1;
@@ -113,7 +120,8 @@ static int watch(struct cli *cli, struct client *client, struct read *read, stru
 
 	do {
 		const u64 wait = step - (monotonic_ns() - start) % step;
-		struct timespec left = { (time_t)(wait / NSEC_PER_SEC), (long)(wait % NSEC_PER_SEC) };
+		struct timespec left = { (time_t)(wait / NSEC_PER_SEC),
+					 (long)(wait % NSEC_PER_SEC) };
 
 		while (nanosleep(&left, &left) && errno == EINTR)
 			continue;
@@ -139,7 +147,8 @@ static int read_session(struct cli *cli, struct client *client, const struct ses
 	if (prepare(read, client, &cli->err) ||
 	    reading_take(client, session, &read->layout, &reading, &cli->err))
 		return -1;
-	ret = read->output.interval_ms ? watch(cli, client, read, &reading) : show(cli, read, &reading);
+	ret = read->output.interval_ms ? watch(cli, client, read, &reading)
+				       : show(cli, read, &reading);
 	reading_free(&reading);
 	return ret ?: read->clobbered ? EXIT_REFUSED : EXIT_SUCCESS;
 }

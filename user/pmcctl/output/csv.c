@@ -111,7 +111,8 @@ void print_csv(FILE *out, const struct output *output, const struct report *repo
 
 	if (!output->nr_shown)
 		fputs("event,count,status,enabled_ns,running_ns,kind,unit,scope,place,core_type,"
-		      "time,stddev,emulated,note,warnings\r\n", out);
+		      "time,stddev,emulated,note,warnings\r\n",
+		      out);
 	report_for_each(row, report) {
 		put_csv_record(&record, output, report, row, -1);
 		row_for_each_share(pmu, report, row)

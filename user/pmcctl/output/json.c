@@ -18,7 +18,8 @@ static void add_figure(json_t *object, const struct row *row, const struct figur
 
 	for (unsigned int i = 0; count_flag_name(count, i); i++)
 		json_array_append_new(flags, json_string(count_flag_name(count, i)));
-	json_object_set_new(object, row->subject->use ? "value" : "count", json_number(row, figure));
+	json_object_set_new(object, row->subject->use ? "value" : "count",
+			    json_number(row, figure));
 	json_object_set_new(object, "status", json_string(count_status(count)));
 	json_object_set_new(object, "flags", flags);
 	json_object_set_new(object, "enabled_ns", json_integer((json_int_t)count->enabled_ns));
@@ -37,8 +38,8 @@ static void add_place(json_t *object, const struct place *place)
 	if (place->cpu >= 0)
 		json_object_set_new(object, "cpu", json_integer(place->cpu));
 	if (place->core >= 0)
-		json_object_update_new(object, json_pack("{s:i, s:i}", "die", place->die, "core",
-							 place->core));
+		json_object_update_new(
+			object, json_pack("{s:i, s:i}", "die", place->die, "core", place->core));
 	if (place->socket >= 0)
 		json_object_update_new(object, json_pack("{s:i, s:o}", "socket", place->socket,
 							 "cpus", json_cpus(&place->cpus)));
@@ -74,9 +75,10 @@ static json_t *json_row(const struct report *report, const struct row *row)
 	if (note)
 		json_object_set_new(object, "note", json_text(note));
 	if (report->repeated && row->spread.nr && count_has_value(&row->total.count))
-		json_object_update_new(object, json_pack("{s:i, s:f, s:f}", "runs", row->spread.nr,
-							 "stddev", spread_stddev(&row->spread),
-							 "error_percent", spread_error(&row->spread)));
+		json_object_update_new(object,
+				       json_pack("{s:i, s:f, s:f}", "runs", row->spread.nr,
+						 "stddev", spread_stddev(&row->spread),
+						 "error_percent", spread_error(&row->spread)));
 	if (row->pmus)
 		json_object_set_new(object, "core_types", json_shares(report, row));
 	return object;

@@ -21,8 +21,8 @@ error_t parse_number(const struct argp_state *state, const char *option, const c
 {
 	if (text_to_u64(arg, 10, value) && *value >= least && *value <= most)
 		return 0;
-	return cli_usage(state, "%s takes a whole number from %llu to %llu, not '%s'", option, least,
-			 most, arg);
+	return cli_usage(state, "%s takes a whole number from %llu to %llu, not '%s'", option,
+			 least, most, arg);
 }
 
 error_t output_choose(struct output *output, enum output_format format,
@@ -82,19 +82,24 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 }
 
 const struct argp output_argp = {
-	.options = (const struct argp_option[]){
-		{ "no-aggr", 'A', NULL, 0, "A row for each CPU", 0 },
-		{ "per-core", OPT_PER_CORE, NULL, 0, "A row for each core", 0 },
-		{ "per-socket", OPT_PER_SOCKET, NULL, 0, "A row for each socket", 0 },
-		{ "interval-print", 'I', "MS", 0, "Print the gains every MS milliseconds", 0 },
-		{ "interval-count", OPT_INTERVAL_COUNT, "N", 0, "End after N intervals", 0 },
-		{ "csv", OPT_CSV, NULL, 0, "Print CSV with a header", 0 },
-		{ "field-separator", 'x', "SEP", 0, "Print perf's columns, with SEP between them", 0 },
-		{ NULL, 'j', NULL, 0, "The same as --json", 0 },
-		{ "big-num", 'B', NULL, OPTION_HIDDEN, NULL, 0 },
-		{ "no-big-num", OPT_NO_BIG_NUM, NULL, 0, "No commas in the table's numbers", 0 },
-		{},
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "no-aggr", 'A', NULL, 0, "A row for each CPU", 0 },
+			{ "per-core", OPT_PER_CORE, NULL, 0, "A row for each core", 0 },
+			{ "per-socket", OPT_PER_SOCKET, NULL, 0, "A row for each socket", 0 },
+			{ "interval-print", 'I', "MS", 0, "Print the gains every MS milliseconds",
+			  0 },
+			{ "interval-count", OPT_INTERVAL_COUNT, "N", 0, "End after N intervals",
+			  0 },
+			{ "csv", OPT_CSV, NULL, 0, "Print CSV with a header", 0 },
+			{ "field-separator", 'x', "SEP", 0,
+			  "Print perf's columns, with SEP between them", 0 },
+			{ NULL, 'j', NULL, 0, "The same as --json", 0 },
+			{ "big-num", 'B', NULL, OPTION_HIDDEN, NULL, 0 },
+			{ "no-big-num", OPT_NO_BIG_NUM, NULL, 0, "No commas in the table's numbers",
+			  0 },
+			{},
+		},
 	.parser = parse,
 };
 

@@ -99,9 +99,11 @@ void print_prometheus(FILE *out, const struct report *report)
 				print_sample(out, family, report, row, (int)pmu);
 		}
 	}
-	fprintf(out, "# HELP pmcmod_session_info What the session counts.\n"
-		     "# TYPE pmcmod_session_info gauge\n"
-		     "pmcmod_session_info{session=\"%llu\"", report->session->id);
+	fprintf(out,
+		"# HELP pmcmod_session_info What the session counts.\n"
+		"# TYPE pmcmod_session_info gauge\n"
+		"pmcmod_session_info{session=\"%llu\"",
+		report->session->id);
 	print_label(out, "scope", session_scope_name(report->session));
 	print_label(out, "state", report->session->running ? "running" : "stopped");
 	print_label(out, "emulated", report_is_emulated(report) ? "true" : "false");

@@ -143,7 +143,8 @@ const char *row_note(const struct report *report, const struct row *row)
 {
 	if (row->subject->lack)
 		return row->subject->lack->message;
-	return count_explain(&row->total.count, row->subject->use ? NULL : &report->target->pmus[0].hw);
+	return count_explain(&row->total.count,
+			     row->subject->use ? NULL : &report->target->pmus[0].hw);
 }
 
 bool row_is_whole(const struct row *row)
@@ -155,7 +156,8 @@ double figure_percent(const struct figure *figure)
 {
 	const struct count *count = &figure->count;
 
-	return count->enabled_ns ? 100.0 * (double)count->running_ns / (double)count->enabled_ns : 0;
+	return count->enabled_ns ? 100.0 * (double)count->running_ns / (double)count->enabled_ns
+				 : 0;
 }
 
 bool report_is_emulated(const struct report *report)

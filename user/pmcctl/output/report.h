@@ -57,7 +57,7 @@ void report_add_run(struct report *report, size_t subject, const struct reading 
 /* Takes the means and works out the metrics, whose tags are subjects. Returns all the flags. */
 u32 report_finish(struct report *report);
 
-#define report_for_each(row, report)                                          \
+#define report_for_each(row, report)                                                             \
 	for (const struct row *row = (report)->rows; row < (report)->rows + (report)->nr; row++) \
 		if (!row->absent)
 

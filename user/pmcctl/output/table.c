@@ -27,7 +27,8 @@ static bool wants_colour(FILE *out)
 {
 	const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
 
-	return isatty(fileno(out)) && !(no_colour && *no_colour) && !(term && !strcmp(term, "dumb"));
+	return isatty(fileno(out)) && !(no_colour && *no_colour) &&
+	       !(term && !strcmp(term, "dumb"));
 }
 
 static void widen(int *width, size_t len)
@@ -36,7 +37,8 @@ static void widen(int *width, size_t len)
 		*width = len < MAX_LABEL_WIDTH ? (int)len : MAX_LABEL_WIDTH;
 }
 
-static void print_number(const struct printer *p, const struct row *row, const struct figure *figure)
+static void print_number(const struct printer *p, const struct row *row,
+			 const struct figure *figure)
 {
 	char digits[FIGURE_LEN], grouped[2 * FIGURE_LEN], *out = grouped;
 	const size_t whole = strcspn(figure_text(row, figure, digits), ".");
@@ -104,7 +106,8 @@ static void print_row(const struct printer *p, const struct row *row)
 	if (hweight64(row->pmus) < 2)
 		return;
 	row_for_each_share(pmu, p->report, row) {
-		print_line(p, row, &row->shares[pmu], p->report->target->pmus[pmu].name, SHARE_INDENT);
+		print_line(p, row, &row->shares[pmu], p->report->target->pmus[pmu].name,
+			   SHARE_INDENT);
 		fputc('\n', p->out);
 	}
 }
@@ -119,7 +122,8 @@ void print_table(FILE *out, struct output *output, const struct report *report, 
 		widen(&p.place_width, strlen(row->place->name));
 		widen(&p.label_width, strlen(row->subject->label));
 		row_for_each_share(pmu, report, row)
-			widen(&p.label_width, SHARE_INDENT + strlen(report->target->pmus[pmu].name));
+			widen(&p.label_width,
+			      SHARE_INDENT + strlen(report->target->pmus[pmu].name));
 	}
 	if (!output->nr_shown) {
 		cli_print_text(out, 0, title);

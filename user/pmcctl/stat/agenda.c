@@ -75,8 +75,8 @@ static int add_subjects(struct agenda *agenda, struct cli *cli, const struct sta
 	if (!options->metrics.nr_sources && add_implied(agenda, &cli->err))
 		return -1;
 	for (size_t i = 0; i < options->metrics.nr_sources; i++) {
-		if (metric_list_parse(&agenda->metrics, options->metrics.sources[i].text, &cli->notes,
-				      &cli->err))
+		if (metric_list_parse(&agenda->metrics, options->metrics.sources[i].text,
+				      &cli->notes, &cli->err))
 			return -1;
 	}
 	return options->detail ? add_details(agenda, options->detail, &cli->err) : 0;
@@ -129,7 +129,8 @@ int agenda_make(struct agenda *agenda, struct cli *cli, struct stat_options *opt
 		const struct target *target)
 {
 	agenda->metrics.events = &agenda->events;
-	agenda->metrics.plan_flags = stat_scope(options) == PMCMOD_SCOPE_CPU ? 0 : PMC_PLAN_PER_TASK;
+	agenda->metrics.plan_flags =
+		stat_scope(options) == PMCMOD_SCOPE_CPU ? 0 : PMC_PLAN_PER_TASK;
 	if (options->passes)
 		options->events.flags |= EVENT_LIST_LONG;
 	if (event_options_apply(cli, &options->events, target, &agenda->events) ||
@@ -157,7 +158,8 @@ int agenda_fill_report(const struct agenda *agenda, struct report *report, struc
 		const struct event *event = &agenda->events.events[i];
 
 		if (event->tag == report->nr_subjects && event->tag < agenda->nr_shown)
-			ret = report_add_subject(report, &(struct subject){ .label = event->label }, err);
+			ret = report_add_subject(report, &(struct subject){ .label = event->label },
+						 err);
 	}
 	for (size_t i = 0; i < agenda->nr_lacks && !ret; i++) {
 		const struct lack *lack = &agenda->lacks[i];

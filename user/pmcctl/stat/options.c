@@ -44,7 +44,8 @@ static error_t add_pids(struct stat_options *options, bool threads, char *text,
 		pid_t *pids;
 		u64 pid;
 
-		if (parse_number(state, threads ? "-t" : "-p", strsep(&text, ","), 1, INT32_MAX, &pid))
+		if (parse_number(state, threads ? "-t" : "-p", strsep(&text, ","), 1, INT32_MAX,
+				 &pid))
 			return EINVAL;
 		pids = reallocarray(options->pids, options->nr_pids + 1, sizeof(*pids));
 		if (!pids)
@@ -95,12 +96,15 @@ static error_t parse_scope(int key, char *arg, struct argp_state *state)
 		return 0;
 	case 'C':
 		options->has_cpus = true;
-		return cpulist_parse(&options->cpus, arg, &err) ? cli_usage(state, "%s", err.message) : 0;
+		return cpulist_parse(&options->cpus, arg, &err)
+			       ? cli_usage(state, "%s", err.message)
+			       : 0;
 	case 'i':
 		options->no_inherit = true;
 		return 0;
 	case OPT_MAX_TASKS:
-		return parse_number(state, "--max-tasks", arg, 1, PMCMOD_MAX_TASKS, &options->max_tasks);
+		return parse_number(state, "--max-tasks", arg, 1, PMCMOD_MAX_TASKS,
+				    &options->max_tasks);
 	case 'r':
 		return parse_number(state, "-r", arg, 0, INT32_MAX, &options->repeat);
 	case OPT_PASSES:
@@ -188,10 +192,11 @@ const struct argp stat_argp = {
 	.args_doc = "[[--] COMMAND [ARGUMENT...]]",
 	.doc = "Count events in a command with its threads and children, in running tasks, or on CPUs."
 	       "\vThe exit status is the command's, or 125 if pmcctl failed or a count was clobbered.",
-	.children = (const struct argp_child[]){
-		{ .argp = &event_options_argp, .group = 4 },
-		{ .argp = &output_argp, .group = 4 },
-		{ .argp = &watchdog_argp, .group = 4 },
-		{},
-	},
+	.children =
+		(const struct argp_child[]){
+			{ .argp = &event_options_argp, .group = 4 },
+			{ .argp = &output_argp, .group = 4 },
+			{ .argp = &watchdog_argp, .group = 4 },
+			{},
+		},
 };

@@ -56,8 +56,8 @@ static int open_report(struct measurement *m, struct pmcctl_error *err)
 		.session = &m->session,
 		.repeated = m->options.repeat != 1,
 	};
-	return places_find(&m->places, &m->session.cpus, m->options.output.breakdown, err) ?:
-		       agenda_fill_report(&m->agenda, &m->report, err);
+	return places_find(&m->places, &m->session.cpus, m->options.output.breakdown, err)
+		       ?: agenda_fill_report(&m->agenda, &m->report, err);
 }
 
 /* After the fork, so that a kill of pmcctl alone is enough to close the lease. */
@@ -88,7 +88,8 @@ static int open_session(struct pass *pass, struct pmcctl_error *err)
 		request.nr_pids = 1;
 	}
 	pass->lease = client_open_lease(err);
-	if (pass->lease < 0 || session_create(m->client, &request, &m->session, &m->cli->notes, err) ||
+	if (pass->lease < 0 ||
+	    session_create(m->client, &request, &m->session, &m->cli->notes, err) ||
 	    choose_cpus(m, err) || layout_get(m->client, m->session.id, &pass->layout, err))
 		return -1;
 	pass->last.layout = &pass->layout;
@@ -103,7 +104,8 @@ static int release_command(struct measurement *m, struct pmcctl_error *err)
 	errno = m->exec_error;
 	error_format_errno(err, "cannot run '%s'", m->options.command[0]);
 	if (m->exec_error == ENOENT && !strchr(m->options.command[0], '/'))
-		error_format(err, PMCMOD_REASON_NOT_FOUND, "%s: command not found", m->options.command[0]);
+		error_format(err, PMCMOD_REASON_NOT_FOUND, "%s: command not found",
+			     m->options.command[0]);
 	return -1;
 }
 
@@ -282,7 +284,8 @@ static void finish_command(struct measurement *m, bool time_is_up)
 		m->watch.status = 0;
 	}
 	if (m->status != m->watch.status && (m->run || m->pass) && !m->watch.interrupted)
-		notes_add(&m->cli->notes, "the command's runs did not all end with the same status");
+		notes_add(&m->cli->notes,
+			  "the command's runs did not all end with the same status");
 	m->status = m->status ?: m->watch.status;
 }
 

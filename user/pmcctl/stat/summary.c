@@ -32,8 +32,9 @@ static void print_tasks(FILE *out, const struct stat_options *options)
 	if (options->no_inherit)
 		fputs(" without new threads or children", out);
 	else
-		fputs(options->threads ? " with new threads and children" :
-					 " with all threads and new children", out);
+		fputs(options->threads ? " with new threads and children"
+				       : " with all threads and new children",
+		      out);
 }
 
 char *stat_title(const struct measurement *m)
@@ -70,9 +71,10 @@ void stat_hint_at_scope(struct measurement *m)
 	    times->elapsed.mean < SLEEPER_LEAST_NS ||
 	    times->counted.mean > SLEEPER_SHARE * times->elapsed.mean)
 		return;
-	notes_add(&m->cli->notes,
-		  "the command mostly slept: it was counted for %.3f s of %.3f s. To count the whole machine meanwhile, add -a",
-		  times->counted.mean / NSEC_PER_SEC, times->elapsed.mean / NSEC_PER_SEC);
+	notes_add(
+		&m->cli->notes,
+		"the command mostly slept: it was counted for %.3f s of %.3f s. To count the whole machine meanwhile, add -a",
+		times->counted.mean / NSEC_PER_SEC, times->elapsed.mean / NSEC_PER_SEC);
 }
 
 /* The passes' means, as a series of their own */
@@ -98,12 +100,14 @@ static void note_passes(const struct measurement *m)
 	struct notes *notes = &m->cli->notes;
 
 	if (across.elapsed.nr < m->agenda.nr_passes)
-		notes_add(notes, "only %u of %zu passes ran", across.elapsed.nr, m->agenda.nr_passes);
+		notes_add(notes, "only %u of %zu passes ran", across.elapsed.nr,
+			  m->agenda.nr_passes);
 	if (across.yardstick.nr > 1)
-		notes_add(notes,
-			  "%u passes differed by %.2f%% in time, and %u of them by %.3f%% in user-mode instructions",
-			  across.elapsed.nr, spread_range(&across.elapsed), across.yardstick.nr,
-			  spread_range(&across.yardstick));
+		notes_add(
+			notes,
+			"%u passes differed by %.2f%% in time, and %u of them by %.3f%% in user-mode instructions",
+			across.elapsed.nr, spread_range(&across.elapsed), across.yardstick.nr,
+			spread_range(&across.yardstick));
 	else if (across.elapsed.nr > 1)
 		notes_add(notes, "%u passes differed by %.2f%% in time", across.elapsed.nr,
 			  spread_range(&across.elapsed));
@@ -123,12 +127,13 @@ static json_t *json_passes(const struct measurement *m)
 
 		for (unsigned int tag = 0; tag < m->agenda.nr_shown; tag++) {
 			if (subset_has(&m->agenda.passes[i], tag))
-				json_array_append_new(events, json_text(m->report.subjects[tag].label));
+				json_array_append_new(events,
+						      json_text(m->report.subjects[tag].label));
 		}
-		json_array_append_new(passes, json_pack("{s:o, s:o, s:o}", "events", events, "elapsed_ns",
-							json_mean(&m->pass_times[i].elapsed),
-							"user_instructions",
-							json_mean(&m->pass_times[i].yardstick)));
+		json_array_append_new(
+			passes, json_pack("{s:o, s:o, s:o}", "events", events, "elapsed_ns",
+					  json_mean(&m->pass_times[i].elapsed), "user_instructions",
+					  json_mean(&m->pass_times[i].yardstick)));
 	}
 	return passes;
 }
@@ -153,11 +158,11 @@ static json_t *json_summary(const struct measurement *m)
 	add_scope(object, &m->options);
 	if (!times->elapsed.nr)
 		return object;
-	json_object_update_new(object, json_pack("{s:s, s:i, s:o, s:o, s:o, s:o}", "state", "released",
-						 "runs", m->pass_times[0].elapsed.nr, "elapsed_ns",
-						 json_mean(&times->elapsed), "counted_ns",
-						 json_mean(&times->counted), "user_ns",
-						 json_mean(&times->user), "system_ns",
+	json_object_update_new(object, json_pack("{s:s, s:i, s:o, s:o, s:o, s:o}", "state",
+						 "released", "runs", m->pass_times[0].elapsed.nr,
+						 "elapsed_ns", json_mean(&times->elapsed),
+						 "counted_ns", json_mean(&times->counted),
+						 "user_ns", json_mean(&times->user), "system_ns",
 						 json_mean(&times->system)));
 	if (m->options.passes)
 		json_object_set_new(object, "passes", json_passes(m));

@@ -35,7 +35,8 @@ int watch_open(struct watch *watch, struct pmcctl_error *err)
 	/* A blocked signal arrives even if it is ignored, which would undo nohup. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&mask, SIGHUP);
-	watch->fds[0] = (struct pollfd){ signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK), POLLIN, 0 };
+	watch->fds[0] =
+		(struct pollfd){ signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK), POLLIN, 0 };
 	if (watch->fds[0].fd < 0)
 		return error_errno(err, "cannot wait for signals");
 
@@ -43,7 +44,8 @@ int watch_open(struct watch *watch, struct pmcctl_error *err)
 	sigaddset(&mask, SIGPIPE);
 	sigprocmask(SIG_BLOCK, &mask, &watch->found_mask);
 	/* If SIGCHLD is ignored, so is the command's status. */
-	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &watch->found_child_action);
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL },
+		  &watch->found_child_action);
 	return 0;
 }
 
@@ -82,9 +84,27 @@ int watch_tasks(struct watch *watch, const pid_t *pids, size_t nr, bool threads,
 	return 0;
 }
 
+static void take_signals(struct watch *watch, bool just_forked)
+{
+	struct signalfd_siginfo info;
+
+	while (read(watch->fds[0].fd, &info, sizeof(info)) == sizeof(info)) {
+		const int signo = (int)info.ssi_signo;
+		/* Those of the keyboard went to the whole process group, as it was then. */
+		const bool has_it = !just_forked && info.ssi_code == SI_KERNEL && signo != SIGHUP;
+
+		if (signo == SIGCHLD)
+			continue;
+		if (watch->command && !has_it)
+			kill(watch->command, signo);
+		if (!watch->command || (signo != SIGUSR1 && signo != SIGUSR2))
+			watch->interrupted = true;
+	}
+}
+
 /* If pmcctl dies first, the channel closes and the command never runs. */
 static void __attribute__((noreturn)) run_child(const struct watch *watch, int channel,
-						 char *const *argv)
+						char *const *argv)
 {
 	int code;
 
@@ -116,6 +136,7 @@ int watch_fork(struct watch *watch, char *const *argv, struct pmcctl_error *err)
 	} else {
 		watch->command = pid;
 		watch->channel = ends[0];
+		take_signals(watch, true);
 	}
 	close(ends[1]);
 	return pid < 0 ? -1 : 0;
@@ -158,24 +179,6 @@ int watch_release(struct watch *watch)
 	return code;
 }
 
-static void take_signals(struct watch *watch)
-{
-	struct signalfd_siginfo info;
-
-	while (read(watch->fds[0].fd, &info, sizeof(info)) == sizeof(info)) {
-		const int signo = (int)info.ssi_signo;
-		/* Those of the keyboard went to the whole process group. */
-		const bool has_it = info.ssi_code == SI_KERNEL && signo != SIGHUP;
-
-		if (signo == SIGCHLD)
-			continue;
-		if (watch->command && !has_it)
-			kill(watch->command, signo);
-		if (!watch->command || (signo != SIGUSR1 && signo != SIGUSR2))
-			watch->interrupted = true;
-	}
-}
-
 /* Whether the last task has ended. If one has no pidfd, it brings the wake-up forward. */
 static bool tasks_have_ended(struct watch *watch, u64 *wait_ns)
 {
@@ -205,13 +208,14 @@ bool watch_wait(struct watch *watch, u64 deadline_ns)
 		u64 wait = deadline_ns > now ? deadline_ns - now : 0;
 		struct timespec timeout;
 
-		take_signals(watch);
-		if (watch->command ? reap(watch, WNOHANG) :
-				     watch->interrupted || tasks_have_ended(watch, &wait))
+		take_signals(watch, false);
+		if (watch->command ? reap(watch, WNOHANG)
+				   : watch->interrupted || tasks_have_ended(watch, &wait))
 			return true;
 		if (!wait && polled)
 			return false;
-		timeout = (struct timespec){ (time_t)(wait / NSEC_PER_SEC), (long)(wait % NSEC_PER_SEC) };
+		timeout = (struct timespec){ (time_t)(wait / NSEC_PER_SEC),
+					     (long)(wait % NSEC_PER_SEC) };
 		ppoll(watch->fds, watch->nr_tasks + 1, &timeout, NULL);
 	}
 }

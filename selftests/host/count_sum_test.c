@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Scaling, sums and intervals, on readings that are written out here. */
+#include "kselftest_harness.h"
+
+#include "reading.h"
+
+static struct layout_event events[] = { { .pmu = 0 }, { .pmu = 1 } };
+static const struct layout layout = { .events = events, .nr_events = 2, .nr_rows = 1 };
+
+#define SAMPLE(on, index, number, enabled, running)   \
+	{                                             \
+		.cpu = on, .event = index, .count = { \
+			.raw = number,                \
+			.enabled_ns = enabled,        \
+			.running_ns = running         \
+		}                                     \
+	}
+#define READING(samples, tasks) ((struct reading){ &layout, tasks, samples, ARRAY_SIZE(samples) })
+
+static struct count sum_of(struct reading reading, int pmu)
+{
+	struct count sum;
+
+	reading_sum(&reading, 0, NULL, pmu, &sum);
+	return sum;
+}
+
+TEST(cpus_are_scaled_alone_and_tasks_together)
+{
+	struct sample samples[] = { SAMPLE(0, 0, 100, 40, 10), SAMPLE(1, 0, 300, 60, 30) };
+
+	EXPECT_EQ(400 + 600, sum_of(READING(samples, false), -1).value);
+	samples[1].count.raw = 60;
+	EXPECT_EQ(400 + 120, sum_of(READING(samples, false), -1).value);
+	EXPECT_EQ(160 * 100 / 40, sum_of(READING(samples, true), -1).value);
+	EXPECT_EQ(COUNT_ESTIMATED, sum_of(READING(samples, true), -1).flags);
+}
+
+TEST(core_types_are_never_pooled)
+{
+	struct sample samples[] = { SAMPLE(0, 0, 100, 10, 10), SAMPLE(1, 1, 10, 90, 30) };
+
+	EXPECT_EQ(100 + 30, sum_of(READING(samples, true), -1).value);
+	EXPECT_EQ(0, sum_of(READING(samples, true), 0).flags);
+	EXPECT_EQ(30, sum_of(READING(samples, true), 1).value);
+}
+
+TEST(a_missed_part_is_flagged_and_an_unused_one_is_not)
+{
+	struct sample samples[] = { SAMPLE(0, 0, 100, 10, 10), SAMPLE(1, 1, 0, 0, 0) };
+	struct count sum;
+
+	EXPECT_EQ(0, sum_of(READING(samples, true), -1).flags);
+	samples[1].count.enabled_ns = 5;
+	EXPECT_EQ(PMCMOD_COUNT_INCOMPLETE, sum_of(READING(samples, true), -1).flags);
+	sum = sum_of(READING(samples, true), 1);
+	EXPECT_FALSE(count_has_value(&sum));
+	EXPECT_NE(NULL, strstr(count_explain(&sum, NULL), "--passes"));
+}
+
+TEST(an_interval_is_scaled_by_its_own_times)
+{
+	struct sample early[] = { SAMPLE(1, 0, 1000, 100, 50) };
+	struct sample late[] = { SAMPLE(0, 0, 7, 1, 1), SAMPLE(1, 0, 1010, 200, 60) };
+	struct pmcctl_error err;
+	struct reading gain;
+
+	ASSERT_EQ(0, reading_since(&READING(late, false), &READING(early, false), &gain, &err));
+	EXPECT_EQ(7 + 100, sum_of(gain, -1).value);
+	EXPECT_EQ(101, reading_enabled_ns(&gain));
+	reading_free(&gain);
+
+	/* After a reset */
+	ASSERT_EQ(0, reading_since(&READING(early, false), &READING(late, false), &gain, &err));
+	EXPECT_EQ(2000, sum_of(gain, -1).value);
+	EXPECT_TRUE(sum_of(gain, -1).flags & PMCMOD_COUNT_INCOMPLETE);
+	reading_free(&gain);
+}
+
+TEST(a_zero_names_its_likely_causes)
+{
+	const struct count zero = { .enabled_ns = 1, .running_ns = 1 };
+
+	EXPECT_NE(NULL, strstr(count_explain(&zero, &(struct pmc_pmu){ .env = PMCMOD_ENV_KVM }),
+			       "hypervisor"));
+	EXPECT_EQ(NULL, strstr(count_explain(&zero, &(struct pmc_pmu){}), "hypervisor"));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The metrics: the evaluator, every formula on every model, and values worked out by hand. */
+#include <math.h>
+
+#include "kselftest_harness.h"
+
+#include "catalog_table.h"
+#include "metric_list.h"
+#include "subset.h"
+
+#define HEADER "pmcctl-metrics 1\n"
+
+#define EXPECT_CLOSE(expected, seen) EXPECT_EQ(llround(1e6 * (expected)), llround(1e6 * (seen)))
+
+struct bench {
+	struct target target;
+	struct event_list events;
+	struct metric_list metrics;
+	struct pmcctl_error err;
+};
+
+static void open_bench(struct bench *b, const char *model, enum pmcmod_env env, bool smt)
+{
+	*b = (struct bench){ .metrics.events = &b->events };
+	if (target_from_model(&b->target, model, env, smt, &b->err) ||
+	    metric_list_load(&b->metrics, &b->err))
+		ksft_exit_fail_msg("%s\n", b->err.message);
+	event_list_init(&b->events, &b->target, "", 0);
+}
+
+static void close_bench(struct bench *b)
+{
+	metric_list_free(&b->metrics);
+	event_list_free(&b->events);
+}
+
+static int add(struct bench *b, const char *text)
+{
+	return metric_list_parse(&b->metrics, text, NULL, &b->err);
+}
+
+/* With its inputs 8, 2 and 0 in the order of their first use. NaN if it is refused or undefined. */
+static double evaluate_text(const char *text)
+{
+	const struct target_pmu pmu = { .table = "any", .title = "any" };
+	struct metric_book book = {};
+	struct pmcctl_error err;
+	struct formula formula;
+	double result;
+	char file[512];
+
+	snprintf(file, sizeof(file),
+		 HEADER "metric m ratio - m\n[*] %s\nmetric two count - 2\n[*] 1 + 1", text);
+	if (metric_book_parse(&book, "test", file, &err) ||
+	    formula_compile(&book, book.metrics, &pmu, &formula, &err) ||
+	    !formula_evaluate(&formula, (const double[METRIC_MAX_INPUTS]){ 8, 2, 0 }, &result))
+		result = NAN;
+	metric_book_free(&book);
+	return result;
+}
+
+TEST(arithmetic)
+{
+	static const char *const bad[] = {
+		"",
+		"1 +",
+		"(1",
+		"1)",
+		"1 2",
+		"max(1)",
+		"m",
+		"a + b + 1 / c",
+		"max(1, a + b + 0 / c)",
+		"a + b + c + d + e + f + g + h + i",
+	};
+
+	EXPECT_CLOSE(14, evaluate_text("2 + 3 * 4"));
+	EXPECT_CLOSE(20, evaluate_text("(2 + 3) * 4"));
+	EXPECT_CLOSE(5, evaluate_text("a - b - 1"));
+	EXPECT_CLOSE(2, evaluate_text("a / b / 2"));
+	EXPECT_CLOSE(4, evaluate_text("L1-x / two"));
+	EXPECT_CLOSE(0, evaluate_text("max(1 - a, 0)"));
+	EXPECT_CLOSE(66, evaluate_text("a * a + b"));
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+		EXPECT_TRUE(isnan(evaluate_text(bad[i]))) TH_LOG("'%s'", bad[i]);
+	}
+}
+
+static bool is_core_name(const struct metric_book *book, const char *word)
+{
+	char table[TABLE_KEY_LEN];
+
+	for (size_t i = 0; i < book->nr_families; i++) {
+		if (!strcmp(book->families[i].text, word))
+			return true;
+	}
+	snprintf(table, sizeof(table), "tables/%s", word);
+	return catalog_builtin(table) || !strcmp(word, "*") || !strcmp(word, "idle-sibling");
+}
+
+TEST(data_has_no_slips)
+{
+	const struct metric_book *book;
+	struct bench b;
+
+	open_bench(&b, "bdx", PMCMOD_ENV_METAL, true);
+	book = &b.metrics.book;
+	for (size_t i = 0; i < book->nr; i++) {
+		EXPECT_EQ(&book->metrics[i], metric_find(book, book->metrics[i].name));
+		EXPECT_NE(NULL, strstr("count percent ratio", book->metrics[i].unit));
+	}
+	for (size_t i = 0; i < book->nr_lines + book->nr_families; i++) {
+		char *cores =
+			strdupa(i < book->nr_lines ? book->lines[i].cores
+						   : book->families[i - book->nr_lines].cores);
+
+		for (const char *word; (word = strsep(&cores, " "));) {
+			EXPECT_TRUE(is_core_name(book, word)) TH_LOG("'%s'", word);
+		}
+	}
+	close_bench(&b);
+}
+
+static bool is_claimed(const struct bench *b, const struct metric *metric, unsigned int pmu)
+{
+	const struct metric_line *line =
+		metric_line_for(&b->metrics.book, metric, &b->target.pmus[pmu]);
+
+	return line && strcmp(line->cores, "*") != 0;
+}
+
+static bool is_used(const struct bench *b, const struct metric *metric, unsigned int pmu)
+{
+	for (const struct metric_use *use = b->metrics.uses; use < b->metrics.uses + b->metrics.nr;
+	     use++) {
+		for (size_t i = 0; use->metric == metric && i < b->events.nr; i++) {
+			if (b->events.events[i].tag == use->tags[0] &&
+			    b->events.events[i].pmu == pmu)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Sandy Bridge's LLC-load-misses, for one, is a value that its OFFCORE_RSP does not take. */
+static bool has_refused_input(struct bench *b, const struct metric *metric)
+{
+	struct pmcctl_error err;
+	struct formula formula;
+
+	if (formula_compile(&b->metrics.book, metric, b->target.pmus, &formula, &err))
+		return false;
+	for (u32 i = 0; i < formula.nr_inputs; i++) {
+		if (event_list_try(&b->events, formula.inputs[i], false, 0, &err))
+			return true;
+	}
+	return false;
+}
+
+static unsigned int group_of(const struct event_list *events, unsigned int tag)
+{
+	for (size_t i = 0; i < events->nr; i++) {
+		if (events->events[i].tag == tag)
+			return events->events[i].group;
+	}
+	return 0;
+}
+
+/* All of a model's metrics go into one list, so that they share and compete. */
+static void check_model(struct __test_metadata *_metadata, const char *model, bool smt)
+{
+	struct subset *passes;
+	struct bench b;
+	size_t nr;
+
+	open_bench(&b, model, PMCMOD_ENV_METAL, smt);
+	b.metrics.plan_flags = smt ? 0 : PMC_PLAN_PER_TASK;
+	for (const struct metric *m = b.metrics.book.metrics;
+	     m < b.metrics.book.metrics + b.metrics.book.nr; m++) {
+		if (add(&b, m->name) && !has_refused_input(&b, m)) {
+			EXPECT_EQ(PMCMOD_REASON_UNSUPPORTED, b.err.reason)
+			TH_LOG("%s: %s", model, b.err.message);
+		}
+		for (unsigned int pmu = 0; pmu < b.target.nr_pmus; pmu++) {
+			EXPECT_TRUE(!is_claimed(&b, m, pmu) || is_used(&b, m, pmu))
+			TH_LOG("%s on %s: %s", m->name, b.target.pmus[pmu].table, b.err.message);
+		}
+	}
+	ASSERT_EQ(0, subset_passes(&b.events, b.metrics.plan_flags, &passes, &nr, &b.err))
+	TH_LOG("%s: %s", model, b.err.message);
+	for (const struct metric_use *use = b.metrics.uses; use < b.metrics.uses + b.metrics.nr;
+	     use++) {
+		for (u32 i = 0; i < use->formula.nr_inputs; i++) {
+			unsigned int times = 0;
+
+			EXPECT_NE(0, group_of(&b.events, use->tags[i]));
+			for (size_t pass = 0; pass < nr; pass++) {
+				times += subset_has(&passes[pass], use->tags[i]);
+				EXPECT_EQ(subset_has(&passes[pass], use->tags[0]),
+					  subset_has(&passes[pass], use->tags[i]));
+			}
+			EXPECT_EQ(1, times);
+		}
+	}
+	for (size_t pass = 0; pass < nr; pass++)
+		EXPECT_EQ(0, subset_check(&b.events, &passes[pass], b.metrics.plan_flags, &b.err));
+	free(passes);
+	close_bench(&b);
+}
+
+TEST(every_formula_resolves_and_plans)
+{
+	for (size_t i = 0; target_model_at(i); i++) {
+		check_model(_metadata, target_model_at(i), true);
+		check_model(_metadata, target_model_at(i), false);
+	}
+}
+
+TEST(topdown_fits_one_set_in_a_guest)
+{
+	static const char *const models[] = { "hsw", "bdx", "skx",  "icx", "spr",
+					      "gnr", "srf", "zen4", "zen5" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
+		struct bench b;
+
+		open_bench(&b, models[i], PMCMOD_ENV_KVM, true);
+		EXPECT_EQ(0, add(&b, "TopdownL1"));
+		EXPECT_GE(b.metrics.nr, 4);
+		if (strncmp(models[i], "zen", 3) != 0) {
+			EXPECT_EQ(0, subset_check(&b.events, NULL, 0, &b.err))
+			TH_LOG("%s", models[i]);
+		}
+		close_bench(&b);
+	}
+}
+
+/* @counts is "NAME=COUNT " for each input. */
+static double value_on(const char *model, bool smt, const char *metric, const char *counts,
+		       u32 flags, struct count *status)
+{
+	struct count inputs[METRIC_MAX_INPUTS] = { { .flags = flags } };
+	struct bench b;
+	double value;
+
+	open_bench(&b, model, PMCMOD_ENV_METAL, smt);
+	if (add(&b, metric))
+		ksft_exit_fail_msg("%s\n", b.err.message);
+	for (u32 i = 0; i < b.metrics.uses->formula.nr_inputs; i++) {
+		const char *found = strstr(counts, b.metrics.uses->formula.inputs[i]);
+
+		if (!found)
+			ksft_exit_fail_msg("no count for %s\n", b.metrics.uses->formula.inputs[i]);
+		inputs[i].value = atoll(strchr(found, '=') + 1);
+	}
+	value = metric_evaluate(b.metrics.uses, inputs, status);
+	close_bench(&b);
+	return value;
+}
+
+TEST(values_by_hand)
+{
+	static const char bdx[] =
+		"cycles=1000 IDQ_UOPS_NOT_DELIVERED.CORE=400 UOPS_ISSUED.ANY=2200 "
+		"UOPS_RETIRED.RETIRE_SLOTS=2000 INT_MISC.RECOVERY_CYCLES=100";
+	static const char icx[] = "TOPDOWN.SLOTS_P=5000 IDQ_UOPS_NOT_DELIVERED.CORE=600 "
+				  "INT_MISC.UOP_DROPPING=100 TOPDOWN.BACKEND_BOUND_SLOTS=1000 "
+				  "INT_MISC.CLEARS_COUNT=50 UOPS_RETIRED.SLOTS=2500";
+	static const char zen[] = "cycles=1000 de_src_op_disp.all=3600 ex_ret_ops=2400";
+	static const struct {
+		const char *model, *metric, *counts;
+		double value;
+	} cases[] = {
+		{ "bdx", "frontend_bound", bdx, 10 },
+		{ "bdx", "bad_speculation", bdx, 15 },
+		{ "bdx", "tma_retiring", bdx, 50 },
+		{ "bdx", "backend_bound", bdx, 25 },
+		{ "icx", "backend_bound", icx, 25 },
+		{ "icx", "bad_speculation", icx, 15 },
+		{ "spr", "bad_speculation", icx, 20 },
+		{ "zen4", "bad_speculation", zen, 20 },
+		{ "zen5", "retiring", zen, 30 },
+		{ "power9", "PAPI_L1_DCM", "PM_LD_MISS_L1=30 PM_ST_MISS_L1=12", 42 },
+		{ "power8", "stall_cpi", "PM_CMPLU_STALL=30 PM_RUN_INST_CMPL=12", 2.5 },
+		{ "zen3", "IPC", "instructions=3 cycles=2", 1.5 },
+	};
+	struct count status;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		EXPECT_CLOSE(cases[i].value, value_on(cases[i].model, false, cases[i].metric,
+						      cases[i].counts, 0, &status));
+		EXPECT_STREQ("ok", count_status(&status));
+	}
+	value_on("bdx", true, "backend_bound", bdx, 0, &status);
+	EXPECT_STREQ("approximate", count_status(&status));
+}
+
+TEST(untrusted_inputs_give_no_number)
+{
+	static const u32 untrusted[] = {
+		PMCMOD_COUNT_CLOBBERED,	  PMCMOD_COUNT_MAY_HAVE_WRAPPED, PMCMOD_COUNT_INCOMPLETE,
+		PMCMOD_COUNT_UNCONFIRMED, PMCMOD_COUNT_UNDERCOUNTING,	 COUNT_NOT_COUNTED,
+		COUNT_INEFFECTIVE,
+	};
+	struct count status;
+
+	for (size_t i = 0; i < ARRAY_SIZE(untrusted); i++) {
+		value_on("zen3", true, "ipc", "instructions=3 cycles=2", untrusted[i], &status);
+		EXPECT_FALSE(count_has_value(&status));
+		EXPECT_STREQ(count_status(&(struct count){ .flags = untrusted[i] }),
+			     count_status(&status));
+	}
+	value_on("zen3", true, "ipc", "instructions=3 cycles=0", 0, &status);
+	EXPECT_FALSE(count_has_value(&status));
+	EXPECT_STREQ("undefined", count_status(&status));
+	EXPECT_CLOSE(1.5, value_on("zen3", true, "ipc", "instructions=3 cycles=2", COUNT_ESTIMATED,
+				   &status));
+	EXPECT_STREQ("estimated", count_status(&status));
+}
+
+TEST(hybrid_formulas_are_kept_apart)
+{
+	struct bench b;
+
+	open_bench(&b, "adl", PMCMOD_ENV_METAL, true);
+	ASSERT_EQ(0, add(&b, "ipc:u,retiring"));
+	ASSERT_EQ(3, b.metrics.nr);
+	EXPECT_STREQ("ipc:u", b.metrics.uses[0].label);
+	EXPECT_STREQ("cpu_core/retiring/", b.metrics.uses[1].label);
+	EXPECT_STREQ("cpu_atom/retiring/", b.metrics.uses[2].label);
+	close_bench(&b);
+}
+
+TEST(refusals)
+{
+	struct bench b;
+
+	open_bench(&b, "bdx", PMCMOD_ENV_KVM, true);
+	EXPECT_EQ(-1, add(&b, "llc_miss_rate"));
+	EXPECT_EQ(PMCMOD_REASON_NOT_EXPOSED, b.err.reason);
+	EXPECT_EQ(-1, add(&b, "stalls"));
+	EXPECT_EQ(PMCMOD_REASON_UNSUPPORTED, b.err.reason);
+	EXPECT_EQ(-1, add(&b, "ipcc"));
+	EXPECT_EQ(PMCMOD_REASON_UNKNOWN_EVENT, b.err.reason);
+	EXPECT_EQ(-1, add(&b, "ipc:}"));
+	EXPECT_EQ(-1, add(&b, ""));
+	EXPECT_EQ(0, b.events.nr);
+	close_bench(&b);
+}
+
+TEST_HARNESS_MAIN
