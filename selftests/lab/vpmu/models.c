@@ -51,7 +51,7 @@ static const struct machine models[] = {
 			.fixed = 0x7,
 			.hybrid_id = 0x20000001,
 			.offcore_events = { 0x1b7, 0x2b7 },
-			.extra_bits = { 0x8003f03fffffffff, 0x3f03fffffffffff, 0xffff },
+			.extra_bits = { 0x8003f03fffffffff, 0x3f03fffffffff, 0xffff },
 		},
 	},
 	{
@@ -70,7 +70,7 @@ static const struct machine models[] = {
 			.fixed = 0x77,
 			.hybrid_id = 0x20000003,
 			.offcore_events = { 0x1b7, 0x2b7 },
-			.extra_bits = { 0x800ff3ffffffffff, 0xff3ffffffffffff, 0xffff },
+			.extra_bits = { 0x800ff3ffffffffff, 0xff3ffffffffff, 0xffff },
 		},
 	},
 	{ .name = "zen3", .amd = true, .version = 1, .big = { .general = 6 } },
