@@ -4,6 +4,7 @@
 PREFIX		?= /usr/local
 LIBDIR		?= $(PREFIX)/lib
 INSTALL		?= install
+LDCONFIG	?= ldconfig
 
 VERSION		:= $(shell sed -n 's/.*PMCMOD_VERSION "\(.*\)"/\1/p' include/pmcmod/version.h)
 REALNAME	:= libpmcctl.so.$(VERSION)
@@ -20,7 +21,7 @@ $(O)/prefix: user-deps
 	@echo '$(PREFIX)' | cmp -s - $@ || echo '$(PREFIX)' >$@
 
 # The loader finds a library in /usr/local/lib only through its cache.
-ldconfig = $(if $(DESTDIR),,if [ "$$(id -u)" = 0 ]; then PATH=$$PATH:/sbin ldconfig; fi)
+ldconfig = $(if $(DESTDIR),,if [ "$$(id -u)" = 0 ]; then PATH=$$PATH:/sbin $(LDCONFIG); fi)
 
 .PHONY: install uninstall
 install: user

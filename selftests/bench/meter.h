@@ -15,8 +15,8 @@
 #include "totals.h"
 
 #define NR_EVENTS 4
-#define NR_READS  2000
-#define NR_RUNS	  5
+#define NR_READS  100
+#define NR_RUNS	  200
 
 /* Events for four general counters. The first counts instructions. */
 #ifdef __powerpc64__
@@ -50,7 +50,7 @@ static inline void meter_init(void)
 
 /*
  * Prints the cost of a read that fills @values, with its loop: by the meter, and
- * by the first event. Each is from the best run.
+ * by the first event. Each is from the best run, which is short enough to miss the ticks.
  */
 #define METER_READS(values, read)                                                   \
 	do {                                                                        \
