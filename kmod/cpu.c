@@ -22,6 +22,15 @@ static void cpu_flag(struct pmcmod_cpu *c, u32 flags)
 	atomic_or(flags, &c->work->seen_flags);
 }
 
+/*
+ * A task's time is a sum of busy spans, each on one CPU. That needs none of the
+ * costly corrections for idle states and for drift between CPUs.
+ */
+static __always_inline u64 cpu_clock_ns(const struct pmcmod_cpu *c)
+{
+	return c->work->per_task ? sched_clock() : local_clock();
+}
+
 static noinline void cpu_note_late_fold(struct pmcmod_cpu *c, u64 elapsed)
 {
 	const struct pmcmod_set *set = c->set;
@@ -41,7 +50,7 @@ static __always_inline void cpu_baseline(struct pmcmod_cpu *c)
 	const unsigned int nr = set->nr_events;
 	struct pmcmod_record *record = c->record;
 
-	c->stamp = local_clock();
+	c->stamp = cpu_clock_ns(c);
 	for (unsigned int i = 0; i < nr; i++)
 		c->base[i] = pmcmod_hw_read(set->indices[i]);
 	if (!record)
@@ -76,7 +85,7 @@ static __always_inline void cpu_fold(struct pmcmod_cpu *c)
 			record->events[i].base = raw;
 		}
 	}
-	elapsed = local_clock() - c->stamp;
+	elapsed = cpu_clock_ns(c) - c->stamp;
 	c->stamp += elapsed;
 	tally->running_ns += elapsed;
 	if (unlikely(elapsed > set->safe_ns))
@@ -88,7 +97,7 @@ static __always_inline void cpu_fold(struct pmcmod_cpu *c)
 }
 
 /* Tells the running thread what it cannot see for itself. */
-static void cpu_inform_record(struct pmcmod_cpu *c)
+static __always_inline void cpu_inform_record(struct pmcmod_cpu *c)
 {
 	if (!c->record)
 		return;

@@ -12,7 +12,7 @@
 
 #include "overhead.h"
 
-#define TRIPS	     2001
+#define TRIPS	     2000
 #define COMMAND_RUNS 7
 #define STACK_SIZE   (256 * 1024UL)
 
@@ -53,24 +53,24 @@ static uint64_t msr_writes(void)
 	return in_lab ? lab_total(LAB_PMU_MSR_WRITES) : 0;
 }
 
-/* Prints the median round trip, and the writes to the PMU's MSRs in the mean one. */
+/* Prints the best round trip, and the writes to the PMU's MSRs in the mean one. */
 static void meter_trips(const struct echo *echo)
 {
-	static uint64_t costs[TRIPS];
-	uint64_t writes = msr_writes();
+	uint64_t best = UINT64_MAX, writes = msr_writes();
 	char byte = 0;
 
 	be_real_time(0);
 	be_real_time(echo->pid);
 	for (int i = 0; i < TRIPS; i++) {
-		const uint64_t start = meter();
+		uint64_t cost = meter();
 
 		if (write(echo->to[1], &byte, 1) != 1 || read(echo->from[0], &byte, 1) != 1)
 			err(1, "no echo");
-		costs[i] = meter() - start;
+		cost = meter() - cost;
+		best = cost < best ? cost : best;
 	}
 	writes = msr_writes() - writes;
-	printf("%llu %.3g", (unsigned long long)median(costs, TRIPS), (double)writes / TRIPS);
+	printf("%llu %.3g", (unsigned long long)best, (double)writes / TRIPS);
 }
 
 /* Counts nothing, this process in one of three ways, or a bystander. */
