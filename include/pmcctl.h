@@ -151,7 +151,7 @@ void pmcctl_session_close(struct pmcctl_session *session);
 
 struct pmcctl_reading *pmcctl_session_read(struct pmcctl_session *session, uint64_t flags,
 					   struct pmcctl_report *report);
-/* In the order of the events, CPU after CPU. NULL past the last. */
+/* In the order of the events, and for each in that of its CPUs. NULL past the last. */
 const struct pmcctl_count *pmcctl_reading_at(const struct pmcctl_reading *reading, size_t index);
 void pmcctl_reading_free(struct pmcctl_reading *reading);
 
@@ -315,11 +315,11 @@ PMCCTL_INLINE_ int pmcctl_read_(const volatile struct pmcctl_view_ *view, uint64
 	return nr != 0;
 }
 
-#define PMCCTL_READ_(region, to, offset)                                                      \
-	do {                                                                                  \
-		if (!pmcctl_read_(PMCCTL_VIEW_(region),                                       \
+#define PMCCTL_READ_(region, to, offset)                                                   \
+	do {                                                                               \
+		if (!pmcctl_read_(PMCCTL_VIEW_(region),                                    \
 				  (uint64_t *)(void *)(to) + (offset) / sizeof(uint64_t))) \
-			goto slow;                                                            \
+			goto slow;                                                         \
 	} while (0)
 #else
 #define PMCCTL_READ_(region, to, offset) goto slow

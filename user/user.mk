@@ -46,8 +46,9 @@ $(O)/libpmcctl.o: $(LIB_OBJS)
 	@$(OBJCOPY) --wildcard --keep-global-symbol='pmcctl_*' $@.all $@
 	@rm $@.all
 
+# Never unloaded, because threads call into it as they end.
 $(O)/$(SONAME): $(LIB_OBJS) user/lib/libpmcctl.map
-	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) \
+	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,nodelete \
 		-Wl,--version-script=user/lib/libpmcctl.map -o $@ $(LIB_OBJS) $(USER_LIBS)
 
 $(O)/libpmcctl.so: $(O)/$(SONAME)

@@ -20,13 +20,13 @@
 
 /* Events for four general counters. The first counts instructions. */
 #ifdef __powerpc64__
-#define RAW_EVENTS 0x2, 0x1e, 0x200f2, 0x300f2
-#define IN_LAB	   false
+#define RAW_EVENTS	 0x2, 0x1e, 0x200f2, 0x300f2
+#define IN_LAB		 false
 #define lab_total(which) 0
 #define clock_ticks()	 __builtin_ppc_get_timebase()
 #else
-#define RAW_EVENTS 0xc0, 0xc4, 0xc0, 0xc4
-#define IN_LAB	   lab_totals_available()
+#define RAW_EVENTS    0xc0, 0xc4, 0xc0, 0xc4
+#define IN_LAB	      lab_totals_available()
 #define clock_ticks() (__builtin_ia32_lfence(), __builtin_ia32_rdtsc())
 #endif
 
@@ -52,25 +52,25 @@ static inline void meter_init(void)
  * Prints the cost of a read that fills @values, with its loop: by the meter, and
  * by the first event. Each is from the best run, which is short enough to miss the ticks.
  */
-#define METER_READS(values, read)                                                   \
-	do {                                                                        \
-		uint64_t best = UINT64_MAX, own = UINT64_MAX, start, first, spent;  \
-		for (int run = 0; run < NR_RUNS; run++) {                           \
-			read;                                                       \
-			first = (values)[0];                                        \
-			start = meter();                                            \
-			asm volatile("" : : "r"(values));                           \
-			for (int n = 0; n < NR_READS; n++) {                        \
-				read;                                               \
-				asm volatile("" : : : "memory");                    \
-			}                                                           \
-			spent = meter() - start;                                    \
-			best = spent < best ? spent : best;                         \
-			spent = (values)[0] - first;                                \
-			own = spent < own ? spent : own;                            \
-		}                                                                   \
-		if (!own)                                                           \
-			errx(1, "the counters stood still");                        \
+#define METER_READS(values, read)                                                       \
+	do {                                                                            \
+		uint64_t best = UINT64_MAX, own = UINT64_MAX, start, first, spent;      \
+		for (int run = 0; run < NR_RUNS; run++) {                               \
+			read;                                                           \
+			first = (values)[0];                                            \
+			start = meter();                                                \
+			asm volatile("" : : "r"(values));                               \
+			for (int n = 0; n < NR_READS; n++) {                            \
+				read;                                                   \
+				asm volatile("" : : : "memory");                        \
+			}                                                               \
+			spent = meter() - start;                                        \
+			best = spent < best ? spent : best;                             \
+			spent = (values)[0] - first;                                    \
+			own = spent < own ? spent : own;                                \
+		}                                                                       \
+		if (!own)                                                               \
+			errx(1, "the counters stood still");                            \
 		printf("%.0f %.0f\n", (double)best / NR_READS, (double)own / NR_READS); \
 	} while (0)
 

@@ -35,7 +35,8 @@ struct pmcctl_session *open_session(struct pmcctl_options *options)
 	struct pmcctl_report *report = pmcctl_report_new();
 	char names[64];
 
-	return require(pmcctl_session_open(event_names(names, sizeof(names)), options, report), report);
+	return require(pmcctl_session_open(event_names(names, sizeof(names)), options, report),
+		       report);
 }
 
 int open_perf(const struct perf_event_attr *attr, pid_t pid, int cpu, int leader)
@@ -109,5 +110,6 @@ int main(int argc, char **argv)
 			return 0;
 		}
 	}
-	errx(2, "usage: overhead unit | read HOW | switch HOW | threads N | command CMD... | cpus TOOL N");
+	errx(2,
+	     "usage: overhead unit | read HOW | switch HOW | threads N | command CMD... | cpus TOOL N");
 }

@@ -3,6 +3,7 @@
 # overhead.sh [PART...]: what counting costs beside perf and PAPI. It runs as root, on an idle
 # machine, in a folder with overhead, overhead_papi and pmcmod.ko, which is not loaded.
 # The parts are read, switch, stat, threads and cpus. The targets are judged in the x86 lab only.
+# shellcheck disable=SC2329 # the parts are called by name
 
 set -eu
 unit=$(./overhead unit)
@@ -50,8 +51,8 @@ part_switch() {
 	measure switch perf
 	perf=$((a - bare)) perf_writes=$b
 	for how in session region; do
-		measure switch $how
-		row "Added to a switch out and in, $how" $((a - bare)) perf $perf 'a tenth' 'ours * 10 <= peer'
+		measure switch "$how"
+		row "Added to a switch out and in, $how" $((a - bare)) perf "$perf" 'a tenth' 'ours * 10 <= peer'
 		[ "$unit" != instructions ] || row '  MSR writes' "$b" perf "$perf_writes" none 'ours == 0'
 	done
 	measure switch bystander
@@ -72,7 +73,7 @@ part_stat() {
 	measure command perf stat -e instructions,cycles /bin/true
 	perf=$((a - cost)) perf_us=$b
 	measure command pmcctl stat -e instructions,cycles /bin/true
-	row 'Added to /bin/true by stat' $((a - cost)) perf $perf 'a tenth' 'ours * 10 <= peer'
+	row 'Added to /bin/true by stat' $((a - cost)) perf "$perf" 'a tenth' 'ours * 10 <= peer'
 	row '  Wall time, microseconds' "$b" perf "$perf_us" 'under half' 'ours * 2 < peer'
 }
 
@@ -81,19 +82,19 @@ part_threads() {
 	measure threads 1000
 	few=$((a - bare)) bytes=$c
 	measure threads 10000
-	row 'Switch out and in, 10,000 regions' $((a - bare)) '1,000 regions' $few flat 'ours <= peer * 1.1'
+	row 'Switch out and in, 10,000 regions' $((a - bare)) '1,000 regions' "$few" flat 'ours <= peer * 1.1'
 	row '  Bytes a region' "$c" '1,000 regions' "$bytes" linear 'ours <= peer * 1.1'
 }
 
 part_cpus() {
 	for n in 2 5 10 20; do
-		[ $n -le "$(nproc)" ] || break
-		measure cpus perf $n
+		[ "$n" -le "$(nproc)" ] || break
+		measure cpus perf "$n"
 		perf_requests=$a perf_calls=$b
-		measure cpus pmcmod $n
+		measure cpus pmcmod "$n"
 		row "Read of $n CPUs: requests" "$a" perf "$perf_requests" one 'ours == 1'
 		[ "$(uname -m)" != x86_64 ] || row '  Interrupts' "$b" perf "$perf_calls" 'one round' "ours < $n"
-		[ $n != 2 ] || first=$((c / 2))
+		[ "$n" != 2 ] || first=$((c / 2))
 		row '  Cost for each CPU' $((c / n)) '2 CPUs' "$first" linear 'ours <= peer'
 	done
 }

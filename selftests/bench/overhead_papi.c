@@ -12,7 +12,8 @@ static void check(int result)
 
 int main(void)
 {
-	static const int events[NR_EVENTS] = { PAPI_TOT_INS, PAPI_TOT_CYC, PAPI_BR_INS, PAPI_BR_MSP };
+	static const int events[NR_EVENTS] = { PAPI_TOT_INS, PAPI_TOT_CYC, PAPI_BR_INS,
+					       PAPI_BR_MSP };
 	long long values[NR_EVENTS];
 	int set = PAPI_NULL;
 

@@ -177,9 +177,9 @@ TEST_F(api, refusals_are_the_tools)
 	}
 }
 
-#define EXPECT_REFUSED(reason, call)                                       \
-	do {                                                               \
-		EXPECT_EQ(NULL, call);                                     \
+#define EXPECT_REFUSED(reason, call)                                      \
+	do {                                                              \
+		EXPECT_EQ(NULL, call);                                    \
 		EXPECT_STREQ(reason, pmcctl_report_reason(self->report)); \
 	} while (0)
 

@@ -31,7 +31,7 @@ runs() {
 
 project install PREFIX="$prefix"
 version=$(pkg-config --modversion libpmcctl)
-is 'the version is the tool'"'"'s' "pmcctl $version" "$("$prefix/bin/pmcctl" --version)"
+is 'the version is the tool'"'"'s' "pmcctl $version" "$("$prefix/bin/pmcctl" --version | cut -d\; -f1)"
 for file in include/pmcctl.h lib/libpmcctl.{a,so,so.0} share/man/man3/libpmcctl.3 \
 	share/pmcctl/descriptions/bdx.txt; do
 	is "$file is installed" yes "$([ -s "$prefix/$file" ] && echo yes)"

@@ -42,7 +42,8 @@ CASE(library, counts_a_task_between_start_and_stop)
 	spin(LENGTH);
 	EXPECT_STREQ("instructions:u", first_count(session)->label);
 	EXPECT_EQ(0, first_count(session)->status);
-	EXPECT_NEAR(LENGTH, first_count(session)->value, 0.01);
+	/* Emulated POWER also counts the kernel, as it waits for the other CPUs. */
+	EXPECT_NEAR(LENGTH, first_count(session)->value, ON_POWER ? 0.2 : 0.001);
 	EXPECT_EQ(0, pmcctl_session_reset(session, report));
 	EXPECT_EQ(0, first_count(session)->value);
 
@@ -75,7 +76,7 @@ CASE(library, a_detached_session_reads_as_the_tool_reads_it)
 		u64 sum = 0;
 
 		for (int cpu = 0; cpu < nr_cpus(); cpu++) {
-			count = pmcctl_reading_at(reading, 2 * cpu + i);
+			count = pmcctl_reading_at(reading, i * nr_cpus() + cpu);
 			ASSERT_NE(NULL, count);
 			EXPECT_EQ(cpu, count->cpu);
 			sum += count->value;

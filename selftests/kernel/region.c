@@ -10,7 +10,7 @@
 #include "session.h"
 
 #define NR_EVENTS 2
-#define BATCH	  10000
+#define BATCH	  20000
 #define MIN_MOVES 20
 
 struct pmcctl_region *region_open(const char *events, u64 flags)
@@ -67,7 +67,7 @@ static void *move(void *arg)
 		CPU_ZERO(&set);
 		CPU_SET(cpu, &set);
 		sched_setaffinity(mover->tid, sizeof(set), &set);
-		usleep(500);
+		usleep(5000);
 	}
 	return NULL;
 }

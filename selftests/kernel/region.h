@@ -27,13 +27,13 @@ struct migrant {
 
 struct migrant read_while_migrating(u64 reads);
 
-#define EXPECT_SOUND(migrant)                   \
-	do {                                    \
-		EXPECT_TRUE((migrant).direct);  \
-		EXPECT_GE((migrant).moves, 20); \
-		EXPECT_EQ(0, (migrant).status); \
+#define EXPECT_SOUND(migrant)                      \
+	do {                                       \
+		EXPECT_TRUE((migrant).direct);     \
+		EXPECT_GE((migrant).moves, 20);    \
+		EXPECT_EQ(0, (migrant).status);    \
 		EXPECT_EQ(0, (migrant).backwards); \
-		EXPECT_EQ(0, (migrant).outside); \
+		EXPECT_EQ(0, (migrant).outside);   \
 	} while (0)
 
 #endif /* SELFTESTS_REGION_H */

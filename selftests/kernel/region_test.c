@@ -31,11 +31,11 @@ static u64 measure_spin(struct pmcctl_region *region, u64 length, u32 *status)
 	return counts[0];
 }
 
-#define EXPECT_MEASURES(region)                                          \
-	do {                                                             \
-		u32 doubts;                                              \
+#define EXPECT_MEASURES(region)                                                    \
+	do {                                                                       \
+		u32 doubts;                                                        \
 		EXPECT_NEAR(LENGTH, measure_spin(region, LENGTH, &doubts), SHARE); \
-		EXPECT_EQ(0, doubts);                                    \
+		EXPECT_EQ(0, doubts);                                              \
 	} while (0)
 
 static int nr_descriptors(void)
@@ -127,7 +127,8 @@ static bool is_refused(struct pmcctl_region *region)
 	return pmcctl_region_counts(region, values) == PMCCTL_NOT_COUNTED &&
 	       pmcctl_region_read(region, values) == PMCCTL_NOT_COUNTED &&
 	       pmcctl_region_cost(region, values) == PMCCTL_NOT_COUNTED &&
-	       pmcctl_region_check(region, report) && !strcmp(pmcctl_report_reason(report), "usage");
+	       pmcctl_region_check(region, report) &&
+	       !strcmp(pmcctl_report_reason(report), "usage");
 }
 
 static void *in_thread(void *(*fn)(void *), void *arg)
@@ -176,7 +177,8 @@ static int status_of(pid_t child)
 CASE(region, a_child_is_refused_and_the_parent_goes_on)
 {
 	for (int round = 0; round < 4; round++) {
-		struct pmcctl_region *region = region_open(REGION_EVENTS, round & 1 ? PMCCTL_NO_DIRECT : 0);
+		struct pmcctl_region *region =
+			region_open(REGION_EVENTS, round & 1 ? PMCCTL_NO_DIRECT : 0);
 		/* The system call alone runs no fork handlers. */
 		const pid_t child = round & 2 ? syscall(SYS_fork) : fork();
 
@@ -220,6 +222,11 @@ static void *open_other_events(void *report)
 	return pmcctl_region_open("cycles:u", NULL, report);
 }
 
+static void *open_unknown_event(void *report)
+{
+	return pmcctl_region_open("cycles,no_such_event", NULL, report);
+}
+
 CASE(region, a_process_has_one_set_and_a_thread_one_region)
 {
 	struct pmcctl_region *region = region_open(REGION_EVENTS, 0);
@@ -230,7 +237,7 @@ CASE(region, a_process_has_one_set_and_a_thread_one_region)
 	EXPECT_HAS(pmcctl_report_message(report), "counts something else");
 	EXPECT_EQ(NULL, pmcctl_region_open(REGION_EVENTS, NULL, report));
 	EXPECT_HAS(pmcctl_report_message(report), "measures itself already");
-	EXPECT_EQ(NULL, pmcctl_region_open("cycles,no_such_event", NULL, report));
+	EXPECT_EQ(NULL, in_thread(open_unknown_event, report));
 	EXPECT_STREQ("unknown-event", pmcctl_report_reason(report));
 	EXPECT_EQ(0, pmcctl_region_check(region, report));
 	EXPECT_STREQ("", pmcctl_report_reason(report));
@@ -260,7 +267,8 @@ static void *release_soon(void *session)
 CASE(region, a_release_under_the_reader_is_flagged)
 {
 	for (int round = 0; round < 4; round++) {
-		struct pmcctl_region *region = region_open(REGION_EVENTS, round ? 0 : PMCCTL_NO_DIRECT);
+		struct pmcctl_region *region =
+			region_open(REGION_EVENTS, round ? 0 : PMCCTL_NO_DIRECT);
 		struct pmcctl_session *session = session_attach_only();
 		uint64_t totals[2], last = 0;
 		pthread_t thread;
@@ -288,6 +296,7 @@ CASE(region, a_clobbered_register_is_reported)
 
 	NEEDS(can_see_registers(), "access to the registers");
 	region = region_open(raw_instructions(), 0);
+	run_on(nr_cpus() - 1);
 	before = reg_get(0, name);
 	reg_set(0, name, 0);
 	EXPECT_NE(0, before);
@@ -384,7 +393,8 @@ CASE(region, a_hybrid_counts_each_event_on_every_core_type)
 	NEEDS(model_is("adl") || model_is("lnl"), "a hybrid CPU");
 	/* Each core type would have two events, but not the same two. */
 	EXPECT_EQ(NULL, pmcctl_region_open("cpu_core/r3c/,branches,cpu_atom/rc0/", NULL, report));
-	EXPECT_HAS(pmcctl_report_message(report), "cpu_core/r3c/: a thread can run on any core type");
+	EXPECT_HAS(pmcctl_report_message(report),
+		   "cpu_core/r3c/: a thread can run on any core type");
 }
 #endif
 

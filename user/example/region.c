@@ -11,7 +11,8 @@
 
 /* One instruction to set the counter, then two a turn: 2,000,001 in all */
 #ifdef __powerpc64__
-#define LOOP() __asm__ __volatile__(".balign 16; mtctr %0; 1: nop; bdnz 1b" : : "r"(1000000UL) : "ctr")
+#define LOOP() \
+	__asm__ __volatile__(".balign 16; mtctr %0; 1: nop; bdnz 1b" : : "r"(1000000UL) : "ctr")
 #else
 #define LOOP() __asm__ __volatile__("mov $1000000, %%ecx; 1: dec %%ecx; jnz 1b" : : : "rcx", "cc")
 #endif
@@ -34,7 +35,8 @@ static int measure(struct pmcctl_region *region)
 	printf("status: %s\n", pmcctl_status_name(status));
 	if (!pmcctl_status_has_value(status))
 		return 1;
-	printf("instructions: %" PRIu64 " (less a cost of %" PRIu64 ")\n", instructions - cost[0], cost[0]);
+	printf("instructions: %" PRIu64 " (less a cost of %" PRIu64 ")\n", instructions - cost[0],
+	       cost[0]);
 	printf("cycles: %" PRIu64 " (less a cost of %" PRIu64 ")\n", cycles - cost[1], cost[1]);
 	return 0;
 }

@@ -36,7 +36,8 @@ static int request_scope(struct session_request *request, const struct pmcctl_op
 	const u64 flags = options->flags;
 
 	if (!options->pids != !options->nr_pids)
-		return error_set(err, PMCMOD_REASON_USAGE, "give both pids and nr_pids, or neither");
+		return error_set(err, PMCMOD_REASON_USAGE,
+				 "give both pids and nr_pids, or neither");
 	if (options->pids && options->cpus)
 		return error_set(err, PMCMOD_REASON_USAGE, "give CPUs or pids, not both");
 	if (!options->pids && (flags & TASK_FLAGS))
@@ -44,7 +45,8 @@ static int request_scope(struct session_request *request, const struct pmcctl_op
 				 flags & TASK_FLAGS);
 
 	if (options->pids)
-		request->scope = flags & PMCCTL_THREADS ? PMCMOD_SCOPE_THREAD : PMCMOD_SCOPE_PROCESS;
+		request->scope =
+			flags & PMCCTL_THREADS ? PMCMOD_SCOPE_THREAD : PMCMOD_SCOPE_PROCESS;
 	request->pids = options->pids;
 	request->nr_pids = options->nr_pids;
 	request->flags = (flags & PMCCTL_INHERIT ? PMCMOD_SESSION_INHERIT : 0) |
@@ -113,7 +115,8 @@ static int attach_session(struct pmcctl_session *s, u64 id, const struct pmcctl_
 	s->client = client_open(err);
 	if (!s->client)
 		return -1;
-	if (session_get(s->client, id, &s->session, err) || layout_get(s->client, id, &s->layout, err))
+	if (session_get(s->client, id, &s->session, err) ||
+	    layout_get(s->client, id, &s->layout, err))
 		return error_context(err, "session %llu", id);
 	return 0;
 }
@@ -147,7 +150,8 @@ struct pmcctl_session *pmcctl_session_open(const char *events, const struct pmcc
 	struct pmcctl_report own;
 	struct pmcctl_session *s = new_handle(&own);
 
-	return keep_handle(s, report_end(&own, report, s ? open_session(s, events, options, &own) : -1));
+	return keep_handle(
+		s, report_end(&own, report, s ? open_session(s, events, options, &own) : -1));
 }
 
 struct pmcctl_session *pmcctl_session_attach(uint64_t id, const struct pmcctl_options *options,
@@ -156,8 +160,8 @@ struct pmcctl_session *pmcctl_session_attach(uint64_t id, const struct pmcctl_op
 	struct pmcctl_report own;
 	struct pmcctl_session *s = new_handle(&own);
 
-	return keep_handle(s, report_end(&own, report,
-					 s ? attach_session(s, id, options, &own.err) : -1));
+	return keep_handle(
+		s, report_end(&own, report, s ? attach_session(s, id, options, &own.err) : -1));
 }
 
 uint64_t pmcctl_session_id(const struct pmcctl_session *session)
@@ -249,27 +253,24 @@ void pmcctl_session_close(struct pmcctl_session *session)
 	free(session);
 }
 
-/* Appends each row of @part, which is all of a reading or one CPU's samples. */
-static void add_rows(struct pmcctl_reading *result, const struct reading *part, int cpu,
-		     const struct target *target)
+/* @part is all of a reading, or one CPU's samples of @row. */
+static void add_count(struct pmcctl_reading *result, const struct reading *part, unsigned int row,
+		      int cpu, const struct target *target)
 {
-	for (unsigned int row = 0; row < part->layout->nr_rows; row++) {
-		const struct layout_event *event = layout_find(part->layout, row, -1);
-		struct count sum;
+	const struct layout_event *event = layout_find(part->layout, row, -1);
+	struct count sum;
 
-		if (!reading_sum(part, row, NULL, -1, &sum) && cpu >= 0)
-			continue;
-		memcpy(result->labels[row], event->label, sizeof(event->label));
-		result->counts[result->nr++] = (struct pmcctl_count){
-			.label = result->labels[row],
-			.note = count_explain(&sum, &target->pmus[event->pmu].hw) ?: "",
-			.value = count_has_value(&sum) ? sum.value : 0,
-			.enabled_ns = sum.enabled_ns,
-			.running_ns = sum.running_ns,
-			.status = sum.flags,
-			.cpu = cpu,
-		};
-	}
+	reading_sum(part, row, NULL, -1, &sum);
+	memcpy(result->labels[row], event->label, sizeof(event->label));
+	result->counts[result->nr++] = (struct pmcctl_count){
+		.label = result->labels[row],
+		.note = count_explain(&sum, &target->pmus[event->pmu].hw) ?: "",
+		.value = count_has_value(&sum) ? sum.value : 0,
+		.enabled_ns = sum.enabled_ns,
+		.running_ns = sum.running_ns,
+		.status = sum.flags,
+		.cpu = cpu,
+	};
 }
 
 static void add_cpus(struct pmcctl_reading *result, const struct reading *all,
@@ -278,12 +279,15 @@ static void add_cpus(struct pmcctl_reading *result, const struct reading *all,
 	struct reading part = *all;
 
 	for (size_t first = 0; first < all->nr; first += part.nr) {
-		part.samples = &all->samples[first];
+		struct sample *samples = &all->samples[first];
+
+		part.samples = samples;
 		for (part.nr = 1; first + part.nr < all->nr; part.nr++) {
-			if (part.samples[part.nr].cpu != part.samples->cpu)
+			if (samples[part.nr].cpu != samples->cpu ||
+			    samples[part.nr].row != samples->row)
 				break;
 		}
-		add_rows(result, &part, (int)part.samples->cpu, target);
+		add_count(result, &part, samples->row, (int)samples->cpu, target);
 	}
 }
 
@@ -314,8 +318,8 @@ static int take_reading(struct pmcctl_session *s, void *arg, struct pmcctl_repor
 		result->nr = 0;
 		if (order->flags)
 			add_cpus(result, &reading, &s->client->target);
-		else
-			add_rows(result, &reading, -1, &s->client->target);
+		for (unsigned int row = 0; !order->flags && row < rows; row++)
+			add_count(result, &reading, row, -1, &s->client->target);
 	}
 	reading_free(&reading);
 	order->result = result;

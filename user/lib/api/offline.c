@@ -64,7 +64,8 @@ static void view_event(struct event_view *view, const struct event *event,
 		.name = event->name ?: "",
 		.pmu = pmu->name,
 		.perf = event_perf_spelling(pmu, &event->hw, view->perf),
-		.counters = pmc_counters_text(info.counters, view->counters, sizeof(view->counters)),
+		.counters =
+			pmc_counters_text(info.counters, view->counters, sizeof(view->counters)),
 		.code = event->hw.code,
 		.extra = event->hw.extra,
 		.position = event->tag,
@@ -118,7 +119,8 @@ static int explain(struct pmcctl_events *events, u64 flags, struct pmcctl_report
 {
 	(void)flags;
 	for (size_t i = 0; i < events->list.nr; i++) {
-		if (explain_event(&events->views[i], &events->list.events[i], &events->list, report))
+		if (explain_event(&events->views[i], &events->list.events[i], &events->list,
+				  report))
 			return -1;
 	}
 	return 0;

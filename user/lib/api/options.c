@@ -23,7 +23,8 @@ static int check_size(const struct pmcctl_options *given, struct pmcctl_error *e
 		if (((const char *)given)[i]) {
 			error_format(err, PMCMOD_REASON_UNSUPPORTED,
 				     "an option is newer than libpmcctl %s", pmcctl_version());
-			return error_hint(err, "Install the release that the program was built with.");
+			return error_hint(err,
+					  "Install the release that the program was built with.");
 		}
 	}
 	return 0;
@@ -42,7 +43,8 @@ int options_take(struct pmcctl_options *options, const struct pmcctl_options *gi
 	memcpy(options, given, given->size < sizeof(*options) ? given->size : sizeof(*options));
 
 	if (options->flags & ~flags)
-		return error_set(err, PMCMOD_REASON_USAGE, "this call does not take the flags 0x%llx",
+		return error_set(err, PMCMOD_REASON_USAGE,
+				 "this call does not take the flags 0x%llx",
 				 options->flags & ~flags);
 	if (options->catalog && !(allowed & OPTION_CATALOG))
 		return refuse_option("a catalog", err);
@@ -80,7 +82,7 @@ int api_refuse_start(const struct client *client, u64 flags, struct pmcctl_error
 {
 	if (!(flags & PMCCTL_PAUSE_WATCHDOG) && session_blames_perf(client, err) &&
 	    watchdog_holds_pmu(&client->target))
-		return error_hint(err,
-				  "Pass PMCCTL_PAUSE_WATCHDOG, or run 'sysctl kernel.nmi_watchdog=0'.");
+		return error_hint(
+			err, "Pass PMCCTL_PAUSE_WATCHDOG, or run 'sysctl kernel.nmi_watchdog=0'.");
 	return -1;
 }

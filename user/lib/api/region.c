@@ -11,6 +11,7 @@
  * has to be read through the kernel.
  */
 #include <assert.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -48,7 +49,7 @@ struct kept_lease {
 struct region_state {
 	struct kept_lease *kept; /* NULL if reads are direct */
 	u64 session;
-	pid_t tid;
+	struct pmcctl_region **held_by; /* its thread's note of it */
 	u32 doubts[2]; /* of each mark, if it was not made inline */
 };
 
@@ -56,12 +57,19 @@ struct region_state {
 static struct {
 	pthread_mutex_t lock;
 	pid_t pid;
+	int error; /* why forks and exits cannot be watched */
 	size_t nr_regions;
 	struct client *client;
 	struct event_list list; /* empty, but it keeps the catalogs open */
 	char *catalog;
 	LIST_HEAD(, kept_lease) kept;
 } process = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+/* The owner once its thread has ended, and may leave its thread pointer to a new one */
+#define ORPHANED UINTPTR_MAX
+
+static pthread_key_t exit_key;
+static __thread struct pmcctl_region *held; /* under the lock */
 
 static size_t page_size(void)
 {
@@ -105,6 +113,7 @@ static void process_forget(void)
 	process.catalog = NULL;
 	process.client = NULL;
 	process.nr_regions = 0;
+	held = NULL;
 }
 
 static void process_lock(void)
@@ -124,16 +133,26 @@ static void enter_child(void)
 	process_unlock();
 }
 
-static void watch_forks(void)
+static void leave_thread(void *unused)
 {
-	pthread_atfork(process_lock, process_unlock, enter_child);
+	(void)unused;
+	process_lock();
+	if (held && process.pid == getpid())
+		PMCCTL_VIEW_(held)->owner = ORPHANED;
+	process_unlock();
+}
+
+static void watch_forks_and_exits(void)
+{
+	process.error = pthread_key_create(&exit_key, leave_thread) ?:
+			pthread_atfork(process_lock, process_unlock, enter_child);
 }
 
 static void process_enter(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	pthread_once(&once, watch_forks);
+	pthread_once(&once, watch_forks_and_exits);
 	process_lock();
 	/* _Fork() and clone() run no handlers. */
 	if (process.pid != getpid())
@@ -152,8 +171,8 @@ static void process_leave(void)
 
 static int process_use_catalog(const char *dir, struct pmcctl_error *err)
 {
-	const bool same = dir && process.catalog ? !strcmp(dir, process.catalog) :
-						   dir == process.catalog;
+	const bool same =
+		dir && process.catalog ? !strcmp(dir, process.catalog) : dir == process.catalog;
 
 	if (same && process.nr_regions)
 		return 0;
@@ -198,15 +217,17 @@ static int join(const char *events, const struct pmcctl_options *options, int le
 	if (process_use_catalog(options->catalog, &report->err) ||
 	    options_add_events(options, events, &process.list, report))
 		return -1;
-	ret = check_core_types(&process.list, &report->err) ?:
-	      session_create(process.client, &request, &session, &report->notes, &report->err);
+	ret = check_core_types(&process.list, &report->err)
+		      ?: session_create(process.client, &request, &session, &report->notes,
+					&report->err);
 	list_rewind(&process.list, NULL, &(struct list_mark){});
 	if (ret)
 		return api_refuse_start(process.client, options->flags, &report->err);
 	*id = session.id;
 	if (session.running)
 		return 0;
-	error_format(&report->err, PMCMOD_REASON_BUSY, "this process's session %llu is stopped", *id);
+	error_format(&report->err, PMCMOD_REASON_BUSY, "this process's session %llu is stopped",
+		     *id);
 	return error_hint(&report->err, "Start it with 'pmcctl start', or close every region.");
 }
 
@@ -235,7 +256,8 @@ static int find_doubts(u64 id, u32 *doubts, struct pmcctl_error *err)
 static struct pmcctl_region *map_region(int lease, struct pmcctl_error *err)
 {
 	const size_t page = page_size();
-	char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *pages =
+		mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (pages != MAP_FAILED && !madvise(pages, page, MADV_WIPEONFORK) &&
 	    mmap(pages + page, page, PROT_READ, MAP_SHARED | MAP_FIXED, lease, 0) != MAP_FAILED)
@@ -266,12 +288,14 @@ static struct pmcctl_region *open_on_lease(const char *events, const struct pmcc
 	*state_of(region) = (struct region_state){
 		.kept = view_of(region)->nr_direct ? NULL : lease,
 		.session = id,
-		.tid = gettid(),
+		.held_by = &held,
 	};
 	if (state_of(region)->kept && !(options->flags & PMCCTL_NO_DIRECT))
-		notes_add(&report->notes,
-			  "user mode may not read the counters, so each read is a system call; on x86, 1 in /sys/bus/event_source/devices/cpu*/rdpmc allows it");
+		notes_add(
+			&report->notes,
+			"user mode may not read the counters, so each read is a system call; on x86, 1 in /sys/bus/event_source/devices/cpu*/rdpmc allows it");
 	process.nr_regions++;
+	held = region;
 	return region;
 }
 
@@ -281,6 +305,16 @@ static struct pmcctl_region *open_region(const char *events, const struct pmcctl
 	struct pmcctl_region *region = NULL;
 	struct kept_lease *lease;
 
+	if (held) {
+		error_format(&report->err, PMCMOD_REASON_BUSY, "this thread measures itself already");
+		error_format_hint(&report->err, "Close its other region first.");
+		return NULL;
+	}
+	errno = process.error ?: pthread_setspecific(exit_key, &held);
+	if (errno) {
+		error_format_errno(&report->err, "cannot watch for the thread's end");
+		return NULL;
+	}
 	if (!process.client)
 		process.client = api_connect(&report->err);
 	if (!process.client)
@@ -330,6 +364,8 @@ void pmcctl_region_close(struct pmcctl_region *region)
 		return;
 	}
 	process_enter();
+	if (view_of(region)->owner != ORPHANED)
+		*state_of(region)->held_by = NULL;
 	if (state_of(region)->kept)
 		drop_lease(state_of(region)->kept);
 	munmap(state_of(region), 2 * page_size());
@@ -354,18 +390,12 @@ static u32 read_nothing(const struct pmcctl_region *region, uint64_t *values)
 	return PMCCTL_NOT_COUNTED;
 }
 
-/* A thread that has ended can leave its thread pointer to a new one. */
-static bool is_surely_own(const struct pmcctl_region *region)
-{
-	return is_own(region) && state_of(region)->tid == gettid();
-}
-
 /* The module has stopped counting, and the record holds the last totals. */
 static u32 read_stopped(const struct pmcctl_region *region, uint64_t *totals)
 {
 	const volatile struct pmcctl_view_ *view = view_of(region);
 
-	if (!is_surely_own(region))
+	if (!is_own(region))
 		return read_nothing(region, totals);
 	for (u32 i = 0; i < view->nr_events; i++)
 		totals[i] = view->events[i].total;
@@ -421,18 +451,21 @@ static int check_region(struct pmcctl_region *region, struct pmcctl_report *repo
 	uint64_t totals[PMCCTL_REGION_MAX_EVENTS];
 	struct count count = { .value = 1 };
 
-	/* Taking the counts makes each CPU check its registers. */
-	if (client_call_id(process.client, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, id, NULL, NULL,
-			   &report->err))
-		return error_context(&report->err, "session %llu", id);
+	/* At the first reading each CPU checks its registers. At the second, ours has heard all. */
+	for (int round = 0; round < 2; round++) {
+		if (client_call_id(process.client, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, id, NULL,
+				   NULL, &report->err))
+			return error_context(&report->err, "session %llu", id);
+	}
 	count.flags = pmcctl_region_fetch(region, totals);
 	if (!count.flags)
 		return 0;
 
-	error_format(&report->err,
-		     count.flags & PMCCTL_CLOBBERED ? PMCMOD_REASON_BUSY : PMCMOD_REASON_NOT_EXPOSED,
-		     "%s: %s", count_status(&count),
-		     count_explain(&count, &process.client->target.pmus[0].hw) ?: "see libpmcctl(3)");
+	error_format(
+		&report->err,
+		count.flags & PMCCTL_CLOBBERED ? PMCMOD_REASON_BUSY : PMCMOD_REASON_NOT_EXPOSED,
+		"%s: %s", count_status(&count),
+		count_explain(&count, &process.client->target.pmus[0].hw) ?: "see libpmcctl(3)");
 	if (!count_has_value(&count))
 		return -1;
 	notes_add(&report->notes, "%s", report->err.message);
@@ -445,7 +478,7 @@ int pmcctl_region_check(struct pmcctl_region *region, struct pmcctl_report *repo
 	int ret;
 
 	report_begin(&own);
-	if (!is_surely_own(region)) {
+	if (!is_own(region)) {
 		error_format(&own.err, PMCMOD_REASON_USAGE, "the region is %s",
 			     view_of(region)->owner ? "another thread's" : "the parent process's");
 		error_format_hint(&own.err, "Each thread opens a region of its own.");
