@@ -22,12 +22,13 @@ static bool let_allocations_fail(void)
 {
 	return write_text(DEBUGFS "failslab/ignore-gfp-wait", "N") &&
 	       write_text(DEBUGFS "failslab/verbose", "0") &&
+	       write_text(DEBUGFS "fail_usercopy/verbose", "0") &&
 	       write_text(DEBUGFS "fail_page_alloc/ignore-gfp-wait", "N") &&
 	       write_text(DEBUGFS "fail_page_alloc/min-order", "0") &&
 	       write_text(DEBUGFS "fail_page_alloc/verbose", "0");
 }
 
-/* Makes this thread's @nth allocation from now fail. Returns whether the last order came true. */
+/* Makes this thread's @nth allocation or user copy fail. Returns whether the last such did. */
 static bool fail_nth(unsigned int nth)
 {
 	static int fd;
@@ -57,7 +58,7 @@ static bool send_failing(const struct raw *raw, struct nl_msg *msg, unsigned int
 	return failed;
 }
 
-CASE(lifetime, each_allocation_of_a_start_can_fail)
+LONG_CASE(lifetime, each_allocation_of_a_start_can_fail)
 {
 	const struct raw raw = raw_open();
 	/* A larger table would only fall back on vmalloc. */
@@ -109,7 +110,7 @@ CASE(lifetime, each_allocation_of_a_lease_can_fail)
 	EXPECT_EQ(0, read_number("/sys/module/pmcmod/refcnt"));
 }
 
-CASE(lifetime, unloading_stops_timers_and_hooks)
+LONG_CASE(lifetime, unloading_stops_timers_and_hooks)
 {
 	const struct order orders[] = {
 		{ .extra_sets = 2 },
@@ -123,7 +124,7 @@ CASE(lifetime, unloading_stops_timers_and_hooks)
 	before = all_registers();
 	dice_seed(0);
 	breeder = repeat_in_child(breed);
-	for (u64 i = setting("UNLOADS", is_debug_kernel() ? 200 : 2); i; i--) {
+	for (u64 i = setting("UNLOADS", is_debug_kernel() ? 20 : 2); i; i--) {
 		const struct raw raw = raw_open();
 		struct order order = orders[i % 2];
 

@@ -5,10 +5,9 @@
 #include "fixture.h"
 #include "stress.h"
 
-#define NR_SAMPLES  12
-#define MAX_ATTRS   64
-#define ROUND	    100 /* messages between changes of the session */
-#define MAX_SECONDS 86400
+#define NR_SAMPLES 12
+#define MAX_ATTRS  64
+#define ROUND	   100 /* messages between changes of the session */
 
 struct message {
 	struct nlmsghdr header;
@@ -157,7 +156,7 @@ static bool is_explained(const struct message *message, const struct answer *ans
 	       message->header.nlmsg_len < NLMSG_HDRLEN + GENL_HDRLEN;
 }
 
-TEST_F_TIMEOUT(malformed, requests_are_refused_and_change_nothing, MAX_SECONDS)
+LONG_CASE(malformed, requests_are_refused_and_change_nothing)
 {
 	const u64 nr_messages = setting("MESSAGES", 5 * ROUND);
 	const struct raw raw = raw_open();

@@ -7,6 +7,9 @@
 
 #include "raw.h"
 
+/* For a case whose length the environment or a debug kernel decides */
+#define LONG_CASE(fixture, name) TEST_F_TIMEOUT(fixture, name, 86400)
+
 /* A session that counts user-mode instructions. All zeros asks for a detached one on all CPUs. */
 struct order {
 	enum pmcmod_scope scope;

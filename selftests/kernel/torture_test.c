@@ -13,7 +13,6 @@
 #include "spin.h"
 #include "stress.h"
 
-#define MAX_SECONDS 86400
 /* How long past its time a run may wait for a deed that has not come about yet */
 #define GRACE_SECONDS 120
 
@@ -285,7 +284,7 @@ static bool prepare(void)
 	return getenv("PMCMOD_KO") && set_cpu_online(1, false) && set_cpu_online(1, true);
 }
 
-TEST_F_TIMEOUT(torture, registers_end_as_they_began, MAX_SECONDS)
+LONG_CASE(torture, registers_end_as_they_began)
 {
 	char *before;
 
@@ -296,7 +295,7 @@ TEST_F_TIMEOUT(torture, registers_end_as_they_began, MAX_SECONDS)
 }
 
 /* perf leaves the registers as it pleases, so here the proof is that both still count. */
-TEST_F_TIMEOUT(torture, perf_stays_right, MAX_SECONDS)
+LONG_CASE(torture, perf_stays_right)
 {
 	NEEDS(prepare(), "PMCMOD_KO and a CPU that can go offline");
 	torture(_metadata, true);
