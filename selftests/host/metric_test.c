@@ -151,7 +151,7 @@ static bool has_refused_input(struct bench *b, const struct metric *metric)
 	if (formula_compile(&b->metrics.book, metric, b->target.pmus, &formula, &err))
 		return false;
 	for (u32 i = 0; i < formula.nr_inputs; i++) {
-		if (event_list_try(&b->events, formula.inputs[i], false, 0, &err))
+		if (event_list_try(&b->events, formula.inputs[i], false, 0, NULL, &err))
 			return true;
 	}
 	return false;
@@ -328,6 +328,19 @@ TEST(hybrid_formulas_are_kept_apart)
 	EXPECT_STREQ("ipc:u", b.metrics.uses[0].label);
 	EXPECT_STREQ("cpu_core/retiring/", b.metrics.uses[1].label);
 	EXPECT_STREQ("cpu_atom/retiring/", b.metrics.uses[2].label);
+	close_bench(&b);
+}
+
+TEST(an_event_of_one_core_type_says_so)
+{
+	struct notes notes = {};
+	struct bench b;
+
+	open_bench(&b, "adl", PMCMOD_ENV_METAL, true);
+	ASSERT_EQ(0, event_list_try(&b.events, "L1-icache-loads", false, 0, &notes, &b.err));
+	ASSERT_EQ(1, notes.nr);
+	EXPECT_NE(NULL, strstr(notes.lines[0], "cpu_core has no such event"));
+	notes_free(&notes);
 	close_bench(&b);
 }
 

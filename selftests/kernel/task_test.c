@@ -105,6 +105,16 @@ CASE(task, long_loop_agrees_with_perf)
 			    0.01);
 }
 
+CASE(task, metric_explains_its_zero)
+{
+	struct output got;
+
+	NEEDS(ON_POWER && is_emulated(), "a CPU that sees no cache miss");
+	got = measure("-M PAPI_L1_DCM true");
+	EXPECT_EQ(0, int_at(&got, "metrics.0.value"));
+	EXPECT_HAS(text_at(&got, "metrics.0.note"), "emulated");
+}
+
 CASE(task, exec_by_another_thread)
 {
 	const struct output got = measure("-e instructions:u ./threads exec ./spin");

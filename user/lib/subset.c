@@ -118,16 +118,16 @@ int subset_passes(const struct event_list *list, u32 plan_flags, struct subset *
 }
 
 int event_list_try(struct event_list *list, const char *input, bool together, u32 plan_flags,
-		   struct pmcctl_error *err)
+		   struct notes *notes, struct pmcctl_error *err)
 {
-	const struct list_mark mark = list_mark(list, NULL);
+	const struct list_mark mark = list_mark(list, notes);
 	struct subset alone = {};
 
-	if (event_list_parse(list, input, NULL, err))
+	if (event_list_parse(list, input, notes, err))
 		return -1;
 	subset_add(&alone, mark.nr_tags);
 	if (!subset_check(list, together ? NULL : &alone, plan_flags, err))
 		return 0;
-	list_rewind(list, NULL, &mark);
+	list_rewind(list, notes, &mark);
 	return -1;
 }

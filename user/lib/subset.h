@@ -32,6 +32,6 @@ int subset_passes(const struct event_list *list, u32 plan_flags, struct subset *
 
 /* Appends one event, if it can be counted here: alone, or if @together, with all the others. */
 int event_list_try(struct event_list *list, const char *input, bool together, u32 plan_flags,
-		   struct pmcctl_error *err);
+		   struct notes *notes, struct pmcctl_error *err);
 
 #endif /* PMCCTL_SUBSET_H */

@@ -139,12 +139,28 @@ u32 report_finish(struct report *report)
 	return flags;
 }
 
+/* A metric's zero is as suspect as the zero count that it comes from. */
+static bool has_zero_input(const struct report *report, const struct row *row)
+{
+	const struct row *first = row - (row->subject - report->subjects);
+	const struct metric_use *use = row->subject->use;
+
+	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
+		if (!first[use->tags[i]].total.count.value)
+			return true;
+	}
+	return false;
+}
+
 const char *row_note(const struct report *report, const struct row *row)
 {
+	const struct pmc_pmu *pmu = &report->target->pmus[0].hw;
+
 	if (row->subject->lack)
 		return row->subject->lack->message;
-	return count_explain(&row->total.count,
-			     row->subject->use ? NULL : &report->target->pmus[0].hw);
+	if (row->subject->use && (row->total.value > 0 || !has_zero_input(report, row)))
+		pmu = NULL;
+	return count_explain(&row->total.count, pmu);
 }
 
 bool row_is_whole(const struct row *row)

@@ -31,10 +31,11 @@ static const struct detail {
 	{ 3, "L1-dcache-prefetch-misses", NULL },
 };
 
-static int add_defaults(struct agenda *agenda, struct pmcctl_error *err)
+static int add_defaults(struct agenda *agenda, struct notes *notes, struct pmcctl_error *err)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++)
-		event_list_try(&agenda->events, defaults[i], true, agenda->metrics.plan_flags, err);
+		event_list_try(&agenda->events, defaults[i], true, agenda->metrics.plan_flags,
+			       notes, err);
 	return agenda->events.nr ? 0 : -1;
 }
 
@@ -47,7 +48,8 @@ static int add_implied(struct agenda *agenda, struct pmcctl_error *err)
 	return metric_list_imply(&agenda->metrics, err);
 }
 
-static int add_details(struct agenda *agenda, unsigned int level, struct pmcctl_error *err)
+static int add_details(struct agenda *agenda, unsigned int level, struct notes *notes,
+		       struct pmcctl_error *err)
 {
 	struct pmcctl_error ignored;
 
@@ -59,7 +61,7 @@ static int add_details(struct agenda *agenda, unsigned int level, struct pmcctl_
 
 		lack->name = details[i].event;
 		if (event_list_try(&agenda->events, lack->name, false, agenda->metrics.plan_flags,
-				   &lack->why))
+				   notes, &lack->why))
 			agenda->nr_lacks++;
 		/* If this fails, the row of the input that is lacking says why. */
 		else if (details[i].metric)
@@ -70,7 +72,8 @@ static int add_details(struct agenda *agenda, unsigned int level, struct pmcctl_
 
 static int add_subjects(struct agenda *agenda, struct cli *cli, const struct stat_options *options)
 {
-	if (!agenda->events.nr && !options->metrics.nr_sources && add_defaults(agenda, &cli->err))
+	if (!agenda->events.nr && !options->metrics.nr_sources &&
+	    add_defaults(agenda, &cli->notes, &cli->err))
 		return -1;
 	if (!options->metrics.nr_sources && add_implied(agenda, &cli->err))
 		return -1;
@@ -79,7 +82,7 @@ static int add_subjects(struct agenda *agenda, struct cli *cli, const struct sta
 				      &cli->notes, &cli->err))
 			return -1;
 	}
-	return options->detail ? add_details(agenda, options->detail, &cli->err) : 0;
+	return options->detail ? add_details(agenda, options->detail, &cli->notes, &cli->err) : 0;
 }
 
 static void restrict_levels(struct agenda *agenda, u32 flags, struct notes *notes)
@@ -113,7 +116,7 @@ static int plan_passes(struct agenda *agenda, struct pmcctl_error *err)
 	if (subset_passes(&agenda->events, plan_flags, &agenda->passes, &agenda->nr_passes, err))
 		return -1;
 	if (agenda->nr_passes < 2 ||
-	    event_list_try(&agenda->events, YARDSTICK, false, plan_flags, &ignored))
+	    event_list_try(&agenda->events, YARDSTICK, false, plan_flags, NULL, &ignored))
 		return 0;
 	for (size_t i = 0; i < agenda->nr_passes; i++) {
 		struct subset pass = agenda->passes[i];
