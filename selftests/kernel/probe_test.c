@@ -22,8 +22,7 @@ static const char *expected_losses(void)
 		return "HostOnly=hypervisor-only GuestOnly=hypervisor-only ";
 	if (model_is("bdx"))
 		return "OFFCORE_RSP_0=not-exposed OFFCORE_RSP_1=not-exposed AnyThread=hypervisor-only ";
-	return "OFFCORE_RSP_0=not-exposed OFFCORE_RSP_1=not-exposed FRONTEND=not-exposed "
-	       "fixed3=not-exposed ";
+	return "OFFCORE_RSP_0=not-exposed OFFCORE_RSP_1=not-exposed FRONTEND=not-exposed fixed3=not-exposed ";
 }
 
 static void check_pmu(struct __test_metadata *_metadata, const json_t *pmu)

@@ -52,9 +52,7 @@ static const struct argp compare_argp = {
 		},
 	.parser = parse_option,
 	.args_doc = "REPORT REPORT...",
-	.doc = "Put reports of 'pmcctl probe' side by side, differences first.\v"
-	       "Reports with the same access share a column. The exit status is 0 if all have "
-	       "the same access, 1 if they differ, and 2 for trouble.",
+	.doc = "Put reports of 'pmcctl probe' side by side, differences first.\vReports with the same access share a column. The exit status is 0 if all have the same access, 1 if they differ, and 2 for trouble.",
 };
 
 static int add_reports(struct cli *cli, const struct compare_options *options, json_t *comparison)

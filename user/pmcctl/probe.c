@@ -47,9 +47,7 @@ static const struct argp probe_argp = {
 			{},
 		},
 	.parser = parse_option,
-	.doc = "Try every counter and feature, and give the cause and remedy of each loss.\v"
-	       "Without the module, or with --model, --env or --smt, nothing is tried, and the "
-	       "report holds what the rules say.",
+	.doc = "Try every counter and feature, and give the cause and remedy of each loss.\vWithout the module, or with --model, --env or --smt, nothing is tried, and the report holds what the rules say.",
 	.children = (const struct argp_child[]){ { .argp = &target_argp },
 						 { .argp = &watchdog_argp },
 						 {} },

@@ -47,8 +47,7 @@ int trial_move(struct bench *bench)
 
 	if (cpulist_has(cpus, here) && move_to(bench, here))
 		return find_core(bench);
-	cpulist_for_each(cpu, cpus)
-	{
+	cpulist_for_each(cpu, cpus) {
 		if (move_to(bench, cpu))
 			return find_core(bench);
 	}
@@ -73,7 +72,7 @@ bool trial_was_refused(const struct bench *bench)
 
 static struct event make_event(const struct pmc_event *hw, unsigned int pmu, unsigned int tag)
 {
-	static char label[] = "the trial";
+	char *label = "the trial";
 
 	return (struct event){ .hw = *hw, .input = label, .label = label, .pmu = pmu, .tag = tag };
 }
