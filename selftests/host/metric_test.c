@@ -42,6 +42,7 @@ static int add(struct bench *b, const char *text)
 /* With its inputs 8, 2 and 0 in the order of their first use. NaN if it is refused or undefined. */
 static double evaluate_text(const char *text)
 {
+	static const double inputs[METRIC_MAX_INPUTS] = { 8, 2, 0 };
 	const struct target_pmu pmu = { .table = "any", .title = "any" };
 	struct metric_book book = {};
 	struct pmcctl_error err;
@@ -53,7 +54,7 @@ static double evaluate_text(const char *text)
 		 HEADER "metric m ratio - m\n[*] %s\nmetric two count - 2\n[*] 1 + 1", text);
 	if (metric_book_parse(&book, "test", file, &err) ||
 	    formula_compile(&book, book.metrics, &pmu, &formula, &err) ||
-	    !formula_evaluate(&formula, (const double[METRIC_MAX_INPUTS]){ 8, 2, 0 }, &result))
+	    !formula_evaluate(&formula, inputs, &result))
 		result = NAN;
 	metric_book_free(&book);
 	return result;
@@ -82,7 +83,9 @@ TEST(arithmetic)
 	EXPECT_CLOSE(0, evaluate_text("max(1 - a, 0)"));
 	EXPECT_CLOSE(66, evaluate_text("a * a + b"));
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
-		EXPECT_TRUE(isnan(evaluate_text(bad[i]))) TH_LOG("'%s'", bad[i]);
+		const double result = evaluate_text(bad[i]);
+
+		EXPECT_TRUE(isnan(result)) TH_LOG("'%s'", bad[i]);
 	}
 }
 
@@ -115,7 +118,9 @@ TEST(data_has_no_slips)
 						   : book->families[i - book->nr_lines].cores);
 
 		for (const char *word; (word = strsep(&cores, " "));) {
-			EXPECT_TRUE(is_core_name(book, word)) TH_LOG("'%s'", word);
+			const bool known = is_core_name(book, word);
+
+			EXPECT_TRUE(known) TH_LOG("'%s'", word);
 		}
 	}
 	close_bench(&b);

@@ -61,9 +61,9 @@ struct output pmcctl(const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(line, sizeof(line), fmt, args);
 	va_end(args);
-	output = run("exec pmcctl %s --json", line);
+	output = run("exec %s %s --json", __func__, line);
 	if (output.status)
-		fprintf(stderr, "# pmcctl %.200s: %.600s%s", line, output.out, output.err);
+		fprintf(stderr, "# %s %.200s: %.600s%s", __func__, line, output.out, output.err);
 	return output;
 }
 

@@ -29,7 +29,10 @@
 
 /* Declares a fixture that needs the module, a PMU and no session, and leaves none behind. */
 #define SESSION_FIXTURE(name)                                                    \
-	FIXTURE(name){};                                                         \
+	FIXTURE(name)                                                            \
+	{                                                                        \
+		char unused;                                                     \
+	};                                                                       \
 	FIXTURE_SETUP(name)                                                      \
 	{                                                                        \
 		NEEDS(machine_is_ready(), "root, pmcmod, a PMU and no session"); \
