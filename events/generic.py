@@ -24,12 +24,17 @@ FIXED_COUNTERS = {"cycles": 1 << 33, "instructions": 1 << 32}
 
 NO_ITLB_LOADS = {"iTLB-loads": 0}
 SLOTS = {"slots": 0x400}
-FRONTEND_STALLS = {"stalled-cycles-frontend": 0x180010e}
+SNB = {"stalled-cycles-frontend": 0x180010e, "stalled-cycles-backend": 0x18001b1}
+IVB = {"stalled-cycles-frontend": 0x180010e, "dTLB-load-misses": 0x8108}
+# Linux gives them Silvermont's bits, which it then refuses as reserved.
+NOT_ON_KNL = {"LLC-store-misses": 0, "LLC-prefetches": 0, "LLC-prefetch-misses": 0}
 
 # Tables, the prefixes of their arrays of codes and of companion values, and changes to the codes
 INTEL = (
-    ("snb jkt", "snb", "snb", FRONTEND_STALLS | {"stalled-cycles-backend": 0x18001b1}),
-    ("ivb ivt", "snb", "snb", FRONTEND_STALLS | {"dTLB-load-misses": 0x8108}),
+    ("snb", "snb", "client", SNB),
+    ("jkt", "snb", "snb", SNB),
+    ("ivb", "snb", "client", IVB),
+    ("ivt", "snb", "snb", IVB),
     ("hsw hsx", "hsw", "hsw", {}),
     ("bdw bdx bdw-de", "hsw", "bdw", {}),
     ("skl skx clx", "skl", "skl", {}),
@@ -42,7 +47,7 @@ INTEL = (
     ("lnl-core ptl-core", "adl_glc", "lnc", SLOTS),
     ("nvl-core", "pnc", "cyc", SLOTS),
     ("slm", "slm", "slm", {}),
-    ("knl", "slm", "knl", {}),
+    ("knl", "slm", "knl", NOT_ON_KNL),
     ("glm", "glm", "glm", {}),
     ("glp", "glp", "glp", {}),
     ("snr ehl", "glp", "tnt", NO_ITLB_LOADS),
@@ -105,6 +110,19 @@ class Driver:
             extras[name] = self.value(value)
         return extras
 
+    def client_extras(self):
+        """Sandy Bridge's without the other sockets, whose bits are reserved on a client"""
+        remote = self.value("SNB_REMOTE")
+        return {name: value & ~remote
+                for name, value in self.cache("snb_hw_cache_extra_regs").items()
+                if not re.fullmatch("node-.*-misses", name)}
+
+    def extras(self, prefix):
+        derived = {"bdw": self.broadwell_extras, "client": self.client_extras}
+        if prefix in derived:
+            return derived[prefix]()
+        return self.cache(f"{prefix}_hw_cache_extra_regs")
+
 
 def section(tables, codes, extras=None, fixed=None):
     lines = [f"\n[{tables}]\n"]
@@ -124,8 +142,7 @@ def intel_sections(linux):
     yield section("intel", driver.plain("intel_perfmon_event_map"), fixed=FIXED_COUNTERS)
     for tables, codes, extras, changes in INTEL:
         yield section(tables, driver.cache(f"{codes}_hw_cache_event_ids") | changes,
-                      driver.broadwell_extras() if extras == "bdw" else
-                      driver.cache(f"{extras}_hw_cache_extra_regs"))
+                      driver.extras(extras))
 
 
 def amd_sections(linux):

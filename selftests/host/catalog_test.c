@@ -174,9 +174,7 @@ static bool may_be_refused(const struct cpu *cpu, const struct catalog_entry *en
 		return false;
 	/* Values with bits that Linux holds to be reserved there, so that perf refuses them too */
 	if (!strcmp(table, "knl") && entry->extra & ~0x799ffbb6e7ULL)
-		return true;
-	if ((!strcmp(table, "snb") || !strcmp(table, "ivb")) && entry->extra & ~0x3f807f8fffULL)
-		return entry->flags & CATALOG_GENERIC;
+		return !(entry->flags & CATALOG_GENERIC);
 	/* A sampling trick, listed for every counter but the one that counts its code */
 	if (!strcmp(entry->name, "INST_RETIRED.TOTAL_CYCLES_PS"))
 		return true;
@@ -254,6 +252,8 @@ static const struct known {
 	  0 },
 	{ "slm", 0, { "INST_RETIRED.ANY", 0x100, 0, PMC_FIXED(0), 0 }, 0 },
 	{ "jkt", 0, { "CPU_CLK_UNHALTED.THREAD_ANY", 0x200200, 0, PMC_FIXED(1), 0 }, 0 },
+	{ "snb", 0, { "LLC-load-misses", 0x1b7, 0x3f80400081, 0xf, CATALOG_GENERIC }, 0 },
+	{ "jkt", 0, { "LLC-load-misses", 0x1b7, 0x3fffc00081, 0xf, CATALOG_GENERIC }, 0 },
 	{ "spr", 0, { "LLC-load-misses", 0x12a, 0x3fbfc00001, 0xf, CATALOG_GENERIC }, 0 },
 	{ "spr", 0, { "LLC-stores", 0x12a, 0x3f3ffc0002, 0xf, CATALOG_GENERIC }, 0 },
 	{ "spr", 0, { "slots", 0x400, 0, PMC_FIXED(3), CATALOG_GENERIC }, 0 },

@@ -23,6 +23,11 @@ is "nothing found is said, and is no error" "true 0 1" \
 is "bare metal allows all of POWER8" "true 0" "$(query ".ok, ([$denied] | length)" list --model power8)"
 is "a guest does not" "103 hypervisor-only" \
 	"$(query "[$denied.reason] | length, unique[]" list --model power8 --env powervm)"
+is "POWER9's L2 and L3 events are available, some with a partner" "0 129" \
+	"$(query "([$denied], [.events[].partner | values]) | length" list --model power9)"
+is "the text names the partner" 1 "$(pmcctl list --model power9 PM_L2_LD_MISS |
+	grep -c '^  PM_L2_LD_MISS  *0x26080  \[counts beside .* PMC4 event, r46080\]')"
+is "which is enough" true "$(query .ok plan --model power9 PM_L2_LD_MISS r46080)"
 is "offcore events under KVM" "0x3fbfc00001 not-exposed" \
 	"$(query "$denied | .extra, .reason" list --model spr --env kvm LLC-load-misses)"
 is "AnyThread under KVM" hypervisor-only \

@@ -9,6 +9,9 @@
 
 #define NAME_WIDTH 48
 
+#define POWER_EVENT_BITS 0xffff
+#define POWER_ON_PMC4	 0x40000
+
 enum {
 	OPT_CATALOG = OPT_LONG
 };
@@ -28,10 +31,11 @@ struct listing {
 	size_t nr;
 };
 
-/* Why an event cannot be counted here */
+/* Why an event cannot be counted here, or not by itself */
 struct denial {
 	enum pmcmod_reason reason;
 	struct pmc_text text;
+	u64 partner; /* a code that it needs in its set */
 };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -91,9 +95,12 @@ static void find_denial(const struct pmc_pmu *pmu, const struct catalog_entry *e
 		denial->reason = PMCMOD_REASON_UNSUPPORTED;
 		denial->text = (struct pmc_text){ "it works only with precise sampling",
 						  "Sample it with 'perf mem'." };
-	} else if (!pmc_plan(pmu, &event, 1, 0, &plan, &refusal)) {
+	} else if (!pmc_plan(pmu, &event, 1, PMC_PLAN_PARTIAL, &plan, &refusal)) {
 		denial->reason = refusal.reason;
 		pmc_refusal_text(pmu, &event, &refusal, &denial->text);
+	} else if (!pmc_plan(pmu, &event, 1, 0, &plan, NULL)) {
+		/* Only POWER9's L2 and L3 events need company: the same selector on PMC4. */
+		denial->partner = POWER_ON_PMC4 | (entry->code & POWER_EVENT_BITS);
 	}
 }
 
@@ -112,6 +119,8 @@ static json_t *event_json(const struct target_pmu *pmu, const struct catalog_ent
 				       json_pack("{s:s, s:s, s:s}", "reason",
 						 pmc_reason_name(denial->reason), "message",
 						 denial->text.message, "hint", denial->text.hint));
+	if (denial->partner)
+		json_object_set_new(event, "partner", json_hex(denial->partner));
 	return event;
 }
 
@@ -125,6 +134,8 @@ static void print_event(FILE *out, const struct catalog_entry *entry, const char
 		fputs("  [deprecated]", out);
 	if (denial->reason)
 		fprintf(out, "  [%s: %s]", pmc_reason_name(denial->reason), denial->text.message);
+	if (denial->partner)
+		fprintf(out, "  [counts beside its bank's PMC4 event, r%llx]", denial->partner);
 	if (*description) {
 		fputs("\n      ", out);
 		cli_print_text(out, 0, description);
