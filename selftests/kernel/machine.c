@@ -11,11 +11,13 @@
 #include "spin.h"
 #include "watchdog.h"
 
+#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
 #define PEEK "/sys/kernel/debug/peek"
 
 /* Taken before the tests fork, so that a machine with someone's session is left alone. */
 static struct target target;
 static bool ready;
+static bool had_watchdog;
 
 static void __attribute__((constructor)) look_at_machine(void)
 {
@@ -27,6 +29,7 @@ static void __attribute__((constructor)) look_at_machine(void)
 	if (!client)
 		return;
 	target = client->target;
+	had_watchdog = watchdog_is_on();
 	ready = !geteuid() && target.pmus[0].hw.counters &&
 		!session_list(client, &sessions, &nr, &error) && !nr;
 	free(sessions);
@@ -57,6 +60,8 @@ void machine_clean_up(void)
 	free(sessions);
 	client_close(client);
 	watchdog_restore(NULL);
+	if (had_watchdog && !watchdog_is_on())
+		write_text(WATCHDOG, "1");
 	unlink(FINDINGS_PATH);
 }
 
@@ -224,7 +229,13 @@ bool write_text(const char *path, const char *text)
 
 bool watchdog_is_on(void)
 {
-	return !ON_POWER && read_number("/proc/sys/kernel/nmi_watchdog") == 1;
+	return !ON_POWER && read_number(WATCHDOG) == 1;
+}
+
+void watchdog_turn_off(void)
+{
+	if (watchdog_is_on() && !write_text(WATCHDOG, "0"))
+		err(EXIT_FAILURE, WATCHDOG);
 }
 
 bool set_cpu_online(int cpu, bool online)

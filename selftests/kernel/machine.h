@@ -41,6 +41,8 @@ char *all_registers(void);
 long read_number(const char *path);
 bool write_text(const char *path, const char *text);
 bool watchdog_is_on(void);
+/* Until machine_clean_up(). */
+void watchdog_turn_off(void);
 bool set_cpu_online(int cpu, bool online);
 void run_on(int cpu);
 /* Retires @instructions in user mode on @cpu, and comes back to CPU 0. */

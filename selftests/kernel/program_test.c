@@ -41,13 +41,11 @@ CASE(program, writes_every_cpu_and_counts_on)
 
 CASE(program, release_and_stop_restore_the_registers)
 {
-	const bool watchdog = watchdog_is_on();
 	char *before, *during;
 
 	NEEDS(can_see_registers(), "msr.ko or the lab");
 	/* Its own use of the counters would differ from one look to the next. */
-	if (watchdog)
-		ASSERT_TRUE(write_text("/proc/sys/kernel/nmi_watchdog", "0"));
+	watchdog_turn_off();
 	before = all_registers();
 	EXPECT_EQ(0, pmcctl("program cycles instructions:u %s:k", raw_instructions()).status);
 	during = all_registers();
@@ -64,8 +62,6 @@ CASE(program, release_and_stop_restore_the_registers)
 		EXPECT_EQ(0, run("rmmod pmcmod").status);
 		EXPECT_STREQ(before, all_registers());
 	}
-	if (watchdog)
-		write_text("/proc/sys/kernel/nmi_watchdog", "1");
 }
 
 CASE(program, privilege_filters_reach_the_registers)

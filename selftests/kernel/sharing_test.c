@@ -123,18 +123,20 @@ CASE(sharing, perf_during_and_after)
 
 CASE(sharing, release_leaves_perf_counting)
 {
+	s64 before;
 	int fd;
 
 	NEEDS(perf_wins(), "a PMU that perf can take");
 	run_on(0);
 	/* The same event as perf's, so that some registers look unchanged. */
 	ASSERT_EQ(0, pmcctl("program %s:u", ON_POWER ? "r10002" : "rc0").status);
-	fd = perf_open(PERF_TYPE_RAW, ON_POWER ? 0x10002 : 0xc0, false);
+	fd = perf_open(PERF_TYPE_RAW, ON_POWER ? 0x10002 : 0xc0, true);
 	ASSERT_GE(fd, 0);
 	expect_clobbered(_metadata);
 	ASSERT_EQ(0, pmcctl("release").status);
+	before = perf_read(fd);
 	spin(SPIN_LONG);
-	EXPECT_NEAR(SPIN_LONG, perf_read(fd), 0.01);
+	EXPECT_NEAR(SPIN_LONG, perf_read(fd) - before, 0.01);
 }
 
 CASE(sharing, another_agent_keeps_its_setting)
@@ -145,6 +147,8 @@ CASE(sharing, another_agent_keeps_its_setting)
 	s64 good;
 
 	NEEDS(can_see_registers() && is_emulated(), "the lab, to write registers");
+	/* It would come back at the release, and take the counter. */
+	watchdog_turn_off();
 	ASSERT_EQ(0, pmcctl("program -C 0 %s", raw_instructions()).status);
 	out = pmcctl("read");
 	good = int_at(&out, "counts.0.count");
