@@ -5,7 +5,7 @@
 #define NR_PMCS 6
 
 /* A choice is a code's index and a PMC. A set of choices has a bit for each. */
-#define CHOICE(code, pmc)   ((code)*8 + (pmc))
+#define CHOICE(code, pmc)   ((code) * 8 + (pmc))
 #define CHOICE_CODE(choice) ((choice) / 8)
 #define CHOICE_PMC(choice)  ((choice) % 8)
 

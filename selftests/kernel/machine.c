@@ -12,7 +12,7 @@
 #include "watchdog.h"
 
 #define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
-#define PEEK "/sys/kernel/debug/peek"
+#define PEEK	 "/sys/kernel/debug/peek"
 
 /* Taken before the tests fork, so that a machine with someone's session is left alone. */
 static struct target target;

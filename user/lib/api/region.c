@@ -50,7 +50,7 @@ struct region_state {
 	struct kept_lease *kept; /* NULL if reads are direct */
 	u64 session;
 	struct pmcctl_region **held_by; /* its thread's note of it */
-	u32 doubts[2]; /* of each mark, if it was not made inline */
+	u32 doubts[2];			/* of each mark, if it was not made inline */
 };
 
 /* What the regions of a process share, from the first open to the last close */
@@ -144,8 +144,8 @@ static void leave_thread(void *unused)
 
 static void watch_forks_and_exits(void)
 {
-	process.error = pthread_key_create(&exit_key, leave_thread) ?:
-			pthread_atfork(process_lock, process_unlock, enter_child);
+	process.error = pthread_key_create(&exit_key, leave_thread)
+				?: pthread_atfork(process_lock, process_unlock, enter_child);
 }
 
 static void process_enter(void)
@@ -306,7 +306,8 @@ static struct pmcctl_region *open_region(const char *events, const struct pmcctl
 	struct kept_lease *lease;
 
 	if (held) {
-		error_format(&report->err, PMCMOD_REASON_BUSY, "this thread measures itself already");
+		error_format(&report->err, PMCMOD_REASON_BUSY,
+			     "this thread measures itself already");
 		error_format_hint(&report->err, "Close its other region first.");
 		return NULL;
 	}
