@@ -102,6 +102,15 @@ static int watch_syscall(const char *name)
 	return open_perf(&attr, 0, -1, -1);
 }
 
+static uint64_t read_count(int fd)
+{
+	uint64_t count;
+
+	if (read(fd, &count, sizeof(count)) != sizeof(count))
+		err(1, "cannot count the requests");
+	return count;
+}
+
 /* The function calls that all CPUs have been interrupted for; x86 lists them. */
 static uint64_t interrupts(void)
 {
@@ -151,7 +160,7 @@ static uint64_t meter_without_waits(void)
 void bench_cpus(char **args)
 {
 	struct pmcctl_options options = PMCCTL_OPTIONS_INIT;
-	uint64_t costs[CPU_READS], requests, calls;
+	uint64_t costs[CPU_READS], before, requests, calls;
 	static struct all_cpus cpus;
 	char list[32];
 	int watch;
@@ -167,18 +176,19 @@ void bench_cpus(char **args)
 	for (int cpu = 0; !cpus.session && cpu < cpus.nr; cpu++)
 		open_perf_group(-1, cpu, cpus.groups[cpu]);
 
-	calls = interrupts();
+	/* Switching the tracepoint on interrupts every CPU. */
 	watch = watch_syscall(cpus.session ? "sendmsg" : "read");
+	calls = interrupts();
+	before = read_count(watch);
 	for (int i = 0; i < CPU_READS; i++) {
 		const uint64_t start = meter_without_waits();
 
 		read_all(&cpus);
 		costs[i] = meter_without_waits() - start;
 	}
-	if (read(watch, &requests, sizeof(requests)) != sizeof(requests))
-		err(1, "cannot count the requests");
+	requests = read_count(watch);
 	calls = interrupts() - calls;
-	printf("%.0f %.0f %llu\n", (double)requests / CPU_READS, (double)calls / CPU_READS,
+	printf("%.0f %.0f %llu\n", (double)(requests - before) / CPU_READS, (double)calls / CPU_READS,
 	       (unsigned long long)median(costs, CPU_READS));
 	pmcctl_session_close(cpus.session);
 }

@@ -23,6 +23,14 @@ struct echo {
 	int from[2];
 };
 
+static void trip(const struct echo *echo)
+{
+	char byte = 0;
+
+	if (write(echo->to[1], &byte, 1) != 1 || read(echo->from[0], &byte, 1) != 1)
+		err(1, "no echo");
+}
+
 static struct echo start_echo(void)
 {
 	struct echo echo;
@@ -33,8 +41,11 @@ static struct echo start_echo(void)
 	echo.pid = fork();
 	if (echo.pid < 0)
 		err(1, "fork");
-	if (echo.pid)
+	if (echo.pid) {
+		/* Once it has answered, it is sure to end with us. */
+		trip(&echo);
 		return echo;
+	}
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	while (read(echo.to[0], &byte, 1) == 1 && write(echo.from[1], &byte, 1) == 1)
 		continue;
@@ -57,15 +68,13 @@ static uint64_t msr_writes(void)
 static void meter_trips(const struct echo *echo)
 {
 	uint64_t best = UINT64_MAX, writes = msr_writes();
-	char byte = 0;
 
 	be_real_time(0);
 	be_real_time(echo->pid);
 	for (int i = 0; i < TRIPS; i++) {
 		uint64_t cost = meter();
 
-		if (write(echo->to[1], &byte, 1) != 1 || read(echo->from[0], &byte, 1) != 1)
-			err(1, "no echo");
+		trip(echo);
 		cost = meter() - cost;
 		best = cost < best ? cost : best;
 	}
