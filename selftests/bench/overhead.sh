@@ -35,7 +35,7 @@ part_read() {
 	ours=$a own=$b
 	measure read perf
 	if [ "$(uname -m)" != x86_64 ]; then
-		row 'In-process read, instructions' "$own" 'perf read(2)' "$b" ''
+		row 'In-process read, in instructions' "$own" 'perf read(2)' "$b" ''
 		return
 	fi
 	row 'In-process read' "$ours" 'perf read(2)' "$a" ''

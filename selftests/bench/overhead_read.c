@@ -92,13 +92,15 @@ static int watch_syscall(const char *name)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr), .type = PERF_TYPE_TRACEPOINT };
 	char path[128];
+	unsigned int id;
 	FILE *file;
 
 	snprintf(path, sizeof(path), "/sys/kernel/tracing/events/syscalls/sys_enter_%s/id", name);
 	file = fopen(path, "r");
-	if (!file || fscanf(file, "%llu", &attr.config) != 1)
+	if (!file || fscanf(file, "%u", &id) != 1)
 		err(1, "%s", path);
 	fclose(file);
+	attr.config = id;
 	return open_perf(&attr, 0, -1, -1);
 }
 
@@ -188,7 +190,7 @@ void bench_cpus(char **args)
 	}
 	requests = read_count(watch);
 	calls = interrupts() - calls;
-	printf("%.0f %.0f %llu\n", (double)(requests - before) / CPU_READS, (double)calls / CPU_READS,
-	       (unsigned long long)median(costs, CPU_READS));
+	printf("%.0f %.0f %llu\n", (double)(requests - before) / CPU_READS,
+	       (double)calls / CPU_READS, (unsigned long long)median(costs, CPU_READS));
 	pmcctl_session_close(cpus.session);
 }

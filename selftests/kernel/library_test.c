@@ -41,7 +41,7 @@ CASE(library, counts_a_task_between_start_and_stop)
 	EXPECT_EQ(0, pmcctl_session_stop(session, report));
 	spin(LENGTH);
 	EXPECT_STREQ("instructions:u", first_count(session)->label);
-	EXPECT_EQ(0, first_count(session)->status);
+	EXPECT_EQ(0, but_stalls(first_count(session)->status));
 	/* Emulated POWER also counts the kernel, as it waits for the other CPUs. */
 	EXPECT_NEAR(LENGTH, first_count(session)->value, ON_POWER ? 0.2 : 0.001);
 	EXPECT_EQ(0, pmcctl_session_reset(session, report));

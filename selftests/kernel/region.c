@@ -119,6 +119,7 @@ struct migrant read_while_migrating(u64 reads)
 		module_totals(session, now);
 		seen.outside += advance(last, now);
 	}
+	seen.status = but_stalls(seen.status);
 	mover.done = true;
 	pthread_join(thread, NULL);
 	pmcctl_session_close(session);

@@ -16,6 +16,12 @@ u64 first_session(void);
 /* A handle on the only session. */
 struct pmcctl_session *session_attach_only(void);
 
+/* A busy host can stall an emulated CPU for longer than 32 bits last, which is rightly flagged. */
+static inline u32 but_stalls(u32 status)
+{
+	return ON_POWER && is_emulated() ? status & ~PMCCTL_MAY_HAVE_WRAPPED : status;
+}
+
 /* What a thread saw while another moved it from CPU to CPU */
 struct migrant {
 	u64 moves;

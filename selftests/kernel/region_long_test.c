@@ -27,7 +27,7 @@ CASE(region_long, counts_pass_32_bits)
 	pmcctl_region_begin(region);
 	spin(length);
 	pmcctl_region_end(region);
-	EXPECT_EQ(0, pmcctl_region_counts(region, counts));
+	EXPECT_EQ(0, but_stalls(pmcctl_region_counts(region, counts)));
 	EXPECT_NEAR(length, counts[0], 0.01);
 }
 

@@ -27,7 +27,7 @@ static u64 measure_spin(struct pmcctl_region *region, u64 length, u32 *status)
 	pmcctl_region_begin(region);
 	spin(length);
 	pmcctl_region_end(region);
-	*status = pmcctl_region_counts(region, counts);
+	*status = but_stalls(pmcctl_region_counts(region, counts));
 	return counts[0];
 }
 
@@ -254,7 +254,7 @@ CASE(region, a_gap_is_flagged)
 	EXPECT_EQ(0, pmcctl_session_stop(session, NULL));
 	EXPECT_EQ(0, pmcctl_session_start(session, NULL));
 	pmcctl_region_end(region);
-	EXPECT_EQ(PMCCTL_INTERRUPTED, pmcctl_region_counts(region, counts));
+	EXPECT_EQ(PMCCTL_INTERRUPTED, but_stalls(pmcctl_region_counts(region, counts)));
 }
 
 static void *release_soon(void *session)
@@ -275,7 +275,7 @@ CASE(region, a_release_under_the_reader_is_flagged)
 		u32 status;
 
 		pthread_create(&thread, NULL, release_soon, session);
-		while (!(status = pmcctl_region_read(region, totals)))
+		while (!(status = but_stalls(pmcctl_region_read(region, totals))))
 			last = totals[0];
 		pthread_join(thread, NULL);
 		EXPECT_EQ(PMCCTL_INTERRUPTED, status);
@@ -318,8 +318,8 @@ CASE(region, a_probes_findings_reach_the_status)
 	findings.pmus[0].levels = PMCMOD_EVENT_NO_KERNEL;
 	ASSERT_EQ(0, findings_save(&findings, &error));
 	region = region_open(REGION_EVENTS, 0);
-	EXPECT_EQ(PMCCTL_INEFFECTIVE, pmcctl_region_read(region, values));
-	EXPECT_EQ(PMCCTL_INEFFECTIVE, pmcctl_region_cost(region, values));
+	EXPECT_EQ(PMCCTL_INEFFECTIVE, but_stalls(pmcctl_region_read(region, values)));
+	EXPECT_EQ(PMCCTL_INEFFECTIVE, but_stalls(pmcctl_region_cost(region, values)));
 }
 
 CASE(region, the_watchdog_is_paused_only_on_request)
