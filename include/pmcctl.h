@@ -215,7 +215,7 @@ struct pmcctl_view_ {
 #ifdef __cplusplus
 #define PMCCTL_VIEW_(region) (reinterpret_cast<pmcctl_view_ *>(region))
 #else
-#define PMCCTL_VIEW_(region) ((struct pmcctl_view_ *)(void *)(region))
+#define PMCCTL_VIEW_(region) ((struct pmcctl_view_ *)(region))
 #endif
 #define PMCCTL_AT_(member) __builtin_offsetof(struct pmcctl_view_, member)
 

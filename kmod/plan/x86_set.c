@@ -236,7 +236,7 @@ static void add_selects(const struct pmc_request *req, struct pmc_plan *plan)
 
 bool pmc_x86_plan(const struct pmc_request *req, struct pmc_plan *plan)
 {
-	struct matching m;
+	struct matching m = {};
 
 	if (!place_counters(req, &m, plan) || !place_companions(req, &m, plan))
 		return false;

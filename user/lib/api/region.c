@@ -105,8 +105,14 @@ static void drop_lease(struct kept_lease *kept)
 
 static void process_forget(void)
 {
-	while (!LIST_EMPTY(&process.kept))
-		drop_lease(LIST_FIRST(&process.kept));
+	struct kept_lease *next = LIST_FIRST(&process.kept);
+
+	while (next) {
+		struct kept_lease *kept = next;
+
+		next = LIST_NEXT(kept, link);
+		drop_lease(kept);
+	}
 	event_list_free(&process.list);
 	free(process.catalog);
 	client_close(process.client);

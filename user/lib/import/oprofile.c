@@ -129,7 +129,8 @@ static int read_mask_line(struct oprofile *op, struct table *file, char *line)
 
 static const struct unit_mask *next_value(const struct oprofile *op, const struct unit_mask *mask)
 {
-	return ++mask < op->masks + op->nr_masks && !mask->group ? mask : NULL;
+	mask++;
+	return mask < op->masks + op->nr_masks && !mask->group ? mask : NULL;
 }
 
 /* The last group of that name, so that a file overrides what it includes. */

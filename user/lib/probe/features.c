@@ -208,7 +208,7 @@ static int try_architectural(struct bench *bench, const struct architectural *kn
 {
 	const struct pmc_event event = { .code = known->code };
 	struct check *check = add_feature(bench, known->name);
-	struct spread spread;
+	struct spread spread = {};
 
 	if (check_is_loss(check))
 		return 0;

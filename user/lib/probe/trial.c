@@ -85,7 +85,7 @@ static int begin(struct bench *bench, struct session_request request, struct eve
 		.target = &bench->client->target,
 		.events = events,
 		.nr = nr,
-		.nr_tags = events[nr - 1].tag + 1,
+		.nr_tags = nr ? events[nr - 1].tag + 1 : 0,
 	};
 	const int lease = client_open_lease(bench->err);
 

@@ -57,6 +57,7 @@ void report_add_run(struct report *report, size_t subject, const struct reading 
 /* Takes the means and works out the metrics, whose tags are subjects. Returns all the flags. */
 u32 report_finish(struct report *report);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared here. */
 #define report_for_each(row, report)                                                             \
 	for (const struct row *row = (report)->rows; row < (report)->rows + (report)->nr; row++) \
 		if (!row->absent)
@@ -65,6 +66,7 @@ u32 report_finish(struct report *report);
 #define row_for_each_share(pmu, report, row)                               \
 	for (unsigned int pmu = 0; pmu < (report)->target->nr_pmus; pmu++) \
 		if ((report)->target->nr_pmus > 1 && (row)->pmus & BIT_ULL(pmu))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* What the reader should know about the row, or NULL. */
 const char *row_note(const struct report *report, const struct row *row);
