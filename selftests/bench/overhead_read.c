@@ -6,7 +6,7 @@
 
 #include "overhead.h"
 
-#define CPU_READS 200
+#define CPU_READS 50
 #define MAX_CPUS  1024
 
 static void read_region(void)
@@ -114,7 +114,7 @@ static uint64_t read_count(int fd)
 }
 
 /* The function calls that all CPUs have been interrupted for; x86 lists them. */
-static uint64_t interrupts(void)
+static uint64_t cross_calls(void)
 {
 	FILE *file = fopen("/proc/interrupts", "r");
 	unsigned long long sum = 0, one;
@@ -152,6 +152,21 @@ static void read_all(const struct all_cpus *cpus)
 	pmcctl_reading_free(reading);
 }
 
+/* The least, because the kernel's calls for other reasons can only add to it. */
+static uint64_t interrupts_for(const struct all_cpus *cpus)
+{
+	uint64_t least = UINT64_MAX;
+
+	for (int i = 0; i < CPU_READS; i++) {
+		uint64_t calls = cross_calls();
+
+		read_all(cpus);
+		calls = cross_calls() - calls;
+		least = calls < least ? calls : least;
+	}
+	return least;
+}
+
 /* An emulated CPU waits for the others as long as the host keeps them waiting. */
 static uint64_t meter_without_waits(void)
 {
@@ -162,7 +177,7 @@ static uint64_t meter_without_waits(void)
 void bench_cpus(char **args)
 {
 	struct pmcctl_options options = PMCCTL_OPTIONS_INIT;
-	uint64_t costs[CPU_READS], before, requests, calls;
+	uint64_t costs[CPU_READS], before, requests;
 	static struct all_cpus cpus;
 	char list[32];
 	int watch;
@@ -178,9 +193,7 @@ void bench_cpus(char **args)
 	for (int cpu = 0; !cpus.session && cpu < cpus.nr; cpu++)
 		open_perf_group(-1, cpu, cpus.groups[cpu]);
 
-	/* Switching the tracepoint on interrupts every CPU. */
 	watch = watch_syscall(cpus.session ? "sendmsg" : "read");
-	calls = interrupts();
 	before = read_count(watch);
 	for (int i = 0; i < CPU_READS; i++) {
 		const uint64_t start = meter_without_waits();
@@ -189,8 +202,8 @@ void bench_cpus(char **args)
 		costs[i] = meter_without_waits() - start;
 	}
 	requests = read_count(watch);
-	calls = interrupts() - calls;
-	printf("%.0f %.0f %llu\n", (double)(requests - before) / CPU_READS,
-	       (double)calls / CPU_READS, (unsigned long long)median(costs, CPU_READS));
+	printf("%.0f %llu %llu\n", (double)(requests - before) / CPU_READS,
+	       (unsigned long long)interrupts_for(&cpus),
+	       (unsigned long long)median(costs, CPU_READS));
 	pmcctl_session_close(cpus.session);
 }
