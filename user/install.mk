@@ -9,6 +9,8 @@ LDCONFIG	?= ldconfig
 VERSION		:= $(shell sed -n 's/.*PMCMOD_VERSION "\(.*\)"/\1/p' include/pmcmod/version.h)
 REALNAME	:= libpmcctl.so.$(VERSION)
 MAN_PAGES	:= $(wildcard user/*/*.[1-8])
+BASH_COMPLETION	:= share/bash-completion/completions/pmcctl
+ZSH_COMPLETION	:= share/zsh/site-functions/_pmcctl
 
 dest		= '$(DESTDIR)$(PREFIX)/$(1)'
 libdest		= '$(DESTDIR)$(LIBDIR)/$(1)'
@@ -35,6 +37,8 @@ install: user
 		-e 's|@VERSION@|$(VERSION)|; s|@REQUIRES@|$(USER_PKGS)|' user/lib/libpmcctl.pc.in | \
 		$(INSTALL) -D -m644 /dev/stdin $(call libdest,pkgconfig/libpmcctl.pc)
 	$(foreach page,$(MAN_PAGES),$(INSTALL) -D -m644 $(page) $(call mandest,$(page)) &&) true
+	$(INSTALL) -D -m644 user/completion/pmcctl.bash $(call dest,$(BASH_COMPLETION))
+	$(INSTALL) -D -m644 user/completion/_pmcctl $(call dest,$(ZSH_COMPLETION))
 	$(INSTALL) -D -m644 user/example/region.c $(call dest,share/doc/pmcctl/examples/region.c)
 	[ ! -d $(O)/descriptions ] || \
 		$(INSTALL) -D -m644 -t $(call dest,share/pmcctl/descriptions) $(O)/descriptions/*
@@ -45,6 +49,7 @@ uninstall:
 		$(foreach file,libpmcctl.a libpmcctl.so $(SONAME) $(REALNAME),$(call libdest,$(file))) \
 		$(call libdest,pkgconfig/libpmcctl.pc) \
 		$(foreach page,$(MAN_PAGES),$(call mandest,$(page))) \
+		$(call dest,$(BASH_COMPLETION)) $(call dest,$(ZSH_COMPLETION)) \
 		$(call dest,share/doc/pmcctl/examples/region.c) \
 		$(call dest,share/pmcctl/descriptions)/*.txt
 	for dir in $(foreach dir,doc/pmcctl/examples doc/pmcctl pmcctl/descriptions pmcctl, \

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What all of pmcctl's commands have in common, and the examples in the README.
+# What all of pmcctl's commands have in common, and that the manual and the completion agree with them.
 
 # shellcheck source=selftests/host/checks.sh
 . ./checks.sh
@@ -29,13 +29,40 @@ is "broken UTF-8 still gives JSON" false "$(query .ok plan --model bdx $'caf\xe9
 is "info for a guest" "kvm pmc0 OFFCORE_RSP_0 OFFCORE_RSP_1" \
 	"$(query '.env, .pmus[0].counters[0], .pmus[0].withheld[]' info --model bdx --env kvm)"
 
-# Each "$ pmcctl ..." in the README, with the lines under it.
-# shellcheck disable=SC2016
-examples=$(sed -n '/^\$ pmcctl/,/^```/{/^```/!p}' "$PMCMOD_SRC/README.md")
-is "the README has examples" true "$([ -n "$examples" ] && echo true)"
-is "and they are what pmcctl prints" "$examples" "$(grep '^\$ ' <<<"$examples" | while read -ra words; do
-	echo "${words[*]}"
-	"${words[@]:1}" 2>&1
-done)"
+# Each "$ pmcctl ..." in the manual, with the lines under it.
+for page in README.md docs/examples.md; do
+	# shellcheck disable=SC2016
+	examples=$(sed -n '/^\$ pmcctl/,/^```/{/^```/!p}' "$PMCMOD_SRC/$page")
+	is "$page shows what pmcctl prints" "${examples:-no example}" \
+		"$(grep '^\$ ' <<<"$examples" | while read -ra words; do
+			echo "${words[*]}"
+			"${words[@]:1}" 2>&1
+		done)"
+done
+
+long_options() {
+	grep -o -- '--[a-z][a-z-]*' | sort -u
+}
+
+is "the man page has the options of --help, and no others" \
+	"$(for command in '' $commands; do pmcctl ${command:+"$command"} --help; done | long_options)" \
+	"$(sed 's/\\-/-/g' "$PMCMOD_SRC/user/pmcctl/pmcctl.1" | long_options)"
+
+# completions WORD...: what bash offers for the last one.
+completions() {
+	local COMP_WORDS=(pmcctl "$@") COMP_CWORD=$# COMPREPLY
+
+	_pmcctl pmcctl "${COMP_WORDS[COMP_CWORD]}" "${COMP_WORDS[COMP_CWORD - 1]}"
+	echo "${COMPREPLY[*]}"
+}
+
+# shellcheck source=user/completion/pmcctl.bash
+. "$PMCMOD_SRC/user/completion/pmcctl.bash"
+is "a command completes" "read release reset" "$(completions re)"
+is "an option completes" "--per-core --per-socket" "$(completions stat --per)"
+is "a value completes" "vmware" "$(completions plan --env = v)"
+is "an event completes, in a list and in any case" "cycles,L2_RQSTS.MISS" \
+	"$(completions plan --model bdx cycles,l2_rqsts.mi)"
+is "for the model named" "PM_L2_LD_MISS" "$(completions explain --model = power8 PM_L2_LD_MIS)"
 
 finish
