@@ -20,7 +20,7 @@ module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
 clean:
-	rm -rf $(O) pmcmod.ko pmcmod.mod pmcmod.mod.c pmcmod.o Module.symvers modules.order
+	rm -rf $(O) pmcmod.ko pmcmod.mod* pmcmod.o Module.symvers modules.order
 	rm -f .*.cmd .*.o kmod/features.h
 	find kmod \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete
 

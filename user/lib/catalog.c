@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "catalog_table.h"
@@ -35,6 +36,19 @@ static const char *builtin_table(const char *table)
 	return catalog_builtin(name);
 }
 
+/* For memory that is about to be filled: one system call costs less than a fault for each page. */
+static void *malloc_present(size_t size)
+{
+	char *block = malloc(size);
+
+	if (block) {
+		const size_t offset = (uintptr_t)block % getpagesize();
+
+		madvise(block - offset, size + offset, MADV_POPULATE_WRITE);
+	}
+	return block;
+}
+
 int catalog_add_builtin(struct table *table, const struct target_pmu *pmu, struct pmcctl_error *err)
 {
 	const char *text = builtin_table(pmu->table) ?: builtin_table(generic_table(pmu));
@@ -42,7 +56,9 @@ int catalog_add_builtin(struct table *table, const struct target_pmu *pmu, struc
 
 	if (!text)
 		return 0;
-	lines.text = strdup(text);
+	lines.text = malloc_present(strlen(text) + 1);
+	if (lines.text)
+		memcpy(lines.text, text, strlen(text) + 1);
 	lines.next = lines.text;
 	return table_parse(table, &lines, err);
 }
@@ -69,7 +85,8 @@ static int add_imported(struct table *table, const char *dir, const char *key,
 static struct catalog *publish(struct table *table, const struct target_pmu *pmu, const char *key,
 			       struct pmcctl_error *err)
 {
-	struct full_catalog *full = malloc(sizeof(*full) + table->nr * sizeof(full->entries[0]));
+	struct full_catalog *full =
+		malloc_present(sizeof(*full) + table->nr * sizeof(full->entries[0]));
 
 	if (!full) {
 		(void)error_nomem(err);

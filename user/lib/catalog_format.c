@@ -23,12 +23,19 @@ static const bool is_name_char[256] = {
 	['_'] = true,	      ['.'] = true,	    ['-'] = true,
 };
 
-int table_check_name(const char *name, struct pmcctl_error *err)
+static size_t name_length(const char *text)
 {
 	size_t len = 0;
 
-	while (is_name_char[(unsigned char)name[len]])
+	while (is_name_char[(u8)text[len]])
 		len++;
+	return len;
+}
+
+int table_check_name(const char *name, struct pmcctl_error *err)
+{
+	const size_t len = name_length(name);
+
 	if (len > TABLE_MAX_NAME)
 		return error_set(err, PMCMOD_REASON_INVALID,
 				 "the name '%.40s...' is longer than the limit of %d characters",
@@ -67,23 +74,53 @@ int table_parse_header(struct lines *lines, struct pmcctl_error *err)
 	return 0;
 }
 
-static inline bool parse_value(const char *word, const char *key, u64 *value)
+/*
+ * Every run of pmcctl parses a table, of up to thousands of rows. So these look
+ * at each character once: they take a whole word at @*line, or leave it be.
+ */
+static inline bool take_up_to(char **line, char *end)
 {
-	while (*key && *word == *key) {
-		word++;
-		key++;
-	}
-	return !*key && text_to_u64(word, 16, value);
+	if (*end && *end != ' ' && *end != '\t')
+		return false;
+	while (*end == ' ' || *end == '\t')
+		*end++ = '\0';
+	*line = end;
+	return true;
 }
 
-static bool parse_field(const char *word, struct table_row *row)
+static inline bool take_word(char **line, const char *word)
 {
-	if (parse_value(word, "counters=0x", &row->entry.counters) ||
-	    parse_value(word, "smt-off=0x", &row->counters_smt_off) ||
-	    parse_value(word, "extra=0x", &row->entry.extra))
+	return **line == *word && !strncmp(*line, word, strlen(word)) &&
+	       take_up_to(line, *line + strlen(word));
+}
+
+static inline bool take_value(char **line, const char *key, u64 *value)
+{
+	/* One more than the digit's value */
+	static const u8 digits[256] = {
+		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
+		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+	};
+	char *first, *end;
+	u64 sum = 0;
+
+	if (**line != *key || strncmp(*line, key, strlen(key)) != 0)
+		return false;
+	first = *line + strlen(key);
+	for (end = first; digits[(u8)*end] && !(sum >> 60); end++)
+		sum = sum * 16 + digits[(u8)*end] - 1;
+	*value = sum;
+	return end > first && take_up_to(line, end);
+}
+
+static bool take_field(char **line, struct table_row *row)
+{
+	if (take_value(line, "counters=0x", &row->entry.counters) ||
+	    take_value(line, "extra=0x", &row->entry.extra) ||
+	    take_value(line, "smt-off=0x", &row->counters_smt_off))
 		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(flag_words); i++) {
-		if (!strcmp(word, flag_words[i].word)) {
+		if (take_word(line, flag_words[i].word)) {
 			row->entry.flags |= flag_words[i].flag;
 			return true;
 		}
@@ -93,19 +130,20 @@ static bool parse_field(const char *word, struct table_row *row)
 
 int table_parse_row(char *line, struct table_row *row, struct pmcctl_error *err)
 {
-	const char *word;
+	const size_t len = name_length(line);
 
-	*row = (struct table_row){ .entry.name = lines_word(&line) };
-	if (table_check_name(row->entry.name, err))
+	*row = (struct table_row){ .entry.name = line };
+	if (!len || len > TABLE_MAX_NAME || *line == '-' || !take_up_to(&line, line + len)) {
+		table_check_name(lines_word(&line), err);
 		return -1;
-	word = lines_word(&line);
-	if (!parse_value(word, "0x", &row->entry.code))
+	}
+	if (!take_value(&line, "0x", &row->entry.code))
 		return error_set(err, PMCMOD_REASON_INVALID, "%s has '%s' for a code",
-				 row->entry.name, word);
-	for (word = lines_word(&line); *word && strcmp(word, ":") != 0; word = lines_word(&line)) {
-		if (!parse_field(word, row))
+				 row->entry.name, lines_word(&line));
+	while (*line && !take_word(&line, ":")) {
+		if (!take_field(&line, row))
 			return error_set(err, PMCMOD_REASON_INVALID, "%s has a bad field, '%s'",
-					 row->entry.name, word);
+					 row->entry.name, lines_word(&line));
 	}
 	row->description = line;
 	return 0;
