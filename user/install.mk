@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# make install and make uninstall, for the user side.
+# make install and make uninstall, for the user side and the module's source.
 
 PREFIX		?= /usr/local
 LIBDIR		?= $(PREFIX)/lib
@@ -11,6 +11,9 @@ REALNAME	:= libpmcctl.so.$(VERSION)
 MAN_PAGES	:= $(wildcard user/*/*.[1-8])
 BASH_COMPLETION	:= share/bash-completion/completions/pmcctl
 ZSH_COMPLETION	:= share/zsh/site-functions/_pmcctl
+DKMS_DIR	:= src/pmcmod-$(VERSION)
+DKMS_FILES	:= Kbuild $(filter-out kmod/features.h,$(wildcard kmod/*.[ch] kmod/*/*.[ch] \
+		   include/pmcmod/*.h include/uapi/linux/*.h))
 
 dest		= '$(DESTDIR)$(PREFIX)/$(1)'
 libdest		= '$(DESTDIR)$(LIBDIR)/$(1)'
@@ -42,6 +45,12 @@ install: user
 	$(INSTALL) -D -m644 user/example/region.c $(call dest,share/doc/pmcctl/examples/region.c)
 	[ ! -d $(O)/descriptions ] || \
 		$(INSTALL) -D -m644 -t $(call dest,share/pmcctl/descriptions) $(O)/descriptions/*
+	for file in $(DKMS_FILES); do \
+		$(INSTALL) -D -m644 $$file $(call dest,$(DKMS_DIR))/$$file || exit; \
+	done
+	$(INSTALL) -m755 kmod/features.sh $(call dest,$(DKMS_DIR)/kmod/features.sh)
+	sed 's/#MODULE_VERSION#/$(VERSION)/' dkms.conf | \
+		$(INSTALL) -m644 /dev/stdin $(call dest,$(DKMS_DIR)/dkms.conf)
 	$(ldconfig)
 
 uninstall:
@@ -52,6 +61,7 @@ uninstall:
 		$(call dest,$(BASH_COMPLETION)) $(call dest,$(ZSH_COMPLETION)) \
 		$(call dest,share/doc/pmcctl/examples/region.c) \
 		$(call dest,share/pmcctl/descriptions)/*.txt
+	rm -rf $(call dest,$(DKMS_DIR))
 	for dir in $(foreach dir,doc/pmcctl/examples doc/pmcctl pmcctl/descriptions pmcctl, \
 			$(call dest,share/$(dir))); do \
 		[ ! -d "$$dir" ] || rmdir --ignore-fail-on-non-empty "$$dir"; \

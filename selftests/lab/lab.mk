@@ -10,7 +10,7 @@ lab-piece = $(or $(shell $(LAB)/fetch $(1)),$(error cannot fetch $(1)))
 
 export LAB_OUT := $(abspath $(O))/lab
 
-.PHONY: lab demo compare access-table test test-host test-all torture lint format
+.PHONY: lab demo compare access-table test test-host test-all torture deb lint format
 lab:
 	@$(LAB)/boot
 
@@ -35,6 +35,9 @@ test-all:
 # To bash, SECONDS in the environment would mean something else.
 torture:
 	@$(LAB)/debug/torture '$(SECONDS)'
+
+deb:
+	@$(LAB)/deb/build '$(O)/deb'
 
 lint:
 	@$(LAB)/lint
