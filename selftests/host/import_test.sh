@@ -138,6 +138,13 @@ refused_text "UTF-16" 'x.json:1: .*UTF-16' bdx x.json '\xff\xfe[\0]\0'
 refused_text "a short row" 'mapfile.csv:2: a row needs' bdx mapfile.csv '\nGenuineIntel-6-4F,v1\n'
 refused_text "a pattern that explodes" 'mapfile.csv:1: .*no pattern' bdx mapfile.csv \
 	'((a{999}){999}){999},v1,x,core'
+# Each level doubles the memory that the pattern takes. These are small enough to fail safely.
+for pattern in '((a+)+)+' 'a+?+?+' 'a+*+' '(a+){9}' 'a{9}+' '((a+)?)+'; do
+	refused_text "nested repeats, $pattern" 'mapfile.csv:1: .*no pattern' bdx mapfile.csv \
+		"$pattern,v1,x,core"
+done
+refused_text "an optional group is a pattern" 'mapfile.csv:1: cannot open' bdx mapfile.csv \
+	'GenuineIntel-6-4F(-[0-9]+)?,v1,x,core'
 refused_text "a bad OProfile code" "events:2: 'xyz' is no event code" power8 a/b/events \
 	'#\nevent:xyz name:A'
 refused_text "an unknown unit mask" "events:1: 'm' is no unit mask" bdx a/b/events \

@@ -65,13 +65,18 @@ static const char *role_core_type(const char *role)
 	return strcasecmp(role, "LowPower_Atom") ? NULL : "cpu_lowpower";
 }
 
-/* regcomp() unrolls counted repeats, so nested or large ones would take all memory. */
+/* regcomp() copies what is repeated, so nested or large repeats would take all memory. */
 static bool is_tame(const char *pattern)
 {
 	const char *brace = strchr(pattern, '{');
 
-	if (strlen(pattern) > MAX_PATTERN || strchr(pattern, '\\') || strstr(pattern, "++"))
+	if (strlen(pattern) > MAX_PATTERN || strchr(pattern, '\\'))
 		return false;
+	/* Only a character or a class may repeat, though a group may be optional. */
+	for (const char *c = pattern; c[0] && c[1]; c++) {
+		if (strchr("*+?})", c[0]) && strchr(c[0] == ')' ? "*+{" : "*+?{", c[1]))
+			return false;
+	}
 	return !brace || (!strchr(brace + 1, '{') && strcspn(brace, "}") <= 2);
 }
 
