@@ -10,7 +10,7 @@ lab-piece = $(or $(shell $(LAB)/fetch $(1)),$(error cannot fetch $(1)))
 
 export LAB_OUT := $(abspath $(O))/lab
 
-.PHONY: lab demo compare access-table test test-host test-all torture deb lint format
+.PHONY: lab demo compare access-table test test-host test-all torture fuzz deb lint format
 lab:
 	@$(LAB)/boot
 
@@ -38,6 +38,9 @@ torture:
 
 deb:
 	@$(LAB)/deb/build '$(O)/deb'
+
+fuzz:
+	@selftests/fuzz/run '$(SECONDS)'
 
 lint:
 	@$(LAB)/lint

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0
+# The fuzz targets. ./run reads this after the top Makefile, with clang and the sanitizers.
+
+FUZZ := $(O)/selftests/fuzz
+
+# These compare a name with thousands of others, a letter at a time.
+$(patsubst %,$(O)/user/lib/%.o,parse/slips parse/words parse/lookup libpfm): \
+	override CFLAGS += -fno-sanitize-coverage=trace-cmp
+
+$(FUZZ)/report_fuzz: $(O)/user/pmcctl/compare_print.o $(O)/user/pmcctl/cli.o
+
+$(FUZZ)/%_fuzz: $(FUZZ)/%_fuzz.o $(FUZZ)/fuzz.o $(O)/libpmcctl-internal.a
+	$(CC) $(CFLAGS) -fsanitize=fuzzer -Wl,--wrap=catalog_open,--wrap=catalog_close \
+		-o $@ $(filter %.o,$^) $(filter %.a,$^) $(USER_LIBS)
+
+.SECONDARY:
+-include $(wildcard $(FUZZ)/*.d)

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Each target's first inputs, from the project's fixtures. seeds_TARGET runs in a scratch folder
+# that has a copy of selftests/host/data.
+
+HOST=$TOP/selftests/host
+
+# seed MODEL: makes an input of standard input.
+seed() {
+	{ echo "$1" && cat; } >"$(mktemp -p corpus)"
+}
+
+# seed_files MODEL FILE...
+seed_files() {
+	local file
+
+	for file in "${@:2}"; do
+		seed "$1" <"$file"
+	done
+}
+
+seeds_events() {
+	local model text
+
+	sed -nE 's/^\s*(ROW\(|\{ )"([a-z0-9-]+)", "(([^"\\]|\\.)*)".*/\2 \3/p' "$HOST/parse_test.c" |
+		while read -r model text; do
+			printf %b "${text//\\\"/\"}" | seed "$model"
+		done
+}
+
+seeds_events_file() {
+	local model text
+
+	sed -nE 's/^\s*\{ "(([^"\\]|\\.)*)".*/\1/p' "$HOST/events_file_test.c" |
+		while read -r text; do
+			for model in skl adl zen3 power9; do
+				printf %b "${text//\\\"/\"}" | seed $model
+			done
+		done
+}
+
+seeds_json() {
+	local model
+
+	for model in bdx lnl zen3 power9; do
+		seed_files $model import/perfmon/*/events/*.json import/pmu-events/arch/*/*/*.json
+	done
+}
+
+seeds_mapfile() {
+	local model
+
+	for model in bdx adl zen3 power9; do
+		seed_files $model import/perfmon/mapfile.csv import/pmu-events/arch/*/mapfile.csv
+	done
+}
+
+seeds_oprofile() {
+	local model folder
+
+	for model in bdx zen3 power8; do
+		for folder in import/oprofile/*/*; do
+			cat "$folder/unit_masks" <(printf '\f') "$folder/events" | seed $model
+		done
+	done
+}
+
+seeds_table() {
+	local model
+
+	for model in bdx spr power8 power10; do
+		head -n 40 "$TOP/events/tables/$model.txt" | seed $model
+	done
+}
+
+seeds_metric() {
+	local model file
+
+	for model in bdx spr zen4 power9; do
+		for file in "$TOP"/events/metrics/*.txt; do
+			{ cat "$TOP/events/metrics/cores.txt" && sed '1,/^pmcctl-metrics/d;50q' "$file"; } |
+				seed $model
+		done
+	done
+}
+
+seeds_report() {
+	seed_files bdx report-*.json
+}
+
+# Some of each model's events, alone and in fours, as plan_fuzz.c's struct request.
+seeds_plan() {
+	local model table
+
+	for model in bdx skx spr adl:adl-atom lnl:lnl-core nvl:nvl-core amd-generic power{8,9,10}; do
+		table=$TOP/events/tables/${model#*:}.txt
+		[ "$model" != amd-generic ] || model=zen4
+		perl -sne '
+			next if !/^\S+ 0x(\w+)(?: extra=0x(\w+))?/ || $seen++ % 37;
+			push @events, pack("Q4", hex $1, hex $2);
+			for my $nr (1, 4) {
+				open my $out, ">", "corpus/$model-$.-$nr" or die;
+				print $out "$model\n", pack("x8"), @events[-$nr .. -1];
+			}' -- -model="${model%:*}" "$table"
+	done
+}
