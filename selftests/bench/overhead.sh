@@ -50,6 +50,8 @@ part_read() {
 part_switch() {
 	measure switch perf
 	perf=$((a - bare)) perf_writes=$b
+	# perf's own hook in the scheduler stays for a second after its last event.
+	sleep 2
 	for how in session region; do
 		measure switch "$how"
 		row "Added to a switch out and in, $how" $((a - bare)) perf "$perf" 'a tenth' 'ours * 10 <= peer'
