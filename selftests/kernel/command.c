@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "command.h"
+#include "machine.h"
 
 static char *slurp(int fd)
 {
@@ -91,6 +91,16 @@ s64 int_at(const struct output *output, const char *path)
 	const json_t *value = at(output, path);
 
 	return json_is_integer(value) ? json_integer_value(value) : -1;
+}
+
+const char *status_at(const struct output *output, int row)
+{
+	const json_t *count = json_array_get(at(output, "counts"), row);
+	const char *status = json_string_value(json_object_get(count, "status")) ?: "";
+
+	if (!ON_POWER || !is_emulated() || strcmp(status, "may-have-wrapped") != 0)
+		return status;
+	return json_string_value(json_array_get(json_object_get(count, "flags"), 1)) ?: "ok";
 }
 
 bool warns(const struct output *output, const char *text)

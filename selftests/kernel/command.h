@@ -23,6 +23,12 @@ struct output pmcctl(const char *fmt, ...) __printf(1, 2);
 json_t *at(const struct output *output, const char *path);
 const char *text_at(const struct output *output, const char *path);
 s64 int_at(const struct output *output, const char *path);
+/*
+ * The status of a row of "counts". A busy host can stall an emulated POWER CPU
+ * for longer than its counters last, and the flag for that is right; so there,
+ * and only there, this gives the next doubt instead.
+ */
+const char *status_at(const struct output *output, int row);
 /* Whether one of the warnings holds @text. */
 bool warns(const struct output *output, const char *text);
 

@@ -65,9 +65,9 @@ static void check_later_counts(struct __test_metadata *_metadata, const struct o
 
 	ASSERT_EQ(0, pmcctl("program instructions:u cycles").status);
 	read = pmcctl("read");
-	EXPECT_STREQ(filter, text_at(&read, "counts.0.status"));
+	EXPECT_STREQ(filter, status_at(&read, 0));
 	EXPECT_GT(int_at(&read, "counts.0.count"), 0);
-	EXPECT_STREQ("ok", text_at(&read, "counts.1.status"));
+	EXPECT_STREQ("ok", status_at(&read, 1));
 }
 
 CASE(probe, finds_the_losses_and_restores_everything)
@@ -102,7 +102,7 @@ CASE(probe, leaves_a_session_alone)
 	EXPECT_EQ(1, out.status);
 	EXPECT_STREQ("busy", text_at(&out, "reason"));
 	out = pmcctl("read");
-	EXPECT_STREQ("ok", text_at(&out, "counts.0.status"));
+	EXPECT_STREQ("ok", status_at(&out, 0));
 	EXPECT_NE(0, access(FINDINGS_PATH, F_OK));
 }
 

@@ -27,7 +27,7 @@ static struct output expect_exact(struct __test_metadata *_metadata, const char 
 
 	EXPECT_EQ(0, got.status);
 	EXPECT_STREQ("task", text_at(&got, "scope"));
-	EXPECT_STREQ("ok", count_text(&got, 0, "status"));
+	EXPECT_STREQ("ok", status_at(&got, 0));
 	EXPECT_NEAR(instructions, count_int(&got, 0, "count"), SLACK);
 	EXPECT_NEAR(branches, count_int(&got, 1, "count"), SLACK);
 	/* There perf gives an estimate for each core type, and no total. */
@@ -128,7 +128,7 @@ CASE(task, full_table_is_flagged)
 	const struct output got =
 		measure("--max-tasks 1 -e instructions,cycles sh -c '/bin/true; /bin/true; :'");
 
-	EXPECT_STREQ("incomplete", count_text(&got, 0, "status"));
+	EXPECT_STREQ("incomplete", status_at(&got, 0));
 	EXPECT_HAS(count_text(&got, 0, "note"), "--max-tasks");
 	EXPECT_TRUE(json_is_null(at(&got, "metrics.0.value")));
 }
