@@ -4,10 +4,10 @@
 EVENT_FILES	:= $(sort $(wildcard events/*.txt events/*/*.txt))
 
 # The folders are here so that removing a file rebuilds too.
-$(O)/user/lib/catalog_builtin.o: $(EVENT_FILES) $(sort $(dir $(EVENT_FILES)))
-$(O)/user/lib/catalog_builtin.o: USER_CPPFLAGS += \
+$(O)/user/lib/catalog/builtin.o: $(EVENT_FILES) $(sort $(dir $(EVENT_FILES)))
+$(O)/user/lib/catalog/builtin.o: USER_CPPFLAGS += \
 	-DBUILTIN_FILES='$(patsubst events/%.txt,BUILTIN("%"),$(EVENT_FILES))'
-$(O)/user/lib/catalog_paths.o: USER_CPPFLAGS += -DDATA_DIR='"$(PREFIX)/share/pmcctl"'
+$(O)/user/lib/catalog/paths.o: USER_CPPFLAGS += -DDATA_DIR='"$(PREFIX)/share/pmcctl"'
 
 .PHONY: events descriptions
 # Rewrites events/tables and events/generic.txt from Debian's source packages.

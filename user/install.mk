@@ -20,7 +20,7 @@ libdest		= '$(DESTDIR)$(LIBDIR)/$(1)'
 mandest		= $(call dest,share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1)))
 
 # The library knows where its data is, so another PREFIX rebuilds that part.
-$(O)/user/lib/catalog_paths.o: $(O)/prefix
+$(O)/user/lib/catalog/paths.o: $(O)/prefix
 $(O)/prefix: user-deps
 	@mkdir -p $(@D)
 	@echo '$(PREFIX)' | cmp -s - $@ || echo '$(PREFIX)' >$@

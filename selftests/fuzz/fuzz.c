@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "fuzz.h"
 #include "../host/plan_safety.h"
+#include "fuzz.h"
 #include "import/import.h"
-#include "pack.h"
+#include "pack/pack.h"
 
 /* The search for the fewest sets is slow by nature on long lists. */
 #define MAX_PACKED 12

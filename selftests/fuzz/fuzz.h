@@ -6,8 +6,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "catalog_table.h"
-#include "events.h"
+#include "catalog/table.h"
+#include "event/events.h"
 
 /* Each target defines this. @text is the input after its first line, which named @target. */
 void fuzz_one(const struct target *target, char *text, size_t size);

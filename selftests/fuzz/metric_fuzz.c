@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "fuzz.h"
-#include "metric.h"
+#include "metric/metric.h"
 
 static void check_metric(const struct metric_book *book, const struct metric *metric,
 			 const struct target_pmu *pmu)

@@ -4,7 +4,7 @@
 
 #include "../../user/pmcctl/compare_print.h"
 #include "fuzz.h"
-#include "report.h"
+#include "report/report.h"
 
 /* Nothing in a report may reach the terminal as a control character. */
 static void check_page(const json_t *comparison, bool markdown)

@@ -2,8 +2,9 @@
 /* The built-in tables: every entry of every model, and values known from elsewhere. */
 #include "kselftest_harness.h"
 
-#include "catalog_table.h"
-#include "spelling.h"
+#include "catalog/table.h"
+#include "event/spelling.h"
+#include "parse/parse.h"
 
 struct cpu {
 	struct target target;

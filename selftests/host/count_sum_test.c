@@ -2,7 +2,7 @@
 /* Scaling, sums and intervals, on readings that are written out here. */
 #include "kselftest_harness.h"
 
-#include "reading.h"
+#include "client/reading.h"
 
 static struct layout_event events[] = { { .pmu = 0 }, { .pmu = 1 } };
 static const struct layout layout = { .events = events, .nr_events = 2, .nr_rows = 1 };

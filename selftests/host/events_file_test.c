@@ -3,9 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/textbuf.h"
 #include "kselftest_harness.h"
+#include "parse/parse.h"
 #include "parse_check.h"
-#include "textbuf.h"
 
 static int read_text(struct parsed *p, const char *text)
 {

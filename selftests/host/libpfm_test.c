@@ -4,10 +4,10 @@
 
 #include "kselftest_harness.h"
 
-#include "catalog.h"
-#include "fields.h"
-#include "libpfm.h"
-#include "lines.h"
+#include "base/lines.h"
+#include "catalog/catalog.h"
+#include "catalog/libpfm.h"
+#include "target/fields.h"
 
 #define DIFFERENCES	"data/libpfm_differences.txt"
 #define MAX_DIFFERENCES 1024

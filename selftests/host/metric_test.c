@@ -4,9 +4,9 @@
 
 #include "kselftest_harness.h"
 
-#include "catalog_table.h"
-#include "metric_list.h"
-#include "subset.h"
+#include "catalog/table.h"
+#include "metric/list.h"
+#include "pack/subset.h"
 
 #define HEADER "pmcctl-metrics 1\n"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Packing against every partition of a list, and at the limits of a session. */
-#include "pack.h"
+#include "pack/pack.h"
 #include "plan_test.h"
 
 #define MAX_SMALL 9

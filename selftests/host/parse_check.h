@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-#include "events.h"
+#include "event/events.h"
+#include "parse/parse.h"
 
 #define USER_ONLY   PMCMOD_EVENT_NO_KERNEL
 #define KERNEL_ONLY PMCMOD_EVENT_NO_USER

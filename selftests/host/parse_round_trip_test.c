@@ -2,10 +2,11 @@
 /* What we write for perf reads back, and libpfm4 agrees with what we write and read. */
 #include <perfmon/pfmlib.h>
 
+#include "catalog/libpfm.h"
+#include "event/spelling.h"
 #include "kselftest_harness.h"
-#include "libpfm.h"
+#include "parse/parse.h"
 #include "parse_check.h"
-#include "spelling.h"
 
 #define CONTROL_BITS 0x530000ULL
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "kselftest_harness.h"
-#include "target.h"
+#include "target/target.h"
 
 /* As in the kernel, the tables here leave out their trailing zeros. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"

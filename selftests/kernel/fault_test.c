@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each way in which the lab misbehaves is diagnosed, and none yields a wrong number marked ok. */
-#include "findings.h"
+#include "client/findings.h"
 #include "fixture.h"
 #include "spin.h"
 #include "verdicts.h"

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "findings.h"
+#include "client/findings.h"
+#include "client/session.h"
+#include "client/watchdog.h"
 #include "machine.h"
-#include "session.h"
 #include "spin.h"
-#include "watchdog.h"
 
 #define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
 #define PEEK	 "/sys/kernel/debug/peek"

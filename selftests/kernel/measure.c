@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/session.h"
 #include "measure.h"
-#include "session.h"
 
 struct output measure(const char *fmt, ...)
 {

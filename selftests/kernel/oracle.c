@@ -8,11 +8,12 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "client/reading.h"
+#include "client/watchdog.h"
+#include "event/spelling.h"
 #include "oracle.h"
-#include "reading.h"
-#include "spelling.h"
+#include "parse/parse.h"
 #include "spin.h"
-#include "watchdog.h"
 
 #define PMUS	    "/sys/bus/event_source/devices"
 #define RDPMC_FIXED BIT(30)

@@ -5,8 +5,8 @@
 
 #include <linux/perf_event.h>
 
+#include "client/session.h"
 #include "machine.h"
-#include "session.h"
 
 #define TRIAL_MAX 16
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The perf tool reads a sample of our perf spellings as the other oracle tests take them to. */
+#include "base/textbuf.h"
+#include "event/spelling.h"
 #include "fixture.h"
 #include "oracle.h"
-#include "spelling.h"
-#include "textbuf.h"
 
 #define MAX_SAMPLE 48
 #define EVERY	   50

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The probe finds what each environment is known to withhold, and nothing else. */
-#include "findings.h"
+#include "client/findings.h"
 #include "fixture.h"
 #include "verdicts.h"
 

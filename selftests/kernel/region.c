@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "client/session.h"
 #include "region.h"
-#include "session.h"
 
 #define NR_EVENTS 2
 #define BATCH	  20000

@@ -6,8 +6,8 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
-#include "client.h"
-#include "findings.h"
+#include "client/client.h"
+#include "client/findings.h"
 #include "fixture.h"
 #include "region.h"
 #include "spin.h"

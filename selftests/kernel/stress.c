@@ -11,11 +11,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client.h"
+#include "client/client.h"
+#include "client/watchdog.h"
 #include "machine.h"
 #include "spin.h"
 #include "stress.h"
-#include "watchdog.h"
 
 #define LOOP (SPIN_LONG / 10)
 

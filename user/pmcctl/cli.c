@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "cli.h"
-#include "text.h"
 
 struct parse_input {
 	struct cli *cli;

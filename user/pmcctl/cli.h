@@ -6,7 +6,7 @@
 #include <argp.h>
 #include <jansson.h>
 
-#include "error.h"
+#include "base/error.h"
 
 enum {
 	EXIT_REFUSED = 1,

@@ -4,7 +4,7 @@
 
 #include "commands.h"
 #include "compare_print.h"
-#include "report.h"
+#include "report/report.h"
 
 /* As diff has them */
 enum {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "base/text.h"
+#include "base/textbuf.h"
 #include "compare_print.h"
-#include "report.h"
-#include "target.h"
-#include "text.h"
-#include "textbuf.h"
+#include "report/report.h"
+#include "target/target.h"
 
 #define NAME_WIDTH  28
 #define CELL_WIDTH  16

@@ -3,9 +3,9 @@
 
 #include <pmcmod/version.h>
 
+#include "base/text.h"
+#include "base/textbuf.h"
 #include "connect.h"
-#include "text.h"
-#include "textbuf.h"
 
 static error_t parse_id(int key, char *arg, struct argp_state *state)
 {

@@ -4,7 +4,7 @@
 #define PMCCTL_CONNECT_H
 
 #include "cli.h"
-#include "session.h"
+#include "client/session.h"
 
 /* An optional session id as the one argument. Its input is a u64, left 0 without one. */
 extern const struct argp session_id_argp;

@@ -2,9 +2,9 @@
 /* pmcctl stop, start, reset and release: one verb on one session. */
 #include <stdlib.h>
 
+#include "client/watchdog.h"
 #include "commands.h"
 #include "connect.h"
-#include "watchdog.h"
 
 struct control {
 	session_fn *verb;

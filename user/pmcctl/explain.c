@@ -4,8 +4,8 @@
 
 #include "commands.h"
 #include "explain.h"
-#include "fields.h"
 #include "options.h"
+#include "target/fields.h"
 
 struct explain_options {
 	struct target_options target;
@@ -125,7 +125,7 @@ static void add_verdict(json_t *json, const struct explanation *x)
 						       pmc_reason_name(refusal->reason), "message",
 						       json_text(refusal->message), "hint",
 						       json_text(refusal->hint)));
-	while ((entry = event_next_candidate(x->pmu, x->catalog, &x->event->hw, entry)))
+	while ((entry = lookup_next_candidate(x->pmu, x->catalog, &x->event->hw, entry)))
 		json_array_append_new(candidates,
 				      json_pack("{s:o, s:o}", "name", json_text(entry->name),
 						"extra", json_hex(entry->extra)));

@@ -3,8 +3,9 @@
 #ifndef PMCCTL_EXPLAIN_H
 #define PMCCTL_EXPLAIN_H
 
+#include "catalog/lookup.h"
 #include "cli.h"
-#include "spelling.h"
+#include "event/spelling.h"
 
 struct explanation {
 	const struct event *event;

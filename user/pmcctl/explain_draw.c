@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "explain.h"
-#include "fields.h"
+#include "target/fields.h"
 
 #define INDENT	  "  "
 #define MAX_WIDTH 76

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An explanation, for people to read. */
+#include "base/textbuf.h"
 #include "explain.h"
-#include "fields.h"
-#include "textbuf.h"
+#include "target/fields.h"
 
 #define KEY_WIDTH  13
 #define TEXT_WIDTH 64
@@ -98,7 +98,7 @@ static void print_verdict(FILE *out, const struct explanation *x)
 			 x->refusal.message);
 	print_row(out, "available", text);
 	print_row(out, "", x->refusal.hint);
-	while ((entry = event_next_candidate(x->pmu, x->catalog, &x->event->hw, entry))) {
+	while ((entry = lookup_next_candidate(x->pmu, x->catalog, &x->event->hw, entry))) {
 		fprintf(out, "  %-*s 0x%-12llx ", KEY_WIDTH, key, entry->extra);
 		cli_print_text(out, 0, entry->name);
 		fputc('\n', out);

@@ -3,12 +3,12 @@
 
 #include <pmcmod/version.h>
 
+#include "client/rivals.h"
+#include "client/watchdog.h"
 #include "commands.h"
 #include "connect.h"
 #include "options.h"
-#include "rivals.h"
 #include "session_view.h"
-#include "watchdog.h"
 
 /* argp hands no input through a level without a parser. */
 static error_t parse(int key, char *arg, struct argp_state *state)

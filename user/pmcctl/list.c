@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "commands.h"
-#include "metric_list.h"
+#include "metric/list.h"
 #include "options.h"
 
 #define NAME_WIDTH 48

@@ -3,8 +3,8 @@
 
 #include <pmcmod/version.h>
 
+#include "client/watchdog.h"
 #include "commands.h"
-#include "watchdog.h"
 
 static const struct command {
 	const char *name;

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "client.h"
+#include "client/client.h"
 #include "options.h"
+#include "parse/parse.h"
 
 enum {
 	OPT_MODEL = OPT_LONG,

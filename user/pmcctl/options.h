@@ -4,7 +4,7 @@
 #define PMCCTL_OPTIONS_H
 
 #include "cli.h"
-#include "events.h"
+#include "event/events.h"
 
 /* --model, --env and --smt. All zeros means this machine. */
 struct target_options {

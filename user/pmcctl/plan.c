@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "event/spelling.h"
 #include "options.h"
-#include "pack.h"
-#include "spelling.h"
+#include "pack/pack.h"
 
 struct plan_options {
 	struct target_options target;

@@ -3,13 +3,13 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "client/watchdog.h"
 #include "commands.h"
 #include "compare_print.h"
 #include "connect.h"
 #include "options.h"
 #include "probe/probe.h"
-#include "report.h"
-#include "watchdog.h"
+#include "report/report.h"
 
 struct probe_options {
 	struct target_options target;

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "client/watchdog.h"
 #include "commands.h"
 #include "connect.h"
 #include "options.h"
 #include "session_view.h"
-#include "watchdog.h"
 
 struct program {
 	struct event_options events;

@@ -4,8 +4,8 @@
 #define PMCCTL_SESSION_VIEW_H
 
 #include "cli.h"
-#include "layout.h"
-#include "session.h"
+#include "client/layout.h"
+#include "client/session.h"
 
 json_t *json_cpus(const struct cpulist *cpus);
 void print_cpus(FILE *out, const struct cpulist *cpus);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "client/watchdog.h"
 #include "commands.h"
 #include "connect.h"
 #include "session_view.h"
-#include "watchdog.h"
 
 static error_t parse(int key, char *arg, struct argp_state *state)
 {

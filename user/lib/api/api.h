@@ -5,7 +5,7 @@
 
 #include <pmcctl.h>
 
-#include "../session.h"
+#include "client/session.h"
 
 struct pmcctl_report {
 	struct pmcctl_error err;

@@ -2,8 +2,8 @@
 /* Parse, explain and plan: the calls that need no module. */
 #include <stdlib.h>
 
-#include "../spelling.h"
 #include "api.h"
+#include "event/spelling.h"
 
 #define OPTIONS_OFFLINE (OPTIONS_EVENTS | OPTION_TARGET | PMCCTL_SMT_OFF)
 

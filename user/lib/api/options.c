@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a caller asks for, and the module that it is asked of. */
-#include "../watchdog.h"
 #include "api.h"
+#include "client/watchdog.h"
+#include "parse/parse.h"
 
 /* The first release's. Later ones may be longer. */
 #define OPTIONS_MIN_SIZE (offsetof(struct pmcctl_options, nr_pids) + sizeof(size_t))

@@ -18,12 +18,11 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
-#include "../count.h"
-#include "../findings.h"
-#include "../layout.h"
-#include "../parse/parse.h"
-#include "../watchdog.h"
 #include "api.h"
+#include "base/count.h"
+#include "client/findings.h"
+#include "client/layout.h"
+#include "client/watchdog.h"
 
 #define OPTIONS_REGION (OPTIONS_EVENTS | PMCCTL_PAUSE_WATCHDOG | PMCCTL_NO_DIRECT)
 

@@ -5,8 +5,8 @@
 
 #include <pmcmod/version.h>
 
-#include "../count.h"
 #include "api.h"
+#include "base/count.h"
 
 #define SAME_BIT(a, b) static_assert((u32)(a) == (u32)(b), #a)
 

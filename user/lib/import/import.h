@@ -3,7 +3,7 @@
 #ifndef PMCCTL_IMPORT_H
 #define PMCCTL_IMPORT_H
 
-#include "catalog_table.h"
+#include "catalog/table.h"
 
 /* A name that meant something else before */
 struct import_change {

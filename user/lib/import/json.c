@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "reader.h"
-#include "text.h"
 
 #define MSR_LOAD_LATENCY 0x3f6
 #define MSR_FRONTEND	 0x3f7

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "reader.h"
-#include "text.h"
 
 #define MAX_DEPTH 16
 #define MAX_FILES 256

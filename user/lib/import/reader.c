@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "reader.h"
-#include "text.h"
 
 #define MAX_DESCRIPTION 2000
 

@@ -2,7 +2,7 @@
 /* Files of events: plain and PCM lists, nanoBench configs and LIKWID groups. */
 #include <stdlib.h>
 
-#include "parse.h"
+#include "spec.h"
 
 enum section {
 	SECTION_LIST,

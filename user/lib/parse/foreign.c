@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events that other tools know, but that no core counter counts. */
-#include "parse.h"
+#include "spec.h"
 
 enum kind {
 	SOFTWARE,
@@ -109,13 +109,6 @@ int refuse_foreign_pmu(struct spec *spec, const char *pmu)
 int refuse_foreign_counter(struct spec *spec, const char *word)
 {
 	return check(spec, LIKWID_COUNTER, word);
-}
-
-int event_refuse_precise(struct pmcctl_error *err)
-{
-	error_format(err, PMCMOD_REASON_UNSUPPORTED,
-		     "this needs precise sampling, and pmcmod only counts");
-	return error_hint(err, "Sample it with 'perf record' or 'perf mem'.");
 }
 
 int refuse_precise(struct spec *spec)

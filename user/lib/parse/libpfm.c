@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What only libpfm4 has: PMU prefixes, and offcore events put together from parts. */
-#include "libpfm.h"
-#include "parse.h"
+#include "catalog/libpfm.h"
+#include "spec.h"
 
 #define BRIDGES	  "snb* ivb* "
 #define HASWELL	  "hsw* "

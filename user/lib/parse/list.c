@@ -2,7 +2,7 @@
 /* perf's list syntax: commas and {groups}. */
 #include <stdlib.h>
 
-#include "parse.h"
+#include "spec.h"
 
 struct splitter {
 	struct event_list *list;

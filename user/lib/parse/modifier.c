@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What may follow an event after a colon, in perf, libpfm4, Intel's metrics and LIKWID. */
-#include "parse.h"
+#include "spec.h"
 
 /* Each is written WORD or WORD=VALUE; those of Intel's metrics also run on: "c1", "u0x80". */
 static const struct {

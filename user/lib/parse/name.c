@@ -4,8 +4,8 @@
  * names and differ in punctuation, so one reader takes them all: first the
  * longest run of words that the catalog lists, then the other words in turn.
  */
-#include "libpfm.h"
-#include "parse.h"
+#include "catalog/libpfm.h"
+#include "spec.h"
 
 #define SEPARATORS ":."
 

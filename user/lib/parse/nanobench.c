@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nanoBench's "EVENT.UMASK.OPTION LABEL", in hex and with the event first. */
-#include "parse.h"
+#include "spec.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 

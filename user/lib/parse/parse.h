@@ -1,135 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the readers of the various spellings share. */
+/* Reads events in any spelling that users paste. */
 #ifndef PMCCTL_PARSE_H
 #define PMCCTL_PARSE_H
 
-#include "events.h"
-#include "fields.h"
-#include "lines.h"
-#include "text.h"
-#include "textbuf.h"
+#include "event/events.h"
 
-#define BLANKS " \t\r\n"
-
-enum level {
-	LEVEL_USER = PMCMOD_EVENT_NO_USER,
-	LEVEL_KERNEL = PMCMOD_EVENT_NO_KERNEL,
-	LEVEL_HYPERVISOR = PMCMOD_EVENT_NO_HYPERVISOR,
-};
-
-/* Why an input gave no event on one core type, where another may do better */
-enum miss {
-	MISS_NONE,
-	MISS_CORE_TYPE,
-	MISS_NAME,
-};
-
-/*
- * One input being read for one core type. The readers cut up @text, a copy of
- * @input in lower case, so that neither case nor the locale can matter.
- */
-struct spec {
-	const struct event_list *list;
-	const struct target_pmu *pmu;
-	const struct catalog *catalog;
-	struct notes *notes;
-	struct pmcctl_error *err;
-	const char *input;
-	char text[EVENT_MAX_INPUT + 1];
-
-	struct pmc_event hw;
-	const struct catalog_entry *named; /* that name's entry, unless it is libpfm4's alone */
-	const struct catalog_entry *entry; /* the nearest one to the finished event */
-	const char *name;
-	char label[EVENT_MAX_INPUT + 1]; /* "" for the input itself */
-	u32 catalog_flags;
-	u64 pinned;	  /* the counters asked for */
-	u32 levels;	  /* enum level: those asked for */
-	u32 usual_levels; /* those that the spelling implies; none means all */
-	bool has_name;
-	bool is_union; /* of several named unit masks */
-	bool has_core_type;
-	bool is_libpfm; /* something in it is not perf's syntax */
-	bool is_likwid;
-
-	enum miss miss;
-	char missing[EVENT_MAX_INPUT + 1]; /* the name that was not found */
-};
-
-static inline bool spec_is(const struct spec *spec, enum pmcmod_vendor vendor)
-{
-	return spec->pmu->hw.vendor == vendor;
-}
-
-#define spec_invalid(spec, ...)	    error_set((spec)->err, PMCMOD_REASON_INVALID, __VA_ARGS__)
-#define spec_unsupported(spec, ...) error_set((spec)->err, PMCMOD_REASON_UNSUPPORTED, __VA_ARGS__)
-
-/* events.c */
-struct list_mark {
-	size_t nr;
-	size_t nr_notes;
-	unsigned int nr_tags;
-	unsigned int nr_groups;
-};
-
-struct list_mark list_mark(const struct event_list *list, const struct notes *notes);
-void list_rewind(struct event_list *list, struct notes *notes, const struct list_mark *mark);
-int list_add(struct event_list *list, const char *input, unsigned int group, struct notes *notes,
-	     struct pmcctl_error *err);
-
-/* words.c */
-void lower_case(char *text);
-/* What follows @prefix in @text, or NULL. */
-char *skip_prefix(const char *text, const char *prefix);
-/* @words is separated by spaces; one that ends in '*' stands for all that start so. */
-bool word_in(const char *word, const char *words);
-/* Names that differ only in case and punctuation compare equal. */
-char name_fold(char c);
-const char *name_skip(const char *name, const char *prefix);
-/* The first of @stops in @text that is not in single quotes, or the end of @text. */
-char *find_unquoted(const char *text, const char *stops);
-
-/* spec.c */
-int spec_read(struct spec *spec);
-int spec_finish(struct spec *spec);
-int spec_number(struct spec *spec, const char *what, const char *text, u64 *value);
-int spec_set_bits(struct spec *spec, const char *what, u64 mask, const char *text);
-int spec_set_field(struct spec *spec, const char *name, const char *text);
-int spec_pin(struct spec *spec, u64 number, bool fixed);
-void spec_set_label(struct spec *spec, const char *text, size_t len);
-bool spec_is_raw(const char *text, u64 *code);
-void spec_take_code(struct spec *spec, u64 code, bool is_register);
-int spec_miss_name(struct spec *spec, const char *name);
-u64 spec_alternative(const struct spec *spec, const struct pmc_event *hw, unsigned int index);
-int spec_select_core_type(struct spec *spec, const char *name);
-
-/* The spellings. Those that test the text first return 1 if it is not theirs. */
-int read_terms(struct spec *spec, char *text, char *slash);
-int read_name(struct spec *spec, char *text);
-bool is_nanobench(const char *text);
-int read_nanobench(struct spec *spec, char *text);
-int read_modifier(struct spec *spec, char *word);
-int read_modifiers(struct spec *spec, char *text);
-int refuse_modifier(struct spec *spec, const char *word);
-int read_libpfm_prefix(struct spec *spec, const char *prefix);
-int read_offcore(struct spec *spec, char *text);
-
-/* lookup.c */
-const struct catalog_entry *lookup_name(const struct catalog *catalog, const char *name);
-const struct catalog_entry *lookup_code(const struct catalog *catalog, u64 mask,
-					const struct pmc_event *hw);
-const char *lookup_alias(const char *name);
-int identify(struct spec *spec);
-
-/* slips.c */
-int check_unlisted(struct spec *spec);
-int refuse_incomplete(struct spec *spec);
-int refuse_unknown_name(struct spec *spec);
-
-/* foreign.c */
-int refuse_foreign_name(struct spec *spec, const char *name);
-int refuse_foreign_pmu(struct spec *spec, const char *pmu);
-int refuse_foreign_counter(struct spec *spec, const char *word);
-int refuse_precise(struct spec *spec);
+/* Append comma-separated events and {groups}, or nothing if one of them is bad. */
+int event_list_parse(struct event_list *list, const char *text, struct notes *notes,
+		     struct pmcctl_error *err);
+int event_list_read_file(struct event_list *list, const char *path, struct notes *notes,
+			 struct pmcctl_error *err);
 
 #endif /* PMCCTL_PARSE_H */

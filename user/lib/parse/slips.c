@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <sys/param.h>
 
-#include "parse.h"
+#include "spec.h"
 
 #define MAX_NEAREST    4
 #define MAX_MODELS     4
@@ -135,7 +135,7 @@ int refuse_incomplete(struct spec *spec)
 	struct textbuf out = textbuf_init(names, sizeof(names));
 	unsigned int nr = 0;
 
-	while ((entry = event_next_candidate(spec->pmu, spec->catalog, &spec->hw, entry))) {
+	while ((entry = lookup_next_candidate(spec->pmu, spec->catalog, &spec->hw, entry))) {
 		if (nr++ < MAX_CANDIDATES)
 			textbuf_add(&out, "%s%s", out.len ? ", " : "", entry->name);
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tells the spellings apart, and turns what their readers found into an event. */
-#include "parse.h"
+/* The steps by which the reader of any spelling fills in a spec. */
+#include "spec.h"
 
 int spec_number(struct spec *spec, const char *what, const char *text, u64 *value)
 {
@@ -108,96 +108,4 @@ int spec_select_core_type(struct spec *spec, const char *name)
 	spec->miss = MISS_CORE_TYPE;
 	error_format(spec->err, PMCMOD_REASON_UNSUPPORTED, "this CPU has no core type '%s'", name);
 	return error_hint(spec->err, "Write cpu/.../, or name the CPU with --model.");
-}
-
-static int read_code_or_name(struct spec *spec, char *text)
-{
-	char *colon = strchrnul(text, ':');
-	const char separator = *colon;
-	u64 code;
-
-	*colon = '\0';
-	if (spec_is_raw(text, &code)) {
-		spec_take_code(spec, code, false);
-	} else if (skip_prefix(text, "0x")) {
-		if (!text_to_u64(text, 16, &code))
-			return spec_invalid(spec, "a code is a hex number of up to 64 bits");
-		spec_take_code(spec, code, true);
-	} else {
-		*colon = separator;
-		return read_name(spec, text);
-	}
-	return separator ? read_modifiers(spec, colon + 1) : 0;
-}
-
-int spec_read(struct spec *spec)
-{
-	char *text = spec->text, *mark;
-
-	snprintf(text, sizeof(spec->text), "%s", spec->input);
-	lower_case(text);
-	if (is_nanobench(text))
-		return read_nanobench(spec, text);
-	mark = strchr(text, '/');
-	if (mark)
-		return read_terms(spec, text, mark);
-	if (strpbrk(text, BLANKS)) {
-		error_format(spec->err, PMCMOD_REASON_INVALID, "an event cannot contain a space");
-		return error_hint(spec->err, "Separate events with commas.");
-	}
-	mark = strstr(text, "::");
-	if (mark) {
-		*mark = '\0';
-		if (read_libpfm_prefix(spec, text))
-			return -1;
-		text = mark + 2;
-	}
-	return read_code_or_name(spec, text);
-}
-
-static void apply_levels(struct spec *spec)
-{
-	const u32 all = LEVEL_USER | LEVEL_KERNEL |
-			(spec_is(spec, PMCMOD_VENDOR_POWER) ? LEVEL_HYPERVISOR : 0);
-	const u32 levels = spec->levels ? spec->levels : spec->usual_levels;
-
-	if (levels)
-		spec->hw.flags = all & ~levels;
-	if (spec->is_likwid && !spec->levels)
-		notes_add(
-			spec->notes,
-			"events in LIKWID's spelling count user mode only, as they do there; add :KERNEL for both modes");
-}
-
-static int apply_pin(struct spec *spec)
-{
-	char allowed[128];
-
-	if (!spec->pinned)
-		return 0;
-	/* The planner knows which codes a fixed counter takes; only the catalog knows the rest. */
-	if (spec->hw.counters && spec->pinned & PMC_GENERAL_COUNTERS & ~spec->hw.counters) {
-		error_format(spec->err, PMCMOD_REASON_INVALID, "this event counts only on %s",
-			     pmc_counters_text(spec->hw.counters, allowed, sizeof(allowed)));
-		return error_hint(spec->err, "Name one of those, or leave the choice to pmcctl.");
-	}
-	spec->hw.counters = spec->pinned;
-	return 0;
-}
-
-int spec_finish(struct spec *spec)
-{
-	if (spec->levels == LEVEL_HYPERVISOR && !spec_is(spec, PMCMOD_VENDOR_POWER))
-		return spec_unsupported(spec, "x86 has no hypervisor level to count in");
-	apply_levels(spec);
-	if (identify(spec) || apply_pin(spec))
-		return -1;
-	if (spec->catalog_flags & CATALOG_PRECISE && !(spec->list->flags & EVENT_LIST_EXPLAIN))
-		return event_refuse_precise(spec->err);
-	if (!spec->has_name && !spec->has_core_type && spec->list->target->nr_pmus > 1)
-		notes_add(
-			spec->notes,
-			"%s: one code can mean different events on this CPU's core types; choose one with cpu_core/.../ or cpu_atom/.../",
-			spec->input);
-	return 0;
 }

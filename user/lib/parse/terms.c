@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf's PMU/TERM,TERM/MODIFIERS and NAME/TERM/, and PCM's core/TERM,TERM. */
-#include "parse.h"
+#include "spec.h"
 
 struct terms {
 	struct spec *spec;

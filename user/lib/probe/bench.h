@@ -3,7 +3,7 @@
 #ifndef PMCCTL_PROBE_BENCH_H
 #define PMCCTL_PROBE_BENCH_H
 
-#include "findings.h"
+#include "client/findings.h"
 #include "probe.h"
 
 #define LOOP_INSTRUCTIONS 1000000

@@ -7,9 +7,9 @@
 
 #include <pmcmod/version.h>
 
+#include "base/text.h"
 #include "bench.h"
-#include "report.h"
-#include "text.h"
+#include "report/report.h"
 
 /* The last version that any hypervisor is known to offer */
 #define INTEL_GUEST_VERSION 2

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "client.h"
+#include "client/client.h"
 
 /*
  * Returns an access report, or NULL. Without @client nothing is tried, and the

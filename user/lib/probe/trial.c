@@ -7,9 +7,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/lines.h"
 #include "bench.h"
-#include "lines.h"
-#include "reading.h"
+#include "client/reading.h"
 
 /* Interrupts and other tasks only ever add to a count, and seldom to all of three. */
 #define RUNS 3

@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "output.h"
-#include "text.h"
 
 struct record {
 	FILE *out;

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/text.h"
+#include "base/textbuf.h"
 #include "output.h"
-#include "text.h"
-#include "textbuf.h"
 
 enum {
 	OPT_CSV = OPT_LONG,

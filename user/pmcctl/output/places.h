@@ -3,7 +3,7 @@
 #ifndef PMCCTL_OUTPUT_PLACES_H
 #define PMCCTL_OUTPUT_PLACES_H
 
-#include "cpulist.h"
+#include "base/cpulist.h"
 
 enum breakdown {
 	BREAKDOWN_NONE,

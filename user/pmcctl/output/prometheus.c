@@ -2,8 +2,8 @@
 /* Prometheus' text format, without timestamps, as node_exporter's textfile collector takes it. */
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "output.h"
-#include "text.h"
 
 enum family {
 	EXACT,

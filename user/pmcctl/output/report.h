@@ -3,9 +3,9 @@
 #ifndef PMCCTL_OUTPUT_REPORT_H
 #define PMCCTL_OUTPUT_REPORT_H
 
-#include "metric_list.h"
+#include "client/reading.h"
+#include "metric/list.h"
 #include "places.h"
-#include "reading.h"
 #include "spread.h"
 
 /* An event or a metric */

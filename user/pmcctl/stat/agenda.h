@@ -4,7 +4,7 @@
 #define PMCCTL_STAT_AGENDA_H
 
 #include "options.h"
-#include "subset.h"
+#include "pack/subset.h"
 
 /* An event of -d that cannot be counted here */
 struct lack {

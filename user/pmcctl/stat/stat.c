@@ -6,8 +6,8 @@
 
 #include "../commands.h"
 #include "../connect.h"
+#include "client/watchdog.h"
 #include "stat.h"
-#include "watchdog.h"
 
 static int prepare(struct measurement *m)
 {

@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "error.h"
+#include "base/error.h"
 
 #define WATCH_NEVER UINT64_MAX
 

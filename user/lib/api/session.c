@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sessions and their readings, behind the public handles. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "api.h"
+#include "client/reading.h"
+#include "client/watchdog.h"
+
+#define TASK_FLAGS (PMCCTL_THREADS | PMCCTL_INHERIT | PMCCTL_ON_EXEC)
+#define OPTIONS_SESSION                                                             \
+	(OPTIONS_EVENTS | OPTION_SCOPE | PMCCTL_MULTIPLEX | PMCCTL_PAUSE_WATCHDOG | \
+	 PMCCTL_DETACHED | PMCCTL_STOPPED | TASK_FLAGS)
+
+struct pmcctl_session {
+	pthread_mutex_t lock; /* for the client */
+	pid_t pid;	      /* a forked child would take the parent's replies */
+	struct client *client;
+	struct session session;
+	struct layout layout;
+	u64 flags;
+	int lease;
+	bool owned; /* closing the handle ends it */
+};
+
+struct pmcctl_reading {
+	char (*labels)[PMCMOD_MAX_LABEL + 1]; /* by row; the session may be closed first */
+	size_t nr;
+	struct pmcctl_count counts[];
+};
+
+static int request_scope(struct session_request *request, const struct pmcctl_options *options,
+			 struct cpulist *cpus, struct pmcctl_error *err)
+{
+	const u64 flags = options->flags;
+
+	if (!options->pids != !options->nr_pids)
+		return error_set(err, PMCMOD_REASON_USAGE,
+				 "give both pids and nr_pids, or neither");
+	if (options->pids && options->cpus)
+		return error_set(err, PMCMOD_REASON_USAGE, "give CPUs or pids, not both");
+	if (!options->pids && (flags & TASK_FLAGS))
+		return error_set(err, PMCMOD_REASON_USAGE, "the flags 0x%llx need pids",
+				 flags & TASK_FLAGS);
+
+	if (options->pids)
+		request->scope =
+			flags & PMCCTL_THREADS ? PMCMOD_SCOPE_THREAD : PMCMOD_SCOPE_PROCESS;
+	request->pids = options->pids;
+	request->nr_pids = options->nr_pids;
+	request->flags = (flags & PMCCTL_INHERIT ? PMCMOD_SESSION_INHERIT : 0) |
+			 (flags & PMCCTL_ON_EXEC ? PMCMOD_SESSION_ON_EXEC : 0) |
+			 (flags & PMCCTL_STOPPED ? PMCMOD_SESSION_STOPPED : 0);
+	if (!options->cpus)
+		return 0;
+	request->cpus = cpus;
+	return cpulist_parse(cpus, options->cpus, err);
+}
+
+static int create(struct pmcctl_session *s, struct session_request *request,
+		  struct pmcctl_report *report)
+{
+	if (!(s->flags & PMCCTL_DETACHED)) {
+		s->lease = client_open_lease(&report->err);
+		if (s->lease < 0)
+			return -1;
+		request->lease = &s->lease;
+	}
+	if (session_create(s->client, request, &s->session, &report->notes, &report->err))
+		return api_refuse_start(s->client, s->flags, &report->err);
+
+	/* Until the caller has the handle, nobody else could end even a detached one. */
+	s->owned = true;
+	if (layout_get(s->client, s->session.id, &s->layout, &report->err))
+		return -1;
+	s->owned = s->lease >= 0;
+	return 0;
+}
+
+static int open_session(struct pmcctl_session *s, const char *events,
+			const struct pmcctl_options *given, struct pmcctl_report *report)
+{
+	struct session_request request = {};
+	struct pmcctl_options options;
+	struct cpulist cpus = {};
+	struct event_list list;
+	int ret;
+
+	if (options_take(&options, given, OPTIONS_SESSION, &report->err) ||
+	    request_scope(&request, &options, &cpus, &report->err))
+		return -1;
+	s->flags = options.flags;
+	s->client = api_connect(&report->err);
+	if (!s->client)
+		return -1;
+
+	request.list = &list;
+	request.mode = s->flags & PMCCTL_MULTIPLEX ? PACK_ROTATING : PACK_ONE_SET;
+	request.keep_watchdog = !(s->flags & PMCCTL_PAUSE_WATCHDOG);
+	event_list_init(&list, &s->client->target, options.catalog, 0);
+	ret = options_add_events(&options, events, &list, report) ?: create(s, &request, report);
+	event_list_free(&list);
+	return ret;
+}
+
+static int attach_session(struct pmcctl_session *s, u64 id, const struct pmcctl_options *given,
+			  struct pmcctl_error *err)
+{
+	struct pmcctl_options options;
+
+	if (options_take(&options, given, PMCCTL_PAUSE_WATCHDOG, err))
+		return -1;
+	s->flags = options.flags;
+	s->client = client_open(err);
+	if (!s->client)
+		return -1;
+	if (session_get(s->client, id, &s->session, err) ||
+	    layout_get(s->client, id, &s->layout, err))
+		return error_context(err, "session %llu", id);
+	return 0;
+}
+
+static struct pmcctl_session *new_handle(struct pmcctl_report *own)
+{
+	struct pmcctl_session *s = calloc(1, sizeof(*s));
+
+	report_begin(own);
+	if (!s) {
+		(void)error_nomem(&own->err);
+		return NULL;
+	}
+	pthread_mutex_init(&s->lock, NULL);
+	s->pid = getpid();
+	s->lease = -1;
+	return s;
+}
+
+static struct pmcctl_session *keep_handle(struct pmcctl_session *s, int ret)
+{
+	if (!ret)
+		return s;
+	pmcctl_session_close(s);
+	return NULL;
+}
+
+struct pmcctl_session *pmcctl_session_open(const char *events, const struct pmcctl_options *options,
+					   struct pmcctl_report *report)
+{
+	struct pmcctl_report own;
+	struct pmcctl_session *s = new_handle(&own);
+
+	return keep_handle(
+		s, report_end(&own, report, s ? open_session(s, events, options, &own) : -1));
+}
+
+struct pmcctl_session *pmcctl_session_attach(uint64_t id, const struct pmcctl_options *options,
+					     struct pmcctl_report *report)
+{
+	struct pmcctl_report own;
+	struct pmcctl_session *s = new_handle(&own);
+
+	return keep_handle(
+		s, report_end(&own, report, s ? attach_session(s, id, options, &own.err) : -1));
+}
+
+uint64_t pmcctl_session_id(const struct pmcctl_session *session)
+{
+	return session->session.id;
+}
+
+typedef int action_fn(struct pmcctl_session *s, void *arg, struct pmcctl_report *report);
+
+static int act(struct pmcctl_session *s, action_fn *fn, void *arg, struct pmcctl_report *report)
+{
+	struct pmcctl_report own;
+	int ret;
+
+	report_begin(&own);
+	if (s->pid != getpid()) {
+		error_format(&own.err, PMCMOD_REASON_USAGE, "the handle is the parent process's");
+		error_format_hint(&own.err, "Get another with pmcctl_session_attach().");
+		return report_end(&own, report, -1);
+	}
+	pthread_mutex_lock(&s->lock);
+	ret = fn(s, arg, &own);
+	pthread_mutex_unlock(&s->lock);
+	return report_end(&own, report, ret);
+}
+
+static int start(struct pmcctl_session *s, void *unused, struct pmcctl_report *report)
+{
+	(void)unused;
+	if (session_start(s->client, s->session.id, !(s->flags & PMCCTL_PAUSE_WATCHDOG),
+			  &report->notes, &report->err))
+		return api_refuse_start(s->client, s->flags, &report->err);
+	return 0;
+}
+
+static int stop(struct pmcctl_session *s, void *unused, struct pmcctl_report *report)
+{
+	(void)unused;
+	return session_stop(s->client, s->session.id, &report->err);
+}
+
+static int reset(struct pmcctl_session *s, void *unused, struct pmcctl_report *report)
+{
+	(void)unused;
+	return session_reset(s->client, s->session.id, &report->err);
+}
+
+static int release(struct pmcctl_session *s, void *unused, struct pmcctl_report *report)
+{
+	const int ret = session_delete(s->client, s->session.id, &report->err);
+
+	(void)unused;
+	watchdog_restore(&report->notes);
+	return ret;
+}
+
+int pmcctl_session_start(struct pmcctl_session *session, struct pmcctl_report *report)
+{
+	return act(session, start, NULL, report);
+}
+
+int pmcctl_session_stop(struct pmcctl_session *session, struct pmcctl_report *report)
+{
+	return act(session, stop, NULL, report);
+}
+
+int pmcctl_session_reset(struct pmcctl_session *session, struct pmcctl_report *report)
+{
+	return act(session, reset, NULL, report);
+}
+
+int pmcctl_session_release(struct pmcctl_session *session, struct pmcctl_report *report)
+{
+	return act(session, release, NULL, report);
+}
+
+void pmcctl_session_close(struct pmcctl_session *session)
+{
+	if (!session)
+		return;
+	/* Closing the lease is not enough while a forked child holds it too. */
+	if (session->owned)
+		pmcctl_session_release(session, NULL);
+	if (session->lease >= 0)
+		close(session->lease);
+	layout_free(&session->layout);
+	client_close(session->client);
+	pthread_mutex_destroy(&session->lock);
+	free(session);
+}
+
+/* @part is all of a reading, or one CPU's samples of @row. */
+static void add_count(struct pmcctl_reading *result, const struct reading *part, unsigned int row,
+		      int cpu, const struct target *target)
+{
+	const struct layout_event *event = layout_find(part->layout, row, -1);
+	struct count sum;
+
+	reading_sum(part, row, NULL, -1, &sum);
+	memcpy(result->labels[row], event->label, sizeof(event->label));
+	result->counts[result->nr++] = (struct pmcctl_count){
+		.label = result->labels[row],
+		.note = count_explain(&sum, &target->pmus[event->pmu].hw) ?: "",
+		.value = count_has_value(&sum) ? sum.value : 0,
+		.enabled_ns = sum.enabled_ns,
+		.running_ns = sum.running_ns,
+		.status = sum.flags,
+		.cpu = cpu,
+	};
+}
+
+static void add_cpus(struct pmcctl_reading *result, const struct reading *all,
+		     const struct target *target)
+{
+	struct reading part = *all;
+
+	for (size_t first = 0; first < all->nr; first += part.nr) {
+		struct sample *samples = &all->samples[first];
+
+		part.samples = samples;
+		for (part.nr = 1; first + part.nr < all->nr; part.nr++) {
+			if (samples[part.nr].cpu != samples->cpu ||
+			    samples[part.nr].row != samples->row)
+				break;
+		}
+		add_count(result, &part, samples->row, (int)samples->cpu, target);
+	}
+}
+
+struct read_order {
+	u64 flags;
+	struct pmcctl_reading *result;
+};
+
+static int take_reading(struct pmcctl_session *s, void *arg, struct pmcctl_report *report)
+{
+	const size_t rows = s->layout.nr_rows;
+	struct read_order *order = arg;
+	struct pmcctl_reading *result;
+	struct reading reading;
+	size_t most;
+
+	if (order->flags & ~PMCCTL_PER_CPU)
+		return error_set(&report->err, PMCMOD_REASON_USAGE,
+				 "a reading takes no flag but PMCCTL_PER_CPU");
+	if (reading_take(s->client, &s->session, &s->layout, &reading, &report->err))
+		return -1;
+
+	most = order->flags ? reading.nr : rows;
+	result = malloc(sizeof(*result) + most * sizeof(*result->counts) +
+			rows * sizeof(*result->labels));
+	if (result) {
+		result->labels = (void *)&result->counts[most];
+		result->nr = 0;
+		if (order->flags)
+			add_cpus(result, &reading, &s->client->target);
+		for (unsigned int row = 0; !order->flags && row < rows; row++)
+			add_count(result, &reading, row, -1, &s->client->target);
+	}
+	reading_free(&reading);
+	order->result = result;
+	return result ? 0 : error_nomem(&report->err);
+}
+
+struct pmcctl_reading *pmcctl_session_read(struct pmcctl_session *session, uint64_t flags,
+					   struct pmcctl_report *report)
+{
+	struct read_order order = { .flags = flags };
+
+	act(session, take_reading, &order, report);
+	return order.result;
+}
+
+const struct pmcctl_count *pmcctl_reading_at(const struct pmcctl_reading *reading, size_t index)
+{
+	return index < reading->nr ? &reading->counts[index] : NULL;
+}
+
+void pmcctl_reading_free(struct pmcctl_reading *reading)
+{
+	free(reading);
+}

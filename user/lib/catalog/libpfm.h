@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* libpfm4's names for PMUs and events, many of which are not the vendors'. */
+#ifndef PMCCTL_LIBPFM_H
+#define PMCCTL_LIBPFM_H
+
+#include "target/target.h"
+
+#define LIBPFM_NAME_LEN 128
+
+/* What libpfm4 writes before "::" for this core type, or NULL. */
+const char *libpfm_pmu_name(const struct target_pmu *pmu);
+
+/* Sets the code and the extra of @hw. Case and punctuation do not matter. */
+bool libpfm_find_name(const struct target_pmu *pmu, const char *name, struct pmc_event *hw);
+/* Of several names, the one like @preferred, which may be NULL, or else the first. */
+bool libpfm_find_code(const struct target_pmu *pmu, u64 code, u64 extra, const char *preferred,
+		      char name[LIBPFM_NAME_LEN]);
+
+#endif /* PMCCTL_LIBPFM_H */

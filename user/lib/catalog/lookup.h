@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the catalog's entry for a code, or for a name in another tool's spelling. */
+#ifndef PMCCTL_LOOKUP_H
+#define PMCCTL_LOOKUP_H
+
+#include "catalog.h"
+
+/* Like catalog_find(), and punctuation does not matter either. */
+const struct catalog_entry *lookup_name(const struct catalog *catalog, const char *name);
+/* Our name for what another tool calls @name, which is in lower case; or NULL. */
+const char *lookup_alias(const char *name);
+
+/* The best entry whose code equals that of @hw within @mask; a full mask takes in the extra. */
+const struct catalog_entry *lookup_code(const struct catalog *catalog, u64 mask,
+					const struct pmc_event *hw);
+/* The mask that tells events apart, whatever their modifiers. */
+u64 lookup_selector_mask(const struct pmc_pmu *pmu);
+/* The catalog may have an event under another of its codes, such as the first offcore one. */
+struct pmc_event lookup_as_listed(const struct pmc_pmu *pmu, const struct catalog *catalog,
+				  const struct pmc_event *hw);
+/* The next entry after @prev, or the first, that completes @hw with a companion value. */
+const struct catalog_entry *lookup_next_candidate(const struct target_pmu *pmu,
+						  const struct catalog *catalog,
+						  const struct pmc_event *hw,
+						  const struct catalog_entry *prev);
+
+#endif /* PMCCTL_LOOKUP_H */

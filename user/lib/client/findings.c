@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/count.h"
+#include "findings.h"
+
+#define FINDINGS_VERSION 1
+
+static bool is_empty(const struct finding *finding)
+{
+	return !(finding->counters | finding->levels | finding->bits | finding->nr_codes);
+}
+
+static json_t *finding_to_json(const struct finding *finding)
+{
+	json_t *codes = json_array();
+
+	for (unsigned int i = 0; i < finding->nr_codes; i++)
+		json_array_append_new(codes, json_integer((json_int_t)finding->codes[i]));
+	return json_pack("{s:I, s:I, s:I, s:I, s:o}", "core_id", (json_int_t)finding->core_id,
+			 "counters", finding->counters, "levels", finding->levels, "bits",
+			 finding->bits, "codes", codes);
+}
+
+/* A session that starts meanwhile must see the old file or the new one. */
+static int replace_file(const json_t *root)
+{
+	char draft[] = FINDINGS_PATH ".XXXXXX";
+	int fd, ret;
+
+	if (mkdir(RUN_DIR, 0755) && errno != EEXIST)
+		return -1;
+	fd = mkstemp(draft);
+	if (fd < 0)
+		return -1;
+	ret = fchmod(fd, 0644) || json_dumpfd(root, fd, 0) || rename(draft, FINDINGS_PATH) ? -1 : 0;
+	if (ret)
+		unlink(draft);
+	close(fd);
+	return ret;
+}
+
+int findings_save(const struct findings *findings, struct pmcctl_error *err)
+{
+	json_t *pmus = json_array();
+	json_t *root = json_pack("{s:i, s:o}", "version", FINDINGS_VERSION, "pmus", pmus);
+	int ret;
+
+	if (!root)
+		return error_nomem(err);
+	for (unsigned int i = 0; i < findings->nr; i++) {
+		if (!is_empty(&findings->pmus[i]))
+			json_array_append_new(pmus, finding_to_json(&findings->pmus[i]));
+	}
+	if (json_array_size(pmus))
+		ret = replace_file(root);
+	else
+		ret = unlink(FINDINGS_PATH) && errno != ENOENT ? -1 : 0;
+	if (ret)
+		error_format_errno(err, "cannot update " FINDINGS_PATH);
+	json_decref(root);
+	return ret;
+}
+
+static bool finding_from_json(json_t *object, struct finding *finding)
+{
+	json_t *codes, *code;
+	json_int_t core_id;
+	size_t i;
+
+	*finding = (struct finding){};
+	if (json_unpack(object, "{s:I, s:I, s:I, s:I, s:o}", "core_id", &core_id, "counters",
+			&finding->counters, "levels", &finding->levels, "bits", &finding->bits,
+			"codes", &codes) ||
+	    json_array_size(codes) > FINDINGS_MAX_CODES)
+		return false;
+	finding->core_id = core_id;
+	json_array_foreach(codes, i, code)
+		finding->codes[finding->nr_codes++] = json_integer_value(code);
+	return true;
+}
+
+void findings_load(struct findings *findings)
+{
+	json_t *root = json_load_file(FINDINGS_PATH, 0, NULL), *object;
+	size_t i;
+
+	findings->nr = 0;
+	if (json_integer_value(json_object_get(root, "version")) == FINDINGS_VERSION) {
+		json_array_foreach(json_object_get(root, "pmus"), i, object) {
+			if (findings->nr < PMCMOD_MAX_PMUS &&
+			    finding_from_json(object, &findings->pmus[findings->nr]))
+				findings->nr++;
+		}
+	}
+	json_decref(root);
+}
+
+static const struct finding *finding_of(const struct findings *findings, const struct pmc_pmu *pmu)
+{
+	static const struct finding nothing;
+
+	for (unsigned int i = 0; i < findings->nr; i++) {
+		if (findings->pmus[i].core_id == pmu->core_id)
+			return &findings->pmus[i];
+	}
+	return &nothing;
+}
+
+u32 findings_doubts(const struct findings *findings, const struct pmc_pmu *pmu,
+		    const struct pmc_event *event, unsigned int counter)
+{
+	const struct finding *finding = finding_of(findings, pmu);
+	u32 doubts = 0;
+
+	if (event->flags & finding->levels || event->code & finding->bits)
+		doubts |= COUNT_INEFFECTIVE;
+	/* A host filters fixed counters apart, and then they show as dead. */
+	for (unsigned int i = 0; i < finding->nr_codes; i++) {
+		if (event->code == finding->codes[i] && counter < PMCMOD_FIXED_BASE)
+			doubts |= COUNT_FILTERED;
+	}
+	return doubts;
+}
+
+static int steer_event(const struct pmc_pmu *pmu, u64 bad, u32 plan_flags, struct event *event,
+		       struct notes *notes, struct pmcctl_error *err)
+{
+	struct pmc_event_info info;
+	char names[PMC_TEXT_LEN];
+
+	pmc_event_info(pmu, &event->hw, plan_flags, &info);
+	if (!(info.counters & bad))
+		return 0;
+
+	pmc_counters_text(info.counters & bad, names, sizeof(names));
+	event->hw.counters = info.counters & ~bad;
+	if (event->hw.counters) {
+		notes_add(notes, "not using %s, which failed 'pmcctl probe'", names);
+		return 0;
+	}
+	error_format(err, PMCMOD_REASON_NOT_EXPOSED, "%s: it needs %s, which failed 'pmcctl probe'",
+		     event->input, names);
+	return error_hint(err,
+			  "Choose another event or counter. If the cause is gone, probe again.");
+}
+
+int findings_steer(const struct event_list *list, u32 plan_flags, struct event_list *steered,
+		   struct notes *notes, struct pmcctl_error *err)
+{
+	struct findings findings;
+
+	*steered = *list;
+	steered->events = calloc(list->nr + 1, sizeof(*list->events));
+	if (!steered->events)
+		return error_nomem(err);
+
+	findings_load(&findings);
+	for (size_t i = 0; i < list->nr; i++) {
+		const struct pmc_pmu *pmu = &list->target->pmus[list->events[i].pmu].hw;
+		const u64 bad = finding_of(&findings, pmu)->counters;
+
+		steered->events[i] = list->events[i];
+		if (bad && steer_event(pmu, bad, plan_flags, &steered->events[i], notes, err)) {
+			free(steered->events);
+			return -1;
+		}
+	}
+	return 0;
+}

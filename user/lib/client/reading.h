@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All of a session's counts at one moment. */
+#ifndef PMCCTL_READING_H
+#define PMCCTL_READING_H
+
+#include "base/count.h"
+#include "layout.h"
+#include "session.h"
+
+/* One event on one CPU, not yet scaled */
+struct sample {
+	unsigned int cpu;
+	unsigned int event; /* in the layout */
+	unsigned int row;   /* that event's */
+	struct count count;
+};
+
+struct reading {
+	const struct layout *layout;
+	bool per_task;
+	struct sample *samples; /* by row, then CPU, then event */
+	size_t nr;
+};
+
+int reading_take(struct client *client, const struct session *session, const struct layout *layout,
+		 struct reading *reading, struct pmcctl_error *err);
+void reading_free(struct reading *reading);
+/* What @now has gained since @before, for reading_free(). */
+int reading_since(const struct reading *now, const struct reading *before, struct reading *gain,
+		  struct pmcctl_error *err);
+/* Replaces @last, which may be empty but for its layout, with a new reading, and gives the gain. */
+int reading_advance(struct client *client, const struct session *session, struct reading *last,
+		    struct reading *gain, struct pmcctl_error *err);
+
+/*
+ * Sums one row of the layout over @cpus (NULL: all) and core type @pmu (-1: all).
+ * False if it has no sample there.
+ */
+bool reading_sum(const struct reading *reading, unsigned int row, const struct cpulist *cpus,
+		 int pmu, struct count *sum);
+
+/* The time for which the scope was counted, summed over the CPUs. */
+u64 reading_enabled_ns(const struct reading *reading);
+
+#endif /* PMCCTL_READING_H */

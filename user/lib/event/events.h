@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Lists of events, each resolved for the core types of a target. */
+#ifndef PMCCTL_EVENTS_H
+#define PMCCTL_EVENTS_H
+
+#include "catalog/catalog.h"
+
+/*
+ * One event on one core type. On a hybrid CPU an input gives an event for each
+ * core type that it applies to, one after another, with the same tag.
+ */
+struct event {
+	struct pmc_event hw;
+	char *input;	    /* as typed, with its group's modifiers */
+	char *label;	    /* what results are headed with: the input, or its name= */
+	char *name;	    /* the vendor's name for it, or NULL */
+	unsigned int pmu;   /* index in the target */
+	unsigned int tag;   /* the input's position in the list, from 0 */
+	unsigned int group; /* events with the same nonzero value count together */
+	u32 catalog_flags;
+	const struct catalog_entry *entry; /* what it is, or is a variation of; or NULL */
+};
+
+enum event_list_flag {
+	EVENT_LIST_FORCE = 1 << 0,   /* take a raw code even if it looks like a slip */
+	EVENT_LIST_EXPLAIN = 1 << 1, /* also take what can be described but not counted */
+	EVENT_LIST_LONG = 1 << 2,    /* the list is for several sessions */
+};
+
+/* The most inputs in a list that is long or to be explained, and the most bytes in one */
+#define EVENT_LIST_MAX_LONG 16384
+#define EVENT_MAX_INPUT	    1023
+
+struct event_list {
+	const struct target *target;
+	const char *catalog_dir;
+	u32 flags;
+	struct catalog *catalogs[PMCMOD_MAX_PMUS]; /* opened on first use */
+	struct event *events;
+	size_t nr;
+	unsigned int nr_tags;
+	unsigned int nr_groups;
+};
+
+void event_list_init(struct event_list *list, const struct target *target, const char *catalog_dir,
+		     u32 flags);
+void event_list_free(struct event_list *list);
+struct catalog *event_list_catalog(struct event_list *list, unsigned int pmu,
+				   struct pmcctl_error *err);
+
+/* The end of a list and of its notes, to go back to if what follows fails */
+struct list_mark {
+	size_t nr;
+	size_t nr_notes;
+	unsigned int nr_tags;
+	unsigned int nr_groups;
+};
+
+struct list_mark list_mark(const struct event_list *list, const struct notes *notes);
+void list_rewind(struct event_list *list, struct notes *notes, const struct list_mark *mark);
+
+/* Says why an event with CATALOG_PRECISE cannot be counted, and gives -1. */
+int event_refuse_precise(struct pmcctl_error *err);
+/* Whether @event alone has a @plan. Gives @why_not a reason if it cannot be counted. */
+bool event_judge(const struct event *event, const struct pmc_pmu *pmu, struct pmc_plan *plan,
+		 struct notes *notes, struct pmcctl_error *why_not);
+
+#endif /* PMCCTL_EVENTS_H */

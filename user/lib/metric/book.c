@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <strings.h>
+
+#include "catalog/table.h"
+#include "metric.h"
+
+#define FOLDER "metrics/"
+#define HEADER "pmcctl-metrics 1"
+
+static int add_line(struct metric_line **lines, size_t *nr, const char *cores, const char *text,
+		    struct pmcctl_error *err)
+{
+	struct metric_line *more = reallocarray(*lines, *nr + 1, sizeof(*more));
+
+	if (!more)
+		return error_nomem(err);
+	more[(*nr)++] = (struct metric_line){ cores, text };
+	*lines = more;
+	return 0;
+}
+
+static int add_formula(struct metric_book *book, char *line, struct pmcctl_error *err)
+{
+	char *end = strchr(line, ']');
+
+	if (!end || !book->nr)
+		return error_set(err, PMCMOD_REASON_INVALID,
+				 "expected '[CORES] FORMULA', after a metric");
+	*end = '\0';
+	if (add_line(&book->lines, &book->nr_lines, line + 1, lines_trim(end + 1), err))
+		return -1;
+	book->metrics[book->nr - 1].nr++;
+	return 0;
+}
+
+static int add_metric(struct metric_book *book, char *line, struct pmcctl_error *err)
+{
+	struct metric *more, metric = { .first = book->nr_lines };
+
+	metric.name = lines_word(&line);
+	metric.unit = lines_word(&line);
+	metric.group = lines_word(&line);
+	metric.description = line;
+	if (!*line)
+		return error_set(err, PMCMOD_REASON_INVALID,
+				 "expected 'metric NAME UNIT GROUP DESCRIPTION'");
+	if (!strcmp(metric.group, "-"))
+		metric.group = NULL;
+	more = reallocarray(book->metrics, book->nr + 1, sizeof(*more));
+	if (!more)
+		return error_nomem(err);
+	more[book->nr++] = metric;
+	book->metrics = more;
+	return 0;
+}
+
+static int parse_line(struct metric_book *book, char *line, struct pmcctl_error *err)
+{
+	const char *word;
+
+	if (*line == '[')
+		return add_formula(book, line, err);
+	word = lines_word(&line);
+	if (!strcmp(word, "metric"))
+		return add_metric(book, line, err);
+	if (strcmp(word, "cores") != 0)
+		return error_set(err, PMCMOD_REASON_INVALID, "unknown keyword '%s'", word);
+	word = lines_word(&line);
+	return add_line(&book->families, &book->nr_families, line, word, err);
+}
+
+int metric_book_parse(struct metric_book *book, const char *path, const char *text,
+		      struct pmcctl_error *err)
+{
+	char *line, **texts = reallocarray(book->texts, book->nr_texts + 1, sizeof(*texts));
+	struct lines lines = { .path = path };
+	bool has_header = false;
+
+	if (!texts)
+		return error_nomem(err);
+	book->texts = texts;
+	lines.next = strdup(text);
+	if (!lines.next)
+		return error_nomem(err);
+	texts[book->nr_texts++] = lines.next;
+
+	while ((line = lines_next(&lines))) {
+		if (*line == '#')
+			continue;
+		if (!has_header && strcmp(line, HEADER) != 0) {
+			error_format(err, PMCMOD_REASON_INVALID, "expected '" HEADER "'");
+			return lines_blame(&lines, err);
+		}
+		if (has_header && parse_line(book, line, err))
+			return lines_blame(&lines, err);
+		has_header = true;
+	}
+	return 0;
+}
+
+int metric_book_load(struct metric_book *book, struct pmcctl_error *err)
+{
+	const char *name;
+
+	for (size_t i = 0; (name = catalog_builtin_at(i)); i++) {
+		if (!strncmp(name, FOLDER, strlen(FOLDER)) &&
+		    metric_book_parse(book, name, catalog_builtin(name), err))
+			return -1;
+	}
+	return 0;
+}
+
+void metric_book_free(struct metric_book *book)
+{
+	for (size_t i = 0; i < book->nr_texts; i++)
+		free(book->texts[i]);
+	free(book->texts);
+	free(book->families);
+	free(book->lines);
+	free(book->metrics);
+	*book = (struct metric_book){};
+}
+
+const struct metric *metric_find(const struct metric_book *book, const char *name)
+{
+	for (size_t i = 0; i < book->nr; i++) {
+		if (!strcasecmp(book->metrics[i].name, name))
+			return &book->metrics[i];
+	}
+	return NULL;
+}
+
+static bool is_word(const char *word, size_t len, const char *name)
+{
+	return !strncmp(word, name, len) && !name[len];
+}
+
+/* A family can name only the families before it, so this ends. */
+static bool cores_have(const struct metric_line *families, size_t nr, const char *cores,
+		       const char *name)
+{
+	for (size_t len; *cores; cores += len + strspn(cores + len, " ")) {
+		len = strcspn(cores, " ");
+		if (is_word(cores, len, name))
+			return true;
+		for (size_t i = 0; i < nr; i++) {
+			if (is_word(cores, len, families[i].text) &&
+			    cores_have(families, i, families[i].cores, name))
+				return true;
+		}
+	}
+	return false;
+}
+
+bool metric_cores_have(const struct metric_book *book, const char *cores, const char *name)
+{
+	return cores_have(book->families, book->nr_families, cores, name);
+}
+
+const struct metric_line *metric_line_for(const struct metric_book *book,
+					  const struct metric *metric, const struct target_pmu *pmu)
+{
+	for (size_t i = metric->first; i < metric->first + metric->nr; i++) {
+		const struct metric_line *line = &book->lines[i];
+
+		if (!strcmp(line->cores, "*") || metric_cores_have(book, line->cores, pmu->table))
+			return line;
+	}
+	return NULL;
+}

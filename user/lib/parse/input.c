@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One input: tells the spellings apart, and turns what their readers found into events. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "spec.h"
+
+static int read_code_or_name(struct spec *spec, char *text)
+{
+	char *colon = strchrnul(text, ':');
+	const char separator = *colon;
+	u64 code;
+
+	*colon = '\0';
+	if (spec_is_raw(text, &code)) {
+		spec_take_code(spec, code, false);
+	} else if (skip_prefix(text, "0x")) {
+		if (!text_to_u64(text, 16, &code))
+			return spec_invalid(spec, "a code is a hex number of up to 64 bits");
+		spec_take_code(spec, code, true);
+	} else {
+		*colon = separator;
+		return read_name(spec, text);
+	}
+	return separator ? read_modifiers(spec, colon + 1) : 0;
+}
+
+static int spec_read(struct spec *spec)
+{
+	char *text = spec->text, *mark;
+
+	snprintf(text, sizeof(spec->text), "%s", spec->input);
+	lower_case(text);
+	if (is_nanobench(text))
+		return read_nanobench(spec, text);
+	mark = strchr(text, '/');
+	if (mark)
+		return read_terms(spec, text, mark);
+	if (strpbrk(text, BLANKS)) {
+		error_format(spec->err, PMCMOD_REASON_INVALID, "an event cannot contain a space");
+		return error_hint(spec->err, "Separate events with commas.");
+	}
+	mark = strstr(text, "::");
+	if (mark) {
+		*mark = '\0';
+		if (read_libpfm_prefix(spec, text))
+			return -1;
+		text = mark + 2;
+	}
+	return read_code_or_name(spec, text);
+}
+
+static void apply_levels(struct spec *spec)
+{
+	const u32 all = LEVEL_USER | LEVEL_KERNEL |
+			(spec_is(spec, PMCMOD_VENDOR_POWER) ? LEVEL_HYPERVISOR : 0);
+	const u32 levels = spec->levels ? spec->levels : spec->usual_levels;
+
+	if (levels)
+		spec->hw.flags = all & ~levels;
+	if (spec->is_likwid && !spec->levels)
+		notes_add(
+			spec->notes,
+			"events in LIKWID's spelling count user mode only, as they do there; add :KERNEL for both modes");
+}
+
+static int apply_pin(struct spec *spec)
+{
+	char allowed[128];
+
+	if (!spec->pinned)
+		return 0;
+	/* The planner knows which codes a fixed counter takes; only the catalog knows the rest. */
+	if (spec->hw.counters && spec->pinned & PMC_GENERAL_COUNTERS & ~spec->hw.counters) {
+		error_format(spec->err, PMCMOD_REASON_INVALID, "this event counts only on %s",
+			     pmc_counters_text(spec->hw.counters, allowed, sizeof(allowed)));
+		return error_hint(spec->err, "Name one of those, or leave the choice to pmcctl.");
+	}
+	spec->hw.counters = spec->pinned;
+	return 0;
+}
+
+static int spec_finish(struct spec *spec)
+{
+	if (spec->levels == LEVEL_HYPERVISOR && !spec_is(spec, PMCMOD_VENDOR_POWER))
+		return spec_unsupported(spec, "x86 has no hypervisor level to count in");
+	apply_levels(spec);
+	if (identify(spec) || apply_pin(spec))
+		return -1;
+	if (spec->catalog_flags & CATALOG_PRECISE && !(spec->list->flags & EVENT_LIST_EXPLAIN))
+		return event_refuse_precise(spec->err);
+	if (!spec->has_name && !spec->has_core_type && spec->list->target->nr_pmus > 1)
+		notes_add(
+			spec->notes,
+			"%s: one code can mean different events on this CPU's core types; choose one with cpu_core/.../ or cpu_atom/.../",
+			spec->input);
+	return 0;
+}
+
+static int append(struct event_list *list, const struct spec *spec, unsigned int group)
+{
+	const char *label = spec->label[0] ? spec->label : spec->input;
+	struct event *event;
+
+	if (strlen(label) > PMCMOD_MAX_LABEL) {
+		error_format(spec->err, PMCMOD_REASON_INVALID, "a label may have at most %d bytes",
+			     PMCMOD_MAX_LABEL);
+		return error_hint(spec->err, "Give it a shorter one, as in cpu/.../ with name=.");
+	}
+	event = reallocarray(list->events, list->nr + 1, sizeof(*event));
+	if (!event)
+		return error_nomem(spec->err);
+	list->events = event;
+	event += list->nr++;
+	*event = (struct event){
+		.hw = spec->hw,
+		.input = strdup(spec->input),
+		.label = strdup(label),
+		.name = spec->name ? strdup(spec->name) : NULL,
+		.pmu = spec->pmu - list->target->pmus,
+		.tag = list->nr_tags,
+		.group = group,
+		.catalog_flags = spec->catalog_flags,
+		.entry = spec->entry,
+	};
+	if (!event->input || !event->label || (spec->name && !event->name))
+		return error_nomem(spec->err);
+	return 0;
+}
+
+static int check_room(const struct event_list *list, const char *input, struct pmcctl_error *err)
+{
+	const bool is_long = list->flags & (EVENT_LIST_LONG | EVENT_LIST_EXPLAIN);
+	const unsigned int max = is_long ? EVENT_LIST_MAX_LONG : PMCMOD_MAX_SESSION_EVENTS;
+
+	if (strlen(input) > EVENT_MAX_INPUT)
+		return error_set(err, PMCMOD_REASON_INVALID,
+				 "%.40s...: an event may have at most %d bytes", input,
+				 EVENT_MAX_INPUT);
+	if (list->nr_tags < max)
+		return 0;
+	error_format(err, PMCMOD_REASON_INVALID, "there are more than %u events", max);
+	return error_hint(err, is_long ? "Divide the list."
+				       : "Divide the list, or use 'pmcctl stat --passes'.");
+}
+
+/* Appends what @input means on each core type. On failure the caller rewinds. */
+int list_add(struct event_list *list, const char *input, unsigned int group, struct notes *notes,
+	     struct pmcctl_error *err)
+{
+	const size_t first = list->nr;
+	struct spec spec, missed = {};
+
+	if (check_room(list, input, err))
+		return -1;
+	for (unsigned int i = 0; i < list->target->nr_pmus; i++) {
+		spec = (struct spec){ .list = list, .notes = notes, .err = err, .input = input };
+		spec.pmu = &list->target->pmus[i];
+		spec.catalog = event_list_catalog(list, i, err);
+		if (!spec.catalog)
+			return -1;
+		if (!spec_read(&spec) && !spec_finish(&spec) && !append(list, &spec, group))
+			continue;
+		if (!spec.miss)
+			return error_context(err, "%s", input);
+		if (spec.miss > missed.miss)
+			missed = spec;
+	}
+	if (list->nr == first) {
+		if (missed.miss == MISS_NAME)
+			refuse_unknown_name(&missed);
+		return error_context(err, "%s", input);
+	}
+	if (missed.miss == MISS_NAME && !missed.has_core_type)
+		notes_add(notes, "%s: %s has no such event, so its CPUs are left out", input,
+			  missed.pmu->name);
+	list->nr_tags++;
+	return 0;
+}
