@@ -113,7 +113,7 @@ static int check_started(const struct pmcmod_work *work, struct pmcmod_refusal *
 				refusal, PMCMOD_REASON_NOT_EXPOSED,
 				"A hypervisor is in the way, even if it hides. Leave out the event or modifier that needs this; 'pmcctl probe' shows what works here.",
 				"%s on CPU %d faulted or did not keep the value written",
-				pmc_reg_name(c->bank.pmu, c->bank.failed_reg, name), cpu);
+				pmc_reg_name(c->bank.failed_reg, name), cpu);
 	}
 	return 0;
 }

@@ -69,14 +69,12 @@ int pmcmod_reply_session(struct sk_buff *skb, const struct pmcmod_session *sessi
 	return 0;
 }
 
-static int put_reg(struct sk_buff *skb, int type, unsigned int pmu, const struct pmc_reg *reg)
+static int put_reg(struct sk_buff *skb, int type, const struct pmc_reg *reg)
 {
 	struct nlattr *nest = nla_nest_start(skb, type);
 	char name[PMC_NAME_LEN];
 
-	if (!nest ||
-	    nla_put_string(skb, PMCMOD_A_REG_NAME,
-			   pmc_reg_name(pmcmod_pmu_get(pmu), reg->id, name)) ||
+	if (!nest || nla_put_string(skb, PMCMOD_A_REG_NAME, pmc_reg_name(reg->id, name)) ||
 	    put_u64(skb, PMCMOD_A_REG_VALUE, reg->value))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
@@ -126,10 +124,10 @@ int pmcmod_reply_set(struct sk_buff *skb, const struct pmcmod_work *work, unsign
 			return -EMSGSIZE;
 	}
 	for (unsigned int i = 0; i < set->plan.nr_regs; i++) {
-		if (put_reg(skb, PMCMOD_A_SET_REG, set->pmu, &set->plan.regs[i]))
+		if (put_reg(skb, PMCMOD_A_SET_REG, &set->plan.regs[i]))
 			return -EMSGSIZE;
 	}
-	if (set->plan.core.value && put_reg(skb, PMCMOD_A_SET_REG, set->pmu, &set->plan.core))
+	if (set->plan.core.value && put_reg(skb, PMCMOD_A_SET_REG, &set->plan.core))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return nla_put_u32(skb, PMCMOD_A_SET_INDEX, index);
@@ -161,7 +159,7 @@ int pmcmod_reply_regs(struct sk_buff *skb, unsigned int cpu)
 	const struct pmcmod_cpu *c = per_cpu(pmcmod_cpus, cpu);
 
 	for (unsigned int i = 0; i < c->nr_shown_regs; i++) {
-		if (put_reg(skb, PMCMOD_A_REG, pmcmod_pmu_of(cpu), &c->shown_regs[i]))
+		if (put_reg(skb, PMCMOD_A_REG, &c->shown_regs[i]))
 			return -EMSGSIZE;
 	}
 	return nla_put_u32(skb, PMCMOD_A_CPU, cpu);

@@ -187,7 +187,7 @@ const char *pmc_no_pmu_hint(const struct pmc_pmu *pmu);
  * @companion: enum pmc_reg_id: the one that its own code selects, or 0
  * @companion_bits: the bits that @companion defines, or that the event owns in MMCRC
  * @companion_value: what @companion must hold
- * @precise: it measures load latency, which works only with precise sampling
+ * @partner: the code of an event without which in its set it cannot count, or 0
  */
 struct pmc_event_info {
 	u64 counters;
@@ -197,7 +197,7 @@ struct pmc_event_info {
 	u32 companion;
 	u64 companion_bits;
 	u64 companion_value;
-	bool precise;
+	u64 partner;
 };
 
 /* Works on any event, whether or not pmc_plan() would take it. */
@@ -215,7 +215,7 @@ void pmc_describe_power(u32 pvr, u32 isa_generation, enum pmcmod_env env, struct
 /* The companion registers that this model has on bare metal. */
 u32 pmc_model_companions(const struct pmc_pmu *pmu);
 
-const char *pmc_reg_name(const struct pmc_pmu *pmu, u32 id, char buf[PMC_NAME_LEN]);
+const char *pmc_reg_name(u32 id, char buf[PMC_NAME_LEN]);
 const char *pmc_counter_name(unsigned int counter, char buf[PMC_NAME_LEN]);
 const char *pmc_counters_text(u64 counters, char *buf, size_t size); /* "pmc0-3, fixed1" */
 const char *pmc_reason_name(enum pmcmod_reason reason);		     /* "hypervisor-only" */

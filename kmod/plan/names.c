@@ -2,7 +2,7 @@
 /* The names that scripts see. They never change. */
 #include <pmcmod/plan.h>
 
-const char *pmc_reg_name(const struct pmc_pmu *pmu, u32 id, char buf[PMC_NAME_LEN])
+const char *pmc_reg_name(u32 id, char buf[PMC_NAME_LEN])
 {
 	static const char *const names[] = {
 		[PMC_REG_FIXED_CTRL] = "FIXED_CTR_CTRL",
@@ -23,7 +23,6 @@ const char *pmc_reg_name(const struct pmc_pmu *pmu, u32 id, char buf[PMC_NAME_LE
 	};
 
 	/* AMD's registers go by Intel's names, so that scripts need only one. */
-	(void)pmu;
 	if (id < PMC_REG_FIXED_CTRL)
 		snprintf(buf, PMC_NAME_LEN, "PERFEVTSEL%u", id - PMC_REG_EVTSEL);
 	else

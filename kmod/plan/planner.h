@@ -3,6 +3,7 @@
 #ifndef PMCMOD_PLANNER_H
 #define PMCMOD_PLANNER_H
 
+#include <pmcmod/codes.h>
 #include <pmcmod/model.h>
 
 /* FIXED_CTR_CTRL has room for 16 counters, and PMC_MAX_REGS for as many general ones. */

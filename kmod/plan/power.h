@@ -54,6 +54,12 @@ static inline bool power_is_bus_event(u64 code)
 	return power_unit(code) >= 6 && power_unit(code) <= 9;
 }
 
+/* On POWER9, the event on PMC4 selects the bank that all bus events come from. */
+static inline u64 power_bank_selector(u64 code)
+{
+	return 4 << 16 | power_bits(code, 15, 0);
+}
+
 struct power_claim pmc_power_claim(const struct pmc_pmu *pmu, u64 code, u64 extra,
 				   enum power_field field);
 /* The event's own code and its alternatives; returns how many. */

@@ -327,6 +327,9 @@ void pmc_power_info(const struct pmc_request *req, struct pmc_event_info *info)
 	info->nr_codes = pmc_power_codes(req, req->events->code, info->codes);
 	for (i = 0; i < info->nr_codes; i++)
 		info->counters |= pmc_power_counters(req, req->events, info->codes[i]);
+	if (kind_of(req->pmu) == P9 && power_is_bus_event(req->events->code) &&
+	    !(info->counters & BIT_ULL(4)))
+		info->partner = power_bank_selector(req->events->code);
 	if (!mmcrc.value)
 		return;
 	info->companions = PMCMOD_COMPANION_MMCRC;

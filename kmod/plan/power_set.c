@@ -77,7 +77,7 @@ static bool fits_earlier_picks(const struct search *s, unsigned int depth, enum 
 	return true;
 }
 
-/* On POWER9, the event on PMC4 selects the bank that all bus events come from. */
+/* POWER9's bus events need one of their bank on PMC4. */
 static bool obeys_pmc4_rule(const struct search *s, unsigned int nr)
 {
 	bool needed = false, vacant = true;

@@ -121,7 +121,7 @@ static const char *bits_text(u64 bits, char buf[PHRASE_LEN])
 	return buf;
 }
 
-static const char *companions_text(const struct pmc_pmu *pmu, u64 companions, char buf[PHRASE_LEN])
+static const char *companions_text(u64 companions, char buf[PHRASE_LEN])
 {
 	char name[PMC_NAME_LEN];
 	unsigned int i;
@@ -131,7 +131,7 @@ static const char *companions_text(const struct pmc_pmu *pmu, u64 companions, ch
 	pmc_for_each_bit(i, companions) {
 		if (len < PHRASE_LEN)
 			len += snprintf(buf + len, PHRASE_LEN - len, "%s%s", len ? ", " : "",
-					pmc_reg_name(pmu, PMC_REG_COMPANION + i, name));
+					pmc_reg_name(PMC_REG_COMPANION + i, name));
 	}
 	return buf;
 }
@@ -140,7 +140,7 @@ static const char *modifier_name(const struct pmc_pmu *pmu, u64 bits)
 {
 	if (pmu->vendor == PMCMOD_VENDOR_AMD)
 		return bits & AMD_HOST_ONLY ? "HostOnly" : "GuestOnly";
-	if (bits & INTEL_ANY)
+	if (bits & INTEL_ANY_THREAD)
 		return "AnyThread";
 	if (bits & INTEL_UMASK2)
 		return "the second unit mask";
@@ -190,7 +190,7 @@ static void say_companion(const struct pmc_pmu *pmu, const struct pmc_event *eve
 	struct pmc_event_info info;
 
 	pmc_event_info(pmu, event, 0, &info);
-	pmc_reg_name(pmu, info.companion, name);
+	pmc_reg_name(info.companion, name);
 	switch (refusal->cause) {
 	case CAUSE_INCOMPLETE:
 		say(text, "it is incomplete: a value in %s decides what it counts", name);
@@ -204,7 +204,7 @@ static void say_companion(const struct pmc_pmu *pmu, const struct pmc_event *eve
 		break;
 	case CAUSE_COMPANION_HIDDEN:
 		say(text, "it needs a companion register (%s), which %s does not expose",
-		    companions_text(pmu, refusal->bits, phrase),
+		    companions_text(refusal->bits, phrase),
 		    pmc_is_guest(pmu) ? pmc_env_title(pmu->env) : "this machine");
 		advise(text, "Count it on bare metal, or use an event without a companion value%s.",
 		       info.companion == PMC_REG_FRONTEND ? ""
@@ -242,14 +242,14 @@ static void say_conflict(const struct pmc_pmu *pmu, const struct pmc_event *even
 		break;
 	case CAUSE_COMPANION_FULL:
 		say(text, "%u different values compete for %u register%s (%s)", nr, room,
-		    room > 1 ? "s" : "", companions_text(pmu, refusal->bits, phrase));
+		    room > 1 ? "s" : "", companions_text(refusal->bits, phrase));
 		break;
 	default:
 		say(text,
 		    "POWER9 counts an L2 or L3 event only while PMC4 counts one of the same bank");
 		advise(text,
 		       "Add that bank's event for PMC4 to the set, such as 0x%llx, and keep other events off PMC4.",
-		       0x40000 | (event->code & 0xffff));
+		       power_bank_selector(event->code));
 	}
 }
 

@@ -2,9 +2,8 @@
 /* One x86 event by itself: whether it is allowed, and on which counters. */
 #include "x86.h"
 
-#define COMMON_BITS  (X86_SELECTOR | X86_EDGE | X86_INVERT | X86_CMASK)
-#define CONTROL_BITS (X86_USER | X86_KERNEL | X86_INTERRUPT | X86_ENABLE)
-#define TSX_BITS     (INTEL_IN_TX | INTEL_IN_TXCP)
+#define COMMON_BITS (X86_SELECTOR | X86_EDGE | X86_INVERT | X86_CMASK)
+#define TSX_BITS    (INTEL_IN_TX | INTEL_IN_TX_CP)
 
 /* What each fixed counter counts, as a code for a general one */
 static const u16 fixed_codes[] = { 0x00c0, 0x003c, 0x013c, 0x01a4, 0x0073, 0x019c, 0x02c2 };
@@ -57,7 +56,7 @@ static u64 fixed_counter_for(const struct pmc_request *req, u64 code)
 {
 	unsigned int i;
 
-	if (!is_intel(req) || code & ~(X86_SELECTOR | INTEL_ANY))
+	if (!is_intel(req) || code & ~(X86_SELECTOR | INTEL_ANY_THREAD))
 		return 0;
 	if (is_pseudo(req, code))
 		return pseudo_index(code) < 16 ? PMC_FIXED(pseudo_index(code)) : 0;
@@ -92,7 +91,7 @@ static u64 general_counters_for(const struct pmc_request *req, const struct pmc_
 	rule = pmc_companion_rule(core_of(req), code, &slot);
 	if (rule && rule->by_counter)
 		counters &= pmc_x86_slots(req->pmu, rule, event->extra);
-	return code & INTEL_IN_TXCP ? counters & BIT(2) : counters;
+	return code & INTEL_IN_TX_CP ? counters & BIT(2) : counters;
 }
 
 static bool is_absent(const struct pmc_request *req, u64 code)
@@ -150,7 +149,7 @@ static u64 optional_bits(const struct pmc_request *req, u32 features)
 	if (!is_intel(req))
 		return AMD_EVENT_HIGH |
 		       (features & PMCMOD_FEATURE_HOST_GUEST ? AMD_GUEST_ONLY | AMD_HOST_ONLY : 0);
-	return (features & PMCMOD_FEATURE_ANY_THREAD ? INTEL_ANY : 0) |
+	return (features & PMCMOD_FEATURE_ANY_THREAD ? INTEL_ANY_THREAD : 0) |
 	       (features & PMCMOD_FEATURE_TSX ? TSX_BITS : 0) |
 	       (features & PMCMOD_FEATURE_EQ ? INTEL_EQ : 0) |
 	       (features & PMCMOD_FEATURE_UMASK2 ? INTEL_UMASK2 : 0);
@@ -159,13 +158,13 @@ static u64 optional_bits(const struct pmc_request *req, u32 features)
 static bool check_bits(const struct pmc_request *req, unsigned int index)
 {
 	const u64 code = req->events[index].code, optional = optional_bits(req, ~0U);
-	const u64 host = code & (is_intel(req) ? INTEL_ANY : AMD_GUEST_ONLY | AMD_HOST_ONLY);
+	const u64 host = code & (is_intel(req) ? INTEL_ANY_THREAD : AMD_GUEST_ONLY | AMD_HOST_ONLY);
 	const u64 missing = code & optional & ~optional_bits(req, req->pmu->features);
 	const u64 reserved = code & ~(COMMON_BITS | optional);
 
-	if (code & CONTROL_BITS)
+	if (code & X86_CONTROL)
 		return pmc_refuse(req, index, PMCMOD_REASON_INVALID, CAUSE_CONTROL_BITS,
-				  code & CONTROL_BITS);
+				  code & X86_CONTROL);
 	if (is_intel(req) && code & INTEL_PIN)
 		return pmc_refuse(req, index, PMCMOD_REASON_INVALID, CAUSE_PIN_CONTROL, INTEL_PIN);
 	if (reserved)
@@ -177,9 +176,9 @@ static bool check_bits(const struct pmc_request *req, unsigned int index)
 				  pmc_is_guest(req->pmu) ? PMCMOD_REASON_NOT_EXPOSED
 							 : PMCMOD_REASON_INVALID,
 				  CAUSE_FEATURE, missing);
-	if (is_intel(req) && code & TSX_BITS && code & INTEL_ANY)
+	if (is_intel(req) && code & TSX_BITS && code & INTEL_ANY_THREAD)
 		return pmc_refuse(req, index, PMCMOD_REASON_INVALID, CAUSE_TSX_ANY_THREAD,
-				  code & (TSX_BITS | INTEL_ANY));
+				  code & (TSX_BITS | INTEL_ANY_THREAD));
 	return true;
 }
 
@@ -243,7 +242,6 @@ void pmc_x86_info(const struct pmc_request *req, struct pmc_event_info *info)
 	unsigned int own, slot;
 
 	info->counters = usable_counters(req, 0);
-	info->precise = is_precise(req, event->code);
 	rule = pmc_companion_rule(core_of(req), event->code, &own);
 	if (!rule)
 		return;

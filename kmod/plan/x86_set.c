@@ -198,7 +198,7 @@ static u16 warnings_for(const struct pmc_request *req, u64 code)
 	    (code & 0xfc) == 0xd0)
 		warnings |= PMC_WARN_SIBLING_LEAK;
 	/* Per CPU that is what was asked for. Per task it takes in the work of strangers. */
-	if (code & INTEL_ANY && req->flags & PMC_PLAN_PER_TASK)
+	if (code & INTEL_ANY_THREAD && req->flags & PMC_PLAN_PER_TASK)
 		warnings |= PMC_WARN_ANY_THREAD;
 	return warnings;
 }
@@ -216,7 +216,8 @@ static void add_selects(const struct pmc_request *req, struct pmc_plan *plan)
 		slot->warnings = warnings_for(req, slot->code);
 		if (slot->counter >= PMCMOD_FIXED_BASE) {
 			const unsigned int shift = 4 * (slot->counter - PMCMOD_FIXED_BASE);
-			const u64 field = kernel | user << 1 | (slot->code & INTEL_ANY ? 4 : 0);
+			const u64 field =
+				kernel | user << 1 | (slot->code & INTEL_ANY_THREAD ? 4 : 0);
 
 			fixed_value |= field << shift;
 			fixed_mask |= 0xfULL << shift;

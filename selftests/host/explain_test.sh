@@ -35,6 +35,17 @@ is "load latency is shown but not available" "0x1cd 0x20 false unsupported" \
 is "a guest may not use AnyThread" "false hypervisor-only" \
 	"$(event '.available, .reason' bdx --env kvm 0x203f24)"
 
+is "a POWER9 L2 event is available with a partner, as list says" "true 0x46080 true 0x46080" \
+	"$(event '.available, .partner' power9 PM_L2_LD_MISS) $(query \
+		'.events[] | select(.name == "PM_L2_LD_MISS") | .available, .partner' list --model power9)"
+is "its registers are those of the pair" \
+	"$(query .registers.MMCR1 plan --model power9 PM_L2_LD_MISS r46080)" \
+	"$(event .registers.MMCR1 power9 PM_L2_LD_MISS)"
+is "the partner needs none" "true null" "$(event '.available, .partner' power9 r46080)"
+is "a plan's sets have one shape, hybrid or not" "cpu 0x43003c cpu_core 0x43003c cpu_atom 0x43003c 0 1" \
+	"$(query '.sets[] | .pmu, .registers.PERFEVTSEL0' plan --model bdx r3c) $(query \
+		'(.sets[] | .pmu, .registers.PERFEVTSEL0), .events[].set' plan --model adl r3c)"
+
 is "the drawing has the bits of each field" "00000001 1 0 0 0 00000001 00001110" \
 	"$(pmcctl explain --model bdx 0x180010e | grep -E '^  \| [01]{8}' | tr -d '|' | xargs)"
 is "a label cannot reach the terminal's controls" 0 \

@@ -35,7 +35,7 @@ static bool libpfm_encode(const char *pmu, const char *name, struct pmc_event *e
 		*dot = separator;
 	if (pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg) != PFM_SUCCESS)
 		return false;
-	event->code = codes[0] & ~(X86_USR | X86_OS | X86_INT | X86_EN);
+	event->code = codes[0] & ~X86_CONTROL;
 	event->extra = arg.count > 1 ? codes[1] : 0;
 	return true;
 }

@@ -42,7 +42,8 @@ bool oracle_is_available(void)
 	struct pmcctl_error error;
 	struct target target;
 
-	return can_see_registers() && !client_find_target(&target, &error) &&
+	return can_see_registers() &&
+	       !client_find_target(&(struct target_choice){}, &target, &error) &&
 	       perf_type(&target.pmus[0]) >= 0;
 }
 

@@ -41,7 +41,7 @@ static void view_general(const struct oracle *oracle, struct sighting *seen)
 	pmc_event_info(&oracle->pmu->hw, &event, 0, &info);
 	if (!info.companion)
 		return;
-	seen->extra = reg_get(oracle->cpu, pmc_reg_name(&oracle->pmu->hw, info.companion, name));
+	seen->extra = reg_get(oracle->cpu, pmc_reg_name(info.companion, name));
 	for (unsigned int i = 0; i < info.nr_codes; i++) {
 		if (info.codes[i] < seen->code)
 			seen->code = info.codes[i];

@@ -313,7 +313,7 @@ CASE(region, a_probes_findings_reach_the_status)
 	struct target target;
 	uint64_t values[2];
 
-	ASSERT_EQ(0, client_find_target(&target, &error));
+	ASSERT_EQ(0, client_find_target(&(struct target_choice){}, &target, &error));
 	findings.pmus[0].core_id = target.pmus[0].hw.core_id;
 	findings.pmus[0].levels = PMCMOD_EVENT_NO_KERNEL;
 	ASSERT_EQ(0, findings_save(&findings, &error));

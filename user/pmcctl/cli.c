@@ -91,16 +91,23 @@ int cli_parse(struct cli *cli, const struct argp *argp, int argc, char **argv, v
 	return cli_fail(cli);
 }
 
-error_t cli_usage(const struct argp_state *state, const char *fmt, ...)
+error_t cli_usage(const char *fmt, ...)
 {
 	va_list args;
 
-	(void)state;
 	va_start(args, fmt);
 	vsnprintf(parsing->err.message, sizeof(parsing->err.message), fmt, args);
 	va_end(args);
 	parsing->err.reason = PMCMOD_REASON_USAGE;
 	return EINVAL;
+}
+
+error_t cli_number(const char *option, const char *arg, u64 least, u64 most, u64 *value)
+{
+	if (text_to_u64(arg, 10, value) && *value >= least && *value <= most)
+		return 0;
+	return cli_usage("%s takes a whole number from %llu to %llu, not '%s'", option, least, most,
+			 arg);
 }
 
 void cli_print_text(FILE *out, int width, const char *text)
@@ -131,6 +138,21 @@ json_t *json_text(const char *text)
 json_t *json_hex(u64 value)
 {
 	return json_sprintf("0x%llx", value);
+}
+
+json_t *json_refusal(const struct pmcctl_error *err)
+{
+	return json_pack("{s:s, s:o, s:o}", "reason", pmc_reason_name(err->reason), "message",
+			 json_text(err->message), "hint", json_text(err->hint));
+}
+
+void json_add_verdict(json_t *object, const struct pmcctl_error *refusal, u64 partner)
+{
+	json_object_set_new(object, "available", json_boolean(!refusal->reason));
+	if (refusal->reason)
+		json_object_update_new(object, json_refusal(refusal));
+	if (partner)
+		json_object_set_new(object, "partner", json_hex(partner));
 }
 
 static void print_line(const char *prefix, const char *text)
@@ -171,9 +193,10 @@ int cli_fail(struct cli *cli)
 	const struct pmcctl_error *err = &cli->err;
 
 	if (cli->json) {
-		cli_emit(cli, json_pack("{s:b, s:s, s:o, s:o}", "ok", 0, "reason",
-					pmc_reason_name(err->reason), "message",
-					json_text(err->message), "hint", json_text(err->hint)));
+		json_t *refusal = json_refusal(err);
+
+		json_object_set_new(refusal, "ok", json_false());
+		cli_emit(cli, refusal);
 	} else {
 		cli_warn(cli);
 		fprintf(stderr, "pmcctl: %s: ", pmc_reason_name(err->reason));

@@ -28,10 +28,12 @@ struct cli {
 /*
  * Parses a subcommand's arguments, adding --json and --help. Returns 0, or the
  * exit status of a usage error that it has reported. Parsers report theirs with
- * "return cli_usage(state, ...)".
+ * "return cli_usage(...)".
  */
 int cli_parse(struct cli *cli, const struct argp *argp, int argc, char **argv, void *input);
-error_t cli_usage(const struct argp_state *state, const char *fmt, ...) __printf(2, 3);
+error_t cli_usage(const char *fmt, ...) __printf(1, 2);
+/* An option's whole number, or a usage error. */
+error_t cli_number(const char *option, const char *arg, u64 least, u64 most, u64 *value);
 /* For a refusal that comes before --json could be parsed. */
 bool cli_wants_json(int argc, char **argv);
 
@@ -46,5 +48,10 @@ void cli_emit(struct cli *cli, json_t *result);
 void cli_print_text(FILE *out, int width, const char *text);
 json_t *json_text(const char *text);
 json_t *json_hex(u64 value);
+
+/* "reason", "message" and "hint" */
+json_t *json_refusal(const struct pmcctl_error *err);
+/* Adds "available", then @refusal if it has a reason, and "partner" if there is one. */
+void json_add_verdict(json_t *object, const struct pmcctl_error *refusal, u64 partner);
 
 #endif /* PMCCTL_CLI_H */

@@ -37,7 +37,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		options->paths[options->nr_paths++] = arg;
 		return 0;
 	case ARGP_KEY_END:
-		return options->nr_paths < 2 ? cli_usage(state, "give two or more reports") : 0;
+		return options->nr_paths < 2 ? cli_usage("give two or more reports") : 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}

@@ -14,9 +14,9 @@ static error_t parse_id(int key, char *arg, struct argp_state *state)
 	if (key != ARGP_KEY_ARG)
 		return ARGP_ERR_UNKNOWN;
 	if (*id)
-		return cli_usage(state, "give one session, not also '%s'", arg);
+		return cli_usage("give one session, not also '%s'", arg);
 	if (!text_to_u64(arg, 10, id) || !*id)
-		return cli_usage(state, "'%s' is not a session's number", arg);
+		return cli_usage("'%s' is not a session's number", arg);
 	return 0;
 }
 
@@ -58,7 +58,7 @@ struct client *cli_connect_to_count(struct cli *cli)
 {
 	struct client *client = cli_connect(cli);
 
-	if (!client || !require_pmu(&client->target, &cli->err))
+	if (!client || !target_require_pmu(&client->target, &cli->err))
 		return client;
 	client_close(client);
 	return NULL;

@@ -12,7 +12,7 @@ enum {
 };
 
 struct import_options {
-	struct target_options target;
+	struct target_choice target;
 	const char *dir;
 	const char *core_type;
 	const char **paths;
@@ -29,7 +29,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case OPT_CATALOG:
 		options->dir = arg;
-		return *arg ? 0 : cli_usage(state, "--catalog needs a folder");
+		return *arg ? 0 : cli_usage("--catalog needs a folder");
 	case OPT_CORE_TYPE:
 		options->core_type = arg;
 		return 0;
@@ -37,7 +37,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		options->paths[options->nr_paths++] = arg;
 		return 0;
 	case ARGP_KEY_END:
-		return options->nr_paths ? 0 : cli_usage(state, "no file or folder given");
+		return options->nr_paths ? 0 : cli_usage("no file or folder given");
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
@@ -148,7 +148,7 @@ static int import_paths(struct cli *cli, const struct import_options *options)
 	int ret;
 
 	/* A mapfile names its own CPUs, so this machine's need not be known. */
-	if (!target_options_apply(cli, &options->target, &target))
+	if (!client_find_target(&options->target, &target, &cli->err))
 		import.target = &target;
 	else if (options->target.model)
 		return cli_fail(cli);

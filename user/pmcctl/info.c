@@ -27,7 +27,7 @@ static const struct argp info_argp = {
 	.children = (const struct argp_child[]){ { .argp = &target_argp }, {} },
 };
 
-static json_t *json_companions(const struct pmc_pmu *hw, u32 companions)
+static json_t *json_companions(u32 companions)
 {
 	json_t *names = json_array();
 	char name[PMC_NAME_LEN];
@@ -35,7 +35,7 @@ static json_t *json_companions(const struct pmc_pmu *hw, u32 companions)
 
 	pmc_for_each_bit(bit, companions)
 		json_array_append_new(names,
-				      json_string(pmc_reg_name(hw, PMC_REG_COMPANION + bit, name)));
+				      json_string(pmc_reg_name(PMC_REG_COMPANION + bit, name)));
 	return names;
 }
 
@@ -51,16 +51,13 @@ static json_t *json_pmu(const struct target_pmu *pmu)
 	return json_pack("{s:s, s:s, s:s, s:s, s:i, s:o, s:i, s:o, s:o}", "pmu", pmu->name, "model",
 			 pmu->model, "title", pmu->title, "id", pmu->id, "version", hw->version,
 			 "counters", counters, "width", hw->width, "companions",
-			 json_companions(hw, hw->companions), "withheld",
-			 json_companions(hw, pmc_model_companions(hw) & ~hw->companions));
+			 json_companions(hw->companions), "withheld",
+			 json_companions(pmc_model_companions(hw) & ~hw->companions));
 }
 
 static void add_obstacle(json_t *obstacles, const struct pmcctl_error *err)
 {
-	json_array_append_new(obstacles,
-			      json_pack("{s:s, s:o, s:o}", "reason", pmc_reason_name(err->reason),
-					"message", json_text(err->message), "hint",
-					json_text(err->hint)));
+	json_array_append_new(obstacles, json_refusal(err));
 }
 
 static void add_sessions(struct client *client, json_t *obstacles)
@@ -195,7 +192,7 @@ static json_t *json_target(const struct target *target)
 		json_array_append_new(pmus, json_pmu(&target->pmus[i]));
 		features |= target->pmus[i].hw.features;
 	}
-	if (require_pmu(target, &err))
+	if (target_require_pmu(target, &err))
 		add_obstacle(obstacles, &err);
 	return json_pack("{s:s, s:s, s:s, s:b, s:b, s:o, s:o}", "version", PMCMOD_VERSION, "model",
 			 target->pmus[0].model, "env", pmc_env_name(target->pmus[0].hw.env),
@@ -205,14 +202,14 @@ static json_t *json_target(const struct target *target)
 
 int cmd_info(struct cli *cli, int argc, char **argv)
 {
-	struct target_options options = {};
+	struct target_choice options = {};
 	struct target target;
 	json_t *info;
 	int status = cli_parse(cli, &info_argp, argc, argv, &options);
 
 	if (status)
 		return status;
-	if (target_options_apply(cli, &options, &target))
+	if (client_find_target(&options, &target, &cli->err))
 		return cli_fail(cli);
 
 	info = json_target(&target);

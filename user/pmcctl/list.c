@@ -4,20 +4,18 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "event/verdict.h"
 #include "metric/list.h"
 #include "options.h"
 
 #define NAME_WIDTH 48
-
-#define POWER_EVENT_BITS 0xffff
-#define POWER_ON_PMC4	 0x40000
 
 enum {
 	OPT_CATALOG = OPT_LONG
 };
 
 struct list_options {
-	struct target_options target;
+	struct target_choice target;
 	const char *catalog_dir;
 	const char *pattern;
 };
@@ -29,13 +27,6 @@ struct listing {
 	json_t *events; /* NULL in text mode */
 	json_t *metrics;
 	size_t nr;
-};
-
-/* Why an event cannot be counted here, or not by itself */
-struct denial {
-	enum pmcmod_reason reason;
-	struct pmc_text text;
-	u64 partner; /* a code that it needs in its set */
 };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -51,7 +42,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_ARG:
 		if (options->pattern)
-			return cli_usage(state, "one pattern at most; quote it if it has spaces");
+			return cli_usage("one pattern at most; quote it if it has spaces");
 		options->pattern = arg;
 		return 0;
 	default:
@@ -83,59 +74,36 @@ static bool matches(const char *pattern, const char *name, const char *descripti
 	return strcasestr(name, pattern) || strcasestr(description, pattern);
 }
 
-static void find_denial(const struct pmc_pmu *pmu, const struct catalog_entry *entry,
-			struct denial *denial)
-{
-	const struct pmc_event event = { entry->code, entry->extra, entry->counters, 0 };
-	struct pmc_refusal refusal;
-	struct pmc_plan plan;
-
-	*denial = (struct denial){};
-	if (entry->flags & CATALOG_PRECISE) {
-		denial->reason = PMCMOD_REASON_UNSUPPORTED;
-		denial->text = (struct pmc_text){ "it works only with precise sampling",
-						  "Sample it with 'perf mem'." };
-	} else if (!pmc_plan(pmu, &event, 1, PMC_PLAN_PARTIAL, &plan, &refusal)) {
-		denial->reason = refusal.reason;
-		pmc_refusal_text(pmu, &event, &refusal, &denial->text);
-	} else if (!pmc_plan(pmu, &event, 1, 0, &plan, NULL)) {
-		/* Only POWER9's L2 and L3 events need company: the same selector on PMC4. */
-		denial->partner = POWER_ON_PMC4 | (entry->code & POWER_EVENT_BITS);
-	}
-}
-
 static json_t *event_json(const struct target_pmu *pmu, const struct catalog_entry *entry,
-			  const char *description, const struct denial *denial)
+			  const char *description, const struct verdict *verdict)
 {
-	json_t *event = json_pack("{s:s, s:s, s:o, s:o*, s:o, s:b, s:b, s:b}", "name", entry->name,
+	json_t *event = json_pack("{s:s, s:s, s:o, s:o*, s:o, s:b, s:b}", "name", entry->name,
 				  "pmu", pmu->name, "code", json_hex(entry->code), "extra",
 				  entry->extra ? json_hex(entry->extra) : NULL, "description",
 				  json_text(description), "generic", entry->flags & CATALOG_GENERIC,
-				  "deprecated", entry->flags & CATALOG_DEPRECATED, "available",
-				  !denial->reason);
+				  "deprecated", entry->flags & CATALOG_DEPRECATED);
 
-	if (denial->reason)
-		json_object_update_new(event,
-				       json_pack("{s:s, s:s, s:s}", "reason",
-						 pmc_reason_name(denial->reason), "message",
-						 denial->text.message, "hint", denial->text.hint));
-	if (denial->partner)
-		json_object_set_new(event, "partner", json_hex(denial->partner));
+	json_add_verdict(event, &verdict->refusal, verdict->partner);
 	return event;
 }
 
+static void print_refusal(FILE *out, const struct pmcctl_error *refusal)
+{
+	if (refusal->reason)
+		fprintf(out, "  [%s: %s]", pmc_reason_name(refusal->reason), refusal->message);
+}
+
 static void print_event(FILE *out, const struct catalog_entry *entry, const char *description,
-			const struct denial *denial)
+			const struct verdict *verdict)
 {
 	fprintf(out, "  %-*s 0x%llx", NAME_WIDTH, entry->name, entry->code);
 	if (entry->extra)
 		fprintf(out, " with 0x%llx", entry->extra);
 	if (entry->flags & CATALOG_DEPRECATED)
 		fputs("  [deprecated]", out);
-	if (denial->reason)
-		fprintf(out, "  [%s: %s]", pmc_reason_name(denial->reason), denial->text.message);
-	if (denial->partner)
-		fprintf(out, "  [counts beside its bank's PMC4 event, r%llx]", denial->partner);
+	print_refusal(out, &verdict->refusal);
+	if (verdict->partner)
+		fprintf(out, "  [counts beside its bank's PMC4 event, r%llx]", verdict->partner);
 	if (*description) {
 		fputs("\n      ", out);
 		cli_print_text(out, 0, description);
@@ -155,21 +123,22 @@ static void list_kind(struct listing *listing, const struct target_pmu *pmu,
 	for (size_t i = 0; i < catalog->nr_entries; i++) {
 		const struct catalog_entry *entry = &catalog->entries[i];
 		const char *description = catalog_describe(catalog, entry);
-		struct denial denial;
+		const struct pmc_event hw = { entry->code, entry->extra, entry->counters, 0 };
+		struct verdict verdict;
 
 		if ((entry->flags & CATALOG_GENERIC) != generic ||
 		    (entry != alias && !matches(pattern, entry->name, description)))
 			continue;
-		find_denial(&pmu->hw, entry, &denial);
+		verdict_reach(&verdict, &pmu->hw, &hw, entry->flags);
 		if (listing->events) {
 			json_array_append_new(listing->events,
-					      event_json(pmu, entry, description, &denial));
+					      event_json(pmu, entry, description, &verdict));
 		} else {
 			if (listing->nr == before)
 				fprintf(out, "%s%s events of %s (%s, %s):\n", before ? "\n" : "",
 					generic ? "Generic" : "Vendor", pmu->title, pmu->name,
 					pmc_env_title(pmu->hw.env));
-			print_event(out, entry, description, &denial);
+			print_event(out, entry, description, &verdict);
 		}
 		listing->nr++;
 	}
@@ -209,22 +178,18 @@ static json_t *formulas_json(const struct metric_list *list, const struct metric
 }
 
 static json_t *metric_json(const struct metric *metric, json_t *formulas,
-			   const struct pmcctl_error *denial)
+			   const struct pmcctl_error *refusal)
 {
-	json_t *object = json_pack("{s:s, s:s?, s:s, s:s, s:O, s:b}", "name", metric->name, "group",
+	json_t *object = json_pack("{s:s, s:s?, s:s, s:s, s:O}", "name", metric->name, "group",
 				   metric->group, "unit", metric->unit, "description",
-				   metric->description, "formulas", formulas, "available", !denial);
+				   metric->description, "formulas", formulas);
 
-	if (denial)
-		json_object_update_new(object, json_pack("{s:s, s:o, s:o}", "reason",
-							 pmc_reason_name(denial->reason), "message",
-							 json_text(denial->message), "hint",
-							 json_text(denial->hint)));
+	json_add_verdict(object, refusal, 0);
 	return object;
 }
 
 static void print_metric(FILE *out, const struct metric *metric, json_t *formulas,
-			 const struct pmcctl_error *denial)
+			 const struct pmcctl_error *refusal)
 {
 	const char *pmu;
 	json_t *formula;
@@ -232,8 +197,7 @@ static void print_metric(FILE *out, const struct metric *metric, json_t *formula
 	fprintf(out, "  %-*s %s", NAME_WIDTH, metric->name, metric->unit);
 	if (metric->group)
 		fprintf(out, ", in %s", metric->group);
-	if (denial)
-		fprintf(out, "  [%s: %s]", pmc_reason_name(denial->reason), denial->message);
+	print_refusal(out, refusal);
 	fprintf(out, "\n      %s\n", metric->description);
 	json_object_foreach(formulas, pmu, formula)
 		fprintf(out, "      %s: %s\n", pmu, json_string_value(formula));
@@ -243,18 +207,19 @@ static void list_metric(struct listing *listing, struct metric_list *list,
 			const struct metric *metric, size_t first)
 {
 	json_t *formulas = formulas_json(list, metric);
-	struct pmcctl_error err, *denial;
+	struct pmcctl_error refusal;
 	FILE *out = listing->cli->out;
 
 	if (json_object_size(formulas)) {
-		denial = metric_list_parse(list, metric->name, NULL, &err) ? &err : NULL;
+		if (!metric_list_parse(list, metric->name, NULL, &refusal))
+			refusal.reason = PMCMOD_REASON_NONE;
 		if (!listing->metrics && listing->nr == first)
 			fprintf(out, "%sMetrics, for 'pmcctl stat -M':\n", first ? "\n" : "");
 		if (listing->metrics)
 			json_array_append_new(listing->metrics,
-					      metric_json(metric, formulas, denial));
+					      metric_json(metric, formulas, &refusal));
 		else
-			print_metric(out, metric, formulas, denial);
+			print_metric(out, metric, formulas, &refusal);
 		listing->nr++;
 	}
 	json_decref(formulas);
@@ -289,7 +254,7 @@ int cmd_list(struct cli *cli, int argc, char **argv)
 
 	if (status)
 		return status;
-	if (target_options_apply(cli, &options.target, &listing.target))
+	if (client_find_target(&options.target, &listing.target, &cli->err))
 		return cli_fail(cli);
 	listing.events = cli->json ? json_array() : NULL;
 	listing.metrics = cli->json ? json_array() : NULL;

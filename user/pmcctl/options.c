@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "client/client.h"
 #include "options.h"
 #include "parse/parse.h"
 
@@ -18,7 +17,7 @@ enum {
 
 static error_t parse_target(int key, char *arg, struct argp_state *state)
 {
-	struct target_options *options = state->input;
+	struct target_choice *options = state->input;
 	struct pmcctl_error err;
 
 	switch (key) {
@@ -28,13 +27,13 @@ static error_t parse_target(int key, char *arg, struct argp_state *state)
 	case OPT_ENV:
 		options->has_env = true;
 		if (target_parse_env(arg, &options->env, &err))
-			return cli_usage(state, "%s", err.message);
+			return cli_usage("%s", err.message);
 		return 0;
 	case OPT_SMT:
 		options->has_smt = true;
 		options->smt = !strcasecmp(arg, "on");
 		if (!options->smt && strcasecmp(arg, "off") != 0)
-			return cli_usage(state, "--smt takes on or off, not '%s'", arg);
+			return cli_usage("--smt takes on or off, not '%s'", arg);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -55,21 +54,6 @@ const struct argp target_argp = {
 		},
 	.parser = parse_target,
 };
-
-int target_options_apply(struct cli *cli, const struct target_options *options,
-			 struct target *target)
-{
-	if (options->model)
-		return target_from_model(target, options->model, options->env,
-					 options->smt || !options->has_smt, &cli->err);
-	if (client_find_target(target, &cli->err))
-		return -1;
-	if (options->has_smt)
-		target_set_smt(target, options->smt);
-	if (options->has_env)
-		target_set_env(target, options->env);
-	return 0;
-}
 
 error_t event_options_add(struct event_options *options, const char *text, bool is_file)
 {
@@ -112,7 +96,7 @@ static error_t parse_event_args(int key, char *arg, struct argp_state *state)
 	if (key == ARGP_KEY_ARG)
 		return event_options_add(options, arg, false);
 	if (key == ARGP_KEY_END && !options->nr_sources)
-		return cli_usage(state, "no event given");
+		return cli_usage("no event given");
 	return parse_event_options(key, arg, state);
 }
 

@@ -4,22 +4,11 @@
 #define PMCCTL_OPTIONS_H
 
 #include "cli.h"
+#include "client/client.h"
 #include "event/events.h"
 
-/* --model, --env and --smt. All zeros means this machine. */
-struct target_options {
-	const char *model;
-	enum pmcmod_env env;
-	bool has_env;
-	bool smt;
-	bool has_smt;
-};
-
+/* --model, --env and --smt. Its input is a struct target_choice. */
 extern const struct argp target_argp;
-
-/* For this machine it asks the module if it can, and the CPU otherwise. */
-int target_options_apply(struct cli *cli, const struct target_options *options,
-			 struct target *target);
 
 struct event_source {
 	const char *text;

@@ -7,7 +7,7 @@
 #include "pack/pack.h"
 
 struct plan_options {
-	struct target_options target;
+	struct target_choice target;
 	struct event_options events;
 	u32 flags;
 };
@@ -56,35 +56,34 @@ static const struct pmc_reg *shown_reg(const struct pmc_plan *plan, unsigned int
 	return index < plan->nr_regs ? &plan->regs[index] : NULL;
 }
 
-static json_t *registers_json(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
+static json_t *registers_json(const struct pmc_plan *plan)
 {
 	json_t *registers = json_object();
 	const struct pmc_reg *reg;
 	char name[PMC_NAME_LEN];
 
 	for (unsigned int i = 0; (reg = shown_reg(plan, i)); i++)
-		json_object_set_new(registers, pmc_reg_name(pmu, reg->id, name),
-				    json_hex(reg->value));
+		json_object_set_new(registers, pmc_reg_name(reg->id, name), json_hex(reg->value));
 	return registers;
 }
 
 static json_t *event_json(const struct target *target, const struct event *event,
-			  const struct pmc_slot *slot)
+			  const struct pmc_slot *slot, int set)
 {
 	const struct target_pmu *pmu = &target->pmus[event->pmu];
 	char counter[PMC_NAME_LEN], perf[EVENT_SPELLING_LEN];
 
-	return json_pack("{s:o, s:o, s:s*, s:o, s:o*, s:s, s:s?}", "input", json_text(event->input),
-			 "name", json_text(event->name), "pmu",
-			 target->nr_pmus > 1 ? pmu->name : NULL, "code", json_hex(slot->code),
-			 "extra", event->hw.extra ? json_hex(event->hw.extra) : NULL, "counter",
+	return json_pack("{s:o, s:o, s:s, s:i, s:o, s:o*, s:s, s:s?}", "input",
+			 json_text(event->input), "name", json_text(event->name), "pmu", pmu->name,
+			 "set", set, "code", json_hex(slot->code), "extra",
+			 event->hw.extra ? json_hex(event->hw.extra) : NULL, "counter",
 			 pmc_counter_name(slot->counter, counter), "perf",
 			 event_perf_spelling(pmu, &event->hw, perf));
 }
 
 static json_t *plan_json(const struct event_list *list, const struct packing *packing)
 {
-	json_t *events = json_array(), *registers = json_object();
+	json_t *events = json_array(), *sets = json_array(), *registers = json_object();
 	const struct target *target = list->target;
 
 	for (size_t i = 0; i < list->nr; i++)
@@ -92,18 +91,21 @@ static json_t *plan_json(const struct event_list *list, const struct packing *pa
 	for (const struct event_set *set = packing->sets; set < packing->sets + packing->nr;
 	     set++) {
 		const struct target_pmu *pmu = &target->pmus[set->pmu];
-		json_t *own = registers_json(&pmu->hw, &set->plan);
+		json_t *own = registers_json(&set->plan);
 
 		for (unsigned int i = 0; i < set->nr; i++)
 			json_array_set_new(events, set->members[i],
 					   event_json(target, &list->events[set->members[i]],
-						      &set->plan.slots[i]));
+						      &set->plan.slots[i],
+						      (int)(set - packing->sets)));
+		json_array_append_new(sets,
+				      json_pack("{s:s, s:O}", "pmu", pmu->name, "registers", own));
 		if (target->nr_pmus > 1)
 			json_object_set_new(registers, pmu->name, own);
 		else
 			json_object_update_new(registers, own);
 	}
-	return json_pack("{s:o, s:o}", "events", events, "registers", registers);
+	return json_pack("{s:o, s:o, s:o}", "events", events, "sets", sets, "registers", registers);
 }
 
 static void print_event(FILE *out, const struct event *event, const struct pmc_slot *slot)
@@ -136,8 +138,7 @@ static void print_set(FILE *out, const struct event_list *list, const struct eve
 		print_event(out, &list->events[set->members[i]], &set->plan.slots[i]);
 	fputs("Registers:\n", out);
 	for (unsigned int i = 0; (reg = shown_reg(&set->plan, i)); i++)
-		fprintf(out, "  %-14s  0x%llx\n", pmc_reg_name(&pmu->hw, reg->id, name),
-			reg->value);
+		fprintf(out, "  %-14s  0x%llx\n", pmc_reg_name(reg->id, name), reg->value);
 }
 
 static int show_plan(struct cli *cli, const struct event_list *list, u32 flags)
@@ -166,7 +167,7 @@ int cmd_plan(struct cli *cli, int argc, char **argv)
 
 	if (ret)
 		return ret;
-	if (target_options_apply(cli, &options.target, &target)) {
+	if (client_find_target(&options.target, &target, &cli->err)) {
 		free(options.events.sources);
 		return cli_fail(cli);
 	}

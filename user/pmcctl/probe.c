@@ -12,7 +12,7 @@
 #include "report/report.h"
 
 struct probe_options {
-	struct target_options target;
+	struct target_choice target;
 	struct compare_style style;
 	const char *output;
 	bool keep_watchdog;
@@ -69,7 +69,7 @@ static json_t *try_machine(struct cli *cli, struct client *client, bool keep_wat
 
 static json_t *make_report(struct cli *cli, const struct probe_options *options)
 {
-	const struct target_options *wanted = &options->target;
+	const struct target_choice *wanted = &options->target;
 	struct client *client;
 	struct target target;
 	json_t *report;
@@ -84,7 +84,7 @@ static json_t *make_report(struct cli *cli, const struct probe_options *options)
 		notes_add(&cli->notes, "nothing was tried: %s. %s", cli->err.message,
 			  cli->err.hint);
 	}
-	if (target_options_apply(cli, wanted, &target))
+	if (client_find_target(wanted, &target, &cli->err))
 		return NULL;
 	return probe_run(NULL, &target, false, &cli->notes, &cli->err);
 }

@@ -25,9 +25,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		return 0;
 	case 'C':
 		program->request.cpus = &program->cpus;
-		return cpulist_parse(&program->cpus, arg, &err)
-			       ? cli_usage(state, "%s", err.message)
-			       : 0;
+		return cpulist_parse(&program->cpus, arg, &err) ? cli_usage("%s", err.message) : 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}

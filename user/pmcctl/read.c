@@ -14,7 +14,7 @@ struct read {
 	struct session session;
 	struct layout layout;
 	struct places places;
-	struct report report;
+	struct results results;
 	char *title;
 	bool clobbered;
 };
@@ -30,11 +30,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		state->child_inputs[1] = &read->output;
 		return 0;
 	case OPT_LONG:
-		return output_choose(&read->output, OUTPUT_PROMETHEUS, state);
+		return output_choose(&read->output, OUTPUT_PROMETHEUS);
 	case ARGP_KEY_END:
 		if (read->output.format == OUTPUT_PROMETHEUS && read->output.interval_ms)
-			return cli_usage(state,
-					 "--prometheus prints totals once, so it takes no -I");
+			return cli_usage("--prometheus prints totals once, so it takes no -I");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -75,7 +74,7 @@ static int prepare(struct read *read, struct client *client, struct pmcctl_error
 	if (layout_get(client, read->session.id, &read->layout, err) ||
 	    places_find(&read->places, &read->session.cpus, read->output.breakdown, err))
 		return -1;
-	read->report = (struct report){
+	read->results = (struct results){
 		.target = &client->target,
 		.places = &read->places,
 		.session = &read->session,
@@ -85,19 +84,19 @@ static int prepare(struct read *read, struct client *client, struct pmcctl_error
 			.label = layout_find(&read->layout, row, -1)->label
 		};
 
-		if (report_add_subject(&read->report, &subject, err))
+		if (results_add_subject(&read->results, &subject, err))
 			return -1;
 	}
-	return report_open(&read->report, err);
+	return results_open(&read->results, err);
 }
 
 static int show(struct cli *cli, struct read *read, const struct reading *reading)
 {
-	report_clear(&read->report);
+	results_clear(&read->results);
 	for (unsigned int row = 0; row < read->layout.nr_rows; row++)
-		report_add_run(&read->report, row, reading, row, 0);
-	read->clobbered |= report_finish(&read->report) & PMCMOD_COUNT_CLOBBERED;
-	return output_report(cli, &read->output, &read->report, read->title, NULL);
+		results_add_run(&read->results, row, reading, row, 0);
+	read->clobbered |= results_finish(&read->results) & PMCMOD_COUNT_CLOBBERED;
+	return output_results(cli, &read->output, &read->results, read->title, NULL);
 }
 
 static int show_interval(struct cli *cli, struct client *client, struct read *read,
@@ -119,13 +118,11 @@ static int watch(struct cli *cli, struct client *client, struct read *read, stru
 	const u64 start = monotonic_ns(), step = read->output.interval_ms * NSEC_PER_MSEC;
 
 	do {
-		const u64 wait = step - (monotonic_ns() - start) % step;
-		struct timespec left = { (time_t)(wait / NSEC_PER_SEC),
-					 (long)(wait % NSEC_PER_SEC) };
+		const struct timespec tick = to_timespec(next_tick(start, step));
 
-		while (nanosleep(&left, &left) && errno == EINTR)
+		while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &tick, NULL) == EINTR)
 			continue;
-		read->report.time_ns = monotonic_ns() - start;
+		read->results.time_ns = monotonic_ns() - start;
 		if (!show_interval(cli, client, read, before))
 			continue;
 		if (cli->err.reason != PMCMOD_REASON_NOT_FOUND)
@@ -160,7 +157,7 @@ int cmd_read(struct cli *cli, int argc, char **argv)
 			   output_settle(cli, &read.output) ?:
 			   cli_with_session(cli, read.id, read_session, &read);
 
-	report_free(&read.report);
+	results_free(&read.results);
 	free(read.places.places);
 	layout_free(&read.layout);
 	free(read.title);

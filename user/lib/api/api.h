@@ -13,9 +13,9 @@ struct pmcctl_report {
 };
 
 /* A public call works on a report of its own, because the caller's may be NULL. */
-void report_begin(struct pmcctl_report *own);
+void api_begin(struct pmcctl_report *own);
 /* Moves @own to @report, and returns @ret. */
-int report_end(struct pmcctl_report *own, struct pmcctl_report *report, int ret);
+int api_end(struct pmcctl_report *own, struct pmcctl_report *report, int ret);
 
 /* Options that are not flags, beside enum pmcctl_flag in one word */
 #define OPTION_CATALOG BIT_ULL(60)

@@ -4,6 +4,7 @@
 
 #include "api.h"
 #include "event/spelling.h"
+#include "event/verdict.h"
 
 #define OPTIONS_OFFLINE (OPTIONS_EVENTS | OPTION_TARGET | PMCCTL_SMT_OFF)
 
@@ -36,20 +37,15 @@ typedef int finish_fn(struct pmcctl_events *events, u64 flags, struct pmcctl_rep
 static int find_target(const struct pmcctl_options *options, struct target *target,
 		       struct pmcctl_error *err)
 {
-	const bool smt = !(options->flags & PMCCTL_SMT_OFF);
-	enum pmcmod_env env = PMCMOD_ENV_METAL;
+	struct target_choice choice = {
+		.model = options->model,
+		.has_env = options->env,
+		.has_smt = options->flags & PMCCTL_SMT_OFF,
+	};
 
-	if (options->env && target_parse_env(options->env, &env, err))
+	if (options->env && target_parse_env(options->env, &choice.env, err))
 		return -1;
-	if (options->model)
-		return target_from_model(target, options->model, env, smt, err);
-	if (client_find_target(target, err))
-		return -1;
-	if (!smt)
-		target_set_smt(target, false);
-	if (options->env)
-		target_set_env(target, env);
-	return 0;
+	return client_find_target(&choice, target, err);
 }
 
 static void view_event(struct event_view *view, const struct event *event,
@@ -93,8 +89,7 @@ static int view_events(struct pmcctl_events *events, struct pmcctl_error *err)
 static int explain_event(struct event_view *view, const struct event *event,
 			 const struct event_list *list, struct pmcctl_report *report)
 {
-	struct pmcctl_error refusal;
-	struct pmc_plan plan;
+	struct verdict verdict;
 
 	view->description = strdup(
 		event->entry ? catalog_describe(list->catalogs[event->pmu], event->entry) : "");
@@ -102,14 +97,16 @@ static int explain_event(struct event_view *view, const struct event *event,
 		return error_nomem(&report->err);
 	view->public.description = view->description;
 
-	event_judge(event, &list->target->pmus[event->pmu].hw, &plan, &report->notes, &refusal);
-	if (!refusal.reason)
+	verdict_reach(&verdict, &list->target->pmus[event->pmu].hw, &event->hw,
+		      event->catalog_flags);
+	verdict_warn(&verdict, event, &report->notes);
+	if (!verdict.refusal.reason)
 		return 0;
-	view->refusal = malloc(sizeof(refusal));
+	view->refusal = malloc(sizeof(*view->refusal));
 	if (!view->refusal)
 		return error_nomem(&report->err);
-	*view->refusal = refusal;
-	view->public.reason = pmc_reason_name(refusal.reason);
+	*view->refusal = verdict.refusal;
+	view->public.reason = pmc_reason_name(verdict.refusal.reason);
 	view->public.message = view->refusal->message;
 	view->public.hint = view->refusal->hint;
 	return 0;
@@ -126,13 +123,12 @@ static int explain(struct pmcctl_events *events, u64 flags, struct pmcctl_report
 	return 0;
 }
 
-static void view_register(struct pmcctl_events *events, const struct pmc_pmu *pmu,
-			  const struct pmc_reg *reg, size_t set)
+static void view_register(struct pmcctl_events *events, const struct pmc_reg *reg, size_t set)
 {
 	struct register_view *view = &events->registers[events->nr_registers++];
 
 	view->public = (struct pmcctl_register){
-		.name = pmc_reg_name(pmu, reg->id, view->name),
+		.name = pmc_reg_name(reg->id, view->name),
 		.value = reg->value,
 		.set = set,
 	};
@@ -140,8 +136,6 @@ static void view_register(struct pmcctl_events *events, const struct pmc_pmu *pm
 
 static void view_set(struct pmcctl_events *events, const struct event_set *set, size_t index)
 {
-	const struct target_pmu *pmu = &events->target.pmus[set->pmu];
-
 	for (unsigned int i = 0; i < set->nr; i++) {
 		struct event_view *view = &events->views[set->members[i]];
 		const struct pmc_slot *slot = &set->plan.slots[i];
@@ -151,9 +145,9 @@ static void view_set(struct pmcctl_events *events, const struct event_set *set, 
 		view->public.set = index;
 	}
 	for (unsigned int i = 0; i < set->plan.nr_regs; i++)
-		view_register(events, &pmu->hw, &set->plan.regs[i], index);
+		view_register(events, &set->plan.regs[i], index);
 	if (set->plan.core.value)
-		view_register(events, &pmu->hw, &set->plan.core, index);
+		view_register(events, &set->plan.core, index);
 }
 
 static int plan(struct pmcctl_events *events, u64 flags, struct pmcctl_report *report)
@@ -193,9 +187,9 @@ static struct pmcctl_events *make_events(const char *text, const struct pmcctl_o
 	struct pmcctl_events *events = calloc(1, sizeof(*events));
 	struct pmcctl_report own;
 
-	report_begin(&own);
-	if (!report_end(&own, report,
-			events ? fill(events, text, options, finish, &own) : error_nomem(&own.err)))
+	api_begin(&own);
+	if (!api_end(&own, report,
+		     events ? fill(events, text, options, finish, &own) : error_nomem(&own.err)))
 		return events;
 	pmcctl_events_free(events);
 	return NULL;

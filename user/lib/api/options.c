@@ -73,7 +73,7 @@ struct client *api_connect(struct pmcctl_error *err)
 {
 	struct client *client = client_open(err);
 
-	if (!client || !require_pmu(&client->target, err))
+	if (!client || !target_require_pmu(&client->target, err))
 		return client;
 	client_close(client);
 	return NULL;

@@ -350,13 +350,13 @@ struct pmcctl_region *pmcctl_region_open(const char *events, const struct pmcctl
 	struct pmcctl_options options;
 	struct pmcctl_report own;
 
-	report_begin(&own);
+	api_begin(&own);
 	if (!options_take(&options, given, OPTIONS_REGION, &own.err)) {
 		process_enter();
 		region = open_region(events, &options, &own);
 		process_leave();
 	}
-	report_end(&own, report, region ? 0 : -1);
+	api_end(&own, report, region ? 0 : -1);
 	return region;
 }
 
@@ -483,15 +483,15 @@ int pmcctl_region_check(struct pmcctl_region *region, struct pmcctl_report *repo
 	struct pmcctl_report own;
 	int ret;
 
-	report_begin(&own);
+	api_begin(&own);
 	if (!is_own(region)) {
 		error_format(&own.err, PMCMOD_REASON_USAGE, "the region is %s",
 			     view_of(region)->owner ? "another thread's" : "the parent process's");
 		error_format_hint(&own.err, "Each thread opens a region of its own.");
-		return report_end(&own, report, -1);
+		return api_end(&own, report, -1);
 	}
 	process_enter();
 	ret = check_region(region, &own);
 	process_leave();
-	return report_end(&own, report, ret);
+	return api_end(&own, report, ret);
 }

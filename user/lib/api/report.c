@@ -58,12 +58,12 @@ const char *pmcctl_report_warning(const struct pmcctl_report *report, size_t ind
 	return report && index < report->notes.nr ? report->notes.lines[index] : NULL;
 }
 
-void report_begin(struct pmcctl_report *own)
+void api_begin(struct pmcctl_report *own)
 {
 	*own = (struct pmcctl_report){};
 }
 
-int report_end(struct pmcctl_report *own, struct pmcctl_report *report, int ret)
+int api_end(struct pmcctl_report *own, struct pmcctl_report *report, int ret)
 {
 	/* A success may have had a first attempt refused. */
 	if (!ret)

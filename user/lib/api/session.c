@@ -125,7 +125,7 @@ static struct pmcctl_session *new_handle(struct pmcctl_report *own)
 {
 	struct pmcctl_session *s = calloc(1, sizeof(*s));
 
-	report_begin(own);
+	api_begin(own);
 	if (!s) {
 		(void)error_nomem(&own->err);
 		return NULL;
@@ -150,8 +150,8 @@ struct pmcctl_session *pmcctl_session_open(const char *events, const struct pmcc
 	struct pmcctl_report own;
 	struct pmcctl_session *s = new_handle(&own);
 
-	return keep_handle(
-		s, report_end(&own, report, s ? open_session(s, events, options, &own) : -1));
+	return keep_handle(s,
+			   api_end(&own, report, s ? open_session(s, events, options, &own) : -1));
 }
 
 struct pmcctl_session *pmcctl_session_attach(uint64_t id, const struct pmcctl_options *options,
@@ -161,7 +161,7 @@ struct pmcctl_session *pmcctl_session_attach(uint64_t id, const struct pmcctl_op
 	struct pmcctl_session *s = new_handle(&own);
 
 	return keep_handle(
-		s, report_end(&own, report, s ? attach_session(s, id, options, &own.err) : -1));
+		s, api_end(&own, report, s ? attach_session(s, id, options, &own.err) : -1));
 }
 
 uint64_t pmcctl_session_id(const struct pmcctl_session *session)
@@ -176,16 +176,16 @@ static int act(struct pmcctl_session *s, action_fn *fn, void *arg, struct pmcctl
 	struct pmcctl_report own;
 	int ret;
 
-	report_begin(&own);
+	api_begin(&own);
 	if (s->pid != getpid()) {
 		error_format(&own.err, PMCMOD_REASON_USAGE, "the handle is the parent process's");
 		error_format_hint(&own.err, "Get another with pmcctl_session_attach().");
-		return report_end(&own, report, -1);
+		return api_end(&own, report, -1);
 	}
 	pthread_mutex_lock(&s->lock);
 	ret = fn(s, arg, &own);
 	pthread_mutex_unlock(&s->lock);
-	return report_end(&own, report, ret);
+	return api_end(&own, report, ret);
 }
 
 static int start(struct pmcctl_session *s, void *unused, struct pmcctl_report *report)

@@ -62,6 +62,16 @@ void error_format_context(struct pmcctl_error *err, const char *fmt, ...)
 	memcpy(err->message, text, sizeof(text));
 }
 
+void error_format_refusal(struct pmcctl_error *err, const struct pmc_pmu *pmu,
+			  const struct pmc_event *events, const struct pmc_refusal *refusal)
+{
+	struct pmc_text text;
+
+	pmc_refusal_text(pmu, events, refusal, &text);
+	error_format(err, refusal->reason, "%s", text.message);
+	error_format_hint(err, "%s", text.hint);
+}
+
 void notes_add(struct notes *notes, const char *fmt, ...)
 {
 	char text[PMCCTL_TEXT_LEN];

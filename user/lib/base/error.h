@@ -28,6 +28,10 @@ void error_format_hint(struct pmcctl_error *err, const char *fmt, ...) __printf(
 /* Puts "CONTEXT: " before the message. */
 void error_format_context(struct pmcctl_error *err, const char *fmt, ...) __printf(2, 3);
 
+/* The planner's @refusal of @events, in words. */
+void error_format_refusal(struct pmcctl_error *err, const struct pmc_pmu *pmu,
+			  const struct pmc_event *events, const struct pmc_refusal *refusal);
+
 /* Macros, so that compilers and analysers see the -1 in "return error_set(...)". */
 static inline int error_result(void)
 {

@@ -298,7 +298,7 @@ void client_close(struct client *client)
 }
 
 /* Only the module can try a register, and so see through a hypervisor that hides. */
-int client_find_target(struct target *target, struct pmcctl_error *err)
+static int find_host(struct target *target, struct pmcctl_error *err)
 {
 	struct pmcctl_error ignored;
 	struct client *client = client_module_loaded() ? client_open(&ignored) : NULL;
@@ -308,6 +308,31 @@ int client_find_target(struct target *target, struct pmcctl_error *err)
 	*target = client->target;
 	client_close(client);
 	return 0;
+}
+
+int client_find_target(const struct target_choice *choice, struct target *target,
+		       struct pmcctl_error *err)
+{
+	if (choice->model)
+		return target_from_model(target, choice->model, choice->env,
+					 choice->smt || !choice->has_smt, err);
+	if (find_host(target, err))
+		return -1;
+	if (choice->has_smt)
+		target_set_smt(target, choice->smt);
+	if (choice->has_env)
+		target_set_env(target, choice->env);
+	return 0;
+}
+
+int client_core_type(const struct client *client, unsigned int cpu, struct pmcctl_error *err)
+{
+	for (int pmu = 0; pmu < PMCMOD_MAX_PMUS; pmu++) {
+		if (cpulist_has(&client->cpus[pmu], cpu))
+			return pmu;
+	}
+	error_format(err, PMCMOD_REASON_INVALID, "CPU %u is not online", cpu);
+	return error_hint(err, "'pmcctl info' lists the CPUs.");
 }
 
 int client_open_lease(struct pmcctl_error *err)

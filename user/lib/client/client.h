@@ -30,8 +30,21 @@ struct client {
 bool client_module_loaded(void);
 struct client *client_open(struct pmcctl_error *err);
 void client_close(struct client *client);
-/* This machine, from the module if it will answer. */
-int client_find_target(struct target *target, struct pmcctl_error *err);
+/* The machine that the user means. All zeros is this one, as it is. */
+struct target_choice {
+	const char *model;
+	enum pmcmod_env env;
+	bool has_env;
+	bool smt;
+	bool has_smt;
+};
+
+/* For this machine it asks the module if that will answer, and the CPU otherwise. */
+int client_find_target(const struct target_choice *choice, struct target *target,
+		       struct pmcctl_error *err);
+/* The index in the target of @cpu's core type, or -1 if it is not online. */
+int client_core_type(const struct client *client, unsigned int cpu, struct pmcctl_error *err);
+
 /* A new lease on /dev/pmcmod, closed on exec, or -1. */
 int client_open_lease(struct pmcctl_error *err);
 

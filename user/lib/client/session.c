@@ -14,22 +14,6 @@ const char *session_scope_name(const struct session *session)
 	return session->scope == PMCMOD_SCOPE_CPU ? "cpu" : "task";
 }
 
-int require_pmu(const struct target *target, struct pmcctl_error *err)
-{
-	const struct pmc_pmu *hw = &target->pmus[0].hw;
-	const struct pmc_event any = {};
-	struct pmc_refusal refusal;
-	struct pmc_text text;
-	struct pmc_plan plan;
-
-	/* Without counters the planner refuses any event, with the remedy for this hypervisor. */
-	if (hw->counters || pmc_plan(hw, &any, 1, 0, &plan, &refusal))
-		return 0;
-	pmc_refusal_text(hw, &any, &refusal, &text);
-	error_format(err, refusal.reason, "%s", text.message);
-	return error_hint(err, "%s", text.hint);
-}
-
 int session_from_reply(const struct nlmsghdr *nlh, struct nlattr *const *attrs, void *arg)
 {
 	struct session *session = arg;

@@ -35,9 +35,6 @@ struct session_request {
 	bool keep_watchdog;
 };
 
-/* Refuses a machine without counters. */
-int require_pmu(const struct target *target, struct pmcctl_error *err);
-
 /*
  * Packs the events, around counters that the module or a probe finds unusable.
  * Where the

@@ -185,15 +185,13 @@ static int check_cpus(const struct client *client, const struct session_request 
 {
 	bool wanted[PMCMOD_MAX_PMUS] = {}, counted = false;
 	const struct event_list *list = request->list;
-	unsigned int cpu, pmu;
+	unsigned int cpu;
 
 	cpulist_for_each(cpu, request->cpus) {
-		for (pmu = 0; pmu < PMCMOD_MAX_PMUS && !cpulist_has(&client->cpus[pmu], cpu); pmu++)
-			continue;
-		if (pmu == PMCMOD_MAX_PMUS) {
-			error_format(err, PMCMOD_REASON_INVALID, "CPU %u is not online", cpu);
-			return error_hint(err, "'pmcctl info' lists the CPUs.");
-		}
+		const int pmu = client_core_type(client, cpu, err);
+
+		if (pmu < 0)
+			return -1;
 		wanted[pmu] = true;
 	}
 	for (size_t i = 0; i < list->nr; i++) {

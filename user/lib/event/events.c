@@ -47,34 +47,3 @@ void list_rewind(struct event_list *list, struct notes *notes, const struct list
 	list->nr_tags = mark->nr_tags;
 	list->nr_groups = mark->nr_groups;
 }
-
-bool event_judge(const struct event *event, const struct pmc_pmu *pmu, struct pmc_plan *plan,
-		 struct notes *notes, struct pmcctl_error *why_not)
-{
-	struct pmc_refusal refusal;
-	const bool planned = pmc_plan(pmu, &event->hw, 1, 0, plan, &refusal);
-	struct pmc_text text;
-	unsigned int bit;
-
-	why_not->reason = PMCMOD_REASON_NONE;
-	if (planned) {
-		pmc_for_each_bit(bit, plan->slots[0].warnings)
-			notes_add(notes, "%s: %s", event->input, pmc_warning_text(BIT(bit)));
-	} else {
-		pmc_refusal_text(pmu, &event->hw, &refusal, &text);
-		error_format(why_not, refusal.reason, "%s", text.message);
-		error_format_hint(why_not, "%s", text.hint);
-	}
-	if (event->catalog_flags & CATALOG_PRECISE)
-		event_refuse_precise(why_not);
-	if (event->catalog_flags & CATALOG_DEPRECATED)
-		notes_add(notes, "%s: the vendor has deprecated this name", event->input);
-	return planned;
-}
-
-int event_refuse_precise(struct pmcctl_error *err)
-{
-	error_format(err, PMCMOD_REASON_UNSUPPORTED,
-		     "this needs precise sampling, and pmcmod only counts");
-	return error_hint(err, "Sample it with 'perf record' or 'perf mem'.");
-}

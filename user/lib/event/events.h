@@ -59,10 +59,4 @@ struct list_mark {
 struct list_mark list_mark(const struct event_list *list, const struct notes *notes);
 void list_rewind(struct event_list *list, struct notes *notes, const struct list_mark *mark);
 
-/* Says why an event with CATALOG_PRECISE cannot be counted, and gives -1. */
-int event_refuse_precise(struct pmcctl_error *err);
-/* Whether @event alone has a @plan. Gives @why_not a reason if it cannot be counted. */
-bool event_judge(const struct event *event, const struct pmc_pmu *pmu, struct pmc_plan *plan,
-		 struct notes *notes, struct pmcctl_error *why_not);
-
 #endif /* PMCCTL_EVENTS_H */

@@ -7,7 +7,7 @@
 /* perf has no codes for the first two fixed counters: it puts these events there itself. */
 static u64 perf_code(const struct pmc_pmu *pmu, u64 code)
 {
-	const u64 rest = code & ~(X86_EVENT | X86_UMASK);
+	const u64 rest = code & ~X86_SELECTOR;
 
 	if (pmu->vendor != PMCMOD_VENDOR_INTEL)
 		return code;
@@ -86,11 +86,11 @@ static bool add_libpfm_name(struct textbuf *out, const struct target_pmu *pmu, u
 		return true;
 	}
 	/* libpfm4 takes invert and edge only with a threshold. */
-	if (!cmask || !libpfm_find_code(pmu, code & ~(X86_CMASK | X86_INV | X86_EDGE), extra,
+	if (!cmask || !libpfm_find_code(pmu, code & ~(X86_CMASK | X86_INVERT | X86_EDGE), extra,
 					preferred, name))
 		return false;
 	textbuf_add(out, "%s::%s:c=%llu%s%s", libpfm_pmu_name(pmu), name, cmask,
-		    code & X86_INV ? ":i=1" : "", code & X86_EDGE ? ":e=1" : "");
+		    code & X86_INVERT ? ":i=1" : "", code & X86_EDGE ? ":e=1" : "");
 	return true;
 }
 

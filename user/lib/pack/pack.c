@@ -36,15 +36,12 @@ static int plan_or_refuse(const struct pack_problem *problem, const struct bundl
 {
 	struct pmc_event hw[PMCMOD_MAX_SET_EVENTS];
 	struct pmc_refusal refusal;
-	struct pmc_text text;
 	char buf[NAMES_LEN];
 	struct textbuf names = textbuf_init(buf, sizeof(buf));
 
 	if (bundle_plan(problem, bundle, flags, hw, plan, &refusal))
 		return 0;
-	pmc_refusal_text(&pmu_of(problem)->hw, hw, &refusal, &text);
-	error_format(err, refusal.reason, "%s", text.message);
-	error_format_hint(err, "%s", text.hint);
+	error_format_refusal(err, &pmu_of(problem)->hw, hw, &refusal);
 	if (!refusal.involved)
 		return -1;
 	add_names(&names, problem, bundle, refusal.involved, ", ");

@@ -60,13 +60,14 @@ bool spec_is_raw(const char *text, u64 *code)
  */
 void spec_take_code(struct spec *spec, u64 code, bool is_register)
 {
-	const u32 levels = (code & X86_USR ? LEVEL_USER : 0) | (code & X86_OS ? LEVEL_KERNEL : 0);
+	const u32 levels =
+		(code & X86_USER ? LEVEL_USER : 0) | (code & X86_KERNEL ? LEVEL_KERNEL : 0);
 	const char *level = levels == LEVEL_USER ? "user" : "kernel";
 
 	spec->hw.code = code;
 	if (spec_is(spec, PMCMOD_VENDOR_POWER))
 		return;
-	spec->hw.code &= ~(X86_USR | X86_OS | X86_INT | X86_EN);
+	spec->hw.code &= ~X86_CONTROL;
 	if (levels != LEVEL_USER && levels != LEVEL_KERNEL)
 		return;
 	if (is_register) {

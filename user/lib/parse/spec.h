@@ -8,6 +8,7 @@
 #include "base/textbuf.h"
 #include "base/words.h"
 #include "catalog/lookup.h"
+#include "event/verdict.h"
 #include "parse.h"
 #include "target/fields.h"
 

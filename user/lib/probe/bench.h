@@ -113,7 +113,7 @@ void workload_user(void);
 void workload_kernel(void);
 
 /* What one event counted in several runs of a workload. */
-struct spread {
+struct range {
 	u64 least;
 	u64 most;
 };
@@ -121,7 +121,7 @@ struct spread {
 /* trial.c. These return -1 with bench->err set, whose reason tells a refusal from trouble. */
 int trial_move(struct bench *bench);
 int trial_run(struct bench *bench, const struct pmc_event *events, unsigned int nr,
-	      workload_fn *workload, struct spread *spreads);
+	      workload_fn *workload, struct range *ranges);
 int trial_user_read(struct bench *bench, bool *allowed);
 /* Whether bench->err refuses the events themselves, so that the probe can go on. */
 bool trial_was_refused(const struct bench *bench);

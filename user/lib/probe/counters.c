@@ -37,18 +37,18 @@ static struct task task_for(const struct pmc_pmu *hw, unsigned int n)
 	return task;
 }
 
-static void judge(struct bench *bench, unsigned int n, const struct spread *spread)
+static void judge(struct bench *bench, unsigned int n, const struct range *range)
 {
 	struct check *check = &bench->counters[n];
 
-	check->count = spread->least;
-	if (!spread->most) {
+	check->count = range->least;
+	if (!range->most) {
 		check_fail(check, ACCESS_DEAD, REMEDY_COUNTER,
 			   "the counter accepts every write, but never advances");
 		return;
 	}
 	bench->moving |= BIT_ULL(n);
-	if (spread->least < task_for(&bench->pmu->hw, n).least) {
+	if (range->least < task_for(&bench->pmu->hw, n).least) {
 		check_fail(check, ACCESS_UNDERCOUNTING, REMEDY_COUNTER,
 			   "the counter saw only part of a loop of known length%s",
 			   bench_is_guest(bench) ? "; the host may have no counter to spare" : "");
@@ -61,18 +61,18 @@ static void judge(struct bench *bench, unsigned int n, const struct spread *spre
 static int try_counters(struct bench *bench, u64 counters)
 {
 	struct pmc_event events[PMCMOD_MAX_SET_EVENTS] = {};
-	struct spread spreads[PMCMOD_MAX_SET_EVENTS];
+	struct range ranges[PMCMOD_MAX_SET_EVENTS];
 	unsigned int n, nr = 0;
 
 	if (hweight64(counters) > ARRAY_SIZE(events))
 		return error_set(bench->err, PMCMOD_REASON_UNSUPPORTED, "too many for one set");
 	pmc_for_each_bit(n, counters)
 		events[nr++] = task_for(&bench->pmu->hw, n).event;
-	if (trial_run(bench, events, nr, workload_user, spreads))
+	if (trial_run(bench, events, nr, workload_user, ranges))
 		return -1;
 	nr = 0;
 	pmc_for_each_bit(n, counters)
-		judge(bench, n, &spreads[nr++]);
+		judge(bench, n, &ranges[nr++]);
 	return 0;
 }
 
@@ -129,7 +129,7 @@ int probe_counters(struct bench *bench)
 	if (try_all(bench))
 		return -1;
 
-	/* With nothing left to steer to, the module's own trial flags each count instead. */
+	/* With nothing left to steer to, the module's own survey flags each count instead. */
 	if (bench->working & PMC_GENERAL_COUNTERS)
 		bench->finding.counters = present & ~bench->working;
 	return 0;

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Everything beside the counters that a hypervisor can take away. */
 #include "bench.h"
-
-#define ANY_THREAD BIT_ULL(21)
-#define GUEST_ONLY BIT_ULL(40)
-#define HOST_ONLY  BIT_ULL(41)
+#include "target/fields.h"
 
 static const struct modifier {
 	enum pmcmod_vendor vendor;
@@ -12,9 +9,9 @@ static const struct modifier {
 	u64 bit;
 	u32 feature;
 } modifiers[] = {
-	{ PMCMOD_VENDOR_INTEL, "AnyThread", ANY_THREAD, PMCMOD_FEATURE_ANY_THREAD },
-	{ PMCMOD_VENDOR_AMD, "HostOnly", HOST_ONLY, PMCMOD_FEATURE_HOST_GUEST },
-	{ PMCMOD_VENDOR_AMD, "GuestOnly", GUEST_ONLY, PMCMOD_FEATURE_HOST_GUEST },
+	{ PMCMOD_VENDOR_INTEL, "AnyThread", INTEL_ANY_THREAD, PMCMOD_FEATURE_ANY_THREAD },
+	{ PMCMOD_VENDOR_AMD, "HostOnly", AMD_HOST_ONLY, PMCMOD_FEATURE_HOST_GUEST },
+	{ PMCMOD_VENDOR_AMD, "GuestOnly", AMD_GUEST_ONLY, PMCMOD_FEATURE_HOST_GUEST },
 };
 
 /* Events that every model of a vendor has, and that workload_user() is sure to cause */
@@ -88,9 +85,9 @@ static bool is_allowed(struct bench *bench, struct check *check, const struct pm
 	return false;
 }
 
-/* Makes @check ok if @event can be programmed. Only then is @spread filled. */
+/* Makes @check ok if @event can be programmed. Only then is @range filled. */
 static int try_event(struct bench *bench, struct check *check, struct pmc_event event,
-		     workload_fn *workload, struct spread *spread)
+		     workload_fn *workload, struct range *range)
 {
 	struct pmc_event_info info;
 
@@ -98,7 +95,7 @@ static int try_event(struct bench *bench, struct check *check, struct pmc_event 
 	event.counters = info.counters & best_counters(bench);
 	if (!bench->client || !event.counters)
 		return 0;
-	if (!trial_run(bench, &event, 1, workload, spread)) {
+	if (!trial_run(bench, &event, 1, workload, range)) {
 		check->status = ACCESS_OK;
 		return 0;
 	}
@@ -152,15 +149,15 @@ static int try_companion(struct bench *bench, unsigned int bit)
 	const u32 reg = PMC_REG_COMPANION + bit;
 	char name[PMC_NAME_LEN];
 	struct pmc_event event;
-	struct spread spread;
-	struct check *check = add_feature(bench, pmc_reg_name(&bench->metal.hw, reg, name));
+	struct range range;
+	struct check *check = add_feature(bench, pmc_reg_name(reg, name));
 
 	if (check_is_loss(check))
 		return 0;
 	check->companion = BIT(bit);
 	if (bench->pmu->hw.companions & BIT(bit)) {
 		if (find_user_of(bench, reg, &event))
-			return try_event(bench, check, event, workload_user, &spread);
+			return try_event(bench, check, event, workload_user, &range);
 		/* The module wrote the register and read it back when it was loaded. */
 		check->status = bench->client ? ACCESS_OK : ACCESS_UNTESTED;
 	} else if (reg == PMC_REG_MMCRC && bench->pmu->hw.env != PMCMOD_ENV_METAL) {
@@ -179,7 +176,7 @@ static int try_modifier(struct bench *bench, const struct modifier *modifier)
 {
 	struct check *check = add_feature(bench, modifier->name);
 	struct pmc_event event;
-	struct spread spread;
+	struct range range;
 
 	if (!(bench->metal.hw.features & modifier->feature))
 		check_fail(check, ACCESS_ABSENT, REMEDY_NONE, "this model does not have it");
@@ -190,13 +187,13 @@ static int try_modifier(struct bench *bench, const struct modifier *modifier)
 	event.code |= modifier->bit;
 	if (!is_allowed(bench, check, &event, REMEDY_METAL))
 		return 0;
-	if (try_event(bench, check, event, workload_user, &spread))
+	if (try_event(bench, check, event, workload_user, &range))
 		return -1;
 	if (check->status != ACCESS_OK)
 		return 0;
 
 	/* The loop runs on the host, so GuestOnly must miss it and the others must see it. */
-	if (modifier->bit == GUEST_ONLY ? spread.least > LOOP_INSTRUCTIONS / 10 : !spread.most) {
+	if (modifier->bit == AMD_GUEST_ONLY ? range.least > LOOP_INSTRUCTIONS / 10 : !range.most) {
 		check_fail(check, ACCESS_INEFFECTIVE, REMEDY_SILICON,
 			   "the bit is accepted, but does not select what it should");
 		bench->finding.bits |= modifier->bit;
@@ -208,16 +205,16 @@ static int try_architectural(struct bench *bench, const struct architectural *kn
 {
 	const struct pmc_event event = { .code = known->code };
 	struct check *check = add_feature(bench, known->name);
-	struct spread spread = {};
+	struct range range = {};
 
 	if (check_is_loss(check))
 		return 0;
 	check->code = known->code;
 	if (!is_allowed(bench, check, &event, REMEDY_CPU_MODEL))
 		return 0;
-	if (try_event(bench, check, event, workload_user, &spread))
+	if (try_event(bench, check, event, workload_user, &range))
 		return -1;
-	if (check->status != ACCESS_OK || spread.most)
+	if (check->status != ACCESS_OK || range.most)
 		return 0;
 	check_fail(check, ACCESS_INEFFECTIVE, REMEDY_FILTER,
 		   "the event stays at zero on a counter that works%s",
@@ -230,7 +227,7 @@ static int try_architectural(struct bench *bench, const struct architectural *kn
 static int try_filter(struct bench *bench, const char *name, u32 flag, workload_fn *workload)
 {
 	struct check *check = add_feature(bench, name);
-	struct spread all = {}, filtered = {};
+	struct range all = {}, filtered = {};
 	struct pmc_event event;
 
 	if (check_is_loss(check))

@@ -2,14 +2,13 @@
 /* Which of the catalog's events bare metal can count and this machine cannot, and why. */
 #include "bench.h"
 
-/* A conflict in a set of one is POWER9's need for a partner on PMC4, which a user can meet. */
+/* Partial, because an event that needs a partner is not lost: the user can add that. */
 static bool can_count(const struct pmc_pmu *hw, const struct pmc_event *event,
 		      struct pmc_refusal *refusal)
 {
 	struct pmc_plan plan;
 
-	return pmc_plan(hw, event, 1, 0, &plan, refusal) ||
-	       refusal->reason == PMCMOD_REASON_CONFLICT;
+	return pmc_plan(hw, event, 1, PMC_PLAN_PARTIAL, &plan, refusal);
 }
 
 static const struct check *find_lost_feature(const struct bench *bench,

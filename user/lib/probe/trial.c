@@ -127,7 +127,7 @@ static int take_counts(struct bench *bench, const struct session *session,
 }
 
 static int measure(struct bench *bench, const struct session *session, const struct layout *layout,
-		   workload_fn *workload, struct spread *spreads)
+		   workload_fn *workload, struct range *ranges)
 {
 	u64 counts[RUNS + 1][PMCMOD_MAX_SET_EVENTS] = {};
 
@@ -138,21 +138,21 @@ static int measure(struct bench *bench, const struct session *session, const str
 			return -1;
 	}
 	for (unsigned int row = 0; row < layout->nr_rows; row++) {
-		struct spread spread = { .least = UINT64_MAX };
+		struct range range = { .least = UINT64_MAX };
 
 		for (unsigned int run = 0; run < RUNS; run++) {
 			const u64 count = counts[run + 1][row] - counts[run][row];
 
-			spread.least = count < spread.least ? count : spread.least;
-			spread.most = count > spread.most ? count : spread.most;
+			range.least = count < range.least ? count : range.least;
+			range.most = count > range.most ? count : range.most;
 		}
-		spreads[row] = spread;
+		ranges[row] = range;
 	}
 	return 0;
 }
 
 int trial_run(struct bench *bench, const struct pmc_event *events, unsigned int nr,
-	      workload_fn *workload, struct spread *spreads)
+	      workload_fn *workload, struct range *ranges)
 {
 	struct event members[PMCMOD_MAX_SET_EVENTS];
 	struct session session;
@@ -167,7 +167,7 @@ int trial_run(struct bench *bench, const struct pmc_event *events, unsigned int 
 		return -1;
 	ret = layout_get(bench->client, session.id, &layout, bench->err);
 	if (!ret)
-		ret = measure(bench, &session, &layout, workload, spreads);
+		ret = measure(bench, &session, &layout, workload, ranges);
 	layout_free(&layout);
 	close(lease);
 	return ret;

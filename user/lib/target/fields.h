@@ -3,25 +3,8 @@
 #ifndef PMCCTL_FIELDS_H
 #define PMCCTL_FIELDS_H
 
+#include <pmcmod/codes.h>
 #include <pmcmod/plan.h>
-
-#define X86_EVENT	 GENMASK_ULL(7, 0)
-#define X86_UMASK	 GENMASK_ULL(15, 8)
-#define X86_USR		 BIT_ULL(16)
-#define X86_OS		 BIT_ULL(17)
-#define X86_EDGE	 BIT_ULL(18)
-#define X86_INT		 BIT_ULL(20)
-#define X86_EN		 BIT_ULL(22)
-#define X86_INV		 BIT_ULL(23)
-#define X86_CMASK	 GENMASK_ULL(31, 24)
-#define INTEL_ANY_THREAD BIT_ULL(21)
-#define INTEL_IN_TX	 BIT_ULL(32)
-#define INTEL_IN_TX_CP	 BIT_ULL(33)
-#define INTEL_UMASK2	 GENMASK_ULL(47, 40)
-#define AMD_EVENT_HIGH	 GENMASK_ULL(35, 32)
-#define AMD_GUEST_ONLY	 BIT_ULL(40)
-#define AMD_HOST_ONLY	 BIT_ULL(41)
-#define POWER_PMC	 GENMASK_ULL(19, 16)
 
 /* A field's bits need not be adjacent: its value fills them from the lowest up. */
 struct field {

@@ -295,3 +295,17 @@ int target_from_model(struct target *target, const char *model, enum pmcmod_env 
 	make_typical(target, &cpu, smt);
 	return 0;
 }
+
+int target_require_pmu(const struct target *target, struct pmcctl_error *err)
+{
+	const struct pmc_pmu *hw = &target->pmus[0].hw;
+	const struct pmc_event any = {};
+	struct pmc_refusal refusal;
+	struct pmc_plan plan;
+
+	/* Without counters the planner refuses any event, with the remedy for this hypervisor. */
+	if (hw->counters || pmc_plan(hw, &any, 1, 0, &plan, &refusal))
+		return 0;
+	error_format_refusal(err, hw, &any, &refusal);
+	return -1;
+}

@@ -35,4 +35,7 @@ int target_parse_env(const char *text, enum pmcmod_env *env, struct pmcctl_error
 /* The short name of the @index'th known model, or NULL past the last. */
 const char *target_model_at(size_t index);
 
+/* Refuses a machine without counters. */
+int target_require_pmu(const struct target *target, struct pmcctl_error *err);
+
 #endif /* PMCCTL_TARGET_H */

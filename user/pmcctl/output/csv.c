@@ -75,7 +75,7 @@ static void end_record(struct record *record)
 }
 
 static void put_csv_record(struct record *record, const struct output *output,
-			   const struct report *report, const struct row *row, int pmu)
+			   const struct results *results, const struct row *row, int pmu)
 {
 	const struct figure *figure = pmu < 0 ? &row->total : &row->shares[pmu];
 	const struct metric_use *use = row->subject->use;
@@ -88,23 +88,23 @@ static void put_csv_record(struct record *record, const struct output *output,
 	put_format(record, "%llu", figure->count.running_ns);
 	put(record, use ? "metric" : "event");
 	put(record, use ? use->metric->unit : "count");
-	put(record, session_scope_name(report->session));
+	put(record, session_scope_name(results->session));
 	put(record, row->place->name);
-	put(record, pmu < 0 ? "" : report->target->pmus[pmu].name);
+	put(record, pmu < 0 ? "" : results->target->pmus[pmu].name);
 	if (output->interval_ms)
-		put_format(record, "%.9f", seconds(report->time_ns));
+		put_format(record, "%.9f", seconds(results->time_ns));
 	else
 		put_empty(record, 1);
 	if (pmu < 0 && row->spread.nr > 1 && *number)
 		put_format(record, "%.2f", spread_stddev(&row->spread));
 	else
 		put_empty(record, 1);
-	put(record, report_is_emulated(report) ? "true" : "false");
-	put_text(record, (pmu < 0 ? row_note(report, row) : NULL) ?: "");
+	put(record, results_are_emulated(results) ? "true" : "false");
+	put_text(record, (pmu < 0 ? row_note(results, row) : NULL) ?: "");
 	end_record(record);
 }
 
-void print_csv(FILE *out, const struct output *output, const struct report *report,
+void print_csv(FILE *out, const struct output *output, const struct results *results,
 	       const char *warnings)
 {
 	struct record record = { out, ",", "\r\n", warnings, false };
@@ -113,14 +113,15 @@ void print_csv(FILE *out, const struct output *output, const struct report *repo
 		fputs("event,count,status,enabled_ns,running_ns,kind,unit,scope,place,core_type,"
 		      "time,stddev,emulated,note,warnings\r\n",
 		      out);
-	report_for_each(row, report) {
-		put_csv_record(&record, output, report, row, -1);
-		row_for_each_share(pmu, report, row)
-			put_csv_record(&record, output, report, row, (int)pmu);
+	results_for_each(row, results)
+	{
+		put_csv_record(&record, output, results, row, -1);
+		row_for_each_share(pmu, results, row)
+			put_csv_record(&record, output, results, row, (int)pmu);
 	}
 }
 
-static void put_perf_event(struct record *record, const struct report *report,
+static void put_perf_event(struct record *record, const struct results *results,
 			   const struct row *row)
 {
 	char number[FIGURE_LEN];
@@ -131,7 +132,7 @@ static void put_perf_event(struct record *record, const struct report *report,
 		put(record, row->subject->lack ? "<not supported>" : "<not counted>");
 	put_empty(record, 1);
 	put_text(record, row->subject->label);
-	if (report->repeated)
+	if (results->repeated)
 		put_format(record, "%.2f%%", spread_error(&row->spread));
 	put_format(record, "%llu", row->total.count.running_ns);
 	put_format(record, "%.2f", figure_percent(&row->total));
@@ -139,38 +140,39 @@ static void put_perf_event(struct record *record, const struct report *report,
 
 /* As in perf, a metric stands beside an event, or else after empty columns. */
 static void put_perf_record(struct record *record, const struct output *output,
-			    const struct report *report, const struct row *row)
+			    const struct results *results, const struct row *row)
 {
-	const struct row *first = row - (row->subject - report->subjects), *metric = row;
+	const struct row *first = row - (row->subject - results->subjects), *metric = row;
 	char number[FIGURE_LEN];
 
 	if (output->interval_ms)
-		put_format(record, "%16.9f", seconds(report->time_ns));
+		put_format(record, "%16.9f", seconds(results->time_ns));
 	if (output->breakdown)
 		put(record, row->place->name);
 	if (output->breakdown && output->breakdown != BREAKDOWN_CPU)
 		put_format(record, "%u", row->place->nr_cpus);
 	if (row->subject->use) {
-		put_empty(record, 5 + report->repeated);
+		put_empty(record, 5 + results->repeated);
 	} else {
-		put_perf_event(record, report, row);
+		put_perf_event(record, results, row);
 		metric = row->subject->beside < 0 ? NULL : first + row->subject->beside;
 	}
 	put(record, metric ? figure_text(metric, &metric->total, number) : "");
 	put_text(record, metric ? metric->subject->label : "");
 	put(record, row->subject->use ? "" : count_status(&row->total.count));
 	put(record, metric ? count_status(&metric->total.count) : "");
-	put(record, session_scope_name(report->session));
+	put(record, session_scope_name(results->session));
 	end_record(record);
 }
 
-void print_separated(FILE *out, const struct output *output, const struct report *report,
+void print_separated(FILE *out, const struct output *output, const struct results *results,
 		     const char *warnings)
 {
 	struct record record = { out, output->separator, "\n", warnings, false };
 
-	report_for_each(row, report) {
+	results_for_each(row, results)
+	{
 		if (!row->subject->use || row->subject->beside < 0)
-			put_perf_record(&record, output, report, row);
+			put_perf_record(&record, output, results, row);
 	}
 }

@@ -45,23 +45,23 @@ static void add_place(json_t *object, const struct place *place)
 							 "cpus", json_cpus(&place->cpus)));
 }
 
-static json_t *json_shares(const struct report *report, const struct row *row)
+static json_t *json_shares(const struct results *results, const struct row *row)
 {
 	json_t *shares = json_object();
 
-	row_for_each_share(pmu, report, row) {
+	row_for_each_share(pmu, results, row) {
 		json_t *share = json_object();
 
 		add_figure(share, row, &row->shares[pmu]);
-		json_object_set_new(shares, report->target->pmus[pmu].name, share);
+		json_object_set_new(shares, results->target->pmus[pmu].name, share);
 	}
 	return shares;
 }
 
-static json_t *json_row(const struct report *report, const struct row *row)
+static json_t *json_row(const struct results *results, const struct row *row)
 {
 	const struct subject *subject = row->subject;
-	const char *note = row_note(report, row);
+	const char *note = row_note(results, row);
 	json_t *object = json_object();
 
 	json_object_set_new(object, subject->use ? "metric" : "event", json_text(subject->label));
@@ -74,26 +74,26 @@ static json_t *json_row(const struct report *report, const struct row *row)
 				    json_string(pmc_reason_name(subject->lack->reason)));
 	if (note)
 		json_object_set_new(object, "note", json_text(note));
-	if (report->repeated && row->spread.nr && count_has_value(&row->total.count))
+	if (results->repeated && row->spread.nr && count_has_value(&row->total.count))
 		json_object_update_new(object,
 				       json_pack("{s:i, s:f, s:f}", "runs", row->spread.nr,
 						 "stddev", spread_stddev(&row->spread),
 						 "error_percent", spread_error(&row->spread)));
 	if (row->pmus)
-		json_object_set_new(object, "core_types", json_shares(report, row));
+		json_object_set_new(object, "core_types", json_shares(results, row));
 	return object;
 }
 
-json_t *json_report(const struct output *output, const struct report *report)
+json_t *json_results(const struct output *output, const struct results *results)
 {
-	json_t *result = json_session(report->session);
+	json_t *result = json_session(results->session);
 	json_t *counts = json_array(), *metrics = json_array();
 
-	report_for_each(row, report)
-		json_array_append_new(row->subject->use ? metrics : counts, json_row(report, row));
-	json_object_set_new(result, "emulated", json_boolean(report_is_emulated(report)));
+	results_for_each(row, results)
+		json_array_append_new(row->subject->use ? metrics : counts, json_row(results, row));
+	json_object_set_new(result, "emulated", json_boolean(results_are_emulated(results)));
 	if (output->interval_ms)
-		json_object_set_new(result, "time_ns", json_integer((json_int_t)report->time_ns));
+		json_object_set_new(result, "time_ns", json_integer((json_int_t)results->time_ns));
 	json_object_set_new(result, "counts", counts);
 	json_object_set_new(result, "metrics", metrics);
 	return result;

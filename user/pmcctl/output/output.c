@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <time.h>
 
-#include "base/text.h"
 #include "base/textbuf.h"
 #include "output.h"
 
@@ -16,29 +14,18 @@ enum {
 
 #define ONE_FORMAT "give one of --json, --csv, -x and --prometheus"
 
-error_t parse_number(const struct argp_state *state, const char *option, const char *arg, u64 least,
-		     u64 most, u64 *value)
-{
-	if (text_to_u64(arg, 10, value) && *value >= least && *value <= most)
-		return 0;
-	return cli_usage(state, "%s takes a whole number from %llu to %llu, not '%s'", option,
-			 least, most, arg);
-}
-
-error_t output_choose(struct output *output, enum output_format format,
-		      const struct argp_state *state)
+error_t output_choose(struct output *output, enum output_format format)
 {
 	if (output->format && output->format != format)
-		return cli_usage(state, ONE_FORMAT);
+		return cli_usage(ONE_FORMAT);
 	output->format = format;
 	return 0;
 }
 
-static error_t break_down(struct output *output, enum breakdown breakdown,
-			  const struct argp_state *state)
+static error_t break_down(struct output *output, enum breakdown breakdown)
 {
 	if (output->breakdown && output->breakdown != breakdown)
-		return cli_usage(state, "give one of -A, --per-core and --per-socket");
+		return cli_usage("give one of -A, --per-core and --per-socket");
 	output->breakdown = breakdown;
 	return 0;
 }
@@ -49,32 +36,31 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 
 	switch (key) {
 	case 'j':
-		return output_choose(output, OUTPUT_JSON, state);
+		return output_choose(output, OUTPUT_JSON);
 	case OPT_CSV:
-		return output_choose(output, OUTPUT_CSV, state);
+		return output_choose(output, OUTPUT_CSV);
 	case 'x':
 		if (!*arg || strpbrk(arg, "\"\r\n"))
-			return cli_usage(state, "-x takes a separator without quotes or line ends");
+			return cli_usage("-x takes a separator without quotes or line ends");
 		output->separator = strcmp(arg, "\\t") ? arg : "\t";
-		return output_choose(output, OUTPUT_SEPARATED, state);
+		return output_choose(output, OUTPUT_SEPARATED);
 	case 'A':
-		return break_down(output, BREAKDOWN_CPU, state);
+		return break_down(output, BREAKDOWN_CPU);
 	case OPT_PER_CORE:
-		return break_down(output, BREAKDOWN_CORE, state);
+		return break_down(output, BREAKDOWN_CORE);
 	case OPT_PER_SOCKET:
-		return break_down(output, BREAKDOWN_SOCKET, state);
+		return break_down(output, BREAKDOWN_SOCKET);
 	case 'I':
-		return parse_number(state, "-I", arg, 1, UINT32_MAX, &output->interval_ms);
+		return cli_number("-I", arg, 1, UINT32_MAX, &output->interval_ms);
 	case OPT_INTERVAL_COUNT:
-		return parse_number(state, "--interval-count", arg, 1, UINT32_MAX,
-				    &output->max_intervals);
+		return cli_number("--interval-count", arg, 1, UINT32_MAX, &output->max_intervals);
 	case 'B':
 	case OPT_NO_BIG_NUM:
 		output->plain_numbers = key != 'B';
 		return 0;
 	case ARGP_KEY_END:
 		if (output->max_intervals && !output->interval_ms)
-			return cli_usage(state, "--interval-count needs -I");
+			return cli_usage("--interval-count needs -I");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -127,7 +113,8 @@ void output_warn(struct cli *cli, const struct output *output)
 	fflush(stderr);
 }
 
-static void print_fields(struct cli *cli, const struct output *output, const struct report *report)
+static void print_fields(struct cli *cli, const struct output *output,
+			 const struct results *results)
 {
 	char warnings[4 * PMCCTL_TEXT_LEN];
 	struct textbuf text = textbuf_init(warnings, sizeof(warnings));
@@ -136,32 +123,32 @@ static void print_fields(struct cli *cli, const struct output *output, const str
 		textbuf_add(&text, "%s%s", i ? " | " : "", cli->notes.lines[i]);
 	notes_free(&cli->notes);
 	if (output->format == OUTPUT_CSV)
-		print_csv(cli->out, output, report, warnings);
+		print_csv(cli->out, output, results, warnings);
 	else
-		print_separated(cli->out, output, report, warnings);
+		print_separated(cli->out, output, results, warnings);
 }
 
-int output_report(struct cli *cli, struct output *output, const struct report *report,
-		  const char *title, json_t *extra)
+int output_results(struct cli *cli, struct output *output, const struct results *results,
+		   const char *title, json_t *extra)
 {
 	json_t *result;
 
 	output_warn(cli, output);
 	switch (output->format) {
 	case OUTPUT_TABLE:
-		print_table(cli->out, output, report, title);
+		print_table(cli->out, output, results, title);
 		break;
 	case OUTPUT_JSON:
-		result = json_report(output, report);
+		result = json_results(output, results);
 		json_object_update(result, extra);
 		cli_emit(cli, result);
 		break;
 	case OUTPUT_CSV:
 	case OUTPUT_SEPARATED:
-		print_fields(cli, output, report);
+		print_fields(cli, output, results);
 		break;
 	case OUTPUT_PROMETHEUS:
-		print_prometheus(cli->out, report);
+		print_prometheus(cli->out, results);
 		break;
 	}
 	json_decref(extra);
@@ -169,29 +156,4 @@ int output_report(struct cli *cli, struct output *output, const struct report *r
 	if (fflush(cli->out) || ferror(cli->out))
 		return error_errno(&cli->err, "cannot write the result");
 	return 0;
-}
-
-/* Empty where no number can be trusted. */
-const char *figure_text(const struct row *row, const struct figure *figure, char buf[FIGURE_LEN])
-{
-	if (!count_has_value(&figure->count))
-		*buf = '\0';
-	else if (row->subject->use)
-		snprintf(buf, FIGURE_LEN, "%.*f", row_is_whole(row) ? 0 : 4, figure->value);
-	else
-		snprintf(buf, FIGURE_LEN, "%llu", figure->count.value);
-	return buf;
-}
-
-u64 monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
-double seconds(u64 ns)
-{
-	return (double)ns / NSEC_PER_SEC;
 }

@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A report's formats. None depends on the locale, since pmcctl never calls setlocale(). */
+/* The formats of results. None depends on the locale, since pmcctl never calls setlocale(). */
 #ifndef PMCCTL_OUTPUT_OUTPUT_H
 #define PMCCTL_OUTPUT_OUTPUT_H
 
 #include "../cli.h"
-#include "report.h"
-
-#define NSEC_PER_MSEC 1000000ULL
-#define NSEC_PER_SEC  1000000000ULL
-#define FIGURE_LEN    48
+#include "../clock.h"
+#include "results.h"
 
 enum output_format {
 	OUTPUT_TABLE,
@@ -33,11 +30,7 @@ struct output {
 
 /* The options that choose all but OUTPUT_PROMETHEUS. Its input is a struct output. */
 extern const struct argp output_argp;
-error_t output_choose(struct output *output, enum output_format format,
-		      const struct argp_state *state);
-/* An option's whole number. */
-error_t parse_number(const struct argp_state *state, const char *option, const char *arg, u64 least,
-		     u64 most, u64 *value);
+error_t output_choose(struct output *output, enum output_format format);
 
 /* Settles the format once the arguments are parsed. Returns 0, or the usage error's status. */
 int output_settle(struct cli *cli, struct output *output);
@@ -45,20 +38,17 @@ void output_free(struct output *output);
 /* Prints the warnings now, unless they would land in the middle of machine-readable results. */
 void output_warn(struct cli *cli, const struct output *output);
 /* @title says in words what was counted. @extra, which it takes, has more members for JSON. */
-int output_report(struct cli *cli, struct output *output, const struct report *report,
-		  const char *title, json_t *extra);
-
-u64 monotonic_ns(void);
-double seconds(u64 ns);
+int output_results(struct cli *cli, struct output *output, const struct results *results,
+		   const char *title, json_t *extra);
 
 /* The formats */
-const char *figure_text(const struct row *row, const struct figure *figure, char buf[FIGURE_LEN]);
-void print_table(FILE *out, struct output *output, const struct report *report, const char *title);
-json_t *json_report(const struct output *output, const struct report *report);
-void print_csv(FILE *out, const struct output *output, const struct report *report,
+void print_table(FILE *out, struct output *output, const struct results *results,
+		 const char *title);
+json_t *json_results(const struct output *output, const struct results *results);
+void print_csv(FILE *out, const struct output *output, const struct results *results,
 	       const char *warnings);
-void print_separated(FILE *out, const struct output *output, const struct report *report,
+void print_separated(FILE *out, const struct output *output, const struct results *results,
 		     const char *warnings);
-void print_prometheus(FILE *out, const struct report *report);
+void print_prometheus(FILE *out, const struct results *results);
 
 #endif /* PMCCTL_OUTPUT_OUTPUT_H */

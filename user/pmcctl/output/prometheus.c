@@ -59,23 +59,23 @@ static void print_id(FILE *out, const char *name, int id)
 		fprintf(out, ",%s=\"%d\"", name, id);
 }
 
-static void print_sample(FILE *out, enum family family, const struct report *report,
+static void print_sample(FILE *out, enum family family, const struct results *results,
 			 const struct row *row, int pmu)
 {
 	const struct count *count = pmu < 0 ? &row->total.count : &row->shares[pmu].count;
 
 	if (!in_family(family, count))
 		return;
-	fprintf(out, "%s{session=\"%llu\"", families[family].name, report->session->id);
+	fprintf(out, "%s{session=\"%llu\"", families[family].name, results->session->id);
 	/* Two events may have one label, but two series may not. */
-	print_id(out, "index", (int)(row->subject - report->subjects));
+	print_id(out, "index", (int)(row->subject - results->subjects));
 	print_label(out, "event", row->subject->label);
 	print_id(out, "socket", row->place->socket);
 	print_id(out, "die", row->place->die);
 	print_id(out, "core", row->place->core);
 	print_id(out, "cpu", row->place->cpu);
 	if (pmu >= 0)
-		print_label(out, "core_type", report->target->pmus[pmu].name);
+		print_label(out, "core_type", results->target->pmus[pmu].name);
 
 	if (family == STATUS)
 		fprintf(out, ",status=\"%s\"} 1\n", count_status(count));
@@ -86,26 +86,27 @@ static void print_sample(FILE *out, enum family family, const struct report *rep
 		fprintf(out, "} %llu\n", family == RAW ? count->raw : count->value);
 }
 
-void print_prometheus(FILE *out, const struct report *report)
+void print_prometheus(FILE *out, const struct results *results)
 {
 	for (enum family family = 0; family < ARRAY_SIZE(families); family++) {
 		fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", families[family].name,
 			families[family].help, families[family].name, families[family].type);
 		/* With a total beside the shares, sum() would count everything twice. */
-		report_for_each(row, report) {
+		results_for_each(row, results)
+		{
 			if (!row->pmus)
-				print_sample(out, family, report, row, -1);
-			row_for_each_share(pmu, report, row)
-				print_sample(out, family, report, row, (int)pmu);
+				print_sample(out, family, results, row, -1);
+			row_for_each_share(pmu, results, row)
+				print_sample(out, family, results, row, (int)pmu);
 		}
 	}
 	fprintf(out,
 		"# HELP pmcmod_session_info What the session counts.\n"
 		"# TYPE pmcmod_session_info gauge\n"
 		"pmcmod_session_info{session=\"%llu\"",
-		report->session->id);
-	print_label(out, "scope", session_scope_name(report->session));
-	print_label(out, "state", report->session->running ? "running" : "stopped");
-	print_label(out, "emulated", report_is_emulated(report) ? "true" : "false");
+		results->session->id);
+	print_label(out, "scope", session_scope_name(results->session));
+	print_label(out, "state", results->session->running ? "running" : "stopped");
+	print_label(out, "emulated", results_are_emulated(results) ? "true" : "false");
 	fputs("} 1\n", out);
 }

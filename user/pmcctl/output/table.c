@@ -17,7 +17,7 @@
 struct printer {
 	FILE *out;
 	struct output *output;
-	const struct report *report;
+	const struct results *results;
 	int place_width;
 	int label_width;
 	bool colour;
@@ -74,7 +74,7 @@ static void print_line(const struct printer *p, const struct row *row, const str
 		       const char *label, int indent)
 {
 	if (p->output->interval_ms)
-		fprintf(p->out, "%10.3f ", seconds(p->report->time_ns));
+		fprintf(p->out, "%10.3f ", seconds(p->results->time_ns));
 	fprintf(p->out, "%-*s", p->place_width, row->place->name);
 	print_number(p, row, figure);
 	fprintf(p->out, "%*s", indent, "");
@@ -95,7 +95,7 @@ static void print_mark(const struct printer *p, const char *note)
 
 static void print_row(const struct printer *p, const struct row *row)
 {
-	const char *note = row_note(p->report, row);
+	const char *note = row_note(p->results, row);
 
 	print_line(p, row, &row->total, row->subject->label, 0);
 	if (row->spread.nr > 1 && count_has_value(&row->total.count))
@@ -105,32 +105,34 @@ static void print_row(const struct printer *p, const struct row *row)
 	fputc('\n', p->out);
 	if (hweight64(row->pmus) < 2)
 		return;
-	row_for_each_share(pmu, p->report, row) {
-		print_line(p, row, &row->shares[pmu], p->report->target->pmus[pmu].name,
+	row_for_each_share(pmu, p->results, row) {
+		print_line(p, row, &row->shares[pmu], p->results->target->pmus[pmu].name,
 			   SHARE_INDENT);
 		fputc('\n', p->out);
 	}
 }
 
-void print_table(FILE *out, struct output *output, const struct report *report, const char *title)
+void print_table(FILE *out, struct output *output, const struct results *results, const char *title)
 {
-	struct printer p = { out, output, report, .colour = wants_colour(out) };
+	struct printer p = { out, output, results, .colour = wants_colour(out) };
 	const size_t nr_printed = output->footnotes.nr;
 	const struct row *last = NULL;
 
-	report_for_each(row, report) {
+	results_for_each(row, results)
+	{
 		widen(&p.place_width, strlen(row->place->name));
 		widen(&p.label_width, strlen(row->subject->label));
-		row_for_each_share(pmu, report, row)
+		row_for_each_share(pmu, results, row)
 			widen(&p.label_width,
-			      SHARE_INDENT + strlen(report->target->pmus[pmu].name));
+			      SHARE_INDENT + strlen(results->target->pmus[pmu].name));
 	}
 	if (!output->nr_shown) {
 		cli_print_text(out, 0, title);
-		fprintf(out, " (%s%s):\n\n", report_is_emulated(report) ? "emulated " : "",
-			report->target->pmus[0].title);
+		fprintf(out, " (%s%s):\n\n", results_are_emulated(results) ? "emulated " : "",
+			results->target->pmus[0].title);
 	}
-	report_for_each(row, report) {
+	results_for_each(row, results)
+	{
 		if (last && row->subject->use && !last->subject->use && !output->interval_ms &&
 		    !output->breakdown)
 			fputc('\n', out);

@@ -153,28 +153,29 @@ void agenda_free(struct agenda *agenda)
 	event_list_free(&agenda->events);
 }
 
-int agenda_fill_report(const struct agenda *agenda, struct report *report, struct pmcctl_error *err)
+int agenda_fill_results(const struct agenda *agenda, struct results *results,
+			struct pmcctl_error *err)
 {
 	int ret = 0;
 
 	for (size_t i = 0; i < agenda->events.nr && !ret; i++) {
 		const struct event *event = &agenda->events.events[i];
 
-		if (event->tag == report->nr_subjects && event->tag < agenda->nr_shown)
-			ret = report_add_subject(report, &(struct subject){ .label = event->label },
-						 err);
+		if (event->tag == results->nr_subjects && event->tag < agenda->nr_shown)
+			ret = results_add_subject(results,
+						  &(struct subject){ .label = event->label }, err);
 	}
 	for (size_t i = 0; i < agenda->nr_lacks && !ret; i++) {
 		const struct lack *lack = &agenda->lacks[i];
 		const struct subject subject = { .label = lack->name, .lack = &lack->why };
 
-		ret = report_add_subject(report, &subject, err);
+		ret = results_add_subject(results, &subject, err);
 	}
 	for (size_t i = 0; i < agenda->metrics.nr && !ret; i++) {
 		const struct metric_use *use = &agenda->metrics.uses[i];
 		const struct subject subject = { .label = use->label, .use = use };
 
-		ret = report_add_subject(report, &subject, err);
+		ret = results_add_subject(results, &subject, err);
 	}
-	return ret ?: report_open(report, err);
+	return ret ?: results_open(results, err);
 }

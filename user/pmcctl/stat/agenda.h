@@ -27,7 +27,7 @@ int agenda_make(struct agenda *agenda, struct cli *cli, struct stat_options *opt
 		const struct target *target);
 void agenda_free(struct agenda *agenda);
 /* The events come first, so that a tag is the index of its subject. */
-int agenda_fill_report(const struct agenda *agenda, struct report *report,
-		       struct pmcctl_error *err);
+int agenda_fill_results(const struct agenda *agenda, struct results *results,
+			struct pmcctl_error *err);
 
 #endif /* PMCCTL_STAT_AGENDA_H */

@@ -34,18 +34,16 @@ enum pmcmod_scope stat_scope(const struct stat_options *options)
 	return PMCMOD_SCOPE_PROCESS;
 }
 
-static error_t add_pids(struct stat_options *options, bool threads, char *text,
-			const struct argp_state *state)
+static error_t add_pids(struct stat_options *options, bool threads, char *text)
 {
 	if (options->nr_pids && options->threads != threads)
-		return cli_usage(state, "give -p or -t, not both");
+		return cli_usage("give -p or -t, not both");
 	options->threads = threads;
 	while (text) {
 		pid_t *pids;
 		u64 pid;
 
-		if (parse_number(state, threads ? "-t" : "-p", strsep(&text, ","), 1, INT32_MAX,
-				 &pid))
+		if (cli_number(threads ? "-t" : "-p", strsep(&text, ","), 1, INT32_MAX, &pid))
 			return EINVAL;
 		pids = reallocarray(options->pids, options->nr_pids + 1, sizeof(*pids));
 		if (!pids)
@@ -56,24 +54,24 @@ static error_t add_pids(struct stat_options *options, bool threads, char *text,
 	return 0;
 }
 
-static error_t set_level(struct stat_options *options, u32 flags, const struct argp_state *state)
+static error_t set_level(struct stat_options *options, u32 flags)
 {
 	if (options->level_flags && options->level_flags != flags)
-		return cli_usage(state, "give --all-user or --all-kernel, not both");
+		return cli_usage("give --all-user or --all-kernel, not both");
 	options->level_flags = flags;
 	return 0;
 }
 
-static error_t check(const struct stat_options *options, const struct argp_state *state)
+static error_t check(const struct stat_options *options)
 {
 	const char *rerun = options->passes ? "--passes" : options->repeat != 1 ? "-r" : NULL;
 
 	if (rerun && !options->command)
-		return cli_usage(state, "%s needs a command to run again", rerun);
+		return cli_usage("%s needs a command to run again", rerun);
 	if (rerun && options->output.interval_ms)
-		return cli_usage(state, "-I follows one run, so it does not go with %s", rerun);
+		return cli_usage("-I follows one run, so it does not go with %s", rerun);
 	if (options->append && !options->path)
-		return cli_usage(state, "--append needs -o");
+		return cli_usage("--append needs -o");
 	return 0;
 }
 
@@ -90,30 +88,27 @@ static error_t parse_scope(int key, char *arg, struct argp_state *state)
 		return 0;
 	case 'p':
 	case 't':
-		return add_pids(options, key == 't', arg, state);
+		return add_pids(options, key == 't', arg);
 	case 'a':
 		options->all_cpus = true;
 		return 0;
 	case 'C':
 		options->has_cpus = true;
-		return cpulist_parse(&options->cpus, arg, &err)
-			       ? cli_usage(state, "%s", err.message)
-			       : 0;
+		return cpulist_parse(&options->cpus, arg, &err) ? cli_usage("%s", err.message) : 0;
 	case 'i':
 		options->no_inherit = true;
 		return 0;
 	case OPT_MAX_TASKS:
-		return parse_number(state, "--max-tasks", arg, 1, PMCMOD_MAX_TASKS,
-				    &options->max_tasks);
+		return cli_number("--max-tasks", arg, 1, PMCMOD_MAX_TASKS, &options->max_tasks);
 	case 'r':
-		return parse_number(state, "-r", arg, 0, INT32_MAX, &options->repeat);
+		return cli_number("-r", arg, 0, INT32_MAX, &options->repeat);
 	case OPT_PASSES:
 		options->passes = true;
 		return 0;
 	case 'D':
-		return parse_number(state, "-D", arg, 0, UINT32_MAX, &options->delay_ms);
+		return cli_number("-D", arg, 0, UINT32_MAX, &options->delay_ms);
 	case OPT_TIMEOUT:
-		return parse_number(state, "--timeout", arg, 1, UINT32_MAX, &options->timeout_ms);
+		return cli_number("--timeout", arg, 1, UINT32_MAX, &options->timeout_ms);
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
@@ -140,9 +135,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		options->detail++;
 		return 0;
 	case OPT_ALL_USER:
-		return set_level(options, PMCMOD_EVENT_NO_KERNEL, state);
+		return set_level(options, PMCMOD_EVENT_NO_KERNEL);
 	case OPT_ALL_KERNEL:
-		return set_level(options, PMCMOD_EVENT_NO_USER, state);
+		return set_level(options, PMCMOD_EVENT_NO_USER);
 	case 'o':
 		options->path = arg;
 		return 0;
@@ -153,7 +148,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		options->no_progress = true;
 		return 0;
 	case ARGP_KEY_END:
-		return check(options, state);
+		return check(options);
 	default:
 		return parse_scope(key, arg, state);
 	}

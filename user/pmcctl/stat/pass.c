@@ -25,39 +25,33 @@ static bool counts_command(const struct stat_options *options)
 	return !options->nr_pids && stat_scope(options) != PMCMOD_SCOPE_CPU;
 }
 
-/* A session of tasks holds every CPU, so there -C only narrows the report. */
+/* A session of tasks holds every CPU, so there -C only narrows the results. */
 static int choose_cpus(struct measurement *m, struct pmcctl_error *err)
 {
-	const struct stat_options *options = &m->options;
-	struct cpulist online = {};
 	unsigned int cpu;
 
-	for (size_t pmu = 0; pmu < ARRAY_SIZE(m->client->cpus); pmu++) {
-		cpulist_for_each(cpu, &m->client->cpus[pmu])
-			cpulist_add(&online, cpu);
+	cpulist_for_each(cpu, &m->options.cpus) {
+		if (client_core_type(m->client, cpu, err) < 0)
+			return -1;
 	}
-	cpulist_for_each(cpu, &options->cpus) {
-		if (!cpulist_has(&online, cpu))
-			return error_set(err, PMCMOD_REASON_INVALID, "CPU %u is not online", cpu);
-	}
-	if (options->has_cpus)
-		m->session.cpus = options->cpus;
+	if (m->options.has_cpus)
+		m->session.cpus = m->options.cpus;
 	return 0;
 }
 
-static int open_report(struct measurement *m, struct pmcctl_error *err)
+static int open_results(struct measurement *m, struct pmcctl_error *err)
 {
 	m->title = stat_title(m);
 	if (!m->title)
 		return error_nomem(err);
-	m->report = (struct report){
+	m->results = (struct results){
 		.target = &m->client->target,
 		.places = &m->places,
 		.session = &m->session,
 		.repeated = m->options.repeat != 1,
 	};
 	return places_find(&m->places, &m->session.cpus, m->options.output.breakdown, err)
-		       ?: agenda_fill_report(&m->agenda, &m->report, err);
+		       ?: agenda_fill_results(&m->agenda, &m->results, err);
 }
 
 /* After the fork, so that a kill of pmcctl alone is enough to close the lease. */
@@ -93,7 +87,7 @@ static int open_session(struct pass *pass, struct pmcctl_error *err)
 	    choose_cpus(m, err) || layout_get(m->client, m->session.id, &pass->layout, err))
 		return -1;
 	pass->last.layout = &pass->layout;
-	return m->title ? 0 : open_report(m, err);
+	return m->title ? 0 : open_results(m, err);
 }
 
 static int release_command(struct measurement *m, struct pmcctl_error *err)
@@ -110,7 +104,7 @@ static int release_command(struct measurement *m, struct pmcctl_error *err)
 }
 
 /* The layout's rows are in the order of the view's tags. */
-static void add_to_report(const struct pass *pass, const struct reading *reading, u32 flags)
+static void add_to_results(const struct pass *pass, const struct reading *reading, u32 flags)
 {
 	struct measurement *m = pass->m;
 	struct count count;
@@ -124,7 +118,7 @@ static void add_to_report(const struct pass *pass, const struct reading *reading
 		reading_sum(reading, row, NULL, -1, &count);
 		m->clobbered |= count.flags & PMCMOD_COUNT_CLOBBERED;
 		if (tag < m->agenda.nr_shown)
-			report_add_run(&m->report, tag, reading, row, flags);
+			results_add_run(&m->results, tag, reading, row, flags);
 		else if (!count.flags)
 			spread_add(&m->pass_times[m->pass].yardstick, (double)count.value);
 		row++;
@@ -138,9 +132,9 @@ static int show_interval(struct pass *pass)
 
 	if (reading_advance(m->client, &m->session, &pass->last, &gain, &m->cli->err))
 		return -1;
-	report_clear(&m->report);
-	m->report.time_ns = monotonic_ns() - pass->start_ns;
-	add_to_report(pass, &gain, 0);
+	results_clear(&m->results);
+	m->results.time_ns = monotonic_ns() - pass->start_ns;
+	add_to_results(pass, &gain, 0);
 	reading_free(&gain);
 	return stat_show(m);
 }
@@ -166,14 +160,6 @@ static void show_progress(struct measurement *m, u64 elapsed_ns)
 	fputs("; Ctrl-C ends it" ERASE_LINE "\r", stderr);
 	fflush(stderr);
 	m->progress_shown = true;
-}
-
-/* The first multiple of @step_ns after now, counted from @start_ns. */
-static u64 next_tick(u64 start_ns, u64 step_ns)
-{
-	const u64 now = monotonic_ns();
-
-	return now + step_ns - (now - start_ns) % step_ns;
 }
 
 static int wait_for_end(struct pass *pass)
@@ -241,10 +227,10 @@ static int collect(struct pass *pass)
 	if (reading_advance(m->client, &m->session, &pass->last, &gain, &m->cli->err))
 		return -1;
 	if (m->options.output.interval_ms) {
-		report_clear(&m->report);
-		m->report.time_ns = elapsed_ns;
+		results_clear(&m->results);
+		m->results.time_ns = elapsed_ns;
 	}
-	add_to_report(pass, &gain, cut ? PMCMOD_COUNT_INCOMPLETE : 0);
+	add_to_results(pass, &gain, cut ? PMCMOD_COUNT_INCOMPLETE : 0);
 	reading_free(&gain);
 	add_times(&m->times, pass, elapsed_ns);
 	add_times(&m->pass_times[m->pass], pass, elapsed_ns);

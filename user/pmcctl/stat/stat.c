@@ -105,13 +105,13 @@ int cmd_stat(struct cli *cli, int argc, char **argv)
 	struct measurement m = { .cli = cli };
 	int status;
 
-	/* The command owns stdout. A report is written whole, not a field at a time. */
+	/* The command owns stdout. Results are written whole, not a field at a time. */
 	cli->out = stderr;
 	setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
 	status = cli_parse(cli, &stat_argp, argc, argv, &m.options) ?:
 		 output_settle(cli, &m.options.output) ?: exit_status(&m);
 
-	report_free(&m.report);
+	results_free(&m.results);
 	free(m.places.places);
 	free(m.title);
 	free(m.pass_times);

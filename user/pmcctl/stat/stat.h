@@ -29,7 +29,7 @@ struct measurement {
 	struct watch watch;
 	struct session session; /* the latest, with the CPUs that are shown */
 	struct places places;
-	struct report report;
+	struct results results;
 	char *title;
 
 	u64 began_ns;
@@ -43,12 +43,12 @@ struct measurement {
 	bool clobbered;
 };
 
-/* Measures one pass, and adds it to the report or prints its intervals. */
+/* Measures one pass, and adds it to the results or prints its intervals. */
 int stat_run_pass(struct measurement *m);
 
 /* What is counted, in words, for free(). */
 char *stat_title(const struct measurement *m);
-/* Prints the report as it stands, and unless it is an interval, the times. */
+/* Prints the results as they stand, and unless they are an interval, the times. */
 int stat_show(struct measurement *m);
 void stat_hint_at_scope(struct measurement *m);
 

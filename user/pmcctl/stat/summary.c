@@ -128,7 +128,7 @@ static json_t *json_passes(const struct measurement *m)
 		for (unsigned int tag = 0; tag < m->agenda.nr_shown; tag++) {
 			if (subset_has(&m->agenda.passes[i], tag))
 				json_array_append_new(events,
-						      json_text(m->report.subjects[tag].label));
+						      json_text(m->results.subjects[tag].label));
 		}
 		json_array_append_new(
 			passes, json_pack("{s:o, s:o, s:o}", "events", events, "elapsed_ns",
@@ -190,9 +190,9 @@ int stat_show(struct measurement *m)
 
 	if (m->agenda.nr_passes > 1)
 		note_passes(m);
-	report_finish(&m->report);
-	if (output_report(m->cli, output, &m->report, m->title,
-			  output->format == OUTPUT_JSON ? json_summary(m) : NULL))
+	results_finish(&m->results);
+	if (output_results(m->cli, output, &m->results, m->title,
+			   output->format == OUTPUT_JSON ? json_summary(m) : NULL))
 		return -1;
 	if (output->format != OUTPUT_TABLE || output->interval_ms)
 		return 0;

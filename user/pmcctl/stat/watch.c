@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../output/output.h"
+#include "../clock.h"
 #include "watch.h"
 
 #ifndef PIDFD_THREAD
@@ -214,8 +214,7 @@ bool watch_wait(struct watch *watch, u64 deadline_ns)
 			return true;
 		if (!wait && polled)
 			return false;
-		timeout = (struct timespec){ (time_t)(wait / NSEC_PER_SEC),
-					     (long)(wait % NSEC_PER_SEC) };
+		timeout = to_timespec(wait);
 		ppoll(watch->fds, watch->nr_tasks + 1, &timeout, NULL);
 	}
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What stat and read show: a row for each event or metric in each place. */
-#ifndef PMCCTL_OUTPUT_REPORT_H
-#define PMCCTL_OUTPUT_REPORT_H
+#ifndef PMCCTL_OUTPUT_RESULTS_H
+#define PMCCTL_OUTPUT_RESULTS_H
 
 #include "client/reading.h"
 #include "metric/list.h"
@@ -31,8 +31,8 @@ struct row {
 	struct spread spread; /* of the total, over the runs */
 };
 
-/* Set the first three fields and zero the rest, add the subjects, then call report_open(). */
-struct report {
+/* Set the first three fields and zero the rest, add the subjects, then call results_open(). */
+struct results {
 	const struct target *target;
 	const struct places *places;
 	const struct session *session;
@@ -44,36 +44,41 @@ struct report {
 	bool repeated;
 };
 
-int report_add_subject(struct report *report, const struct subject *subject,
-		       struct pmcctl_error *err);
-int report_open(struct report *report, struct pmcctl_error *err);
-void report_free(struct report *report);
+int results_add_subject(struct results *results, const struct subject *subject,
+			struct pmcctl_error *err);
+int results_open(struct results *results, struct pmcctl_error *err);
+void results_free(struct results *results);
 
 /* Forgets all runs. */
-void report_clear(struct report *report);
+void results_clear(struct results *results);
 /* Adds one run of the event @subject, which is @row of @reading, with more @flags. */
-void report_add_run(struct report *report, size_t subject, const struct reading *reading,
-		    unsigned int row, u32 flags);
+void results_add_run(struct results *results, size_t subject, const struct reading *reading,
+		     unsigned int row, u32 flags);
 /* Takes the means and works out the metrics, whose tags are subjects. Returns all the flags. */
-u32 report_finish(struct report *report);
+u32 results_finish(struct results *results);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared here. */
-#define report_for_each(row, report)                                                             \
-	for (const struct row *row = (report)->rows; row < (report)->rows + (report)->nr; row++) \
+#define results_for_each(row, results)                                                       \
+	for (const struct row *row = (results)->rows; row < (results)->rows + (results)->nr; \
+	     row++)                                                                          \
 		if (!row->absent)
 
 /* The core types whose shares are to be shown: none unless the CPU is hybrid. */
-#define row_for_each_share(pmu, report, row)                               \
-	for (unsigned int pmu = 0; pmu < (report)->target->nr_pmus; pmu++) \
-		if ((report)->target->nr_pmus > 1 && (row)->pmus & BIT_ULL(pmu))
+#define row_for_each_share(pmu, results, row)                               \
+	for (unsigned int pmu = 0; pmu < (results)->target->nr_pmus; pmu++) \
+		if ((results)->target->nr_pmus > 1 && (row)->pmus & BIT_ULL(pmu))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* What the reader should know about the row, or NULL. */
-const char *row_note(const struct report *report, const struct row *row);
+const char *row_note(const struct results *results, const struct row *row);
 /* Whether its figures are whole numbers. */
 bool row_is_whole(const struct row *row);
 /* The share of the time for which it was on the counters. */
 double figure_percent(const struct figure *figure);
-bool report_is_emulated(const struct report *report);
+bool results_are_emulated(const struct results *results);
 
-#endif /* PMCCTL_OUTPUT_REPORT_H */
+#define FIGURE_LEN 48
+/* Empty where no number can be trusted. */
+const char *figure_text(const struct row *row, const struct figure *figure, char buf[FIGURE_LEN]);
+
+#endif /* PMCCTL_OUTPUT_RESULTS_H */

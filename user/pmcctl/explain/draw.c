@@ -2,7 +2,7 @@
 /* Draws an event code as a row of boxes, one for each run of bits with one meaning. */
 #include <sys/param.h>
 
-#include "explain.h"
+#include "explanation.h"
 #include "target/fields.h"
 
 #define INDENT	  "  "

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An explanation, for people to read. */
 #include "base/textbuf.h"
-#include "explain.h"
+#include "explanation.h"
 #include "target/fields.h"
 
 #define KEY_WIDTH  13
@@ -81,8 +81,8 @@ static void print_placement(FILE *out, const struct explanation *x)
 	print_row(out, "alternatives", text);
 
 	for (unsigned int i = 0; (reg = explain_reg(x, i)); i++) {
-		snprintf(text, sizeof(text), "%s = 0x%llx",
-			 pmc_reg_name(&x->pmu->hw, reg->id, name), reg->value);
+		snprintf(text, sizeof(text), "%s = 0x%llx", pmc_reg_name(reg->id, name),
+			 reg->value);
 		print_row(out, i ? "" : "registers", text);
 	}
 }
@@ -93,11 +93,14 @@ static void print_verdict(FILE *out, const struct explanation *x)
 	char text[2 * PMCCTL_TEXT_LEN] = "yes";
 	const char *key = "candidates";
 
-	if (x->refusal.reason)
-		snprintf(text, sizeof(text), "no (%s): %s", pmc_reason_name(x->refusal.reason),
-			 x->refusal.message);
+	if (x->verdict.refusal.reason)
+		snprintf(text, sizeof(text), "no (%s): %s",
+			 pmc_reason_name(x->verdict.refusal.reason), x->verdict.refusal.message);
+	else if (x->verdict.partner)
+		snprintf(text, sizeof(text), "yes, beside r%llx, which the registers above include",
+			 x->verdict.partner);
 	print_row(out, "available", text);
-	print_row(out, "", x->refusal.hint);
+	print_row(out, "", x->verdict.refusal.hint);
 	while ((entry = lookup_next_candidate(x->pmu, x->catalog, &x->event->hw, entry))) {
 		fprintf(out, "  %-*s 0x%-12llx ", KEY_WIDTH, key, entry->extra);
 		cli_print_text(out, 0, entry->name);

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What "pmcctl explain" finds out about one event, and its two ways to say it. */
-#ifndef PMCCTL_EXPLAIN_H
-#define PMCCTL_EXPLAIN_H
+#ifndef PMCCTL_EXPLANATION_H
+#define PMCCTL_EXPLANATION_H
 
+#include "../cli.h"
 #include "catalog/lookup.h"
-#include "cli.h"
 #include "event/spelling.h"
+#include "event/verdict.h"
 
 struct explanation {
 	const struct event *event;
@@ -16,9 +17,11 @@ struct explanation {
 	char libpfm[EVENT_SPELLING_LEN]; /* "" if libpfm4 has no way to write it */
 
 	struct pmc_event_info info;
-	struct pmc_plan plan;	     /* of the event alone, on bare metal if need be; or empty */
-	struct pmcctl_error refusal; /* its reason is 0 if the event can be counted here */
+	struct verdict verdict; /* its plan is bare metal's if there is none here */
 };
+
+void explain_event(struct explanation *x, const struct event_list *list, const struct event *event,
+		   struct notes *notes);
 
 /* The event's other names after @prev, or its first one. */
 const struct catalog_entry *explain_next_synonym(const struct explanation *x,
@@ -28,7 +31,8 @@ void explain_modes(const struct explanation *x, const char *modes[4]);
 /* The plan's registers and then MMCRC, if the event sets it; NULL past the last. */
 const struct pmc_reg *explain_reg(const struct explanation *x, unsigned int index);
 
+json_t *explain_json(const struct explanation *x);
 void explain_print(FILE *out, const struct explanation *x);
 void explain_draw(FILE *out, const struct pmc_pmu *pmu, u64 code);
 
-#endif /* PMCCTL_EXPLAIN_H */
+#endif /* PMCCTL_EXPLANATION_H */

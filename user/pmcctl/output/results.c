@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "report.h"
+#include "results.h"
 
-int report_add_subject(struct report *report, const struct subject *subject,
-		       struct pmcctl_error *err)
+int results_add_subject(struct results *results, const struct subject *subject,
+			struct pmcctl_error *err)
 {
-	struct subject *all = reallocarray(report->subjects, report->nr_subjects + 1, sizeof(*all));
-	const size_t index = report->nr_subjects;
+	struct subject *all =
+		reallocarray(results->subjects, results->nr_subjects + 1, sizeof(*all));
+	const size_t index = results->nr_subjects;
 
 	if (!all)
 		return error_nomem(err);
-	report->subjects = all;
-	all[report->nr_subjects++] = *subject;
+	results->subjects = all;
+	all[results->nr_subjects++] = *subject;
 	all[index].beside = -1;
 	if (subject->use && all[subject->use->tags[0]].beside < 0) {
 		all[index].beside = (int)subject->use->tags[0];
@@ -21,30 +23,30 @@ int report_add_subject(struct report *report, const struct subject *subject,
 	return 0;
 }
 
-int report_open(struct report *report, struct pmcctl_error *err)
+int results_open(struct results *results, struct pmcctl_error *err)
 {
-	report->nr = report->places->nr * report->nr_subjects;
-	report->rows = reallocarray(NULL, report->nr + 1, sizeof(*report->rows));
-	if (!report->rows)
+	results->nr = results->places->nr * results->nr_subjects;
+	results->rows = reallocarray(NULL, results->nr + 1, sizeof(*results->rows));
+	if (!results->rows)
 		return error_nomem(err);
-	report_clear(report);
+	results_clear(results);
 	return 0;
 }
 
-void report_free(struct report *report)
+void results_free(struct results *results)
 {
-	free(report->rows);
-	free(report->subjects);
+	free(results->rows);
+	free(results->subjects);
 }
 
-void report_clear(struct report *report)
+void results_clear(struct results *results)
 {
-	for (size_t i = 0; i < report->nr; i++) {
-		struct row *row = &report->rows[i];
+	for (size_t i = 0; i < results->nr; i++) {
+		struct row *row = &results->rows[i];
 
 		*row = (struct row){
-			.subject = &report->subjects[i % report->nr_subjects],
-			.place = &report->places->places[i / report->nr_subjects],
+			.subject = &results->subjects[i % results->nr_subjects],
+			.place = &results->places->places[i / results->nr_subjects],
 			.total.count = count_nothing(),
 		};
 		for (size_t pmu = 0; pmu < ARRAY_SIZE(row->shares); pmu++)
@@ -54,13 +56,13 @@ void report_clear(struct report *report)
 	}
 }
 
-static void add_run(const struct report *report, struct row *row, const struct reading *reading,
+static void add_run(const struct results *results, struct row *row, const struct reading *reading,
 		    unsigned int index, u32 flags)
 {
 	struct count count;
 
 	row->absent = !reading_sum(reading, index, &row->place->cpus, -1, &count) &&
-		      report->places->breakdown != BREAKDOWN_NONE;
+		      results->places->breakdown != BREAKDOWN_NONE;
 	count.flags |= flags;
 	/* A run in which its set had no turn says nothing about the mean. */
 	if ((count.flags & COUNT_NOT_COUNTED) && count.enabled_ns) {
@@ -74,7 +76,7 @@ static void add_run(const struct report *report, struct row *row, const struct r
 	spread_add(&row->spread, (double)count.value);
 	count_add(&row->total.count, &count);
 
-	for (unsigned int pmu = 0; report->target->nr_pmus > 1 && pmu < PMCMOD_MAX_PMUS; pmu++) {
+	for (unsigned int pmu = 0; results->target->nr_pmus > 1 && pmu < PMCMOD_MAX_PMUS; pmu++) {
 		if (!reading_sum(reading, index, &row->place->cpus, (int)pmu, &count))
 			continue;
 		row->pmus |= BIT_ULL(pmu);
@@ -83,11 +85,11 @@ static void add_run(const struct report *report, struct row *row, const struct r
 	}
 }
 
-void report_add_run(struct report *report, size_t subject, const struct reading *reading,
-		    unsigned int row, u32 flags)
+void results_add_run(struct results *results, size_t subject, const struct reading *reading,
+		     unsigned int row, u32 flags)
 {
-	for (size_t i = subject; i < report->nr; i += report->nr_subjects)
-		add_run(report, &report->rows[i], reading, row, flags);
+	for (size_t i = subject; i < results->nr; i += results->nr_subjects)
+		add_run(results, &results->rows[i], reading, row, flags);
 }
 
 static void take_mean(struct count *count, unsigned int runs)
@@ -123,26 +125,26 @@ static void work_out(struct row *row, struct row *first)
 	}
 }
 
-u32 report_finish(struct report *report)
+u32 results_finish(struct results *results)
 {
 	u32 flags = 0;
 
-	for (size_t i = 0; i < report->nr; i++) {
-		struct row *row = &report->rows[i];
+	for (size_t i = 0; i < results->nr; i++) {
+		struct row *row = &results->rows[i];
 
 		for (int pmu = -1; pmu < PMCMOD_MAX_PMUS; pmu++)
 			take_mean(&figure_of(row, pmu)->count, row->spread.nr);
 		if (row->subject->use)
-			work_out(row, row - i % report->nr_subjects);
+			work_out(row, row - i % results->nr_subjects);
 		flags |= row->total.count.flags;
 	}
 	return flags;
 }
 
 /* A metric's zero is as suspect as the zero count that it comes from. */
-static bool has_zero_input(const struct report *report, const struct row *row)
+static bool has_zero_input(const struct results *results, const struct row *row)
 {
-	const struct row *first = row - (row->subject - report->subjects);
+	const struct row *first = row - (row->subject - results->subjects);
 	const struct metric_use *use = row->subject->use;
 
 	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
@@ -152,13 +154,13 @@ static bool has_zero_input(const struct report *report, const struct row *row)
 	return false;
 }
 
-const char *row_note(const struct report *report, const struct row *row)
+const char *row_note(const struct results *results, const struct row *row)
 {
-	const struct pmc_pmu *pmu = &report->target->pmus[0].hw;
+	const struct pmc_pmu *pmu = &results->target->pmus[0].hw;
 
 	if (row->subject->lack)
 		return row->subject->lack->message;
-	if (row->subject->use && (row->total.value > 0 || !has_zero_input(report, row)))
+	if (row->subject->use && (row->total.value > 0 || !has_zero_input(results, row)))
 		pmu = NULL;
 	return count_explain(&row->total.count, pmu);
 }
@@ -176,7 +178,18 @@ double figure_percent(const struct figure *figure)
 				 : 0;
 }
 
-bool report_is_emulated(const struct report *report)
+bool results_are_emulated(const struct results *results)
 {
-	return report->target->pmus[0].hw.features & PMCMOD_FEATURE_EMULATED;
+	return results->target->pmus[0].hw.features & PMCMOD_FEATURE_EMULATED;
+}
+
+const char *figure_text(const struct row *row, const struct figure *figure, char buf[FIGURE_LEN])
+{
+	if (!count_has_value(&figure->count))
+		*buf = '\0';
+	else if (row->subject->use)
+		snprintf(buf, FIGURE_LEN, "%.*f", row_is_whole(row) ? 0 : 4, figure->value);
+	else
+		snprintf(buf, FIGURE_LEN, "%llu", figure->count.value);
+	return buf;
 }
