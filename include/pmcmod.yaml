@@ -178,10 +178,15 @@ attribute-sets:
         name: rotate-us
         type: u32
         doc: The length of a set's turn, from 1000 to 25000; 4000 by default.
+        checks:
+          min: 1000
+          max: 25000
       -
         name: max-tasks
         type: u32
         doc: Live tasks to make room for, at most 4194304; 32768 by default.
+        checks:
+          min: 1
       -
         name: action
         type: u32
@@ -294,6 +299,8 @@ attribute-sets:
         name: pmu
         type: u32
         doc: The index of the core type; 0 by default.
+        checks:
+          max: 3
       -
         name: event
         type: nest
@@ -331,6 +338,8 @@ attribute-sets:
         name: label
         type: string
         doc: The client's name for it, at most 255 bytes.
+        checks:
+          max-len: 255
       -
         name: tag
         type: u32

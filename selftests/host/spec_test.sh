@@ -38,6 +38,6 @@ for op in family.ops.values():
 END
 is "the spec passes the schema" 0 $?
 is "the spec and the header agree" "" "$(LC_ALL=C sort "$scratch/spec" | diff - "$scratch/ours")"
-is "every released number stands" "" "$(LC_ALL=C comm -23 data/netlink_abi.txt "$scratch/ours")"
+is "every number is pinned, and stands" "" "$(diff data/netlink_abi.txt "$scratch/ours")"
 
 finish

@@ -12,3 +12,6 @@ $(OUTPUT)/example-%: $(TOP)/user/example/region.c $(O)/libpmcctl.a
 
 # A locale with a decimal comma, which a guest does not have
 TEST_FILES += $(shell ../lab/fetch locale)/fr_FR.UTF-8
+
+# All that ynl knows of the module
+TEST_FILES += $(TOP)/include/pmcmod.yaml

@@ -3,6 +3,7 @@
 #
 #   NAME_test.c         a test, linked with the folder's other C files, common/ and libpmcctl
 #   NAME_test.sh        a test; other scripts here and in common/ are installed beside it
+#   NAME_test.py        the same in Python
 #   workloads/NAME.[cS] a static program, installed beside the tests
 #   data/               fixtures
 #
@@ -19,12 +20,12 @@ ifndef KSELFTEST
 KSELFTEST	:= $(shell $(TOP)/selftests/lab/fetch linux-latest)/tools/testing/selftests
 endif
 
-WANTED		:= $(if $(TESTS),$(addsuffix _test,$(patsubst %_test,%,$(TESTS:.sh=))),%)
+WANTED		:= $(if $(TESTS),$(addsuffix _test,$(patsubst %_test,%,$(basename $(TESTS)))),%)
 TEST_GEN_PROGS	:= $(filter $(WANTED),$(basename $(wildcard *_test.c)))
-TEST_PROGS	:= $(filter $(WANTED:=.sh),$(wildcard *_test.sh))
+TEST_PROGS	:= $(filter $(WANTED:=.sh) $(WANTED:=.py),$(wildcard *_test.sh *_test.py))
 TEST_GEN_FILES	+= $(notdir $(basename $(wildcard workloads/*.[cS])))
-TEST_FILES	:= $(wildcard data $(COMMON)/*.sh) $(filter-out %_test.sh,$(wildcard *.sh)) \
-		   $(KSELFTEST)/kselftest/ktap_helpers.sh
+TEST_FILES	:= $(wildcard data $(COMMON)/*.sh $(COMMON)/*.py) $(filter-out %_test.sh,$(wildcard *.sh)) \
+		   $(addprefix $(KSELFTEST)/kselftest/,ktap_helpers.sh ksft.py)
 SUPPORT		:= $(patsubst %.c,$(OUTPUT)/%.o,$(filter-out %_test.c,$(wildcard *.c))) \
 		   $(patsubst $(COMMON)/%.c,$(OUTPUT)/common/%.o,$(wildcard $(COMMON)/*.c))
 EXTRA_CLEAN	:= $(OUTPUT)/*.[od] $(OUTPUT)/common
