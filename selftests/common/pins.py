@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """
 Compares what pmcctl shows with a file of pins, one a line. Scripts rely on each, so no line is
-ever changed or removed. Whatever is new needs a line.
+ever removed, and none changes but to lose "optional" or "or-null". Whatever is new needs a line.
 
 A JSON field is pinned as "COMMAND PATH TYPE", followed by "or-null" if it can be null and by
 "optional" if its object can be without it.
