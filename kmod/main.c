@@ -9,6 +9,7 @@
 #include "hw/hw.h"
 #include "lease.h"
 #include "netlink.h"
+#include "sleep.h"
 
 static enum cpuhp_state hotplug_state __ro_after_init;
 
@@ -23,12 +24,12 @@ static int __init pmcmod_init(void)
 		return err;
 	hotplug_state = err;
 
-	err = pmcmod_sessions_init();
+	err = pmcmod_sleep_init();
 	if (err)
 		goto remove_hotplug;
 	err = genl_register_family(&pmcmod_family);
 	if (err)
-		goto exit_sessions;
+		goto exit_sleep;
 	/* Last, because an open file cannot be taken back. */
 	err = pmcmod_lease_init();
 	if (err)
@@ -37,8 +38,9 @@ static int __init pmcmod_init(void)
 
 unregister_family:
 	genl_unregister_family(&pmcmod_family);
-exit_sessions:
 	pmcmod_sessions_exit();
+exit_sleep:
+	pmcmod_sleep_exit();
 remove_hotplug:
 	cpuhp_remove_state_nocalls(hotplug_state);
 	return err;
@@ -49,6 +51,7 @@ static void __exit pmcmod_exit(void)
 	pmcmod_lease_exit();
 	genl_unregister_family(&pmcmod_family);
 	pmcmod_sessions_exit();
+	pmcmod_sleep_exit();
 	cpuhp_remove_state_nocalls(hotplug_state);
 }
 

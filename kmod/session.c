@@ -2,12 +2,10 @@
 #include <linux/cpu.h>
 #include <linux/cred.h>
 #include <linux/pid.h>
-#include <linux/reboot.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/security.h>
 #include <linux/slab.h>
-#include <linux/suspend.h>
 
 #include "compat.h"
 #include "crew.h"
@@ -160,7 +158,7 @@ static int session_set_up(struct pmcmod_session *session, const pid_t *pids, uns
 		return err;
 
 	if (work->per_task) {
-		err = pmcmod_tasks_begin(work, session->max_tasks,
+		err = pmcmod_tasks_begin(session->max_tasks,
 					 session->flags & PMCMOD_SESSION_INHERIT, refusal);
 		if (err)
 			goto dismiss;
@@ -288,7 +286,7 @@ void pmcmod_session_end_lease(struct pmcmod_lease *lease)
 		pmcmod_tasks_leave(lease->thread, lease->record);
 }
 
-static void sessions_suspend(bool suspended)
+void pmcmod_sessions_suspend(bool suspended)
 {
 	struct pmcmod_session *session;
 
@@ -299,41 +297,10 @@ static void sessions_suspend(bool suspended)
 	mutex_unlock(&pmcmod_session_lock);
 }
 
-static int sessions_power_event(struct notifier_block *block, unsigned long event, void *unused)
-{
-	sessions_suspend(event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
-			 event == PM_RESTORE_PREPARE);
-	return NOTIFY_OK;
-}
-
-/* kexec keeps the registers, and the next kernel's perf rejects a PMU that is all in use. */
-static int sessions_reboot_event(struct notifier_block *block, unsigned long event, void *unused)
-{
-	sessions_suspend(true);
-	return NOTIFY_OK;
-}
-
-static struct notifier_block power_notifier = { .notifier_call = sessions_power_event };
-static struct notifier_block reboot_notifier = { .notifier_call = sessions_reboot_event };
-
-int __init pmcmod_sessions_init(void)
-{
-	int err = register_pm_notifier(&power_notifier);
-
-	if (err)
-		return err;
-	err = register_reboot_notifier(&reboot_notifier);
-	if (err)
-		unregister_pm_notifier(&power_notifier);
-	return err;
-}
-
 void pmcmod_sessions_exit(void)
 {
 	struct pmcmod_session *session;
 
-	unregister_reboot_notifier(&reboot_notifier);
-	unregister_pm_notifier(&power_notifier);
 	mutex_lock(&pmcmod_session_lock);
 	while ((session = pmcmod_session_next(0)))
 		pmcmod_session_destroy(session);

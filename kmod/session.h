@@ -73,7 +73,8 @@ void pmcmod_session_end_lease(struct pmcmod_lease *lease);
 struct pmcmod_session *pmcmod_session_next(u64 id);
 struct pmcmod_session *pmcmod_session_find(u64 id);
 
-int pmcmod_sessions_init(void);
+/* These two take the lock themselves. */
+void pmcmod_sessions_suspend(bool suspended);
 void pmcmod_sessions_exit(void);
 
 #endif /* PMCMOD_SESSION_H */

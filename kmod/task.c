@@ -18,7 +18,7 @@
 #include "table.h"
 #include "task.h"
 
-static struct pmcmod_work *following;
+static bool following;
 static struct pmcmod_table table;
 static bool inherits;
 
@@ -137,8 +137,7 @@ static int hook(struct pmcmod_refusal *refusal)
 	return 0;
 }
 
-int pmcmod_tasks_begin(struct pmcmod_work *work, u32 capacity, bool inherit,
-		       struct pmcmod_refusal *refusal)
+int pmcmod_tasks_begin(u32 capacity, bool inherit, struct pmcmod_refusal *refusal)
 {
 	int err = pmcmod_table_init(&table, capacity);
 
@@ -151,13 +150,13 @@ int pmcmod_tasks_begin(struct pmcmod_work *work, u32 capacity, bool inherit,
 	}
 	inherits = inherit;
 	/* Hooks left over from the last session must see the new table first. */
-	smp_store_release(&following, work);
+	smp_store_release(&following, true);
 	return 0;
 }
 
 void pmcmod_tasks_end(void)
 {
-	WRITE_ONCE(following, NULL);
+	WRITE_ONCE(following, false);
 	cpus_read_lock();
 	kick_all_cpus_sync();
 	cpus_read_unlock();

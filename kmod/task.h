@@ -11,9 +11,8 @@
 
 #include "work.h"
 
-/* Between the enlisting and the dismissal of @work's crew. */
-int pmcmod_tasks_begin(struct pmcmod_work *work, u32 capacity, bool inherit,
-		       struct pmcmod_refusal *refusal);
+/* Between the enlisting and the dismissal of the session's crew. */
+int pmcmod_tasks_begin(u32 capacity, bool inherit, struct pmcmod_refusal *refusal);
 void pmcmod_tasks_end(void);
 
 /* @pid is in the caller's namespace. It takes effect at pmcmod_tasks_sync(). */
