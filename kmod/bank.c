@@ -101,7 +101,8 @@ bool pmcmod_bank_intact(const struct pmcmod_bank *bank)
 	}
 	if (bank->core.mask && !reg_holds(bank, &bank->core))
 		return false;
-	return !pmcmod_hw_perf_active(bank->pmu) && pmcmod_hw_plan_is_valid(bank->pmu, bank->plan);
+	return pmcmod_hw_is_kept() && !pmcmod_hw_perf_active(bank->pmu) &&
+	       pmcmod_hw_plan_is_valid(bank->pmu, bank->plan);
 }
 
 void pmcmod_bank_unload(struct pmcmod_bank *bank)
@@ -123,6 +124,8 @@ static void restore_ours(const struct pmcmod_bank *bank, bool enables_only)
 
 void pmcmod_bank_close(struct pmcmod_bank *bank)
 {
+	u64 idle;
+
 	if (bank->plan && pmcmod_bank_intact(bank))
 		pmcmod_bank_unload(bank);
 
@@ -137,6 +140,8 @@ void pmcmod_bank_close(struct pmcmod_bank *bank)
 			restore_ours(bank, false);
 		bank->plan = NULL;
 	}
-	restore_counts(bank, ~pmcmod_hw_in_use(bank->pmu, bank->counters));
+	idle = bank->counters & ~pmcmod_hw_in_use(bank->pmu, bank->counters);
+	restore_counts(bank, idle);
+	pmcmod_hw_clear_overflow(bank->pmu, idle);
 	pmcmod_hw_leave(bank->pmu, &bank->core);
 }

@@ -7,6 +7,7 @@
 #define AMD_CORE_EVTSEL(n)   (0xc0010200 + 2 * (n))
 #define AMD_CORE_COUNT(n)    (0xc0010201 + 2 * (n))
 #define AMD_GLOBAL_CTRL	     0xc0000301
+#define AMD_STATUS_CLEAR     0xc0000302
 
 static bool has_core_msrs(const struct pmc_pmu *pmu)
 {
@@ -40,4 +41,5 @@ const struct pmcmod_x86_vendor pmcmod_amd = {
 	.reg_msr = amd_reg_msr,
 	.count_msr = amd_count_msr,
 	.full_width = amd_full_width,
+	.clear_overflow_msr = AMD_STATUS_CLEAR,
 };

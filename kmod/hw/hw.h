@@ -48,12 +48,16 @@ bool pmcmod_hw_perf_active(const struct pmc_pmu *pmu);
 /* Bracket all use of this CPU. @core is the state shared with its siblings. */
 int pmcmod_hw_enter(const struct pmc_pmu *pmu, const struct pmc_reg *core);
 void pmcmod_hw_leave(const struct pmc_pmu *pmu, const struct pmc_reg *core);
+/* In between: whether a hypervisor still knows to keep the counters across its own work. */
+bool pmcmod_hw_is_kept(void);
 
 /* These survive a register that is not there. */
 int pmcmod_hw_get_reg(const struct pmc_pmu *pmu, u32 id, u64 *value);
 int pmcmod_hw_set_reg(const struct pmc_pmu *pmu, u32 id, u64 value);
 int pmcmod_hw_get_count(const struct pmc_pmu *pmu, unsigned int counter, u64 *value);
 int pmcmod_hw_set_count(const struct pmc_pmu *pmu, unsigned int counter, u64 value);
+/* Forgets that @counters have wrapped, which perf's next interrupt would take for news. */
+void pmcmod_hw_clear_overflow(const struct pmc_pmu *pmu, u64 counters);
 /* The value to start @counter from. */
 u64 pmcmod_hw_preset(const struct pmc_pmu *pmu, unsigned int counter);
 

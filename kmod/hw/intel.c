@@ -11,6 +11,7 @@
 #define INTEL_CAPABILITIES 0x345
 #define INTEL_FIXED_CTRL   0x38d
 #define INTEL_GLOBAL_CTRL  0x38f
+#define INTEL_STATUS_CLEAR 0x390
 #define INTEL_OFFCORE_RSP  0x1a6
 #define INTEL_FRONTEND	   0x3f7
 #define INTEL_OMR	   0x3e0
@@ -77,4 +78,5 @@ const struct pmcmod_x86_vendor pmcmod_intel = {
 	.reg_msr = intel_reg_msr,
 	.count_msr = intel_count_msr,
 	.full_width = intel_full_width,
+	.clear_overflow_msr = INTEL_STATUS_CLEAR,
 };

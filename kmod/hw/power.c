@@ -196,9 +196,34 @@ int pmcmod_hw_set_count(const struct pmc_pmu *pmu, unsigned int counter, u64 val
 	return 0;
 }
 
+/* Only a counter's own top bit says so, and that has been restored. */
+void pmcmod_hw_clear_overflow(const struct pmc_pmu *pmu, u64 counters)
+{
+}
+
 u64 pmcmod_hw_preset(const struct pmc_pmu *pmu, unsigned int counter)
 {
 	return 0;
+}
+
+/* ppc_get_pmu_inuse() exists only in a kernel that can host guests. Others need no flag. */
+static bool in_use_flag(void)
+{
+#ifdef CONFIG_PPC_PSERIES
+	if (firmware_has_feature(FW_FEATURE_LPAR))
+		return get_lppaca()->pmcregs_in_use;
+#endif
+#ifdef CONFIG_KVM_BOOK3S_HV_POSSIBLE
+	return ppc_get_pmu_inuse();
+#else
+	return true;
+#endif
+}
+
+/* perf clears the flag, and writes no register, when it finds that it has nothing to count. */
+bool pmcmod_hw_is_kept(void)
+{
+	return in_use_flag();
 }
 
 /*
@@ -210,7 +235,7 @@ bool pmcmod_hw_perf_active(const struct pmc_pmu *pmu)
 	const unsigned long mmcr0 = mfspr(SPRN_MMCR0);
 
 	return (mmcr0 & (MMCR0_FC | MMCR0_PMXE)) == MMCR0_PMXE ||
-	       ((mmcr0 & MMCR0_PMAO) && ppc_get_pmu_inuse());
+	       ((mmcr0 & MMCR0_PMAO) && in_use_flag());
 }
 
 /* One MMCR0 governs all six, and the boot leaves it unfrozen, so only perf is told apart. */
@@ -262,7 +287,7 @@ int pmcmod_hw_enter(const struct pmc_pmu *pmu, const struct pmc_reg *core)
 		return -EBUSY;
 
 	/* Without the in-use flag, a hypervisor may discard the counters at any exit. */
-	__this_cpu_write(was_in_use, ppc_get_pmu_inuse());
+	__this_cpu_write(was_in_use, in_use_flag());
 	ppc_enable_pmcs();
 	return 0;
 }

@@ -11,6 +11,7 @@
 #include <linux/kthread.h>
 #include <linux/perf_event.h>
 #include <linux/pm_qos.h>
+#include <linux/stop_machine.h>
 #include <asm/pmc.h>
 
 #include "hw.h"
@@ -25,6 +26,16 @@ static struct pm_qos_request shallow_idle;
 static int do_nothing(void *unused)
 {
 	return 0;
+}
+
+/* With the machine stopped, so that not even in this instant can a perf open fail on it. */
+static int try_reserving(void *unused)
+{
+	const int err = reserve_pmc_hardware(NULL);
+
+	if (!err)
+		release_pmc_hardware();
+	return err;
 }
 
 static bool idle_loses_counts(const struct pmc_pmu *pmu)
@@ -42,9 +53,8 @@ int pmcmod_hw_claim(const struct pmc_pmu *pmu, struct pmcmod_refusal *refusal)
 	};
 	int err;
 
-	if (reserve_pmc_hardware(NULL))
+	if (stop_machine(try_reserving, NULL, NULL))
 		return pmcmod_refuse_perf_busy(refusal);
-	release_pmc_hardware();
 
 	holder = kthread_create(do_nothing, NULL, "pmcmod");
 	if (IS_ERR(holder))

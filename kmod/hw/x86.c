@@ -44,6 +44,12 @@ int pmcmod_hw_set_count(const struct pmc_pmu *pmu, unsigned int counter, u64 val
 	return pmcmod_x86_wrmsr(vendor(pmu)->count_msr(pmu, counter), value);
 }
 
+void pmcmod_hw_clear_overflow(const struct pmc_pmu *pmu, u64 counters)
+{
+	if (pmu->version >= 2)
+		pmcmod_x86_wrmsr(vendor(pmu)->clear_overflow_msr, counters);
+}
+
 /*
  * Start high, so that if anyone zeroes the counter the next difference is
  * impossibly large instead of merely too small.
@@ -199,4 +205,9 @@ int pmcmod_hw_enter(const struct pmc_pmu *pmu, const struct pmc_reg *core)
 
 void pmcmod_hw_leave(const struct pmc_pmu *pmu, const struct pmc_reg *core)
 {
+}
+
+bool pmcmod_hw_is_kept(void)
+{
+	return true;
 }

@@ -36,12 +36,14 @@ static inline void pmcmod_hw_spin(unsigned long loops)
  * @reg_msr: the address of an enum pmc_reg_id, or 0
  * @count_msr: the address of a counter's value
  * @full_width: whether a write there sets all of the counter's bits
+ * @clear_overflow_msr: from version 2, takes the counters whose overflow bits are to go
  */
 struct pmcmod_x86_vendor {
 	u64 (*counters)(const struct pmc_pmu *pmu);
 	u32 (*reg_msr)(const struct pmc_pmu *pmu, u32 id);
 	u32 (*count_msr)(const struct pmc_pmu *pmu, unsigned int counter);
 	bool (*full_width)(const struct pmc_pmu *pmu, unsigned int counter);
+	u32 clear_overflow_msr;
 };
 
 extern const struct pmcmod_x86_vendor pmcmod_intel, pmcmod_amd;
