@@ -240,6 +240,10 @@ attribute-sets:
         name: avoided
         type: u64
         doc: Counters that are dead, or switched on by something else.
+      -
+        name: breaks
+        type: u32
+        doc: Rises whenever this CPU stops counting, and when it resumes after a gap.
   -
     name: pmu
     attributes:
@@ -551,6 +555,7 @@ operations:
             - set-index
             - enabled-ns
             - running-ns
+            - breaks
             - count
     -
       name: regs-get

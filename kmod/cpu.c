@@ -306,12 +306,14 @@ static void cpu_note_gap(struct pmcmod_cpu *c)
 
 void pmcmod_cpu_resume(struct pmcmod_cpu *c)
 {
+	c->breaks++;
 	cpu_note_gap(c);
 	cpu_restart(c);
 }
 
 void pmcmod_cpu_stop(struct pmcmod_cpu *c)
 {
+	c->breaks++;
 	/* A pinned hard timer cannot be running while its CPU is here. */
 	hrtimer_cancel(&c->timer);
 	pmcmod_cpu_check(c);
@@ -343,6 +345,7 @@ void pmcmod_cpu_snapshot(struct pmcmod_cpu *c)
 	for (unsigned int i = 0; i <= c->work->nr_sets; i++)
 		c->totals[i].shown = c->totals[i].checked;
 	c->shown_flags = c->flags | atomic_read(&c->work->flags);
+	c->shown_breaks = c->breaks;
 }
 
 static void cpu_show_reg(struct pmcmod_cpu *c, const struct pmcmod_set *set, u32 id)

@@ -43,6 +43,7 @@ struct pmcmod_totals {
  * @counted: whether what runs now is to be counted
  * @seen: whether the CPU has been online during the session
  * @flags: enum pmcmod_count_flag, until the next reset
+ * @breaks: rises as each gap begins, and again as it ends
  * @stamp: when the counters read @base
  * @base: their values at the last fold
  * @turn: the index of @set; work->nr_sets if there is no set for this core type
@@ -51,6 +52,7 @@ struct pmcmod_totals {
  * @timer: folds, checks and rotates
  * @bank: the registers
  * @shown_flags: @flags at the last snapshot
+ * @shown_breaks: and @breaks
  * @nr_shown_regs: the length of @shown_regs
  * @shown_regs: from pmcmod_cpu_snapshot_regs()
  * @totals: for each value of @turn
@@ -63,6 +65,7 @@ struct pmcmod_cpu {
 	bool counted;
 	bool seen;
 	u32 flags;
+	u32 breaks;
 	u64 stamp;
 	u64 base[PMCMOD_MAX_SET_EVENTS];
 	unsigned int turn;
@@ -71,6 +74,7 @@ struct pmcmod_cpu {
 	struct hrtimer timer;
 	struct pmcmod_bank bank;
 	u32 shown_flags;
+	u32 shown_breaks;
 	unsigned int nr_shown_regs;
 	struct pmc_reg shown_regs[PMC_MAX_REGS + 1];
 	struct pmcmod_totals totals[];

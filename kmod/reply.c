@@ -140,7 +140,8 @@ int pmcmod_reply_counts(struct sk_buff *skb, unsigned int cpu, unsigned int set)
 
 	if (nla_put_u32(skb, PMCMOD_A_CPU, cpu) || nla_put_u32(skb, PMCMOD_A_SET_INDEX, set) ||
 	    put_u64(skb, PMCMOD_A_ENABLED_NS, pmcmod_cpu_enabled_ns(c)) ||
-	    put_u64(skb, PMCMOD_A_RUNNING_NS, tally->running_ns))
+	    put_u64(skb, PMCMOD_A_RUNNING_NS, tally->running_ns) ||
+	    nla_put_u32(skb, PMCMOD_A_BREAKS, c->shown_breaks))
 		return -EMSGSIZE;
 
 	for (unsigned int i = 0; i < c->work->sets[set].nr_events; i++) {

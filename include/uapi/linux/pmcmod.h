@@ -169,6 +169,7 @@ enum {
 	PMCMOD_A_REFUSAL,    /* nest */
 	PMCMOD_A_VERSION,    /* string */
 	PMCMOD_A_AVOIDED,    /* u64, counters */
+	PMCMOD_A_BREAKS,     /* u32 */
 
 	__PMCMOD_A_MAX,
 	PMCMOD_A_MAX = __PMCMOD_A_MAX - 1

@@ -36,6 +36,7 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 			.cpu = attr_u32(top[PMCMOD_A_CPU]),
 			.event = set->first + nr,
 			.row = reading->layout->events[set->first + nr].row,
+			.breaks = attr_u32(top[PMCMOD_A_BREAKS]),
 			.count.raw = attr_u64(attrs[PMCMOD_A_COUNT_VALUE]),
 			.count.enabled_ns = attr_u64(top[PMCMOD_A_ENABLED_NS]),
 			.count.running_ns = attr_u64(top[PMCMOD_A_RUNNING_NS]),
@@ -108,8 +109,11 @@ static size_t find_sample(const struct reading *reading, const struct sample *ke
 	return low;
 }
 
-static void subtract(struct count *count, const struct count *before)
+static void subtract(struct sample *sample, const struct sample *earlier)
 {
+	const struct count *before = &earlier->count;
+	struct count *count = &sample->count;
+
 	/* Totals shrink only when the session is reset, and what came before that is lost. */
 	if (count->raw < before->raw || count->enabled_ns < before->enabled_ns ||
 	    count->running_ns < before->running_ns) {
@@ -119,6 +123,9 @@ static void subtract(struct count *count, const struct count *before)
 	count->raw -= before->raw;
 	count->enabled_ns -= before->enabled_ns;
 	count->running_ns -= before->running_ns;
+	/* An earlier gap says nothing about a time in which the CPU counted without a break. */
+	if (sample->breaks && sample->breaks == earlier->breaks && count->enabled_ns)
+		count->flags &= ~(before->flags & PMCMOD_COUNT_INTERRUPTED);
 }
 
 int reading_since(const struct reading *now, const struct reading *before, struct reading *gain,
@@ -134,7 +141,7 @@ int reading_since(const struct reading *now, const struct reading *before, struc
 		gain->samples[i] = now->samples[i];
 		/* A CPU may have come online meanwhile. */
 		if (old < before->nr && !compare_samples(&before->samples[old], &now->samples[i]))
-			subtract(&gain->samples[i].count, &before->samples[old].count);
+			subtract(&gain->samples[i], &before->samples[old]);
 	}
 	return 0;
 }

@@ -12,6 +12,7 @@ struct sample {
 	unsigned int cpu;
 	unsigned int event; /* in the layout */
 	unsigned int row;   /* that event's */
+	u32 breaks;	    /* as the module counts them */
 	struct count count;
 };
 
