@@ -108,6 +108,28 @@ CASE(access, offcore_response)
 	EXPECT_EQ(before, reg_get(0, "OFFCORE_RSP_0"));
 }
 
+/* pmcctl would make the events take turns, so this asks the module itself. */
+CASE(access, a_third_offcore_value_is_refused)
+{
+	const struct raw raw = raw_open();
+
+	NEEDS(model_is("bdx") && !is_guest(), "Broadwell-EP on bare metal");
+	for (u64 nr_values = 2; nr_values <= 3; nr_values++) {
+		struct nl_msg *msg = raw_request(&raw, PMCMOD_CMD_PLAN_CHECK, 0);
+		struct nlattr *set = nla_nest_start(msg, PMCMOD_A_SET);
+
+		for (u64 i = 0; i < 3; i++) {
+			struct nlattr *event = nla_nest_start(msg, PMCMOD_A_SET_EVENT);
+
+			nla_put_u64(msg, PMCMOD_A_EVENT_CODE, 0x1b7);
+			nla_put_u64(msg, PMCMOD_A_EVENT_EXTRA, 0x3fbfc00001 + i % nr_values);
+			nla_nest_end(msg, event);
+		}
+		nla_nest_end(msg, set);
+		EXPECT_EQ(nr_values == 3 ? PMCMOD_REASON_CONFLICT : 0, raw_call(&raw, msg).reason);
+	}
+}
+
 CASE(access, x86_hypervisor_bits)
 {
 	NEEDS(model_is("bdx") || is_amd(), "AnyThread or HostOnly");

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* CPUs that go away and come back, one at a time or all at once. */
+/* CPUs that go away and come back. */
 #include "fixture.h"
 #include "spin.h"
-
-#define PM_TEST "/sys/power/pm_test"
 
 SESSION_FIXTURE(hotplug)
 
@@ -46,26 +44,6 @@ CASE(hotplug, a_cpu_that_was_never_seen_joins_in)
 	read = pmcctl("read -A");
 	EXPECT_EQ(1, int_at(&read, "counts.1.cpu"));
 	EXPECT_GE(int_at(&read, "counts.1.count"), SPIN_LONG / 10);
-}
-
-/* The kernel's rehearsal of a suspend, which comes back by itself. */
-CASE(hotplug, suspend_is_flagged_and_counting_resumes)
-{
-	struct output before, after;
-	bool slept;
-
-	NEEDS(is_emulated() && !ON_POWER && write_text(PM_TEST, "core"), "the x86 lab, to suspend");
-	write_text("/sys/module/suspend/parameters/pm_test_delay", "0");
-	ASSERT_EQ(0, pmcctl("program instructions:u").status);
-	before = pmcctl("read");
-	slept = write_text("/sys/power/state", "mem");
-	write_text(PM_TEST, "none");
-	ASSERT_TRUE(slept);
-	spin_on(0, SPIN_LONG);
-	after = pmcctl("read");
-	EXPECT_STREQ("interrupted", text_at(&after, "counts.0.status"));
-	EXPECT_NEAR(SPIN_LONG, int_at(&after, "counts.0.count") - int_at(&before, "counts.0.count"),
-		    0.05);
 }
 
 TEST_HARNESS_MAIN

@@ -9,106 +9,7 @@
 #include "spin.h"
 #include "stress.h"
 
-#define DEBUGFS "/sys/kernel/debug/"
-
 SESSION_FIXTURE(lifetime)
-
-static bool is_debug_kernel(void)
-{
-	return !access(DEBUGFS "failslab", F_OK);
-}
-
-static bool let_allocations_fail(void)
-{
-	return write_text(DEBUGFS "failslab/ignore-gfp-wait", "N") &&
-	       write_text(DEBUGFS "failslab/verbose", "0") &&
-	       write_text(DEBUGFS "fail_usercopy/verbose", "0") &&
-	       write_text(DEBUGFS "fail_page_alloc/ignore-gfp-wait", "N") &&
-	       write_text(DEBUGFS "fail_page_alloc/min-order", "0") &&
-	       write_text(DEBUGFS "fail_page_alloc/verbose", "0");
-}
-
-/* Makes this thread's @nth allocation or user copy fail. Returns whether the last such did. */
-static bool fail_nth(unsigned int nth)
-{
-	static int fd;
-	char text[16] = "";
-	bool failed;
-
-	if (!fd)
-		fd = open("/proc/thread-self/fail-nth", O_RDWR | O_CLOEXEC);
-	failed = pread(fd, text, sizeof(text) - 1, 0) > 0 && !atoi(text);
-	return pwrite(fd, text, sprintf(text, "%u", nth), 0) > 0 && failed;
-}
-
-/* Returns whether an allocation failed. The acknowledgement may be the one. */
-static bool send_failing(const struct raw *raw, struct nl_msg *msg, unsigned int nth)
-{
-	const struct nlmsghdr *nlh = nlmsg_hdr(msg);
-	const int fd = nl_socket_get_fd(raw->sock);
-	bool failed;
-
-	nl_complete_msg(raw->sock, msg);
-	fail_nth(nth);
-	send(fd, nlh, nlh->nlmsg_len, 0);
-	failed = fail_nth(0);
-	while (recv(fd, NULL, 0, MSG_DONTWAIT) >= 0 || errno == ENOBUFS)
-		;
-	nlmsg_free(msg);
-	return failed;
-}
-
-LONG_CASE(lifetime, each_allocation_of_a_start_can_fail)
-{
-	const struct raw raw = raw_open();
-	/* A larger table would only fall back on vmalloc. */
-	struct order orders[] = {
-		{ .extra_sets = 1 },
-		{ .scope = PMCMOD_SCOPE_PROCESS, .pid = getpid(), .max_tasks = 8 },
-		{ .scope = PMCMOD_SCOPE_SELF, .flags = PMCMOD_SESSION_USER_READ, .max_tasks = 8 },
-	};
-	char *before;
-
-	NEEDS(let_allocations_fail(), "fault injection");
-	make_watchdog_yield();
-	before = all_registers();
-	for (struct order *order = orders; order < orders + ARRAY_SIZE(orders); order++) {
-		unsigned int nth = 0, refused = 0, made;
-		bool failed;
-
-		do {
-			order->lease = lease_open();
-			failed = send_failing(&raw, order_request(&raw, order), ++nth);
-			made = sessions_alive(&raw);
-			refused += !made;
-			close(order->lease);
-			ASSERT_EQ(0, sessions_alive(&raw));
-			ASSERT_STREQ(before, all_registers()) TH_LOG("after allocation %u", nth);
-		} while (failed);
-		TH_LOG("%u of %u failed allocations refused the session", refused, nth - 1);
-		EXPECT_EQ(1, made);
-		EXPECT_GT(refused, nr_cpus());
-	}
-	EXPECT_TRUE(module_counts_right());
-	EXPECT_TRUE(perf_counts_right());
-}
-
-CASE(lifetime, each_allocation_of_a_lease_can_fail)
-{
-	unsigned int nth = 0;
-	int lease;
-
-	NEEDS(let_allocations_fail(), "fault injection");
-	do {
-		close(lease_open());
-		fail_nth(++nth);
-		lease = lease_open();
-		close(lease);
-	} while (fail_nth(0));
-	EXPECT_GE(lease, 0);
-	EXPECT_GT(nth, 2);
-	EXPECT_EQ(0, read_number("/sys/module/pmcmod/refcnt"));
-}
 
 LONG_CASE(lifetime, unloading_stops_timers_and_hooks)
 {
@@ -124,7 +25,7 @@ LONG_CASE(lifetime, unloading_stops_timers_and_hooks)
 	before = all_registers();
 	dice_seed(0);
 	breeder = repeat_in_child(breed);
-	for (u64 i = setting("UNLOADS", is_debug_kernel() ? 20 : 2); i; i--) {
+	for (u64 i = setting("UNLOADS", 4); i; i--) {
 		const struct raw raw = raw_open();
 		struct order order = orders[i % 2];
 
@@ -289,46 +190,23 @@ CASE(lifetime, a_session_leaves_no_thread_blocked)
 	EXPECT_STREQ("", run("cat /proc/[0-9]*/stat | grep -F '(pmcmod) D'").out);
 }
 
-static bool interrupts_are_armed(void)
+/* Waits for them all, and returns the id that the first had. */
+static pid_t fork_spinners(unsigned int nr, u64 instructions)
 {
-	/* MMCR0's PMXE, EBE, PMC1CE and PMCjCE */
-	if (ON_POWER)
-		return reg_get(0, "MMCR0") &
-		       (BIT_ULL(26) | BIT_ULL(20) | BIT_ULL(15) | BIT_ULL(14));
-	if (is_intel() && (reg_get(0, "FIXED_CTR_CTRL") & 0x8888))
-		return true;
-	for (char name[] = "PERFEVTSEL0"; name[10] < '4'; name[10]++) {
-		const u64 select = reg_get(0, name);
+	pid_t first = 0;
 
-		if ((select & BIT_ULL(22)) && (select & BIT_ULL(20)))
-			return true;
+	while (nr--) {
+		const pid_t pid = fork();
+
+		if (!pid) {
+			spin(instructions);
+			_exit(0);
+		}
+		first = first ?: pid;
 	}
-	return false;
-}
-
-CASE(lifetime, no_accepted_code_arms_an_interrupt)
-{
-	const struct raw raw = raw_open();
-	unsigned int accepted = 0;
-
-	NEEDS(can_see_registers(), "a view of the registers");
-	make_watchdog_yield();
-	dice_seed(0);
-	for (unsigned int tries = 0; tries < 1000 && accepted < 8; tries++) {
-		struct nl_msg *msg = raw_request(&raw, PMCMOD_CMD_SESSION_NEW, 0);
-		struct answer made;
-
-		raw_put_set(msg, raw_instructions_code() | BIT_ULL(dice(64)) | BIT_ULL(dice(32)), 0,
-			    1);
-		nla_put_u32(msg, PMCMOD_A_FLAGS, PMCMOD_SESSION_NO_TRIAL);
-		made = raw_call(&raw, msg);
-		if (made.error)
-			continue;
-		accepted++;
-		EXPECT_FALSE(interrupts_are_armed());
-		raw_id(&raw, PMCMOD_CMD_SESSION_DEL, 0, made.id);
-	}
-	EXPECT_EQ(8, accepted);
+	while (wait(NULL) > 0)
+		;
+	return first;
 }
 
 /* On the debug and real-time kernels, a hook that could sleep is reported. */
@@ -344,19 +222,51 @@ CASE(lifetime, a_fork_storm_is_counted_whole)
 						  .flags = PMCMOD_SESSION_INHERIT,
 						  .pid = getpid() });
 	ASSERT_EQ(0, made.error);
-	for (unsigned int i = 0; i < nr_children; i++) {
-		if (fork())
-			continue;
-		spin(each);
-		_exit(0);
-	}
-	while (wait(NULL) > 0)
-		;
+	fork_spinners(nr_children, each);
 	counts = session_counts(&raw, made.id);
 	EXPECT_GE(counts.first_value, nr_children * each);
 	EXPECT_EQ(0, counts.first_flags & (PMCMOD_COUNT_INCOMPLETE | PMCMOD_COUNT_CLOBBERED));
 	if (!ON_POWER)
 		EXPECT_NEAR(nr_children * each, counts.first_value, 0.05);
+}
+
+/* New tasks soon get the memory of dead ones, and the first of these gets a dead one's id too. */
+CASE(lifetime, successors_of_dead_tasks_are_not_counted)
+{
+	const unsigned int nr_tasks = 16;
+	const struct raw raw = raw_open();
+	struct answer made;
+	pid_t parent, heir;
+	char last_pid[16];
+	bool steered;
+	u64 total;
+
+	make_watchdog_yield();
+	run_on(0);
+	parent = fork();
+	if (!parent) {
+		raise(SIGSTOP);
+		fork_spinners(nr_tasks, SPIN_BLOCK);
+		_exit(0);
+	}
+	ASSERT_EQ(parent, waitpid(parent, NULL, WUNTRACED));
+	made = order_place(&raw, &(struct order){ .scope = PMCMOD_SCOPE_PROCESS,
+						  .flags = PMCMOD_SESSION_INHERIT,
+						  .pid = parent });
+	ASSERT_EQ(0, made.error);
+	kill(parent, SIGCONT);
+	ASSERT_EQ(parent, waitpid(parent, NULL, 0));
+	/* Their memory is freed after an RCU grace period. */
+	usleep(500000);
+	total = session_counts(&raw, made.id).first_value;
+	EXPECT_GE(total, nr_tasks * SPIN_BLOCK);
+
+	sprintf(last_pid, "%d", parent - 1);
+	steered = write_text("/proc/sys/kernel/ns_last_pid", last_pid);
+	heir = fork_spinners(2 * nr_tasks, SPIN_BLOCK);
+	if (steered && getenv("LAB_PROFILE"))
+		EXPECT_EQ(parent, heir);
+	EXPECT_EQ(total, session_counts(&raw, made.id).first_value);
 }
 
 TEST_HARNESS_MAIN

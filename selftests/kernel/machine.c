@@ -134,6 +134,8 @@ static u32 msr_of(const char *name)
 		return 0x1a6 + n;
 	if (!strcmp(name, "GLOBAL_CTRL"))
 		return is_amd() ? 0xc0000301 : 0x38f;
+	if (!strcmp(name, "GLOBAL_STATUS"))
+		return is_amd() ? 0xc0000300 : 0x38e;
 	if (!strcmp(name, "FIXED_CTR_CTRL"))
 		return 0x38d;
 	if (!strcmp(name, "FRONTEND"))

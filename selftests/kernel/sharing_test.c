@@ -5,6 +5,7 @@
 
 #include "fixture.h"
 #include "spin.h"
+#include "stress.h"
 
 SESSION_FIXTURE(sharing)
 
@@ -94,12 +95,35 @@ CASE(sharing, software_events_are_harmless)
 	EXPECT_GE(int_at(&read, "counts.0.count"), SPIN_LONG / 10);
 }
 
+/* On POWER, perf then tells the hypervisor that the counters need not be kept. */
+CASE(sharing, a_disabled_perf_event_spoils_no_count_unseen)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .disabled = 1 };
+
+	NEEDS(ON_POWER && can_see_registers(), "the POWER lab, to see the in-use flag");
+	run_on(0);
+	ASSERT_TRUE(perf_counts_right());
+	ASSERT_EQ(0, pmcctl("program -C 0 instructions").status);
+	ASSERT_GE(syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC), 0);
+	usleep(1000);
+	ASSERT_EQ(0, reg_get(0, "pmcregs_in_use"));
+	expect_clobbered(_metadata);
+}
+
 CASE(sharing, perf_during_and_after)
 {
+	int fds[20];
+
 	NEEDS(!run("perf version").status, "perf");
 	run_on(0);
 	ASSERT_EQ(0, pmcctl("program instructions %s", raw_cycles()).status);
-	/* POWER's trap springs on the second open. */
+	/* POWER's trap springs on the second open, whether or not the first is still open. */
+	for (int i = 0; i < (int)ARRAY_SIZE(fds); i++)
+		fds[i] = perf_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, false);
+	for (int i = 0; i < (int)ARRAY_SIZE(fds); i++) {
+		EXPECT_EQ(perf_wins(), fds[i] >= 0);
+		close(fds[i]);
+	}
 	for (int i = 0; i < 3; i++) {
 		const int fd = perf_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, false);
 

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -87,11 +88,12 @@ void make_watchdog_yield(void)
 	watchdog_end_pause(lock, NULL, true);
 }
 
-int perf_open_instructions(void)
+int perf_open_instructions(u64 sample_period)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.config = PERF_COUNT_HW_INSTRUCTIONS,
+		.sample_period = sample_period,
 		.exclude_kernel = 1,
 	};
 
@@ -109,16 +111,26 @@ static bool is_one_loop(const char *who, u64 count)
 
 bool perf_counts_right(void)
 {
+	const size_t ring_size = 2UL * getpagesize();
+	struct perf_event_mmap_page *ring;
 	u64 count = 0;
+	bool sampled;
 	int fd;
 
 	run_on(0);
-	fd = perf_open_instructions();
+	fd = perf_open_instructions(LOOP / 3);
+	ring = mmap(NULL, ring_size, PROT_READ, MAP_SHARED, fd, 0);
+	if (ring == MAP_FAILED)
+		err(EXIT_FAILURE, "perf");
 	spin(LOOP);
-	if (fd < 0 || read(fd, &count, sizeof(count)) < 0)
+	if (read(fd, &count, sizeof(count)) < 0)
 		warn("perf");
+	sampled = ring->data_head;
+	if (!sampled)
+		warnx("perf took no sample");
+	munmap(ring, ring_size);
 	close(fd);
-	return is_one_loop("perf", count);
+	return is_one_loop("perf", count) && sampled;
 }
 
 bool module_counts_right(void)

@@ -31,9 +31,9 @@ int lease_open(void);
 
 /* Until machine_clean_up(). */
 void make_watchdog_yield(void);
-/* An event for this thread's user-mode instructions, or -1. */
-int perf_open_instructions(void);
-/* Whether each counts a loop of known length; if not, they say what they saw. */
+/* An event for this thread's user-mode instructions, or -1. With a period of 0 it only counts. */
+int perf_open_instructions(u64 sample_period);
+/* Whether each counts a loop of known length, and perf samples it; if not, they say why. */
 bool perf_counts_right(void);
 bool module_counts_right(void);
 

@@ -197,7 +197,7 @@ static void reload_module(void)
 /* Whenever perf gets its event, it must count all of a loop. */
 static void use_perf(void)
 {
-	const int fd = perf_open_instructions();
+	const int fd = perf_open_instructions(0);
 	u64 count;
 
 	if (fd < 0 && errno != EBUSY)

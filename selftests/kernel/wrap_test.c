@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* POWER's counters have 32 bits, which cycles fill in a second or a few. */
+/* Counters that overflow. POWER's have 32 bits, which cycles fill in a second or a few. */
 #include <time.h>
 
 #include "fixture.h"
 #include "spin.h"
+#include "stress.h"
 
 SESSION_FIXTURE(wrap)
 
@@ -40,6 +41,58 @@ CASE(wrap, fifteen_seconds_of_cycles)
 	EXPECT_GT(int_at(&read, "counts.0.running_ns"), 15000000000LL);
 	EXPECT_GT(int_at(&read, "counts.0.count"), 3LL << 32);
 	EXPECT_NEAR(brief * 1e6, lasting * 1e6, is_emulated() ? 0.01 : 0.2);
+}
+
+CASE(wrap, a_late_timer_is_flagged)
+{
+	struct output read;
+
+	NEEDS(ON_POWER && can_see_registers(), "the POWER lab, to hold interrupts off");
+	ASSERT_EQ(0, pmcctl("program -C 0 r1e").status);
+	/* Longer than 32 bits last at 4 GHz */
+	reg_set(0, "stall_ms", 1100);
+	read = pmcctl("read");
+	EXPECT_STREQ("may-have-wrapped", text_at(&read, "counts.0.status"));
+}
+
+/* A task's baseline is taken as it is switched in, so until then its counter is ours to set. */
+CASE(wrap, a_counter_passes_its_48_bits)
+{
+	const struct raw raw = raw_open();
+	const u64 near_limit = BIT_ULL(48) - SPIN_LONG / 2;
+	struct answer made, counts;
+	pid_t child;
+
+	NEEDS(!ON_POWER && can_see_registers() && is_emulated(), "the x86 lab, to write registers");
+	make_watchdog_yield();
+	run_on(0);
+	child = fork();
+	if (!child) {
+		raise(SIGSTOP);
+		spin(SPIN_LONG);
+		_exit(0);
+	}
+	ASSERT_EQ(child, waitpid(child, NULL, WUNTRACED));
+	made = order_place(&raw, &(struct order){ .scope = PMCMOD_SCOPE_THREAD, .pid = child });
+	ASSERT_EQ(0, made.error);
+	/* Intel's old address takes 32 bits, and extends their sign. */
+	reg_set(0, "PMC0", is_amd() || model_is("lnl") ? near_limit : (u32)near_limit);
+	ASSERT_GE(reg_get(0, "PMC0"), near_limit);
+	kill(child, SIGCONT);
+	ASSERT_EQ(child, waitpid(child, NULL, 0));
+
+	counts = session_counts(&raw, made.id);
+	ASSERT_LT(reg_get(0, "PMC0"), SPIN_LONG);
+	EXPECT_EQ(0, counts.first_flags);
+	EXPECT_NEAR(SPIN_LONG, counts.first_value, 0.0001);
+
+	/* AMD's perf warns of an overflow that is not its own. */
+	if (model_is("zen3"))
+		return;
+	ASSERT_EQ(1, reg_get(0, "GLOBAL_STATUS") & 1);
+	ASSERT_EQ(0, raw_id(&raw, PMCMOD_CMD_SESSION_DEL, 0, made.id).error);
+	EXPECT_EQ(0, reg_get(0, "GLOBAL_STATUS") & 1);
+	EXPECT_TRUE(perf_counts_right());
 }
 
 TEST_HARNESS_MAIN

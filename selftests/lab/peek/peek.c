@@ -5,6 +5,7 @@
  */
 #include <linux/cpumask.h>
 #include <linux/debugfs.h>
+#include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
@@ -47,6 +48,14 @@ static u64 peek_in_use(const u64 *value)
 	return get_paca()->pmcregs_in_use;
 }
 
+/* No register: keeps interrupts off for that many milliseconds, as firmware can. */
+static u64 peek_stall(const u64 *value)
+{
+	if (value)
+		mdelay(*value);
+	return 0;
+}
+
 static const struct peek_register {
 	const char *name;
 	u64 (*access)(const u64 *value); /* writes the value, if there is one, and reads */
@@ -64,6 +73,7 @@ static const struct peek_register {
 	{ "PMC5", peek_PMC5 },
 	{ "PMC6", peek_PMC6 },
 	{ "pmcregs_in_use", peek_in_use },
+	{ "stall_ms", peek_stall },
 };
 
 struct peek_file {

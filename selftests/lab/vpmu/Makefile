@@ -4,6 +4,6 @@
 CFLAGS := -std=gnu11 -O2 -g -fPIC -fvisibility=hidden -Wall -Wextra -Wno-unused-parameter -Werror \
 	  -isystem $(QEMU_INCLUDE) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
 
-$(O)/vpmu.so: $(wildcard *.[ch]) ../totals.h Makefile
+$(O)/vpmu.so: $(wildcard *.[ch]) ../totals.h ../tricks.h Makefile
 	mkdir -p $(O)
 	$(CC) $(CFLAGS) -shared -o $@ $(filter %.c,$^)

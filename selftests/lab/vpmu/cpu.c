@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One emulated CPU's registers and local APIC. Only that CPU's thread comes here. */
+/* One emulated CPU's registers and local APIC. While it runs, only its own thread comes here. */
 #include "vpmu.h"
 
 #define APIC_BASE	  0xfee00000
 #define APIC_LVT_PERF	  (APIC_BASE + 0x340)
 #define LVT_VECTOR_MODE	  BITS(10, 0)
+#define LVT_NMI		  BIT(10)
 #define LVT_MASKED	  BIT(16)
 #define MSI_ADDRESS(apic) (APIC_BASE | (apic) << 12)
 
@@ -13,6 +14,17 @@ struct qemu_plugin_scoreboard *cpus;
 struct cpu *cpu_get(unsigned int index)
 {
 	return qemu_plugin_scoreboard_find(cpus, index);
+}
+
+static void reset_pmu(struct cpu *cpu)
+{
+	const struct core *core = machine_core(cpu->index);
+
+	cpu->pmu = (struct pmu){
+		.core = core,
+		.global_control = BIT(core->general) - 1,
+		.msr_writes = cpu->pmu.msr_writes,
+	};
 }
 
 void cpu_init(unsigned int index, void *unused)
@@ -32,8 +44,14 @@ void cpu_init(unsigned int index, void *unused)
 
 	cpu->index = index;
 	cpu->buffer = g_byte_array_new();
-	cpu->pmu.core = machine_core(index);
-	cpu->pmu.global_control = BIT(cpu->pmu.core->general) - 1;
+	reset_pmu(cpu);
+}
+
+/* The first CPU is at its reset vector, as after a suspend to RAM, and the others are halted. */
+void cpus_lose_power(unsigned int index, void *unused)
+{
+	for (int i = 0; i < qemu_plugin_num_vcpus(); i++)
+		reset_pmu(cpu_get(i));
 }
 
 static uint64_t buffer_get(const struct cpu *cpu)
@@ -81,4 +99,9 @@ void cpu_interrupt(struct cpu *cpu)
 	if (!machine.amd)
 		apic_write(cpu, APIC_LVT_PERF, lvt | LVT_MASKED);
 	apic_write(cpu, MSI_ADDRESS(cpu->index), lvt & LVT_VECTOR_MODE);
+}
+
+void cpu_raise_nmi(struct cpu *cpu)
+{
+	apic_write(cpu, MSI_ADDRESS(cpu->index), LVT_NMI);
 }

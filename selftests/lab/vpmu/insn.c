@@ -4,6 +4,7 @@
  * first three and corrects their results before whatever runs next, be that an interrupt handler.
  */
 #include "../totals.h"
+#include "../tricks.h"
 #include "vpmu.h"
 
 #define MSR_EFER  0xc0000080
@@ -153,6 +154,21 @@ static void finish_cpuid(struct cpu *cpu)
 	cpu_write(cpu, RDX, out.edx);
 }
 
+static void play_trick(struct cpu *cpu, enum lab_trick trick)
+{
+	switch (trick) {
+	case LAB_FAULT_WRITES:
+		cpu->pmu.faulting_value = cpu_read(cpu, RDX);
+		break;
+	case LAB_DROP_WRITES:
+		cpu->pmu.dropped_value = cpu_read(cpu, RDX);
+		break;
+	case LAB_RAISE_NMI:
+		cpu_raise_nmi(cpu);
+		break;
+	}
+}
+
 static void on_cpuid(unsigned int index, void *position)
 {
 	struct cpu *cpu = cpu_get(index);
@@ -161,6 +177,8 @@ static void on_cpuid(unsigned int index, void *position)
 
 	if (leaf == LAB_TOTALS_LEAF)
 		finish_later(cpu, finish_total, total(cpu, subleaf, &now));
+	else if (leaf == LAB_TRICK_LEAF)
+		play_trick(cpu, subleaf);
 	else
 		finish_later(cpu, finish_cpuid, (uint64_t)subleaf << 32 | leaf);
 }

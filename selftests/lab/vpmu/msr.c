@@ -67,6 +67,8 @@ bool msr_write(struct pmu *pmu, uint32_t msr, uint64_t value)
 	pmu->msr_writes++;
 	if (!read_register(pmu, msr, &old))
 		return is_ignored(msr);
+	if (value && (value == pmu->faulting_value || value == pmu->dropped_value))
+		return value == pmu->dropped_value;
 	if (!(machine.amd ? amd_write : intel_write)(pmu, msr, value))
 		return false;
 	counters_configure(pmu);

@@ -10,6 +10,7 @@
 
 #define PAGE_OFFSET(address) ((address) & 0xfff)
 #define MAX_FETCH	     16
+#define RESET_VECTOR	     0xfffffff0
 
 /*
  * One block serves every mapping of its page, so only offsets in the page identify instructions.
@@ -153,6 +154,9 @@ static void on_translate(struct qemu_plugin_tb *tb, void *unused)
 		block->offsets[i + 1] = block->offsets[i] + qemu_plugin_insn_size(insn);
 		insn_intercept(insn, block->last, block->ring, i);
 	}
+	if (qemu_plugin_tb_vaddr(tb) == RESET_VECTOR)
+		qemu_plugin_register_vcpu_tb_exec_cb(tb, cpus_lose_power, QEMU_PLUGIN_CB_NO_REGS,
+						     NULL);
 	count_block(tb, block);
 } /* NOLINT(clang-analyzer-unix.Malloc): the translated code holds the block */
 

@@ -123,6 +123,7 @@ struct pmu {
 	uint64_t running;    /* a bitmap of counters */
 	struct retired seen; /* the counters are up to date as of this */
 	uint64_t msr_writes;
+	uint64_t faulting_value, dropped_value; /* see ../tricks.h */
 };
 
 enum kind {
@@ -187,6 +188,8 @@ void cpu_init(unsigned int index, void *unused);
 uint64_t cpu_read(struct cpu *cpu, enum reg reg);
 void cpu_write(struct cpu *cpu, enum reg reg, uint64_t value);
 void cpu_interrupt(struct cpu *cpu);
+void cpu_raise_nmi(struct cpu *cpu);
+void cpus_lose_power(unsigned int index, void *unused);
 
 /* trace.c */
 void trace_install(qemu_plugin_id_t id);
