@@ -10,7 +10,7 @@ lab-piece = $(or $(shell $(LAB)/fetch $(1)),$(error cannot fetch $(1)))
 
 export LAB_OUT := $(abspath $(O))/lab
 
-.PHONY: lab demo compare access-table test test-host test-all torture fuzz deb lint format
+.PHONY: lab demo compare access-table test test-host test-all test-defences torture fuzz deb lint format
 lab:
 	@$(LAB)/boot
 
@@ -31,6 +31,9 @@ test-host:
 
 test-all:
 	@$(LAB)/test all
+
+test-defences:
+	@$(LAB)/defences/run
 
 # To bash, SECONDS in the environment would mean something else.
 torture:
