@@ -45,7 +45,11 @@ static u64 peek_in_use(const u64 *value)
 		ppc_set_pmu_inuse(!!*value);
 	if (firmware_has_feature(FW_FEATURE_LPAR))
 		return get_lppaca()->pmcregs_in_use;
+#ifdef CONFIG_KVM_BOOK3S_HV_POSSIBLE
 	return get_paca()->pmcregs_in_use;
+#else
+	return 0;
+#endif
 }
 
 /* No register: keeps interrupts off for that many milliseconds, as firmware can. */
