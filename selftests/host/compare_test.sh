@@ -112,7 +112,7 @@ refused "a saved refusal" "$scratch/refusal" "there is no model"
 refused "a newer format" "$(edited '.format_version = 2')" "format version 2"
 for damage in 'del(.format_version)' 'del(.tested)' '.pmus = []' '.pmus += .pmus' \
 	'.pmus[0].features = 1' '.pmus[0].counters[0].status = 1' '.pmus[0].events.usable += 1' \
-	'.pmus[0].events.lost[0].events[0] = null'; do
+	'.pmus[0].events.lost[0].events[0] = null' '.pmus[0].counters[0] += {cause: "x", events: [1]}'; do
 	refused "damage: $damage" "$(edited "$damage")" damaged
 done
 

@@ -15,13 +15,17 @@ static int check_checks(const json_t *checks, const char *part, struct pmcctl_er
 {
 	const char *text;
 	json_error_t error;
-	json_t *check;
-	size_t i;
+	json_t *check, *name;
+	size_t i, j;
 
 	json_array_foreach(checks, i, check) {
 		if (json_unpack_ex(check, &error, 0, "{s:s, s:s, s?s, s?s}", "name", &text,
 				   "status", &text, "cause", &text, "remedy", &text))
 			return broken(err, part, error.text);
+		json_array_foreach(json_object_get(check, "events"), j, name) {
+			if (!json_is_string(name))
+				return broken(err, part, "an event's name is not a string");
+		}
 	}
 	return 0;
 }
@@ -29,17 +33,12 @@ static int check_checks(const json_t *checks, const char *part, struct pmcctl_er
 static int check_lost(const json_t *lost, json_int_t total, json_int_t usable,
 		      struct pmcctl_error *err)
 {
-	json_t *loss, *name;
-	size_t i, j;
+	json_t *loss;
 	s64 named = 0;
+	size_t i;
 
-	json_array_foreach(lost, i, loss) {
-		json_array_foreach(json_object_get(loss, "events"), j, name) {
-			if (!json_is_string(name))
-				return broken(err, "lost", "an event's name is not a string");
-			named++;
-		}
-	}
+	json_array_foreach(lost, i, loss)
+		named += (s64)json_array_size(json_object_get(loss, "events"));
 	if (usable < 0 || total < usable || total - usable != named)
 		return broken(err, "events", "those usable and those lost do not make the total");
 	return check_checks(lost, "lost", err);
