@@ -50,6 +50,8 @@ is "the drawing has the bits of each field" "00000001 1 0 0 0 00000001 00001110"
 	"$(pmcctl explain --model bdx 0x180010e | grep -E '^  \| [01]{8}' | tr -d '|' | xargs)"
 is "a label cannot reach the terminal's controls" 0 \
 	"$(pmcctl explain --model bdx $'cycles/name=\e[2J/' 2>&1 | grep -c $'\e')"
+is "a form feed is no event" "invalid true" \
+	"$(query '.reason, (.message | contains("is missing"))' explain --model bdx $'{rc1,\f}:u')"
 is "exit statuses" "0 1 2" \
 	"$(status --model bdx cycles) $(status --model bdx nonsense) $(status --model bdx)"
 is "a refusal is JSON" "false unknown-event true" \

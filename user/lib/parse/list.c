@@ -29,13 +29,12 @@ static char *find_outside_terms(const char *text, const char *stops)
 	return (char *)text;
 }
 
-static int add_event(const struct splitter *s, char *text, const char *modifiers,
+static int add_event(const struct splitter *s, const char *text, const char *modifiers,
 		     unsigned int group)
 {
 	char *input;
 	int ret;
 
-	text = lines_trim(text);
 	if (!*modifiers)
 		return list_add(s->list, text, group, s->notes, s->err);
 	if (text[strlen(text) - 1] == '/')
@@ -57,7 +56,8 @@ static int add_events(const struct splitter *s, char *text, const char *whole,
 			return refuse(s, "a brace is out of place", whole);
 		more = *end;
 		*end = '\0';
-		if (!text[strspn(text, BLANKS)])
+		text = lines_trim(text);
+		if (!*text)
 			return refuse(s, "an event is missing", whole);
 		if (add_event(s, text, modifiers, group))
 			return -1;
