@@ -89,6 +89,22 @@ TEST(arithmetic)
 	}
 }
 
+static double evaluate_nested(size_t depth)
+{
+	char text[256] = "";
+
+	memset(text, '(', depth);
+	text[depth] = '7';
+	memset(text + depth + 1, ')', depth);
+	return evaluate_text(text);
+}
+
+TEST(nesting_has_a_limit)
+{
+	EXPECT_CLOSE(7, evaluate_nested(31));
+	EXPECT_TRUE(isnan(evaluate_nested(32)));
+}
+
 static bool is_core_name(const struct metric_book *book, const char *word)
 {
 	char table[TABLE_KEY_LEN];

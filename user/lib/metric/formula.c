@@ -6,7 +6,9 @@
 #include "base/text.h"
 #include "metric.h"
 
-#define MAX_DEPTH 8
+/* Of metrics in metrics, and of all that is nested. The compiler recurses for each. */
+#define MAX_DEPTH   8
+#define MAX_NESTING 32
 
 struct compiler {
 	const struct metric_book *book;
@@ -15,6 +17,7 @@ struct compiler {
 	struct pmcctl_error *err;
 	const char *next;
 	unsigned int depth;
+	unsigned int nesting;
 };
 
 static int compile_sum(struct compiler *c);
@@ -123,8 +126,11 @@ static int compile_product(struct compiler *c)
 
 static int compile_sum(struct compiler *c)
 {
-	int ret = compile_product(c);
+	int ret;
 
+	if (++c->nesting > MAX_NESTING)
+		return refuse(c, "the formula is nested too deeply");
+	ret = compile_product(c);
 	while (!ret) {
 		if (take(c, "+"))
 			ret = compile_product(c) ?: emit(c, FORMULA_ADD, 0);
@@ -133,6 +139,7 @@ static int compile_sum(struct compiler *c)
 		else
 			break;
 	}
+	c->nesting--;
 	return ret;
 }
 
