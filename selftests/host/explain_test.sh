@@ -66,6 +66,9 @@ is "its bare code is refused" invalid "$(query .reason plan --model skl r01c6)"
 is "AMD's misplaced top digit" "0xc7 0x1 true" \
 	"$(query '(.events[].fields | .event, .umask), (.warnings[0] | contains("r1000000c7"))' \
 		explain --model zen4 r1c7)"
+is "bits that LIKWID's MATCH0 drops are named" "0x10001 true" \
+	"$(query '.events[].extra, any(.warnings[]; contains("bits 0x7000 are dropped"))' \
+		explain --model bdx OFFCORE_RESPONSE_0_OPTIONS:PMC0:MATCH0=0x7001:MATCH1=0x1)"
 is "one name on two core types" "cpu_core 0x11c4 cpu_atom 0x7ec4" \
 	"$(event '.pmu, .code' adl BR_INST_RETIRED.COND)"
 is "Broadwell's upper counters cannot count user mode alone" false \

@@ -2,6 +2,8 @@
 /* What may follow an event after a colon, in perf, libpfm4, Intel's metrics and LIKWID. */
 #include "spec.h"
 
+#define LIKWID_REQUESTS 0x8fffULL
+
 /* Each is written WORD or WORD=VALUE; those of Intel's metrics also run on: "c1", "u0x80". */
 static const struct {
 	const char *words;
@@ -136,10 +138,17 @@ static int read_match(struct spec *spec, const char *key, const char *text)
 
 	if (spec_number(spec, key, text, &value))
 		return -1;
-	if (!strcmp(key, "match0"))
-		spec->hw.extra = (spec->hw.extra & ~0xffffULL) | (value & 0x8fff);
-	else if (!field_set(GENMASK_ULL(63, 16), value, &spec->hw.extra))
-		return spec_invalid(spec, "%s has at most 48 bits", key);
+	if (!strcmp(key, "match1"))
+		return field_set(GENMASK_ULL(63, 16), value, &spec->hw.extra)
+			       ? 0
+			       : spec_invalid(spec, "%s has at most 48 bits", key);
+
+	spec->hw.extra = (spec->hw.extra & ~0xffffULL) | (value & LIKWID_REQUESTS);
+	if (value & ~LIKWID_REQUESTS)
+		notes_add(
+			spec->notes,
+			"%s: MATCH0's bits 0x%llx are dropped, as LIKWID drops them; offcore_rsp= takes the whole value",
+			spec->input, value & ~LIKWID_REQUESTS);
 	return 0;
 }
 
