@@ -15,6 +15,8 @@ for command in $commands; do
 	is "$command refuses an unknown option, in JSON" "2 usage" \
 		"$(pmcctl "$command" --wombat --json >"$scratch/out" 2>&1; echo $?) $(jq -r .reason "$scratch/out")"
 done
+is "help COMMAND" "$(pmcctl plan --help)" "$(pmcctl help plan)"
+is "an unknown core type" usage "$(query .reason import --model adl --core-type atom /dev/null)"
 is "an unknown command" "false usage" "$(query '.ok, .reason' wombat)"
 is "a full disk is a failure" 1 "$(pmcctl info --model bdx >/dev/full 2>/dev/null; echo $?)"
 

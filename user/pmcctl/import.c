@@ -2,6 +2,7 @@
 /* pmcctl import: adds event files to a catalog. */
 #include <stdlib.h>
 
+#include "base/words.h"
 #include "commands.h"
 #include "import/import.h"
 #include "options.h"
@@ -32,6 +33,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return *arg ? 0 : cli_usage("--catalog needs a folder");
 	case OPT_CORE_TYPE:
 		options->core_type = arg;
+		lower_case(arg);
+		if (!word_in(arg, "cpu cpu_core cpu_atom cpu_lowpower"))
+			return cli_usage(
+				"--core-type takes cpu_core, cpu_atom or cpu_lowpower, not '%s'",
+				arg);
 		return 0;
 	case ARGP_KEY_ARG:
 		options->paths[options->nr_paths++] = arg;

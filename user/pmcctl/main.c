@@ -59,11 +59,26 @@ static void print_version(void)
 		       strcmp(module, PMCMOD_VERSION) ? ", which differs: reload it" : "");
 }
 
+static const struct command *find_command(const char *name)
+{
+	for (const struct command *command = commands; command->name; command++) {
+		if (!strcmp(name, command->name))
+			return command;
+	}
+	return NULL;
+}
+
 static int dispatch(struct cli *cli, int argc, char **argv)
 {
+	const struct command *command;
+
 	if (argc < 1) {
 		print_help(stderr);
 		return EXIT_USAGE;
+	}
+	if (argc == 2 && !strcmp(argv[0], "help") && find_command(argv[1])) {
+		argv[0] = argv[1];
+		argv[1] = "--help";
 	}
 	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
 		print_help(stdout);
@@ -73,13 +88,12 @@ static int dispatch(struct cli *cli, int argc, char **argv)
 		print_version();
 		return EXIT_SUCCESS;
 	}
-	for (const struct command *command = commands; command->name; command++) {
-		if (!strcmp(argv[0], command->name)) {
-			cli->command = command->name;
-			/* In case an rmmod or a kill left it paused. */
-			watchdog_restore(&cli->notes);
-			return command->run(cli, argc, argv);
-		}
+	command = find_command(argv[0]);
+	if (command) {
+		cli->command = command->name;
+		/* In case an rmmod or a kill left it paused. */
+		watchdog_restore(&cli->notes);
+		return command->run(cli, argc, argv);
 	}
 	cli->json = cli_wants_json(argc, argv);
 	error_format(&cli->err, PMCMOD_REASON_USAGE, "there is no command '%s'", argv[0]);
