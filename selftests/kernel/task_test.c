@@ -105,6 +105,31 @@ CASE(task, long_loop_agrees_with_perf)
 			    0.01);
 }
 
+static int pass_of(const struct output *got, const char *event)
+{
+	const json_t *pass, *name;
+	size_t i, j;
+
+	json_array_foreach(at(got, "passes"), i, pass) {
+		json_array_foreach(json_object_get(pass, "events"), j, name) {
+			if (!strcmp(json_string_value(name), event))
+				return i;
+		}
+	}
+	return -1;
+}
+
+/* On POWER, the packer would part them to make room for the events of -d. */
+CASE(task, implied_rates_come_from_one_pass)
+{
+	const struct output got = measure("--passes -d true");
+
+	EXPECT_STREQ("ipc", text_at(&got, "metrics.0.metric"));
+	EXPECT_LE(0, pass_of(&got, "cycles"));
+	EXPECT_EQ(pass_of(&got, "cycles"), pass_of(&got, "instructions"));
+	EXPECT_EQ(pass_of(&got, "branches"), pass_of(&got, "branch-misses"));
+}
+
 CASE(task, metric_explains_its_zero)
 {
 	struct output got;

@@ -39,13 +39,37 @@ static int add_defaults(struct agenda *agenda, struct notes *notes, struct pmcct
 	return agenda->events.nr ? 0 : -1;
 }
 
-/* Rates come free with their inputs, but only inputs from one set give a sound rate. */
-static int add_implied(struct agenda *agenda, struct pmcctl_error *err)
+static void restrict_levels(struct agenda *agenda, u32 flags, struct notes *notes)
 {
-	if (agenda->events.nr_tags < 2 ||
-	    subset_check(&agenda->events, NULL, agenda->metrics.plan_flags, err))
+	struct event_list *list = &agenda->events;
+
+	if (!flags)
+		return;
+	notes_add(notes, "events that name no mode count %s mode only",
+		  flags & PMCMOD_EVENT_NO_USER ? "kernel" : "user");
+	if (list->target->pmus[0].hw.vendor == PMCMOD_VENDOR_POWER)
+		flags |= PMCMOD_EVENT_NO_HYPERVISOR;
+	for (size_t i = 0; i < list->nr; i++)
+		list->events[i].hw.flags = list->events[i].hw.flags ?: flags;
+}
+
+/* Rates come free with their inputs, but only inputs from one set give a sound rate. */
+static int add_implied(struct agenda *agenda, bool more_follow, struct pmcctl_error *err)
+{
+	struct event_list *list = &agenda->events;
+
+	if (list->nr_tags < 2 || subset_check(list, NULL, agenda->metrics.plan_flags, err))
 		return 0;
-	return metric_list_imply(&agenda->metrics, err);
+	if (metric_list_imply(&agenda->metrics, err))
+		return -1;
+
+	/* As one group they stay in one set, however the rest are packed. */
+	if (more_follow && agenda->metrics.nr) {
+		list->nr_groups++;
+		for (size_t i = 0; i < list->nr; i++)
+			list->events[i].group = list->nr_groups;
+	}
+	return 0;
 }
 
 static int add_details(struct agenda *agenda, unsigned int level, struct notes *notes,
@@ -75,7 +99,9 @@ static int add_subjects(struct agenda *agenda, struct cli *cli, const struct sta
 	if (!agenda->events.nr && !options->metrics.nr_sources &&
 	    add_defaults(agenda, &cli->notes, &cli->err))
 		return -1;
-	if (!options->metrics.nr_sources && add_implied(agenda, &cli->err))
+	/* The mode can decide what fits together. */
+	restrict_levels(agenda, options->level_flags, &cli->notes);
+	if (!options->metrics.nr_sources && add_implied(agenda, options->detail, &cli->err))
 		return -1;
 	for (size_t i = 0; i < options->metrics.nr_sources; i++) {
 		if (metric_list_parse(&agenda->metrics, options->metrics.sources[i].text,
@@ -83,18 +109,6 @@ static int add_subjects(struct agenda *agenda, struct cli *cli, const struct sta
 			return -1;
 	}
 	return options->detail ? add_details(agenda, options->detail, &cli->notes, &cli->err) : 0;
-}
-
-static void restrict_levels(struct agenda *agenda, u32 flags, struct notes *notes)
-{
-	struct event_list *list = &agenda->events;
-
-	notes_add(notes, "events that name no mode count %s mode only",
-		  flags & PMCMOD_EVENT_NO_USER ? "kernel" : "user");
-	if (list->target->pmus[0].hw.vendor == PMCMOD_VENDOR_POWER)
-		flags |= PMCMOD_EVENT_NO_HYPERVISOR;
-	for (size_t i = 0; i < list->nr; i++)
-		list->events[i].hw.flags = list->events[i].hw.flags ?: flags;
 }
 
 static int plan_one_pass(struct agenda *agenda, struct pmcctl_error *err)
@@ -139,8 +153,7 @@ int agenda_make(struct agenda *agenda, struct cli *cli, struct stat_options *opt
 	if (event_options_apply(cli, &options->events, target, &agenda->events) ||
 	    add_subjects(agenda, cli, options))
 		return -1;
-	if (options->level_flags)
-		restrict_levels(agenda, options->level_flags, &cli->notes);
+	restrict_levels(agenda, options->level_flags, &cli->notes);
 	agenda->nr_shown = agenda->events.nr_tags;
 	return options->passes ? plan_passes(agenda, &cli->err) : plan_one_pass(agenda, &cli->err);
 }
