@@ -67,6 +67,10 @@ CASE(task, exact_across_migrations)
 			    count_int(&got, 0, "core_types.cpu_core.count"), 0.001);
 		EXPECT_NEAR(WANDER_INSTRUCTIONS / 2,
 			    count_int(&got, 0, "core_types.cpu_atom.count"), 0.001);
+
+		got = measure("-e cpu_core/instructions/u taskset 2 ./spin");
+		EXPECT_TRUE(warns(&got, "some core types only"));
+		EXPECT_FALSE(warns(&got, "mostly slept"));
 	}
 
 	got = measure("-A -e instructions:u ./exact wander about");

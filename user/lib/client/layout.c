@@ -144,13 +144,18 @@ const struct layout_event *layout_find(const struct layout *layout, unsigned int
 	return NULL;
 }
 
-bool layout_rotates(const struct layout *layout)
+unsigned int layout_nr_core_types(const struct layout *layout)
 {
 	u64 pmus = 0;
 
 	for (size_t i = 0; i < layout->nr_sets; i++)
 		pmus |= BIT_ULL(layout->sets[i].pmu);
-	return layout->nr_sets > hweight64(pmus);
+	return hweight64(pmus);
+}
+
+bool layout_rotates(const struct layout *layout)
+{
+	return layout->nr_sets > layout_nr_core_types(layout);
 }
 
 static int take_regs(const struct nlmsghdr *nlh, struct nlattr *const *attrs, void *arg)

@@ -41,6 +41,7 @@ int layout_get(struct client *client, u64 id, struct layout *layout, struct pmcc
 void layout_free(struct layout *layout);
 /* The event of @row on core type @pmu, or on any if that is -1; NULL if there is none. */
 const struct layout_event *layout_find(const struct layout *layout, unsigned int row, int pmu);
+unsigned int layout_nr_core_types(const struct layout *layout);
 /* Whether some core type has more than one set. */
 bool layout_rotates(const struct layout *layout);
 

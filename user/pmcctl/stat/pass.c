@@ -86,6 +86,7 @@ static int open_session(struct pass *pass, struct pmcctl_error *err)
 	    session_create(m->client, &request, &m->session, &m->cli->notes, err) ||
 	    choose_cpus(m, err) || layout_get(m->client, m->session.id, &pass->layout, err))
 		return -1;
+	m->some_core_types |= layout_nr_core_types(&pass->layout) < m->client->target.nr_pmus;
 	pass->last.layout = &pass->layout;
 	return m->title ? 0 : open_results(m, err);
 }

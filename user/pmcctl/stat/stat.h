@@ -41,6 +41,7 @@ struct measurement {
 	int status; /* from wait4(): the first that is not 0 */
 	int exec_error;
 	bool clobbered;
+	bool some_core_types; /* a pass had no event for one of them */
 };
 
 /* Measures one pass, and adds it to the results or prints its intervals. */

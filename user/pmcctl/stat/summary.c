@@ -67,8 +67,16 @@ void stat_hint_at_scope(struct measurement *m)
 {
 	const struct times *times = &m->times;
 
-	if (m->options.nr_pids || m->session.scope == PMCMOD_SCOPE_CPU || m->clobbered ||
-	    times->elapsed.mean < SLEEPER_LEAST_NS ||
+	if (m->session.scope == PMCMOD_SCOPE_CPU)
+		return;
+	/* The module keeps no time where it has no event, so that time would pass for sleep. */
+	if (m->some_core_types) {
+		notes_add(
+			&m->cli->notes,
+			"the events are for some core types only, so the counts and the time counted leave out what ran on the others");
+		return;
+	}
+	if (m->options.nr_pids || m->clobbered || times->elapsed.mean < SLEEPER_LEAST_NS ||
 	    times->counted.mean > SLEEPER_SHARE * times->elapsed.mean)
 		return;
 	notes_add(
