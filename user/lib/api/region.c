@@ -1,56 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Threads that measure themselves.
- *
- * A region is two adjacent pages, so that the inline reader needs one pointer.
- * The second is the module's record, which a child does not inherit. The first
- * ends with our own state, and the kernel zeroes it in a child however that was
- * forked. A reader that finds itself the owner there may touch the record.
- *
- * The mapping holds the lease, so its descriptor is kept only where the record
- * has to be read through the kernel.
- */
-#include <assert.h>
+/* Opening and closing regions, and what those of a process share. */
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/queue.h>
 #include <unistd.h>
 
-#include "api.h"
 #include "base/count.h"
 #include "client/findings.h"
 #include "client/layout.h"
 #include "client/watchdog.h"
+#include "region.h"
 
 #define OPTIONS_REGION (OPTIONS_EVENTS | PMCCTL_PAUSE_WATCHDOG | PMCCTL_NO_DIRECT)
-
-#define RECORD_AT PMCCTL_AT_(seq)
-#define SAME_PLACE(ours, theirs) \
-	static_assert(PMCCTL_AT_(ours) - RECORD_AT == offsetof(struct pmcmod_record, theirs), #ours)
-
-SAME_PLACE(nr_direct, nr_direct);
-SAME_PLACE(status, flags);
-SAME_PLACE(events[1].total, events[1].total);
-SAME_PLACE(events[1].base, events[1].base);
-SAME_PLACE(events[1].mask, events[1].mask);
-SAME_PLACE(events[1].index, events[1].index);
-static_assert(PMCCTL_REGION_MAX_EVENTS == PMCMOD_MAX_SET_EVENTS, "a region holds one set");
-
-/* On the heap, where a child can still find the descriptor to close it. */
-struct kept_lease {
-	LIST_ENTRY(kept_lease) link;
-	int fd;
-};
-
-/* At the start of the first page */
-struct region_state {
-	struct kept_lease *kept; /* NULL if reads are direct */
-	u64 session;
-	struct pmcctl_region **held_by; /* its thread's note of it */
-	u32 doubts[2];			/* of each mark, if it was not made inline */
-};
 
 /* What the regions of a process share, from the first open to the last close */
 static struct {
@@ -69,31 +31,6 @@ static struct {
 
 static pthread_key_t exit_key;
 static __thread struct pmcctl_region *held; /* under the lock */
-
-static size_t page_size(void)
-{
-	return getpagesize();
-}
-
-static const volatile struct pmcctl_view_ *view_of(const struct pmcctl_region *region)
-{
-	return (const void *)region;
-}
-
-static struct region_state *state_of(const struct pmcctl_region *region)
-{
-	return (void *)((char *)region + RECORD_AT - page_size());
-}
-
-static u32 status_of(const struct pmcctl_region *region)
-{
-	return view_of(region)->status | view_of(region)->doubts;
-}
-
-static bool is_own(const struct pmcctl_region *region)
-{
-	return view_of(region)->owner == pmcctl_thread_();
-}
 
 static void drop_lease(struct kept_lease *kept)
 {
@@ -377,78 +314,6 @@ void pmcctl_region_close(struct pmcctl_region *region)
 	munmap(state_of(region), 2 * page_size());
 	process.nr_regions--;
 	process_leave();
-}
-
-/* A child's copy has lost its size, and has no events. */
-size_t pmcctl_region_size(const struct pmcctl_region *region)
-{
-	return view_of(region)->owner ? view_of(region)->nr_events : 0;
-}
-
-int pmcctl_region_is_direct(const struct pmcctl_region *region)
-{
-	return view_of(region)->owner && !state_of(region)->kept;
-}
-
-static u32 read_nothing(const struct pmcctl_region *region, uint64_t *values)
-{
-	memset(values, 0, pmcctl_region_size(region) * sizeof(*values));
-	return PMCCTL_NOT_COUNTED;
-}
-
-/* The module has stopped counting, and the record holds the last totals. */
-static u32 read_stopped(const struct pmcctl_region *region, uint64_t *totals)
-{
-	const volatile struct pmcctl_view_ *view = view_of(region);
-
-	if (!is_own(region))
-		return read_nothing(region, totals);
-	for (u32 i = 0; i < view->nr_events; i++)
-		totals[i] = view->events[i].total;
-	return status_of(region) | PMCCTL_INTERRUPTED;
-}
-
-static u32 read_through_kernel(const struct pmcctl_region *region, uint64_t *totals)
-{
-	const struct kept_lease *kept = is_own(region) ? state_of(region)->kept : NULL;
-	struct pmcmod_record copy;
-
-	if (!kept || read(kept->fd, &copy, sizeof(copy)) != sizeof(copy))
-		return read_stopped(region, totals);
-	for (u32 i = 0; i < copy.nr_events; i++)
-		totals[i] = copy.events[i].total;
-	return copy.flags | view_of(region)->doubts;
-}
-
-uint32_t pmcctl_region_fetch(struct pmcctl_region *region, uint64_t *totals)
-{
-	PMCCTL_READ_(region, totals, 0);
-	return status_of(region);
-slow:
-	return read_through_kernel(region, totals);
-}
-
-void pmcctl_region_mark_(struct pmcctl_region *region, int end)
-{
-	if (is_own(region))
-		state_of(region)->doubts[!!end] =
-			pmcctl_region_fetch(region, PMCCTL_VIEW_(region)->marks[!!end]);
-}
-
-uint32_t pmcctl_region_counts(const struct pmcctl_region *region, uint64_t *counts)
-{
-	const volatile struct pmcctl_view_ *view = view_of(region);
-	const u32 *doubts = state_of(region)->doubts;
-
-	if (!is_own(region))
-		return read_nothing(region, counts);
-	for (u32 i = 0; i < view->nr_events; i++) {
-		/* It has begun again, and not ended. */
-		if (view->marks[1][i] < view->marks[0][i])
-			return read_nothing(region, counts) | status_of(region);
-		counts[i] = view->marks[1][i] - view->marks[0][i];
-	}
-	return status_of(region) | doubts[0] | doubts[1];
 }
 
 static int check_region(struct pmcctl_region *region, struct pmcctl_report *report)
