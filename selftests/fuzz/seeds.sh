@@ -7,7 +7,8 @@ HOST=$TOP/selftests/host
 
 # seed MODEL: makes an input of standard input.
 seed() {
-	{ echo "$1" && cat; } >"$(mktemp -p corpus)"
+	{ echo "$1" && cat; } >seed
+	mv seed "corpus/$(cksum <seed | tr ' ' -)"
 }
 
 # seed_files MODEL FILE...
