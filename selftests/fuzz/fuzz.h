@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "catalog/table.h"
-#include "event/events.h"
+#include "parse/parse.h"
 
 /* Each target defines this. @text is the input after its first line, which named @target. */
 void fuzz_one(const struct target *target, char *text, size_t size);
