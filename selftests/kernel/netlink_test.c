@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include "fixture.h"
-#include "raw.h"
+#include "stress.h"
 
 SESSION_FIXTURE(netlink)
 
@@ -23,19 +23,6 @@ static struct answer new_with(const struct raw *raw, int type, u32 value)
 
 	nla_put_u32(msg, type, value);
 	return raw_call(raw, msg);
-}
-
-static unsigned int nr_sessions(const struct raw *raw)
-{
-	return raw_call(raw, raw_request(raw, PMCMOD_CMD_SESSION_GET, NLM_F_DUMP)).nr_messages;
-}
-
-/* Ending its session behind its back leaves the watchdog as pmcctl paused it. */
-static void pause_watchdog(const struct raw *raw)
-{
-	const struct output out = pmcctl("program cycles");
-
-	raw_id(raw, PMCMOD_CMD_SESSION_DEL, 0, int_at(&out, "session"));
 }
 
 CASE(netlink, limits_are_refused_by_name)
@@ -66,7 +53,7 @@ CASE(netlink, limits_are_refused_by_name)
 	EXPECT_EQ(EINVAL, new_with(&raw, PMCMOD_A_SCOPE, PMCMOD_SCOPE_SELF).error);
 	EXPECT_EQ(EINVAL, new_with(&raw, PMCMOD_A_PID, 1).error);
 	EXPECT_EQ(EBADF, new_with(&raw, PMCMOD_A_LEASE_FD, open("/dev/null", O_RDONLY)).error);
-	EXPECT_EQ(0, nr_sessions(&raw));
+	EXPECT_EQ(0, sessions_alive(&raw));
 }
 
 CASE(netlink, no_code_sets_the_modules_own_bits)
@@ -98,7 +85,7 @@ CASE(netlink, plan_check_needs_no_pmu_of_its_own)
 	answer = raw_event(&raw, PMCMOD_CMD_SESSION_NEW, raw_instructions_code(), 0);
 	EXPECT_EQ(EBUSY, answer.error);
 	EXPECT_EQ(0, raw_id(&raw, PMCMOD_CMD_SESSION_GET, 0, answer.other_session).error);
-	EXPECT_EQ(1, nr_sessions(&raw));
+	EXPECT_EQ(1, sessions_alive(&raw));
 }
 
 CASE(netlink, pmcctl_reads_another_clients_session)
@@ -106,7 +93,7 @@ CASE(netlink, pmcctl_reads_another_clients_session)
 	const struct raw raw = raw_open();
 	struct output read;
 
-	pause_watchdog(&raw);
+	make_watchdog_yield();
 	ASSERT_EQ(0, raw_call(&raw, request_sets(&raw, PMCMOD_CMD_SESSION_NEW, 1, 2)).error);
 	read = pmcctl("read");
 	EXPECT_EQ(2, json_array_size(at(&read, "counts")));
@@ -119,7 +106,7 @@ CASE(netlink, a_stalled_dump_outlives_its_session)
 	struct answer made;
 	struct nl_msg *msg;
 
-	pause_watchdog(&raw);
+	make_watchdog_yield();
 	made = raw_call(&raw, request_sets(&raw, PMCMOD_CMD_SESSION_NEW, PMCMOD_MAX_SETS, 4));
 	ASSERT_EQ(0, made.error);
 	EXPECT_EQ(PMCMOD_MAX_SETS,
