@@ -205,7 +205,8 @@ static void say_companion(const struct pmc_pmu *pmu, const struct pmc_event *eve
 	case CAUSE_COMPANION_HIDDEN:
 		say(text, "it needs a companion register (%s), which %s does not expose",
 		    companions_text(refusal->bits, phrase),
-		    pmc_is_guest(pmu) ? pmc_env_title(pmu->env) : "this machine");
+		    pmc_is_guest(pmu) ? pmc_env_title(pmu->env)
+				      : "this machine (probably a hidden hypervisor's guest)");
 		advise(text, "Count it on bare metal, or use an event without a companion value%s.",
 		       info.companion == PMC_REG_FRONTEND ? ""
 							  : ", such as LONGEST_LAT_CACHE.MISS");
