@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Becoming another caller, and trying all that the module offers. */
+#ifndef SELFTESTS_CALLER_H
+#define SELFTESTS_CALLER_H
+
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "fixture.h"
+#include "raw.h"
+
+#define NOBODY 65534
+
+/* The errno of each kind of operation, or 0 */
+struct verdicts {
+	int general;
+	int creation;
+	int on_session;
+	int device;
+};
+
+#define REFUSED ((struct verdicts){ EPERM, EPERM, EPERM, EPERM })
+/* Whoever is admitted finds the CPUs taken. */
+#define ADMITTED ((struct verdicts){ .creation = EBUSY })
+#define STRANGER ((struct verdicts){ .creation = EBUSY, .on_session = EACCES })
+
+/* @capability is -1 for none. */
+static inline bool become(uid_t uid, int capability)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct data[2] = {};
+
+	if (capability >= 0) {
+		data[CAP_TO_INDEX(capability)].effective = CAP_TO_MASK(capability);
+		data[CAP_TO_INDEX(capability)].permitted = CAP_TO_MASK(capability);
+	}
+	return !prctl(PR_SET_KEEPCAPS, 1) && !setresuid(uid, uid, uid) &&
+	       !syscall(SYS_capset, &header, data);
+}
+
+static inline u64 roots_session(void)
+{
+	const struct output out = pmcctl("program instructions");
+
+	return int_at(&out, "session");
+}
+
+/* An operation that is added to the module, and not here, fails every test. */
+static inline const int *verdict_for(const struct verdicts *verdicts, int cmd, bool dump)
+{
+	static const int absent = EOPNOTSUPP;
+
+	switch (cmd) {
+	case PMCMOD_CMD_PMU_GET:
+		return dump ? &verdicts->general : &absent;
+	case PMCMOD_CMD_PLAN_CHECK:
+		return dump ? &absent : &verdicts->general;
+	case PMCMOD_CMD_SESSION_NEW:
+		return dump ? &absent : &verdicts->creation;
+	case PMCMOD_CMD_SESSION_GET:
+		return dump ? &verdicts->general : &verdicts->on_session;
+	case PMCMOD_CMD_SESSION_SET:
+	case PMCMOD_CMD_SESSION_DEL:
+		return dump ? &absent : &verdicts->on_session;
+	case PMCMOD_CMD_SETS_GET:
+	case PMCMOD_CMD_COUNTS_GET:
+	case PMCMOD_CMD_REGS_GET:
+		return dump ? &verdicts->on_session : &absent;
+	default:
+		return &absent;
+	}
+}
+
+static inline void expect_operation(struct __test_metadata *_metadata, const struct raw *raw,
+				    u64 id, const struct verdicts *verdicts, int cmd, bool dump)
+{
+	const int *verdict = verdict_for(verdicts, cmd, dump);
+	struct nl_msg *msg = raw_request(raw, cmd, dump ? NLM_F_DUMP : 0);
+	struct answer answer;
+
+	if (verdict == &verdicts->on_session)
+		nla_put_u64(msg, PMCMOD_A_ID, id);
+	if (cmd == PMCMOD_CMD_SESSION_SET)
+		nla_put_u32(msg, PMCMOD_A_ACTION, PMCMOD_ACTION_RESET);
+	if (cmd == PMCMOD_CMD_PLAN_CHECK || cmd == PMCMOD_CMD_SESSION_NEW)
+		raw_put_set(msg, raw_instructions_code(), 0, 1);
+	answer = raw_call(raw, msg);
+	EXPECT_EQ(*verdict, answer.error)
+	TH_LOG("command %d, dump %d", cmd, dump);
+	if (*verdict && !answer.reason)
+		EXPECT_EQ(0, answer.nr_messages);
+}
+
+/* Every command as a do and as a dump, and the device. Where that is allowed, @id ends. */
+static inline void expect_verdicts(struct __test_metadata *_metadata, const struct raw *raw, u64 id,
+				   struct verdicts verdicts)
+{
+	for (int cmd = 1; cmd <= PMCMOD_CMD_MAX + 1; cmd++) {
+		expect_operation(_metadata, raw, id, &verdicts, cmd, true);
+		if (cmd != PMCMOD_CMD_SESSION_DEL)
+			expect_operation(_metadata, raw, id, &verdicts, cmd, false);
+	}
+	expect_operation(_metadata, raw, id, &verdicts, PMCMOD_CMD_SESSION_DEL, false);
+	EXPECT_EQ(verdicts.device, open("/dev/pmcmod", O_RDONLY | O_CLOEXEC) < 0 ? errno : 0);
+}
+
+static inline void expect_as(struct __test_metadata *_metadata, u64 id, struct verdicts verdicts)
+{
+	const struct raw raw = raw_open();
+
+	expect_verdicts(_metadata, &raw, id, verdicts);
+}
+
+#endif /* SELFTESTS_CALLER_H */
