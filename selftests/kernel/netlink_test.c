@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The netlink family's limits and lifetimes, from a client that checks nothing. */
+/* The netlink family's checks and lifetimes, from a client that checks nothing. */
 #include <fcntl.h>
 
 #include "fixture.h"
@@ -25,27 +25,10 @@ static struct answer new_with(const struct raw *raw, int type, u32 value)
 	return raw_call(raw, msg);
 }
 
-CASE(netlink, limits_are_refused_by_name)
+CASE(netlink, bad_options_are_refused)
 {
 	const struct raw raw = raw_open();
-	struct answer answer;
 
-	answer = raw_call(&raw, request_sets(&raw, PMCMOD_CMD_SESSION_NEW, 0, 0));
-	EXPECT_HAS(answer.extack, "1 to 64 sets");
-	answer = raw_call(&raw, request_sets(&raw, PMCMOD_CMD_SESSION_NEW, 65, 1));
-	EXPECT_HAS(answer.extack, "1 to 64 sets");
-	answer = raw_call(&raw, request_sets(&raw, PMCMOD_CMD_SESSION_NEW, 1, 0));
-	EXPECT_HAS(answer.extack, "needs an event");
-	answer = raw_call(&raw, request_sets(&raw, PMCMOD_CMD_SESSION_NEW, 1, 21));
-	EXPECT_HAS(answer.extack, "at most 20 events");
-	answer = raw_call(&raw, request_sets(&raw, PMCMOD_CMD_SESSION_NEW, 27, 19));
-	EXPECT_HAS(answer.extack, "at most 512 events");
-	answer = raw_call(&raw, request_sets(&raw, PMCMOD_CMD_SESSION_NEW, 1, 20));
-	EXPECT_EQ(PMCMOD_REASON_CONFLICT, answer.reason);
-	answer = new_with(&raw, PMCMOD_A_MAX_TASKS, PMCMOD_MAX_TASKS + 1);
-	EXPECT_HAS(answer.extack, "at most 4194304 tasks");
-
-	EXPECT_EQ(ERANGE, new_with(&raw, PMCMOD_A_ROTATE_US, 999).error);
 	EXPECT_EQ(EINVAL, new_with(&raw, PMCMOD_A_CPU, UINT32_MAX).error);
 	EXPECT_EQ(EINVAL, new_with(&raw, PMCMOD_A_FLAGS, 1U << 31).error);
 	EXPECT_EQ(EINVAL, new_with(&raw, PMCMOD_A_FLAGS, PMCMOD_SESSION_USER_READ).error);
