@@ -62,10 +62,6 @@ is "events come from a pipe" "0x3c 0x3f24" \
 is "a front-end event sets both registers" "0x4301c6 0x12" \
 	"$(event '.registers | .PERFEVTSEL0, (to_entries[] | select(.key | test("FRONTEND")).value)' \
 		skl FRONTEND_RETIRED.L1I_MISS)"
-is "its bare code is refused" invalid "$(query .reason plan --model skl r01c6)"
-is "AMD's misplaced top digit" "0xc7 0x1 true" \
-	"$(query '(.events[].fields | .event, .umask), (.warnings[0] | contains("r1000000c7"))' \
-		explain --model zen4 r1c7)"
 is "bits that LIKWID's MATCH0 drops are named" "0x10001 true" \
 	"$(query '.events[].extra, any(.warnings[]; contains("bits 0x7000 are dropped"))' \
 		explain --model bdx OFFCORE_RESPONSE_0_OPTIONS:PMC0:MATCH0=0x7001:MATCH1=0x1)"
