@@ -2,7 +2,7 @@
 /* Each limit that docs/netlink.md states: reached, and then passed by one. */
 #include "fixture.h"
 #include "measure.h"
-#include "raw.h"
+#include "stress.h"
 
 SESSION_FIXTURE(limits)
 
@@ -37,8 +37,7 @@ static void expect_refused(struct __test_metadata *_metadata, const struct raw *
 
 	EXPECT_EQ(error, answer.error);
 	EXPECT_HAS(answer.extack, text);
-	EXPECT_EQ(0,
-		  raw_call(raw, raw_request(raw, PMCMOD_CMD_SESSION_GET, NLM_F_DUMP)).nr_messages);
+	EXPECT_EQ(0, sessions_alive(raw));
 }
 
 #define ACCEPTED(msg)		  expect_accepted(_metadata, &raw, msg)

@@ -7,6 +7,7 @@
 
 #include "caller.h"
 #include "measure.h"
+#include "stress.h"
 
 #define SECURITYFS "/sys/kernel/security"
 
@@ -66,9 +67,7 @@ CASE(lockdown, confidentiality_lets_nothing_start)
 	expect_locked_down(_metadata, pmcctl("program cycles"));
 	expect_locked_down(_metadata, measure("-e cycles true"));
 	expect_locked_down(_metadata, pmcctl("probe"));
-	EXPECT_EQ(
-		0,
-		raw_call(&raw, raw_request(&raw, PMCMOD_CMD_SESSION_GET, NLM_F_DUMP)).nr_messages);
+	EXPECT_EQ(0, sessions_alive(&raw));
 	EXPECT_EQ(watchdog, watchdog_is_on());
 	EXPECT_GT(perf_count("instructions:u", "./spin"), 0);
 }
