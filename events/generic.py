@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """The values of perf's generic and cache events, read from the arrays in Linux's drivers.
 
-Which array serves which model is code there, not data, so it is restated here.
+Which array serves which model is code there, not data, so it is restated: for Intel in
+generic.map, and for the others here.
 """
 import re
+from pathlib import Path
 
 PLAIN = {
     "CPU_CYCLES": "cycles", "INSTRUCTIONS": "instructions",
@@ -22,41 +24,6 @@ OFFCORE_CODES = (0x1b7, 0x12a)
 ANY_GENERAL = 0xffffffff
 FIXED_COUNTERS = {"cycles": 1 << 33, "instructions": 1 << 32}
 
-NO_ITLB_LOADS = {"iTLB-loads": 0}
-SLOTS = {"slots": 0x400}
-SNB = {"stalled-cycles-frontend": 0x180010e, "stalled-cycles-backend": 0x18001b1}
-IVB = {"stalled-cycles-frontend": 0x180010e, "dTLB-load-misses": 0x8108}
-# Linux gives them Silvermont's bits, which it then refuses as reserved.
-NOT_ON_KNL = {"LLC-store-misses": 0, "LLC-prefetches": 0, "LLC-prefetch-misses": 0}
-
-# Tables, the prefixes of their arrays of codes and of companion values, and changes to the codes
-INTEL = (
-    ("snb", "snb", "client", SNB),
-    ("jkt", "snb", "snb", SNB),
-    ("ivb", "snb", "client", IVB),
-    ("ivt", "snb", "snb", IVB),
-    ("hsw hsx", "hsw", "hsw", {}),
-    ("bdw bdx bdw-de", "hsw", "bdw", {}),
-    ("skl skx clx", "skl", "skl", {}),
-    ("icl tgl rkl", "skl", "skl", NO_ITLB_LOADS | SLOTS),
-    ("icx", "skl", "snc", NO_ITLB_LOADS | SLOTS),
-    ("spr emr gnr", "glc", "glc", SLOTS),
-    ("dmr", "pnc", "pnc", SLOTS),
-    ("adl-core mtl-core", "adl_glc", "adl_glc", SLOTS),
-    ("arl-core", "adl_glc", "arl_lnc", SLOTS),
-    ("lnl-core ptl-core", "adl_glc", "lnc", SLOTS),
-    ("nvl-core", "pnc", "cyc", SLOTS),
-    ("slm", "slm", "slm", {}),
-    ("knl", "slm", "knl", NOT_ON_KNL),
-    ("glm", "glm", "glm", {}),
-    ("glp", "glp", "glp", {}),
-    ("snr ehl", "glp", "tnt", NO_ITLB_LOADS),
-    ("adln adl-atom", "glp", "grt", NO_ITLB_LOADS),
-    ("srf grr mtl-atom arl-lowpower", "glp", "cmt", NO_ITLB_LOADS),
-    ("arl-atom lnl-atom ptl-atom", "glp", "skt", NO_ITLB_LOADS),
-    ("cwf", "glp", "dkt", NO_ITLB_LOADS),
-    ("nvl-atom", "glp", "arw", NO_ITLB_LOADS),
-)
 AMD = (("zen1", "zen1"), ("zen2 zen3", "zen2"), ("zen4 zen5 zen6", "zen4"))
 # What every AMD CPU counts alike
 AMD_COMMON = ("cycles", "instructions", "branches", "branch-misses")
@@ -137,10 +104,20 @@ def section(tables, codes, extras=None, fixed=None):
     return "".join(lines)
 
 
+def intel_map():
+    """Tables, the prefixes of their arrays of codes and of companion values, and changes"""
+    for line in Path(__file__).with_suffix(".map").read_text().splitlines():
+        if line and not line.startswith("#"):
+            tables, rest = line.split(":")
+            codes, extras, *changes = rest.split()
+            pairs = (change.split("=") for change in changes)
+            yield tables.strip(), codes, extras, {name: int(code, 0) for name, code in pairs}
+
+
 def intel_sections(linux):
     driver = Driver(linux / "arch/x86/events/intel/core.c")
     yield section("intel", driver.plain("intel_perfmon_event_map"), fixed=FIXED_COUNTERS)
-    for tables, codes, extras, changes in INTEL:
+    for tables, codes, extras, changes in intel_map():
         yield section(tables, driver.cache(f"{codes}_hw_cache_event_ids") | changes,
                       driver.extras(extras))
 
