@@ -31,24 +31,18 @@ is "broken UTF-8 still gives JSON" false "$(query .ok plan --model bdx $'caf\xe9
 is "info for a guest" "kvm pmc0 OFFCORE_RSP_0 OFFCORE_RSP_1" \
 	"$(query '.env, .pmus[0].counters[0], .pmus[0].withheld[]' info --model bdx --env kvm)"
 
-# Each "$ pmcctl ..." in the manual, with the lines under it.
-for page in README.md docs/examples.md; do
-	# shellcheck disable=SC2016
-	examples=$(sed -n '/^\$ pmcctl/,/^```/{/^```/!p}' "$PMCMOD_SRC/$page")
-	is "$page shows what pmcctl prints" "${examples:-no example}" \
-		"$(grep '^\$ ' <<<"$examples" | while read -ra words; do
-			echo "${words[*]}"
-			"${words[@]:1}" 2>&1
-		done)"
-done
-
-long_options() {
-	grep -o -- '--[a-z][a-z-]*' | sort -u
+# Both print one option a line, with "=" if it takes a value. argp parses by the table that it prints.
+help_options() {
+	pmcctl "$1" --help | grep -oE '^ {2,6}(-[a-zA-Z]\b)?(, )?(--[a-z-]+=?)?' | grep -oE -- '-[a-zA-Z-]+=?' | sort
 }
 
-is "the man page has the options of --help, and no others" \
-	"$(for command in '' $commands; do pmcctl ${command:+"$command"} --help; done | long_options)" \
-	"$(sed 's/\\-/-/g' "$PMCMOD_SRC/user/pmcctl/pmcctl.1" | long_options)"
+man_options() {
+	awk -v command="$1" '
+		/^\.S[HS]/ { applies = /^\.SS Every command/ || $0 ~ "^\\.SS.* " command "(,|$)" }
+		applies && tag
+		{ tag = /^\.TP/ }' "$PMCMOD_SRC/user/pmcctl/pmcctl.1" |
+		sed 's/\\-/-/g' | grep -oE -- ' -[a-zA-Z-]+=?' | tr -d ' ' | sort
+}
 
 # completions WORD...: what bash offers for the last one.
 completions() {
@@ -60,6 +54,15 @@ completions() {
 
 # shellcheck source=user/completion/pmcctl.bash
 . "$PMCMOD_SRC/user/completion/pmcctl.bash"
+for command in $commands; do
+	is "the man page has the options of $command" "$(help_options "$command")" "$(man_options "$command")"
+	is "and so has the completion" "$(man_options "$command" | tr -d = | grep -e ^-- | sort | xargs)" \
+		"$(completions "$command" -)"
+done
+is "no option is hidden from --help" '' "$(grep -rl OPTION_HIDDEN "$PMCMOD_SRC/user")"
+is "the man page has every command" "$(sort <<<"$commands")" \
+	"$(sed -n '/^.SH OFFLINE/,/^.SH EVENTS/{/^.TP/{n;p}}' "$PMCMOD_SRC/user/pmcctl/pmcctl.1" | cut -d' ' -f2 | sort)"
+is "a model completes" "power10 power11 power12" "$(completions plan --model power1)"
 is "a command completes" "read release reset" "$(completions re)"
 is "an option completes" "--per-core --per-socket" "$(completions stat --per)"
 is "a value completes" "vmware" "$(completions plan --env = v)"

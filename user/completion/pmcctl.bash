@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Completion for pmcctl. Commands, options and events all come from pmcctl itself.
+# Completion for pmcctl. Commands, options, models and events all come from pmcctl itself.
 
 # The events of the model that the command line names. The word may hold a list.
 _pmcctl_events() {
@@ -29,7 +29,9 @@ _pmcctl() {
 	1:*) words=$("$1" --help | sed -n 's/^  \([a-z]*\) .*/\1/p') ;;
 	*:--env:*) words='metal guest kvm powervm vmware hyperv xen' ;;
 	*:--smt:*) words='on off' ;;
-	*:--model:* | *:--catalog:* | *:--events-file:* | *:-C:* | *:--cpu:*) return ;;
+	*:--core-type:*) words='cpu_core cpu_atom cpu_lowpower' ;;
+	*:--model:*) words=$("$1" info --model= 2>&1 | sed -n 's/.* one of: \(.*\)\.$/\1/p') ;;
+	*:--catalog:* | *:--events-file:* | *:-C:* | *:--cpu:*) return ;;
 	*:*:*:-*) words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -o -- '--[a-z][a-z-]*') ;;
 	*:explain:* | *:plan:* | *:program:* | *:stat:-[eM]:* | *:stat:--event:* | *:stat:--metrics:*)
 		_pmcctl_events "$1" "$word"

@@ -53,8 +53,7 @@ static const struct argp import_argp = {
 	.options =
 		(const struct argp_option[]){
 			{ "catalog", OPT_CATALOG, "DIR", 0,
-			  "The catalog to add to, instead of your own, which every command reads",
-			  0 },
+			  "The catalog to add to, instead of your own", 0 },
 			{ "core-type", OPT_CORE_TYPE, "TYPE", 0,
 			  "cpu_core, cpu_atom or cpu_lowpower, for a hybrid CPU's file that does not say",
 			  0 },

@@ -53,7 +53,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp list_argp = {
 	.options =
 		(const struct argp_option[]){
-			{ "catalog", OPT_CATALOG, "DIR", 0, "Also use the events imported into DIR",
+			{ "catalog", OPT_CATALOG, "DIR", 0, "Use the catalog in DIR, not your own",
 			  0 },
 			{},
 		},

@@ -36,7 +36,8 @@ static void print_help(FILE *out)
 	      out);
 	for (const struct command *command = commands; command->name; command++)
 		fprintf(out, "  %-9s %s\n", command->name, command->summary);
-	fputs("\nEvery command takes --json and --help. --version shows the tool's and the module's.\n",
+	fputs("\nEvery command takes --json and --help.\n"
+	      "'pmcctl --version' shows the tool's version and the module's.\n",
 	      out);
 }
 

@@ -103,7 +103,7 @@ static error_t parse_event_args(int key, char *arg, struct argp_state *state)
 static const struct argp_option event_option_table[] = {
 	{ "events-file", OPT_EVENTS_FILE, "FILE", 0,
 	  "Read events from a plain or PCM list, a nanoBench config or a LIKWID group", 0 },
-	{ "catalog", OPT_CATALOG, "DIR", 0, "Also use the events imported into DIR", 0 },
+	{ "catalog", OPT_CATALOG, "DIR", 0, "Use the catalog in DIR, not your own", 0 },
 	{ "force", OPT_FORCE, NULL, 0, "Take a raw code even if it looks like a slip", 0 },
 	{},
 };

@@ -81,7 +81,7 @@ const struct argp output_argp = {
 			{ "field-separator", 'x', "SEP", 0,
 			  "Print perf's columns, with SEP between them", 0 },
 			{ NULL, 'j', NULL, 0, "The same as --json", 0 },
-			{ "big-num", 'B', NULL, OPTION_HIDDEN, NULL, 0 },
+			{ "big-num", 'B', NULL, 0, "Commas in the table's numbers (default)", 0 },
 			{ "no-big-num", OPT_NO_BIG_NUM, NULL, 0, "No commas in the table's numbers",
 			  0 },
 			{},

@@ -161,7 +161,8 @@ static const struct argp_option option_table[] = {
 	{ "topdown", OPT_TOPDOWN, NULL, 0, "The same as -M TopdownL1", 0 },
 	{ "detailed", 'd', NULL, 0, "Add cache events; more with -dd and -ddd", 0 },
 	{ "all-user", OPT_ALL_USER, NULL, 0, "User mode only, for events that name no mode", 0 },
-	{ "all-kernel", OPT_ALL_KERNEL, NULL, 0, "Kernel mode only, likewise", 0 },
+	{ "all-kernel", OPT_ALL_KERNEL, NULL, 0, "Kernel mode only, for events that name no mode",
+	  0 },
 	{ NULL, 0, NULL, 0, "Where, instead of in the command:", 2 },
 	{ "pid", 'p', "PIDS", 0, "In these processes, with their threads", 0 },
 	{ "tid", 't', "TIDS", 0, "In these threads", 0 },
@@ -176,7 +177,7 @@ static const struct argp_option option_table[] = {
 	{ "timeout", OPT_TIMEOUT, "MS", 0, "End after MS milliseconds of counting", 0 },
 	{ NULL, 0, NULL, 0, "Output, and the rest:", 4 },
 	{ "output", 'o', "FILE", 0, "Write the result to FILE instead of stderr", 0 },
-	{ "append", OPT_APPEND, NULL, 0, "Add to FILE", 0 },
+	{ "append", OPT_APPEND, NULL, 0, "Add to the file of -o", 0 },
 	{ "no-progress", OPT_NO_PROGRESS, NULL, 0, "No progress line on a terminal", 0 },
 	{},
 };
