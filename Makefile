@@ -8,7 +8,10 @@ KDIR	?= /lib/modules/$(shell uname -r)/build
 
 .PHONY: all user module clean
 all: user
-ifneq ($(wildcard $(KDIR)/Makefile),)
+ifeq ($(filter x86_64-% powerpc64% ppc64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
+all:
+	@echo "pmcmod.ko was not built: it runs on x86-64 and 64-bit POWER only."
+else ifneq ($(wildcard $(KDIR)/Makefile),)
 all: module
 else
 all:

@@ -13,8 +13,10 @@
 #ifdef __powerpc64__
 #define LOOP() \
 	__asm__ __volatile__(".balign 16; mtctr %0; 1: nop; bdnz 1b" : : "r"(1000000UL) : "ctr")
-#else
+#elif defined(__x86_64__)
 #define LOOP() __asm__ __volatile__("mov $1000000, %%ecx; 1: dec %%ecx; jnz 1b" : : : "rcx", "cc")
+#else
+#error "pmcmod counts on x86-64 and POWER only"
 #endif
 
 static int measure(struct pmcctl_region *region)

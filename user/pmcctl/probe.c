@@ -81,6 +81,8 @@ static json_t *make_report(struct cli *cli, const struct probe_options *options)
 			client_close(client);
 			return report;
 		}
+		if (cli->err.reason == PMCMOD_REASON_UNSUPPORTED)
+			return NULL;
 		notes_add(&cli->notes, "nothing was tried: %s. %s", cli->err.message,
 			  cli->err.hint);
 	}

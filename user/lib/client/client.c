@@ -81,6 +81,11 @@ static int refuse_privilege(struct pmcctl_error *err)
 
 static int refuse_no_module(struct pmcctl_error *err)
 {
+	struct target host;
+
+	/* On another architecture there is no module to load. */
+	if (target_from_host(&host, err))
+		return -1;
 	error_format(err, PMCMOD_REASON_NO_MODULE, "the pmcmod kernel module is not loaded");
 	return error_hint(
 		err,
@@ -255,7 +260,7 @@ static int client_connect(struct client *client, struct pmcctl_error *err)
 	int ret = genl_connect(client->sock);
 
 	if (ret)
-		return refuse_netlink(ret, err);
+		return client_module_loaded() ? refuse_netlink(ret, err) : refuse_no_module(err);
 	client->family = genl_ctrl_resolve(client->sock, PMCMOD_FAMILY_NAME);
 	if (client->family < 0 && !client_module_loaded())
 		return refuse_no_module(err);

@@ -145,7 +145,7 @@ int target_from_host(struct target *target, struct pmcctl_error *err)
 {
 	*target = (struct target){};
 	error_format(err, PMCMOD_REASON_UNSUPPORTED, "pmcmod counts on x86-64 and POWER only");
-	return error_hint(err, "Name the CPU that you mean with --model.");
+	return error_hint(err, "Count with perf here. The offline commands work with --model.");
 }
 
 #endif
