@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* pmcctl info: the CPU, its counters, and what stands in the way of counting. */
 #include <stdlib.h>
 
 #include <pmcmod/version.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* pmcctl plan: the counters and registers for one set, without the module. */
 #include <stdlib.h>
 
 #include "commands.h"

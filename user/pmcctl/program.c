@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* pmcctl program: starts a session that outlives the command. */
 #include <stdlib.h>
 
 #include "client/watchdog.h"

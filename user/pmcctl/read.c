@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* pmcctl read: a session's counts, once or at intervals. */
 #include <errno.h>
 #include <stdlib.h>
 #include <time.h>

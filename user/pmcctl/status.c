@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* pmcctl status: the sessions, their owners and their registers. */
 #include <stdlib.h>
 
 #include "client/watchdog.h"

@@ -37,9 +37,8 @@ struct session_request {
 
 /*
  * Packs the events, around counters that the module or a probe finds unusable.
- * Where the
- * NMI watchdog is in the way it is paused, with a note; the caller must call
- * watchdog_restore() after the session's end.
+ * Where the NMI watchdog is in the way it is paused, with a note; the caller
+ * must call watchdog_restore() after the session's end.
  */
 int session_create(struct client *client, const struct session_request *request,
 		   struct session *session, struct notes *notes, struct pmcctl_error *err);
@@ -47,6 +46,7 @@ int session_start(struct client *client, u64 id, bool keep_watchdog, struct note
 		  struct pmcctl_error *err);
 /* Whether their refusal was for perf, which the module cannot tell from the watchdog. */
 bool session_blames_perf(const struct client *client, const struct pmcctl_error *err);
+
 int session_stop(struct client *client, u64 id, struct pmcctl_error *err);
 int session_reset(struct client *client, u64 id, struct pmcctl_error *err);
 /* The bare request behind start, stop and reset */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the files of metrics, and finds a metric and its formula for a core type. */
 #include <stdlib.h>
 #include <strings.h>
 

@@ -145,7 +145,6 @@ static int check_room(const struct event_list *list, const char *input, struct p
 				       : "Divide the list, or use 'pmcctl stat --passes'.");
 }
 
-/* Appends what @input means on each core type. On failure the caller rewinds. */
 int list_add(struct event_list *list, const char *input, unsigned int group, struct notes *notes,
 	     struct pmcctl_error *err)
 {

@@ -65,8 +65,7 @@ static inline bool spec_is(const struct spec *spec, enum pmcmod_vendor vendor)
 #define spec_invalid(spec, ...)	    error_set((spec)->err, PMCMOD_REASON_INVALID, __VA_ARGS__)
 #define spec_unsupported(spec, ...) error_set((spec)->err, PMCMOD_REASON_UNSUPPORTED, __VA_ARGS__)
 
-/* input.c */
-
+/* input.c: appends what @input means on each core type. On failure the caller rewinds. */
 int list_add(struct event_list *list, const char *input, unsigned int group, struct notes *notes,
 	     struct pmcctl_error *err);
 

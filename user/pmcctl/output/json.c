@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The format for scripts. */
 #include "../session_view.h"
 #include "output.h"
 
