@@ -13,7 +13,7 @@
 /* From the vendors' manuals */
 #define SELECTS	   RANGE(0x186, 0x18d) "||" RANGE(0x1900, 0x19ff) "||" RANGE(0xc0010200, 0xc001020b)
 #define COUNTERS   RANGE(0xc1, 0xc8) "||" RANGE(0x4c1, 0x4c8) "||" RANGE(0x309, 0x30f)
-#define CONTROLS   "msr == 0x38d || msr == 0x38f || msr == 0xc0000301"
+#define CONTROLS   "msr == 0x38d ||" RANGE(0x38f, 0x390) "||" RANGE(0xc0000301, 0xc0000302)
 #define COMPANIONS RANGE(0x1a6, 0x1a7) "||" RANGE(0x3e0, 0x3e3) "|| msr == 0x3f7"
 #define PMU_MSRS   SELECTS "||" COUNTERS "||" CONTROLS "||" COMPANIONS
 /* What the kernel writes as it runs: speculation controls, the timer, the APIC and segment bases */
