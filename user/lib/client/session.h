@@ -30,7 +30,6 @@ struct session_request {
 	const pid_t *pids;
 	size_t nr_pids;
 	const int *lease; /* from client_open_lease() */
-	u32 rotate_us;
 	u32 max_tasks;
 	bool keep_watchdog;
 };

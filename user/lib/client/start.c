@@ -127,8 +127,6 @@ static int send_new(struct client *client, void *arg, struct pmcctl_error *err)
 	nla_put_u32(msg, PMCMOD_A_FLAGS, request->flags);
 	if (request->lease)
 		nla_put_u32(msg, PMCMOD_A_LEASE_FD, *request->lease);
-	if (request->rotate_us)
-		nla_put_u32(msg, PMCMOD_A_ROTATE_US, request->rotate_us);
 	if (request->max_tasks)
 		nla_put_u32(msg, PMCMOD_A_MAX_TASKS, request->max_tasks);
 	if (request->cpus) {
