@@ -32,6 +32,10 @@ runs() {
 project install PREFIX="$prefix"
 version=$(pkg-config --modversion libpmcctl)
 is 'the version is the tool'"'"'s' "pmcctl $version" "$("$prefix/bin/pmcctl" --version | cut -d\; -f1)"
+is "and the Debian packages'" "pmcmod ($version)" "$(head -1 "$PMCMOD_SRC/debian/changelog" | cut -d' ' -f1,2)"
+is "and DKMS's" "PACKAGE_VERSION=\"$version\"" "$(grep ^PACKAGE_VERSION "$prefix/src/pmcmod-$version/dkms.conf")"
+is "and the manual's" "$version" \
+	"$(grep -oP '(pmcctl |pmcmod[-/])\K[0-9]+\.[0-9.]+' "$PMCMOD_SRC/docs/install.md" | sort -u)"
 for file in include/pmcctl.h lib/libpmcctl.{a,so,so.0} share/man/man3/libpmcctl.3 \
 	share/pmcctl/descriptions/bdx.txt; do
 	is "$file is installed" yes "$([ -s "$prefix/$file" ] && echo yes)"

@@ -11,6 +11,7 @@ lab-piece = $(or $(shell $(LAB)/fetch $(1)),$(error cannot fetch $(1)))
 export LAB_OUT := $(abspath $(O))/lab
 
 .PHONY: lab demo compare access-table test test-host test-all test-defences torture fuzz deb lint format
+.PHONY: test-deb test-port
 lab:
 	@$(LAB)/boot
 
@@ -41,6 +42,12 @@ torture:
 
 deb:
 	@$(LAB)/deb/build '$(O)/deb'
+
+test-deb: deb
+	@$(LAB)/deb/test '$(O)/deb'
+
+test-port:
+	@$(LAB)/port/test
 
 fuzz:
 	@selftests/fuzz/run '$(SECONDS)'
