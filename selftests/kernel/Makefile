@@ -15,3 +15,6 @@ TEST_FILES += $(shell ../lab/fetch locale)/fr_FR.UTF-8
 
 # All that ynl knows of the module
 TEST_FILES += $(TOP)/include/pmcmod.yaml
+
+# The shell tests' helpers, and the manual for its examples
+TEST_FILES += ../host/checks.sh $(TOP)/README.md $(wildcard $(TOP)/docs/*.md)
