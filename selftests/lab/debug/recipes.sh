@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The recipes of ../fetch for the debug kernel, which is built from Debian's newest source.
+# The recipes of ../fetch for the debug kernel, which is built from Debian's source.
 
 recipe_kernel_tools() {
 	extend_tools bc bison flex libelf-dev libssl-dev
@@ -9,7 +9,7 @@ recipe_kernel_tools() {
 recipe_source() {
 	local linux name
 
-	linux=$("$LAB/fetch" linux-latest)
+	linux=$("$LAB/fetch" "linux-$1")
 	read -r name _ <"$linux/origin"
 	apt_unpack all <<<"$name"
 	mkdir out
@@ -25,10 +25,11 @@ debug_config() {
 
 # The objects outlive the recipe, so that a build goes on after an interruption or a new setting.
 recipe_debug() {
-	local arch=$1 objects=$CACHE/debug-objects-$1 kernel_arch=x86 source make
+	local arch=$1 objects=$CACHE/debug-objects-$1 kernel_arch=x86 series=latest source make
 
-	[ "$arch" = amd64 ] || kernel_arch=powerpc
-	source=$("$LAB/fetch" source)
+	# On POWER, Linux 7.3 upsets lockdep at boot, at the first interrupt that it replays.
+	[ "$arch" = amd64 ] || kernel_arch=powerpc series=6.12
+	source=$("$LAB/fetch" "source-$series")
 	"$LAB/fetch" kernel-tools >/dev/null
 	make=(env -i HOME="$HOME" PATH="$PATH" PMCMOD_CACHE="$CACHE" "$LAB/enter" --kernel
 		make -s -C "$source" O="$objects" ARCH="$kernel_arch" LOCALVERSION=-debug

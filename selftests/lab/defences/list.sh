@@ -18,7 +18,8 @@ defence 1 stale-overflow zen4-metal@latest wrap.a_counter_passes_its_48_bits \
 	bank.c '/pmcmod_hw_clear_overflow/d'
 
 defence 2 stop-the-other-cpus bdx-metal@6.1 unwind.each_write_on_each_cpu_can_fault \
-	crew.c 's/^\t\t\tcall_online(work, pmcmod_cpu_stop);/\t\t\t(void)0;/'
+	crew.c 's/^\t\t\tcall_online(work, pmcmod_cpu_stop);/\t\t\tcall_online(work, forget);/
+		s/^int pmcmod_crew_start/static void forget(struct pmcmod_cpu *c) { hrtimer_cancel(\&c->timer); }\n&/'
 defence 2 undo-the-writes bdx-metal@6.1 unwind.each_write_on_each_cpu_can_fault \
 	bank.c 's/while (written--)/while (false)/'
 defence 2 release-the-claim bdx-metal@6.1 unwind.each_write_on_each_cpu_can_fault \
@@ -57,7 +58,7 @@ defence 9 sleep-notifier bdx-metal+can-sleep@6.1 suspend.wiped_registers_are_pro
 defence 10 no-interrupt-bit bdx-metal@6.1 interrupt.no_accepted_code_arms_an_interrupt \
 	plan/x86_set.c 's/slot->code | X86_ENABLE/& | BIT_ULL(20)/'
 
-defence 11 raw-lock power9-guest@debug lifetime.a_fork_storm_is_counted_whole \
+defence 11 raw-lock bdx-metal@debug lifetime.a_fork_storm_is_counted_whole \
 	'table.c table.h' 's/raw_spin/spin/'
 
 defence 12 masked-delta bdx-metal@6.1 wrap.a_counter_passes_its_48_bits \
