@@ -102,11 +102,18 @@ CASE(task, exact_in_a_pid_namespace)
 CASE(task, long_loop_agrees_with_perf)
 {
 	const struct output got = measure("-e instructions:u ./spin");
+	s64 least = INT64_MAX;
 
 	EXPECT_NEAR(SPIN_LONG, count_int(&got, 0, "count"), 0.01);
-	if (!is_hybrid())
-		EXPECT_NEAR(perf_count("instructions:u", "./spin"), count_int(&got, 0, "count"),
-			    0.01);
+	if (is_hybrid())
+		return;
+	/* QEMU's POWER adds the kernel's instructions, of which a stalled host makes more. */
+	for (int i = 0; i < 3; i++) {
+		const s64 count = perf_count("instructions:u", "./spin");
+
+		least = count < least ? count : least;
+	}
+	EXPECT_NEAR(least, count_int(&got, 0, "count"), 0.01);
 }
 
 static int pass_of(const struct output *got, const char *event)
