@@ -9,10 +9,11 @@
  */
 #define SPIN_BLOCK 500
 
+/* Signed, or a missing count, which reads as -1, would pass for more than this. */
 #ifdef __powerpc64__
-#define SPIN_LONG 2000000000ULL
+#define SPIN_LONG 2000000000LL
 #else
-#define SPIN_LONG 100000000ULL
+#define SPIN_LONG 100000000LL
 #endif
 
 /* @instructions is a multiple of SPIN_BLOCK. Each block has one branch. */
