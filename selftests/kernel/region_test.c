@@ -73,6 +73,24 @@ CASE(region, reads_survive_migration_after_perf)
 	EXPECT_SOUND(seen);
 }
 
+/* x86's kernel zeroes the counters that perf has used when a reader first comes to their CPU. */
+CASE(region, a_first_visit_to_a_cpu_after_perf_loses_nothing)
+{
+	struct pmcctl_region *region;
+	uint64_t counts[2];
+
+	NEEDS(nr_cpus() > 1, "two CPUs");
+	watchdog_turn_off();
+	run_on(0);
+	ASSERT_EQ(0, run("perf stat -a -e instructions,cycles true").status);
+	region = region_open(REGION_EVENTS, 0);
+	pmcctl_region_begin(region);
+	spin_on(1, LENGTH);
+	pmcctl_region_end(region);
+	EXPECT_EQ(0, but_stalls(pmcctl_region_counts(region, counts)));
+	EXPECT_NEAR(LENGTH, counts[0], 0.02);
+}
+
 struct worker {
 	pthread_t thread;
 	pthread_barrier_t *barrier;

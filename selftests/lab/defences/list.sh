@@ -72,7 +72,7 @@ defence 13 read-back bdx-metal@6.1 sharing.another_agent_keeps_its_setting \
 	cpu.c 's/pmcmod_bank_intact(&c->bank)/true/'
 defence 13 plausible-gain bdx-metal@6.1 sharing.a_zeroed_counter_is_noticed \
 	cpu.c 's/if (gain >> /if (false \&\& gain >> /'
-defence 13 flush-dirty-counters bdx-metal@6.1 region.reads_survive_migration_after_perf \
+defence 13 flush-dirty-counters bdx-metal@6.1 region.a_first_visit_to_a_cpu_after_perf_loses_nothing \
 	hw/rdpmc.c 's/if (smp_call_on_cpu(/if (false \&\& smp_call_on_cpu(/'
 
 defence 14 safe-accessors bdx-metal@6.1 unwind.each_write_on_each_cpu_can_fault \
