@@ -31,9 +31,11 @@ SUPPORT		:= $(patsubst %.c,$(OUTPUT)/%.o,$(filter-out %_test.c,$(wildcard *.c)))
 EXTRA_CLEAN	:= $(OUTPUT)/*.[od] $(OUTPUT)/common
 
 PKGS		:= libnl-genl-3.0 jansson
-CFLAGS		+= -std=gnu11 -O2 -g -pthread -Wall -Wextra -Wno-unused-parameter -MMD -MP \
+CFLAGS		+= -std=gnu11 -O2 -pthread -Wall -Wextra -Wno-unused-parameter -MMD -MP \
 		   $(addprefix -I$(TOP)/,include include/uapi user/lib selftests/common selftests/lab) \
 		   -isystem $(KSELFTEST) $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PKGS)))
+# The tests travel in an initrd, which POWER's bare-metal machines limit to 128 MiB.
+LDFLAGS		+= -Wl,--strip-debug
 LDLIBS		+= $(shell $(PKG_CONFIG) --libs $(PKGS)) -lm
 
 OVERRIDE_TARGETS := 1
