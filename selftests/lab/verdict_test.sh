@@ -30,7 +30,7 @@ check() {
 guest() {
 	echo "$1" >"$work/script"
 	PROFILE=nopmu-guest KERNEL=6.1 SMP=1 FAULT='' FILES='' BUILD=none TIMEOUT=${2-120} \
-		RUN="$work/script" LOG="$work/console" "$LAB/boot"
+		CARRY=none RUN="$work/script" LOG="$work/console" "$LAB/boot"
 }
 
 # tally STATUS SKIPS LINE...: the verdict on one test program's output.
