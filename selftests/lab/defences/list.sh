@@ -114,8 +114,8 @@ defence 18 follow-children bdx-metal@6.1 task.exact_in_200_threads_and_children 
 defence 18 flag-a-full-table bdx-metal@6.1 task.full_table_is_flagged \
 	task.c 's/pmcmod_work_flag(work, PMCMOD_COUNT_INCOMPLETE)/(void)0/'
 
-defence 19 new-baseline-each-turn bdx-metal+steady-clock@6.1 stat_sets.estimates_are_within_3_percent \
-	cpu.c '/^static void cpu_begin_turn/,/^}/s/if (c->counted)/if (c->counted \&\& !c->stamp)/'
+defence 19 fold-before-rotating bdx-metal+steady-clock@6.1 stat_sets.estimates_are_within_3_percent \
+	cpu.c '/^static enum hrtimer_restart cpu_tick/,/^}/{/pmcmod_cpu_check/d}'
 defence 19 planned-slots bdx-metal@6.1 access.a_third_offcore_value_is_refused \
 	plan/x86_set.c 's/req->events\[i\].extra != req->events\[index\].extra/false/'
 
