@@ -85,7 +85,7 @@ CASE(netlink, pmcctl_reads_another_clients_session)
 
 CASE(netlink, a_stalled_dump_outlives_its_session)
 {
-	const struct raw raw = raw_open(), reader = raw_open();
+	const struct raw raw = raw_open(), reader = raw_open_unused(raw.family);
 	struct answer made;
 	struct nl_msg *msg;
 

@@ -10,17 +10,24 @@
 
 #define BUFFER (192 * 1024)
 
-struct raw raw_open(void)
+struct raw raw_open_unused(int family)
 {
-	struct raw raw = { .sock = nl_socket_alloc() };
+	const struct raw raw = { .sock = nl_socket_alloc(), .family = family };
 	const int on = 1;
 
 	if (!raw.sock || genl_connect(raw.sock))
 		errx(EXIT_FAILURE, "no generic netlink");
-	raw.family = genl_ctrl_resolve(raw.sock, PMCMOD_FAMILY_NAME);
 	nl_socket_set_buffer_size(raw.sock, BUFFER, BUFFER);
 	setsockopt(nl_socket_get_fd(raw.sock), SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on));
 	setsockopt(nl_socket_get_fd(raw.sock), SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
+	return raw;
+}
+
+struct raw raw_open(void)
+{
+	struct raw raw = raw_open_unused(0);
+
+	raw.family = genl_ctrl_resolve(raw.sock, PMCMOD_FAMILY_NAME);
 	return raw;
 }
 

@@ -30,6 +30,8 @@ struct answer {
 };
 
 struct raw raw_open(void);
+/* One that has never received, and so gets the smallest buffers of a dump. */
+struct raw raw_open_unused(int family);
 struct nl_msg *raw_request(const struct raw *raw, int cmd, int flags);
 /* A set of @nr times @code, in user mode only. */
 void raw_put_set(struct nl_msg *msg, u64 code, u64 extra, unsigned int nr);

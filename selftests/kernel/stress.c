@@ -24,8 +24,9 @@ static unsigned short dice_state[3];
 
 struct nl_msg *order_request(const struct raw *raw, const struct order *order)
 {
+	/* A module that is being unloaded starts no dump, but still takes commands. */
 	const unsigned int nr_pmus =
-		raw_call(raw, raw_request(raw, PMCMOD_CMD_PMU_GET, NLM_F_DUMP)).nr_messages;
+		raw_call(raw, raw_request(raw, PMCMOD_CMD_PMU_GET, NLM_F_DUMP)).nr_messages ?: 1;
 	struct nl_msg *msg = raw_request(raw, PMCMOD_CMD_SESSION_NEW, 0);
 
 	for (unsigned int i = 0; i < nr_pmus * (order->extra_sets + 1); i++)
@@ -109,28 +110,37 @@ static bool is_one_loop(const char *who, u64 count)
 	return false;
 }
 
-bool perf_counts_right(void)
+/* Apart from the count, because on a slow machine perf throttles an event that samples. */
+static bool perf_samples(void)
 {
 	const size_t ring_size = 2UL * getpagesize();
-	struct perf_event_mmap_page *ring;
-	u64 count = 0;
+	const int fd = perf_open_instructions(LOOP / 3);
+	struct perf_event_mmap_page *ring = mmap(NULL, ring_size, PROT_READ, MAP_SHARED, fd, 0);
 	bool sampled;
-	int fd;
 
-	run_on(0);
-	fd = perf_open_instructions(LOOP / 3);
-	ring = mmap(NULL, ring_size, PROT_READ, MAP_SHARED, fd, 0);
 	if (ring == MAP_FAILED)
 		err(EXIT_FAILURE, "perf");
 	spin(LOOP);
-	if (read(fd, &count, sizeof(count)) < 0)
-		warn("perf");
-	sampled = ring->data_head;
+	sampled = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
 	if (!sampled)
 		warnx("perf took no sample");
 	munmap(ring, ring_size);
 	close(fd);
-	return is_one_loop("perf", count) && sampled;
+	return sampled;
+}
+
+bool perf_counts_right(void)
+{
+	u64 count = 0;
+	int fd;
+
+	run_on(0);
+	fd = perf_open_instructions(0);
+	spin(LOOP);
+	if (fd < 0 || read(fd, &count, sizeof(count)) < 0)
+		warn("perf");
+	close(fd);
+	return is_one_loop("perf", count) && perf_samples();
 }
 
 bool module_counts_right(void)

@@ -54,6 +54,23 @@ static void nap(u32 max_ms)
 	usleep(dice(max_ms * 1000));
 }
 
+static u32 now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* After a step that shut the clients out. On a slow kernel such steps would leave them no time. */
+static void give_way(u32 began_ms, u32 max_ms)
+{
+	const u32 rest_ms = dice(max_ms + 6 * (now_ms() - began_ms));
+
+	for (u32 ms = 0; ms < rest_ms && !is_over(); ms += 50)
+		usleep(50000);
+}
+
 /* Returns whether it succeeded. The others take sessions, CPUs and the module away at any time. */
 static bool check(const char *what, const struct answer answer)
 {
@@ -170,33 +187,38 @@ static void run_client(void)
 
 static void cycle_cpu(void)
 {
+	const u32 began = now_ms();
+
 	if (!set_cpu_online(1, false))
 		fail("CPU 1 did not go offline: %m");
 	nap(200);
 	if (!set_cpu_online(1, true))
 		fail("CPU 1 did not come back: %m");
 	note(HOTPLUGS);
-	nap(1000);
+	give_way(began, 500);
 }
 
 static void reload_module(void)
 {
+	u32 began;
 	int error;
 
-	nap(1000);
 	while ((error = module_unload()) == EWOULDBLOCK && !is_over())
 		nap(20);
 	if (error == EWOULDBLOCK)
 		return;
+	began = now_ms();
 	error = error ?: module_load();
 	if (error)
 		fail("reloading: %s", strerror(error));
 	note(RELOADS);
+	give_way(began, 2000);
 }
 
 /* Whenever perf gets its event, it must count all of a loop. */
 static void use_perf(void)
 {
+	const u32 began = now_ms();
 	const int fd = perf_open_instructions(0);
 	u64 count;
 
@@ -209,7 +231,7 @@ static void use_perf(void)
 		close(fd);
 		note(PERF_EVENTS);
 	}
-	nap(300);
+	give_way(began, 300);
 }
 
 static void breed_and_nap(void)
