@@ -5,14 +5,13 @@
 #include <asm/perf_event.h>
 #include <asm/processor.h>
 
+#include <pmcmod/codes.h>
+
 #include "../compat.h"
 #include "hw.h"
 
-#define EVTSEL_INTERRUPT BIT_ULL(20)
-#define EVTSEL_ENABLE	 BIT_ULL(22)
-#define EVTSEL_HOST_ONLY BIT_ULL(41)
-#define FIXED_RINGS	 0x3
-#define FIXED_INTERRUPT	 0x8
+#define FIXED_RINGS	0x3
+#define FIXED_INTERRUPT 0x8
 
 /* Legal in a select register, where it enables nothing, and in every companion */
 #define PROBE_VALUE 0x11
@@ -136,7 +135,7 @@ void pmcmod_hw_refresh(struct pmc_pmu *pmu)
 bool pmcmod_hw_plan_is_valid(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
 {
 	for (unsigned int i = 0; pmu->vendor == PMCMOD_VENDOR_AMD && i < plan->nr_events; i++) {
-		if (plan->slots[i].code & EVTSEL_HOST_ONLY)
+		if (plan->slots[i].code & AMD_HOST_ONLY)
 			return svm_is_on();
 	}
 	return true;
@@ -171,8 +170,8 @@ static u64 find_enabled(const struct pmc_pmu *pmu, u64 counters, bool interrupti
 	unsigned int n;
 
 	pmc_for_each_bit(n, counters & PMC_GENERAL_COUNTERS) {
-		if (!pmcmod_hw_get_reg(pmu, PMC_REG_EVTSEL + n, &value) &&
-		    (value & EVTSEL_ENABLE) && (!interrupting || (value & EVTSEL_INTERRUPT)))
+		if (!pmcmod_hw_get_reg(pmu, PMC_REG_EVTSEL + n, &value) && (value & X86_ENABLE) &&
+		    (!interrupting || (value & X86_INTERRUPT)))
 			found |= BIT_ULL(n);
 	}
 	if (counters & PMC_FIXED_COUNTERS)
