@@ -15,6 +15,7 @@ LONG_CASE(lifetime, unloading_stops_timers_and_hooks)
 {
 	const struct order orders[] = {
 		{ .extra_sets = 2 },
+		{}, /* its timer is the furthest from expiring */
 		{ .extra_sets = 2, .scope = PMCMOD_SCOPE_PROCESS, .flags = PMCMOD_SESSION_INHERIT },
 	};
 	pid_t breeder;
@@ -27,7 +28,7 @@ LONG_CASE(lifetime, unloading_stops_timers_and_hooks)
 	breeder = repeat_in_child(breed);
 	for (u64 i = setting("UNLOADS", 4); i; i--) {
 		const struct raw raw = raw_open();
-		struct order order = orders[i % 2];
+		struct order order = orders[i % ARRAY_SIZE(orders)];
 
 		order.pid = order.scope ? breeder : 0;
 		ASSERT_EQ(0, order_place(&raw, &order).error);

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "fixture.h"
+#include "oracle.h"
 #include "spin.h"
 #include "stress.h"
 
@@ -29,10 +30,10 @@ static s64 perf_read(int fd)
 	return read(fd, &value, sizeof(value)) == sizeof(value) ? value : -1;
 }
 
-/* Where perf cannot be kept out without harm, it wins. */
+/* Where perf cannot be kept out without harm, it wins. Before 6.11 it used Lunar Lake's old addresses. */
 static bool perf_wins(void)
 {
-	return ON_POWER || model_is("lnl");
+	return ON_POWER || (model_is("lnl") && running_linux() >= LINUX(6, 11));
 }
 
 static void expect_clobbered(struct __test_metadata *_metadata)

@@ -27,7 +27,7 @@ defence 2 release-the-claim bdx-metal@6.1 unwind.each_write_on_each_cpu_can_faul
 defence 2 free-on-failure power9-guest@debug unwind.each_allocation_of_a_lease_can_fail \
 	lease.c '/^\t\tkfree(lease);/d'
 
-defence 3 cancel-the-timer power9-guest@debug lifetime.unloading_stops_timers_and_hooks \
+defence 3 cancel-the-timer bdx-metal@6.1 lifetime.unloading_stops_timers_and_hooks \
 	cpu.c '/hrtimer_cancel/d'
 defence 3 remove-the-hooks bdx-metal@6.1 lifetime.unloading_stops_timers_and_hooks \
 	task.c '/unhook(ARRAY_SIZE(hooks));/d'

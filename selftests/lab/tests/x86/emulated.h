@@ -30,6 +30,8 @@ static inline bool env_has(const char *name, const char *text)
 #define COUNT(i)	 (IS_AMD ? 0xc0010201 + 2 * (i) : 0x4c1U + (i))
 #define GLOBAL_CONTROL	 (IS_AMD ? 0xc0000301 : 0x38f)
 
+#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
+
 FIXTURE(pmu)
 {
 	int msr, watchdog;
@@ -48,7 +50,8 @@ FIXTURE_SETUP(pmu)
 	ASSERT_EQ(0, sched_setaffinity(0, sizeof(first), &first));
 	self->msr = open("/dev/cpu/0/msr", O_RDWR);
 	ASSERT_GE(self->msr, 0);
-	self->watchdog = open("/proc/sys/kernel/nmi_watchdog", O_RDWR);
+	/* Without a PMU, some kernels make it read-only. */
+	self->watchdog = open(WATCHDOG, access(WATCHDOG, W_OK) ? O_RDONLY : O_RDWR);
 	ASSERT_EQ(1, read(self->watchdog, &self->watchdog_was, 1));
 	if (self->watchdog_was == '1')
 		ASSERT_EQ(1, pwrite(self->watchdog, "0", 1, 0));
