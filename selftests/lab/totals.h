@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What the lab's x86 emulator has seen this CPU do since reset, whatever the PMU was doing.
- * Any privilege level can ask. The caller stays on one CPU between two readings.
+ * Any privilege level can ask. The caller stays on one CPU between two readings. A guest of a
+ * real KVM can ask too, without an exit, and is told of the host's CPU that runs it.
  */
 #ifndef LAB_TOTALS_H
 #define LAB_TOTALS_H
@@ -17,6 +18,9 @@ enum lab_total {
 	LAB_USER_INSTRUCTIONS,
 	LAB_USER_BRANCHES,
 	LAB_PMU_MSR_WRITES,
+	/* These two are sums over all CPUs, because a host moves its guests between them. */
+	LAB_VM_EXITS,
+	LAB_PMU_VM_EXITS, /* those for RDPMC and the PMU's MSRs */
 };
 
 #ifdef __x86_64__

@@ -2,11 +2,17 @@
 /* Counters move only when someone looks, or when an overflow is due. */
 #include "vpmu.h"
 
-static void configure_general(struct counter *counter, uint64_t select)
+/* AMD's GuestOnly and HostOnly. While SVM is off, a CPU is neither a guest nor a host. */
+static bool counts_on_this_side(const struct pmu *pmu, uint64_t select)
 {
-	/* Nothing here runs a guest of its own. */
-	bool guest_only = machine.amd && select & SELECT_GUEST_ONLY && !(select & SELECT_HOST_ONLY);
-	bool enabled = select & SELECT_ENABLE && !guest_only;
+	if (!machine.amd || !(select & (SELECT_GUEST_ONLY | SELECT_HOST_ONLY)))
+		return true;
+	return pmu->svm_enabled && select & (pmu->in_guest ? SELECT_GUEST_ONLY : SELECT_HOST_ONLY);
+}
+
+static void configure_general(const struct pmu *pmu, struct counter *counter, uint64_t select)
+{
+	bool enabled = select & SELECT_ENABLE && counts_on_this_side(pmu, select);
 
 	counter->rings[USER] = enabled && select & SELECT_USER;
 	counter->rings[KERNEL] = enabled && select & SELECT_KERNEL;
@@ -30,7 +36,7 @@ void counters_configure(struct pmu *pmu)
 		struct counter *counter = &pmu->counters[i];
 
 		if (i < FIXED(0))
-			configure_general(counter, pmu->select[i]);
+			configure_general(pmu, counter, pmu->select[i]);
 		else
 			configure_fixed(counter, pmu->fixed_control >> 4 * (i - FIXED(0)));
 		counter->event = event_of(pmu, i);

@@ -23,6 +23,7 @@ static void reset_pmu(struct cpu *cpu)
 	cpu->pmu = (struct pmu){
 		.core = core,
 		.global_control = BIT(core->general) - 1,
+		.svm_enabled = machine.amd && !machine.guest && !machine.kvm,
 		.msr_writes = cpu->pmu.msr_writes,
 	};
 }
@@ -50,6 +51,9 @@ void cpu_init(unsigned int index, void *unused)
 /* The first CPU is at its reset vector, as after a suspend to RAM, and the others are halted. */
 void cpus_lose_power(unsigned int index, void *unused)
 {
+	/* A guest of KVM starts at the same address. */
+	if (cpu_get(index)->pmu.in_guest)
+		return;
 	for (int i = 0; i < qemu_plugin_num_vcpus(); i++)
 		reset_pmu(cpu_get(i));
 }
@@ -80,6 +84,13 @@ void cpu_write(struct cpu *cpu, enum reg reg, uint64_t value)
 		g_error("vpmu: cannot write register %d", reg);
 }
 
+uint64_t cpu_read_memory(struct cpu *cpu, uint64_t address, size_t size)
+{
+	if (qemu_plugin_read_memory_hwaddr(address, buffer_set(cpu, 0, 0), size))
+		g_error("vpmu: cannot read physical address %#" PRIx64, address);
+	return buffer_get(cpu);
+}
+
 static void apic_write(struct cpu *cpu, uint64_t address, uint32_t value)
 {
 	if (qemu_plugin_write_memory_hwaddr(address, buffer_set(cpu, value, sizeof(value))))
@@ -89,11 +100,8 @@ static void apic_write(struct cpu *cpu, uint64_t address, uint32_t value)
 /* A plugin cannot raise the APIC's performance line, so it sends the same interrupt as an MSI. */
 void cpu_interrupt(struct cpu *cpu)
 {
-	uint32_t lvt;
+	uint32_t lvt = cpu_read_memory(cpu, APIC_LVT_PERF, sizeof(lvt));
 
-	if (qemu_plugin_read_memory_hwaddr(APIC_LVT_PERF, cpu->buffer, sizeof(lvt)))
-		g_error("vpmu: cannot read the APIC");
-	lvt = buffer_get(cpu);
 	if (lvt & LVT_MASKED)
 		return;
 	if (!machine.amd)

@@ -12,9 +12,11 @@ static bool is_prefix(uint8_t byte)
 	return (byte & 0xf0) == 0x40 || memchr(legacy, byte, sizeof(legacy));
 }
 
-static enum kind decode_escaped(uint8_t opcode)
+static enum kind decode_escaped(const uint8_t *opcode)
 {
-	switch (opcode) {
+	switch (opcode[0]) {
+	case 0x01:
+		return opcode[1] == 0xd8 ? VMRUN : PLAIN;
 	case 0x30:
 		return WRMSR;
 	case 0x32:
@@ -43,7 +45,7 @@ enum kind decode(const struct qemu_plugin_insn *insn)
 
 	switch (at[0]) {
 	case 0x0f:
-		return decode_escaped(at[1]);
+		return decode_escaped(at + 1);
 	case 0x6c ... 0x6f:
 	case 0xa4 ... 0xa7:
 	case 0xaa ... 0xaf:

@@ -2,6 +2,7 @@
 /*
  * CPUID, RDMSR, WRMSR and RDPMC. A plugin runs only before an instruction, so it lets QEMU run the
  * first three and corrects their results before whatever runs next, be that an interrupt handler.
+ * In a guest of a real KVM they are left alone: QEMU raises the exit, and KVM answers.
  */
 #include "../totals.h"
 #include "../tricks.h"
@@ -41,7 +42,7 @@ static void finish_rdmsr(struct cpu *cpu)
 	write_result(cpu, cpu->saved);
 }
 
-/* An AMD host, as it is while KVM is loaded. */
+/* An AMD host that cannot run KVM looks as if KVM were loaded. */
 static void finish_efer(struct cpu *cpu)
 {
 	cpu_write(cpu, RAX, cpu_read(cpu, RAX) | EFER_SVME);
@@ -71,7 +72,9 @@ static void on_rdmsr(unsigned int index, void *position)
 	uint32_t msr = cpu_read(cpu, RCX);
 	uint64_t value;
 
-	if (msr == MSR_EFER && machine.amd && !machine.guest)
+	if (cpu->pmu.in_guest)
+		return;
+	if (msr == MSR_EFER && cpu->pmu.svm_enabled)
 		finish_later(cpu, finish_efer, 0);
 	if (!msr_is_pmu(msr))
 		return;
@@ -86,12 +89,19 @@ static void on_wrmsr(unsigned int index, void *position)
 {
 	struct cpu *cpu = cpu_get(index);
 	uint32_t msr = cpu_read(cpu, RCX);
+	bool switches_svm = msr == MSR_EFER && machine.kvm;
+	uint64_t value;
 
-	if (!msr_is_pmu(msr))
+	if (cpu->pmu.in_guest || !(switches_svm || msr_is_pmu(msr)))
 		return;
 	catch_up(cpu, position);
-	if (!msr_write(&cpu->pmu, msr, cpu_read(cpu, RDX) << 32 | (uint32_t)cpu_read(cpu, RAX)))
+	value = cpu_read(cpu, RDX) << 32 | (uint32_t)cpu_read(cpu, RAX);
+	if (switches_svm) {
+		cpu->pmu.svm_enabled = value & EFER_SVME;
+		counters_configure(&cpu->pmu);
+	} else if (!msr_write(&cpu->pmu, msr, value)) {
 		raise_fault(cpu);
+	}
 	/* The next overflow may now be nearer. */
 	cpu->alarm = ALARM_RINGS;
 }
@@ -106,6 +116,8 @@ static void on_rdpmc(unsigned int index, void *position)
 	uint32_t counter = cpu_read(cpu, RCX);
 	uint64_t value;
 
+	if (cpu->pmu.in_guest)
+		return;
 	catch_up(cpu, position);
 	if (counter < cpu->pmu.core->general)
 		value = cpu->pmu.counters[counter].value;
@@ -132,14 +144,12 @@ static uint64_t total(const struct cpu *cpu, enum lab_total which, const struct 
 		return now->n[BRANCHES][USER];
 	case LAB_PMU_MSR_WRITES:
 		return cpu->pmu.msr_writes;
+	case LAB_VM_EXITS:
+		return qemu_plugin_u64_sum(CPU_FIELD(vm_exits));
+	case LAB_PMU_VM_EXITS:
+		return qemu_plugin_u64_sum(CPU_FIELD(pmu_vm_exits));
 	}
 	return 0;
-}
-
-static void finish_total(struct cpu *cpu)
-{
-	write_result(cpu, cpu->saved);
-	cpu_write(cpu, RBX, LAB_TOTALS_LEAF);
 }
 
 static void finish_cpuid(struct cpu *cpu)
@@ -175,11 +185,15 @@ static void on_cpuid(unsigned int index, void *position)
 	uint32_t leaf = cpu_read(cpu, RAX), subleaf = cpu_read(cpu, RCX);
 	struct retired now = trace_before(cpu, (uintptr_t)position);
 
-	if (leaf == LAB_TOTALS_LEAF)
-		finish_later(cpu, finish_total, total(cpu, subleaf, &now));
-	else if (leaf == LAB_TRICK_LEAF)
+	if (leaf == LAB_TOTALS_LEAF) {
+		write_result(cpu, total(cpu, subleaf, &now));
+		cpu_write(cpu, RBX, LAB_TOTALS_LEAF);
+		/* Skipping the instruction spares a guest of KVM the exit. */
+		trace_leave_after(cpu, (uintptr_t)position);
+	}
+	if (leaf == LAB_TRICK_LEAF)
 		play_trick(cpu, subleaf);
-	else
+	else if (!cpu->pmu.in_guest)
 		finish_later(cpu, finish_cpuid, (uint64_t)subleaf << 32 | leaf);
 }
 

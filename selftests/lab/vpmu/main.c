@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The plugin's arguments: model=NAME[,guest=on][,fault=NAME]. */
+/* The plugin's arguments: model=NAME[,guest=on|,kvm=on][,fault=NAME]. */
 #include <stdio.h>
 
 #include "vpmu.h"
@@ -49,6 +49,8 @@ static bool parse(const char *argument)
 		return machine_select(value);
 	if (g_str_has_prefix(argument, "guest="))
 		return qemu_plugin_bool_parse("guest", value, &machine.guest);
+	if (g_str_has_prefix(argument, "kvm="))
+		return qemu_plugin_bool_parse("kvm", value, &machine.kvm);
 	return g_str_has_prefix(argument, "fault=") && select_fault(value);
 }
 
@@ -63,6 +65,10 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 	}
 	if (!machine.name) {
 		fprintf(stderr, "vpmu: model=NAME is missing\n");
+		return -1;
+	}
+	if (machine.kvm && (machine.guest || !machine.amd)) {
+		fprintf(stderr, "vpmu: kvm=on needs an AMD model on bare metal\n");
 		return -1;
 	}
 	if (machine.guest)

@@ -74,11 +74,12 @@ static bool is_fetch_fault(struct cpu *cpu, uint64_t rip)
 	return cpu->fault_address != previous && cpu->fault_address - rip < MAX_FETCH;
 }
 
-static void take_fault(struct cpu *cpu, uint64_t rip)
+/* The instruction at this address did not retire, nor did the rest of its block. */
+static void stop_at(struct cpu *cpu, uint64_t rip)
 {
 	const struct block *block = cpu->block;
 
-	if (is_fetch_fault(cpu, rip) || !block || block->ring != rip >> 63)
+	if (!block || block->ring != rip >> 63)
 		return;
 	for (unsigned int i = 0; i < block->length - (block->last == TRAP); i++) {
 		if (block->offsets[i] == PAGE_OFFSET(rip)) {
@@ -88,22 +89,34 @@ static void take_fault(struct cpu *cpu, uint64_t rip)
 	}
 }
 
+static void end_block(struct cpu *cpu, uint64_t rip)
+{
+	if (!cpu->faulting)
+		resume_repeat(cpu, rip);
+	else if (!is_fetch_fault(cpu, rip))
+		stop_at(cpu, rip);
+	cpu->faulting = false;
+	cpu->block = NULL;
+}
+
+/* QEMU does not report a VM exit. An instruction that causes one is KVM's to count. */
+void trace_exit_guest(struct cpu *cpu, uint64_t rip, bool inside_block)
+{
+	if (inside_block)
+		stop_at(cpu, rip);
+	end_block(cpu, rip);
+}
+
 /* QEMU reports an exception as it is raised, then again, with its true address, as an interrupt. */
 static void on_discontinuity(unsigned int index, enum qemu_plugin_discon_type type, uint64_t from,
 			     uint64_t to, void *unused)
 {
 	struct cpu *cpu = cpu_get(index);
 
-	if (type == QEMU_PLUGIN_DISCON_EXCEPTION) {
+	if (type == QEMU_PLUGIN_DISCON_EXCEPTION)
 		cpu->faulting = true;
-		return;
-	}
-	if (cpu->faulting)
-		take_fault(cpu, from);
 	else
-		resume_repeat(cpu, from);
-	cpu->faulting = false;
-	cpu->block = NULL;
+		end_block(cpu, from);
 }
 
 static void on_alarm(unsigned int index, void *unused)
@@ -152,8 +165,12 @@ static void on_translate(struct qemu_plugin_tb *tb, void *unused)
 							       QEMU_PLUGIN_CB_RW_REGS, NULL);
 		block->last = decode(insn);
 		block->offsets[i + 1] = block->offsets[i] + qemu_plugin_insn_size(insn);
-		insn_intercept(insn, block->last, block->ring, i);
+		if (block->last != VMRUN)
+			insn_intercept(insn, block->last, block->ring, i);
+		else if (machine.kvm)
+			svm_watch_entry(insn);
 	}
+	svm_watch_exit(tb);
 	if (qemu_plugin_tb_vaddr(tb) == RESET_VECTOR)
 		qemu_plugin_register_vcpu_tb_exec_cb(tb, cpus_lose_power, QEMU_PLUGIN_CB_NO_REGS,
 						     NULL);

@@ -4,6 +4,7 @@
  *
  * trace.c counts what a CPU retires and insn.c intercepts the PMU's instructions. They drive
  * cpuid.c and the registers in intel.c and amd.c, behind which counter.c and event.c count.
+ * svm.c follows a CPU into the guests of a real KVM.
  */
 #ifndef VPMU_H
 #define VPMU_H
@@ -78,6 +79,7 @@ struct machine {
 	bool any_thread;
 	struct core big, small; /* only a hybrid has small cores */
 	bool guest;
+	bool kvm; /* Linux's own KVM may run guests on it */
 	enum fault fault;
 	unsigned int cpus;
 };
@@ -122,6 +124,7 @@ struct pmu {
 	struct counter counters[MAX_COUNTERS];
 	uint64_t running;    /* a bitmap of counters */
 	struct retired seen; /* the counters are up to date as of this */
+	bool svm_enabled, in_guest;
 	uint64_t msr_writes;
 	uint64_t faulting_value, dropped_value; /* see ../tricks.h */
 };
@@ -135,6 +138,7 @@ enum kind {
 	RDMSR,
 	WRMSR,
 	RDPMC,
+	VMRUN,
 };
 
 enum reg {
@@ -168,6 +172,9 @@ struct cpu {
 	void (*finish)(struct cpu *cpu);
 	uint64_t saved;
 
+	uint64_t vmcb; /* the physical address that the last VMRUN was given */
+	uint64_t vm_exits, pmu_vm_exits;
+
 	unsigned int index;
 	struct qemu_plugin_register *regs[NR_REGS];
 	GByteArray *buffer;
@@ -187,6 +194,7 @@ struct cpu *cpu_get(unsigned int index);
 void cpu_init(unsigned int index, void *unused);
 uint64_t cpu_read(struct cpu *cpu, enum reg reg);
 void cpu_write(struct cpu *cpu, enum reg reg, uint64_t value);
+uint64_t cpu_read_memory(struct cpu *cpu, uint64_t address, size_t size);
 void cpu_interrupt(struct cpu *cpu);
 void cpu_raise_nmi(struct cpu *cpu);
 void cpus_lose_power(unsigned int index, void *unused);
@@ -195,6 +203,11 @@ void cpus_lose_power(unsigned int index, void *unused);
 void trace_install(qemu_plugin_id_t id);
 struct retired trace_before(const struct cpu *cpu, unsigned int insn);
 void trace_leave_after(struct cpu *cpu, unsigned int insn) __attribute__((noreturn));
+void trace_exit_guest(struct cpu *cpu, uint64_t rip, bool inside_block);
+
+/* svm.c */
+void svm_watch_entry(struct qemu_plugin_insn *insn);
+void svm_watch_exit(struct qemu_plugin_tb *tb);
 
 /* decode.c */
 enum kind decode(const struct qemu_plugin_insn *insn);
