@@ -244,6 +244,22 @@ attribute-sets:
         name: breaks
         type: u32
         doc: Rises whenever this CPU stops counting, and when it resumes after a gap.
+      -
+        name: resets
+        type: u32
+        doc: How often session-set has reset the session.
+      -
+        name: stops
+        type: u32
+        doc: How often session-set has stopped the session while it ran.
+      -
+        name: tasks
+        type: u32
+        doc: The tasks that the session follows and that have not begun to exit.
+      -
+        name: named-tasks
+        type: u32
+        doc: Those of them that the request named, as opposed to inherited ones.
   -
     name: pmu
     attributes:
@@ -509,6 +525,8 @@ operations:
             - leased
             - avoided
             - cpu
+            - tasks
+            - named-tasks
       dump:
         reply:
           attributes:
@@ -556,6 +574,8 @@ operations:
             - enabled-ns
             - running-ns
             - breaks
+            - resets
+            - stops
             - count
     -
       name: regs-get

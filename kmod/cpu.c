@@ -62,7 +62,8 @@ static __always_inline void cpu_baseline(struct pmcmod_cpu *c)
 		record->events[i].index = set->indices[i];
 	}
 	record->nr_direct = c->work->direct ? nr : 0;
-	record->flags |= set->flags;
+	if (set->unconfirmed)
+		record->flags |= PMCMOD_COUNT_UNCONFIRMED;
 	record->seq++;
 }
 
@@ -230,11 +231,12 @@ struct pmcmod_cpu *pmcmod_cpu_alloc(struct pmcmod_work *work, unsigned int cpu)
 {
 	struct pmcmod_cpu *c;
 
-	c = kvzalloc_node(struct_size(c, totals, work->nr_sets + 1), GFP_KERNEL_ACCOUNT,
+	c = kvzalloc_node(struct_size(c, totals, work->nr_sets + 1), PMCMOD_GFP_BULK,
 			  cpu_to_node(cpu));
 	if (!c)
 		return NULL;
 	c->work = work;
+	c->cpu = cpu;
 	c->counted = !work->per_task;
 	c->seen = cpu_online(cpu);
 	hrtimer_setup(&c->timer, cpu_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
@@ -282,6 +284,8 @@ void pmcmod_cpu_start(struct pmcmod_cpu *c)
 		c->error = cpu_take_registers(c, first);
 		if (c->error)
 			return;
+		if (c->work->starved[c->work->sets[first].pmu])
+			cpu_flag(c, PMCMOD_COUNT_UNDERCOUNTING);
 		c->turn = first;
 		hrtimer_start(&c->timer, ns_to_ktime(cpu_period_ns(c)),
 			      HRTIMER_MODE_REL_PINNED_HARD);
@@ -339,58 +343,39 @@ void pmcmod_cpu_reset(struct pmcmod_cpu *c)
 		cpu_restart(c);
 }
 
-void pmcmod_cpu_snapshot(struct pmcmod_cpu *c)
+void pmcmod_cpu_snapshot(struct pmcmod_cpu *c, struct pmcmod_cpu_snapshot *to)
 {
 	pmcmod_cpu_check(c);
+	for (unsigned int i = 0; i < c->work->nr_sets; i++)
+		to->sets[i] = c->totals[i].checked;
 	for (unsigned int i = 0; i <= c->work->nr_sets; i++)
-		c->totals[i].shown = c->totals[i].checked;
-	c->shown_flags = c->flags | atomic_read(&c->work->flags);
-	c->shown_breaks = c->breaks;
+		to->enabled_ns += c->totals[i].checked.running_ns;
+	to->seen = c->seen;
+	to->flags = c->flags | atomic_read(&c->work->flags);
+	to->breaks = c->breaks;
 }
 
-static void cpu_show_reg(struct pmcmod_cpu *c, const struct pmcmod_set *set, u32 id)
+static void snapshot_reg(struct pmcmod_cpu_snapshot *to, const struct pmcmod_set *set, u32 id)
 {
-	struct pmc_reg *reg = &c->shown_regs[c->nr_shown_regs];
+	struct pmc_reg *reg = &to->regs[to->nr_regs];
 
 	reg->id = id;
 	if (!pmcmod_hw_get_reg(pmcmod_pmu_get(set->pmu), id, &reg->value))
-		c->nr_shown_regs++;
+		to->nr_regs++;
 }
 
 /* What the registers of the current set hold, whoever wrote them. */
-void pmcmod_cpu_snapshot_regs(struct pmcmod_cpu *c)
+void pmcmod_cpu_snapshot_regs(struct pmcmod_cpu *c, struct pmcmod_cpu_snapshot *to)
 {
 	const struct pmcmod_set *set = &c->work->sets[c->turn];
 
-	c->nr_shown_regs = 0;
 	if (c != this_cpu_read(pmcmod_cpus) || !work_is_counting(c->work) ||
 	    c->turn == c->work->nr_sets || set->pmu != pmcmod_pmu_of(smp_processor_id()))
 		return;
 	for (unsigned int i = 0; i < set->plan.nr_regs; i++)
-		cpu_show_reg(c, set, set->plan.regs[i].id);
+		snapshot_reg(to, set, set->plan.regs[i].id);
 	if (c->work->core.mask)
-		cpu_show_reg(c, set, c->work->core.id);
-}
-
-u64 pmcmod_cpu_enabled_ns(const struct pmcmod_cpu *c)
-{
-	u64 sum = 0;
-
-	for (unsigned int i = 0; i <= c->work->nr_sets; i++)
-		sum += c->totals[i].shown.running_ns;
-	return sum;
-}
-
-u32 pmcmod_cpu_count_flags(const struct pmcmod_cpu *c, unsigned int set, unsigned int event)
-{
-	const struct pmcmod_set *s = &c->work->sets[set];
-	u32 flags = c->shown_flags | (s->flags & ~PMCMOD_COUNT_UNCONFIRMED);
-
-	if (s->plan.slots[event].warnings & PMC_WARN_UNCONFIRMED)
-		flags |= PMCMOD_COUNT_UNCONFIRMED;
-	if (c->totals[set].shown.wrapped & BIT(event))
-		flags |= PMCMOD_COUNT_MAY_HAVE_WRAPPED;
-	return flags;
+		snapshot_reg(to, set, c->work->core.id);
 }
 
 int pmcmod_cpu_online(unsigned int cpu)

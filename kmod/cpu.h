@@ -19,6 +19,7 @@
 struct pmcmod_tally {
 	u64 running_ns;
 	u64 values[PMCMOD_MAX_SET_EVENTS];
+	u32 flags;   /* enum pmcmod_count_flag, for all the events */
 	u32 wrapped; /* events that may have, a bit each */
 };
 
@@ -26,12 +27,21 @@ struct pmcmod_tally {
  * struct pmcmod_totals - one set's counts on one CPU
  * @live: up to the last fold
  * @checked: up to the last time that the registers were seen to be ours
- * @shown: a copy that only pmcmod_cpu_snapshot() changes, for other CPUs to read
  */
 struct pmcmod_totals {
 	struct pmcmod_tally live;
 	struct pmcmod_tally checked;
-	struct pmcmod_tally shown;
+};
+
+/* One CPU's part of a struct pmcmod_snapshot */
+struct pmcmod_cpu_snapshot {
+	bool seen;
+	u32 flags;
+	u32 breaks;
+	u64 enabled_ns;
+	unsigned int nr_regs;
+	struct pmc_reg regs[PMC_MAX_REGS + 1];
+	struct pmcmod_tally sets[];
 };
 
 /**
@@ -51,10 +61,7 @@ struct pmcmod_totals {
  * @error: why the last start failed, or 0
  * @timer: folds, checks and rotates
  * @bank: the registers
- * @shown_flags: @flags at the last snapshot
- * @shown_breaks: and @breaks
- * @nr_shown_regs: the length of @shown_regs
- * @shown_regs: from pmcmod_cpu_snapshot_regs()
+ * @cpu: its number
  * @totals: for each value of @turn
  */
 struct pmcmod_cpu {
@@ -73,10 +80,7 @@ struct pmcmod_cpu {
 	int error;
 	struct hrtimer timer;
 	struct pmcmod_bank bank;
-	u32 shown_flags;
-	u32 shown_breaks;
-	unsigned int nr_shown_regs;
-	struct pmc_reg shown_regs[PMC_MAX_REGS + 1];
+	unsigned int cpu;
 	struct pmcmod_totals totals[];
 };
 
@@ -92,13 +96,9 @@ void pmcmod_cpu_resume(struct pmcmod_cpu *c);
 void pmcmod_cpu_stop(struct pmcmod_cpu *c);
 void pmcmod_cpu_reset(struct pmcmod_cpu *c);
 void pmcmod_cpu_check(struct pmcmod_cpu *c);
-void pmcmod_cpu_snapshot(struct pmcmod_cpu *c);
-void pmcmod_cpu_snapshot_regs(struct pmcmod_cpu *c);
+void pmcmod_cpu_snapshot(struct pmcmod_cpu *c, struct pmcmod_cpu_snapshot *to);
+void pmcmod_cpu_snapshot_regs(struct pmcmod_cpu *c, struct pmcmod_cpu_snapshot *to);
 void pmcmod_cpu_switch(struct pmcmod_cpu *c, bool counted, struct pmcmod_record *record);
-
-/* From the last snapshot. Any CPU may ask. */
-u64 pmcmod_cpu_enabled_ns(const struct pmcmod_cpu *c);
-u32 pmcmod_cpu_count_flags(const struct pmcmod_cpu *c, unsigned int set, unsigned int event);
 
 int pmcmod_cpu_online(unsigned int cpu);
 int pmcmod_cpu_offline(unsigned int cpu);

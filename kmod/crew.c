@@ -8,31 +8,40 @@
 #include "pmu.h"
 
 struct order {
-	void (*fn)(struct pmcmod_cpu *c);
+	pmcmod_cpu_fn *fn;
+	void *arg;
 };
 
 static void obey(void *arg)
 {
 	const struct order *order = arg;
 
-	order->fn(this_cpu_read(pmcmod_cpus));
+	order->fn(this_cpu_read(pmcmod_cpus), order->arg);
+}
+
+static void call_plain(struct pmcmod_cpu *c, void *arg)
+{
+	void (*fn)(struct pmcmod_cpu *c) = arg;
+
+	fn(c);
 }
 
 static void call_online(struct pmcmod_work *work, void (*fn)(struct pmcmod_cpu *c))
 {
-	struct order order = { fn };
+	struct order order = { call_plain, fn };
 
 	on_each_cpu_mask(work->cpus, obey, &order, true);
 }
 
-void pmcmod_crew_call(struct pmcmod_work *work, void (*fn)(struct pmcmod_cpu *c))
+void pmcmod_crew_call(struct pmcmod_work *work, pmcmod_cpu_fn *fn, void *arg)
 {
+	struct order order = { fn, arg };
 	int cpu;
 
 	cpus_read_lock();
-	call_online(work, fn);
+	on_each_cpu_mask(work->cpus, obey, &order, true);
 	for_each_cpu_andnot(cpu, work->cpus, cpu_online_mask)
-		fn(per_cpu(pmcmod_cpus, cpu));
+		fn(per_cpu(pmcmod_cpus, cpu), arg);
 	cpus_read_unlock();
 }
 
@@ -58,7 +67,7 @@ static int check_vacant(const struct pmcmod_work *work, struct pmcmod_refusal *r
 		refusal->session = c->work->id;
 		return pmcmod_refuse(
 			refusal, PMCMOD_REASON_BUSY,
-			"A CPU holds one session. 'pmcctl status' shows whose it is, and 'pmcctl release' ends it.",
+			"A CPU holds one session. 'pmcctl status' shows whose it is. Wait for it to end, or have its owner end it.",
 			"CPU %d belongs to session %llu", cpu, c->work->id);
 	}
 	return 0;
@@ -161,7 +170,8 @@ void pmcmod_crew_reset(struct pmcmod_work *work)
 {
 	/* Tasks that were missed stay missed. */
 	atomic_and(PMCMOD_COUNT_INCOMPLETE, &work->flags);
-	pmcmod_crew_call(work, pmcmod_cpu_reset);
+	atomic_and(PMCMOD_COUNT_INCOMPLETE, &work->seen_flags);
+	pmcmod_crew_call(work, call_plain, pmcmod_cpu_reset);
 }
 
 /* Hotplug covers the other CPUs across a sleep, but never the boot CPU. */
@@ -169,7 +179,8 @@ void pmcmod_crew_suspend(struct pmcmod_work *work, bool suspended)
 {
 	cpus_read_lock();
 	if (work->running && work->suspended != suspended) {
-		pmcmod_work_flag(work, PMCMOD_COUNT_INTERRUPTED);
+		/* A thread's record is flagged only if that thread runs during the gap. */
+		atomic_or(PMCMOD_COUNT_INTERRUPTED, &work->flags);
 		call_online(work, suspended ? pmcmod_cpu_stop : pmcmod_cpu_resume);
 	}
 	work->suspended = suspended;

@@ -20,6 +20,7 @@ void pmcmod_crew_reset(struct pmcmod_work *work);
 void pmcmod_crew_suspend(struct pmcmod_work *work, bool suspended);
 
 /* Runs @fn once for each CPU, offline ones too, in one round of interrupts. */
-void pmcmod_crew_call(struct pmcmod_work *work, void (*fn)(struct pmcmod_cpu *c));
+typedef void pmcmod_cpu_fn(struct pmcmod_cpu *c, void *arg);
+void pmcmod_crew_call(struct pmcmod_work *work, pmcmod_cpu_fn *fn, void *arg);
 
 #endif /* PMCMOD_CREW_H */

@@ -66,6 +66,9 @@ static int reply_session(struct call *call, const struct pmcmod_session *session
 
 	if (!header || pmcmod_reply_session(call->reply, session))
 		return -EMSGSIZE;
+	if (call->info->genlhdr->cmd == PMCMOD_CMD_SESSION_GET && session->work.per_task &&
+	    pmcmod_reply_tasks(call->reply))
+		return -EMSGSIZE;
 	genlmsg_end(call->reply, header);
 	return 0;
 }
@@ -82,6 +85,7 @@ static void reply_refusal(struct call *call)
 		[PMCMOD_REASON_PERMISSION] = "permission: the kernel is locked down",
 		[PMCMOD_REASON_UNSUPPORTED] = "unsupported: this CPU or kernel cannot do that",
 		[PMCMOD_REASON_NOT_FOUND] = "not-found: there is no such task",
+		[PMCMOD_REASON_SYSTEM] = "system: there is not enough memory",
 	};
 	const struct pmcmod_refusal *refusal = &call->refusal;
 	struct genl_info *info = call->info;
@@ -249,7 +253,7 @@ static int pmcmod_doit(struct sk_buff *skb, struct genl_info *info)
 }
 
 #define POLICY(name) .policy = (name), .maxattr = ARRAY_SIZE(name) - 1
-#define DUMP(fn)     .start = pmcmod_dump_start, .dumpit = (fn)
+#define DUMP(fn)     .start = pmcmod_dump_start, .dumpit = (fn), .done = pmcmod_dump_done
 
 static const struct genl_ops pmcmod_ops[] = {
 	{ .cmd = PMCMOD_CMD_PMU_GET, DUMP(pmcmod_dump_pmus) },

@@ -16,6 +16,7 @@ struct pmcmod_session *pmcmod_netlink_session(const struct sk_buff *skb, const s
 					      struct netlink_ext_ack *extack);
 
 int pmcmod_dump_start(struct netlink_callback *cb);
+int pmcmod_dump_done(struct netlink_callback *cb);
 int pmcmod_dump_pmus(struct sk_buff *skb, struct netlink_callback *cb);
 int pmcmod_dump_sessions(struct sk_buff *skb, struct netlink_callback *cb);
 int pmcmod_dump_session_parts(struct sk_buff *skb, struct netlink_callback *cb);

@@ -25,6 +25,8 @@ int pmcmod_refusal_errno(const struct pmcmod_refusal *refusal)
 		return -EOPNOTSUPP;
 	case PMCMOD_REASON_NOT_FOUND:
 		return -ESRCH;
+	case PMCMOD_REASON_SYSTEM:
+		return -ENOMEM;
 	default:
 		return -EINVAL;
 	}

@@ -8,6 +8,7 @@
 
 #include "pmu.h"
 #include "reply.h"
+#include "task.h"
 
 /* Every attribute set with a u64 in it numbers its padding alike. */
 static int put_u64(struct sk_buff *skb, int type, u64 value)
@@ -133,34 +134,59 @@ int pmcmod_reply_set(struct sk_buff *skb, const struct pmcmod_work *work, unsign
 	return nla_put_u32(skb, PMCMOD_A_SET_INDEX, index);
 }
 
-int pmcmod_reply_counts(struct sk_buff *skb, unsigned int cpu, unsigned int set)
+int pmcmod_reply_tasks(struct sk_buff *skb)
 {
-	const struct pmcmod_cpu *c = per_cpu(pmcmod_cpus, cpu);
-	const struct pmcmod_tally *tally = &c->totals[set].shown;
+	u32 tasks, named;
+
+	pmcmod_tasks_count(&tasks, &named);
+	return nla_put_u32(skb, PMCMOD_A_TASKS, tasks)
+		       ?: nla_put_u32(skb, PMCMOD_A_NAMED_TASKS, named);
+}
+
+static u32 count_flags(const struct pmcmod_set *set, const struct pmcmod_tally *tally,
+		       unsigned int event)
+{
+	u32 flags = tally->flags;
+
+	if (set->unconfirmed & BIT(event))
+		flags |= PMCMOD_COUNT_UNCONFIRMED;
+	if (tally->wrapped & BIT(event))
+		flags |= PMCMOD_COUNT_MAY_HAVE_WRAPPED;
+	return flags;
+}
+
+int pmcmod_reply_counts(struct sk_buff *skb, const struct pmcmod_work *work,
+			const struct pmcmod_snapshot *snapshot, unsigned int cpu, unsigned int set)
+{
+	const struct pmcmod_cpu_snapshot *c = snapshot->cpus[cpu];
+	const struct pmcmod_tally *tally = &c->sets[set];
 
 	if (nla_put_u32(skb, PMCMOD_A_CPU, cpu) || nla_put_u32(skb, PMCMOD_A_SET_INDEX, set) ||
-	    put_u64(skb, PMCMOD_A_ENABLED_NS, pmcmod_cpu_enabled_ns(c)) ||
+	    put_u64(skb, PMCMOD_A_ENABLED_NS, c->enabled_ns) ||
 	    put_u64(skb, PMCMOD_A_RUNNING_NS, tally->running_ns) ||
-	    nla_put_u32(skb, PMCMOD_A_BREAKS, c->shown_breaks))
+	    nla_put_u32(skb, PMCMOD_A_BREAKS, c->breaks) ||
+	    nla_put_u32(skb, PMCMOD_A_RESETS, snapshot->resets) ||
+	    nla_put_u32(skb, PMCMOD_A_STOPS, snapshot->stops))
 		return -EMSGSIZE;
 
-	for (unsigned int i = 0; i < c->work->sets[set].nr_events; i++) {
+	for (unsigned int i = 0; i < work->sets[set].nr_events; i++) {
 		struct nlattr *nest = nla_nest_start(skb, PMCMOD_A_COUNT);
 
 		if (!nest || put_u64(skb, PMCMOD_A_COUNT_VALUE, tally->values[i]) ||
-		    nla_put_u32(skb, PMCMOD_A_COUNT_FLAGS, pmcmod_cpu_count_flags(c, set, i)))
+		    nla_put_u32(skb, PMCMOD_A_COUNT_FLAGS,
+				c->flags | count_flags(&work->sets[set], tally, i)))
 			return -EMSGSIZE;
 		nla_nest_end(skb, nest);
 	}
 	return 0;
 }
 
-int pmcmod_reply_regs(struct sk_buff *skb, unsigned int cpu)
+int pmcmod_reply_regs(struct sk_buff *skb, const struct pmcmod_snapshot *snapshot, unsigned int cpu)
 {
-	const struct pmcmod_cpu *c = per_cpu(pmcmod_cpus, cpu);
+	const struct pmcmod_cpu_snapshot *c = snapshot->cpus[cpu];
 
-	for (unsigned int i = 0; i < c->nr_shown_regs; i++) {
-		if (put_reg(skb, PMCMOD_A_REG, &c->shown_regs[i]))
+	for (unsigned int i = 0; i < c->nr_regs; i++) {
+		if (put_reg(skb, PMCMOD_A_REG, &c->regs[i]))
 			return -EMSGSIZE;
 	}
 	return nla_put_u32(skb, PMCMOD_A_CPU, cpu);

@@ -7,7 +7,7 @@
 #include <net/netlink.h>
 
 #include "cpu.h"
-#include "session.h"
+#include "snapshot.h"
 
 /* Enough for any one message: a set with the longest labels, or a list of all CPUs. */
 static inline size_t pmcmod_reply_size(void)
@@ -22,9 +22,11 @@ size_t pmcmod_reply_sets_size(const struct pmcmod_work *work);
 int pmcmod_reply_pmu(struct sk_buff *skb, unsigned int index);
 int pmcmod_reply_session(struct sk_buff *skb, const struct pmcmod_session *session);
 int pmcmod_reply_set(struct sk_buff *skb, const struct pmcmod_work *work, unsigned int index);
-/* These two from the CPU's last snapshot. */
-int pmcmod_reply_counts(struct sk_buff *skb, unsigned int cpu, unsigned int set);
-int pmcmod_reply_regs(struct sk_buff *skb, unsigned int cpu);
+int pmcmod_reply_tasks(struct sk_buff *skb);
+int pmcmod_reply_counts(struct sk_buff *skb, const struct pmcmod_work *work,
+			const struct pmcmod_snapshot *snapshot, unsigned int cpu, unsigned int set);
+int pmcmod_reply_regs(struct sk_buff *skb, const struct pmcmod_snapshot *snapshot,
+		      unsigned int cpu);
 int pmcmod_reply_refusal(struct sk_buff *skb, const struct pmcmod_refusal *refusal);
 
 #endif /* PMCMOD_REPLY_H */

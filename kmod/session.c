@@ -87,10 +87,13 @@ int pmcmod_session_act(struct pmcmod_session *session, enum pmcmod_action action
 	lockdep_assert_held(&pmcmod_session_lock);
 	if (action == PMCMOD_ACTION_START)
 		return session_start(session, refusal);
-	if (action == PMCMOD_ACTION_STOP)
+	if (action == PMCMOD_ACTION_STOP) {
+		session->stops += session->work.running;
 		pmcmod_crew_stop(&session->work);
-	else
+	} else {
+		session->resets++;
 		pmcmod_crew_reset(&session->work);
+	}
 	return 0;
 }
 

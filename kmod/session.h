@@ -23,6 +23,8 @@
  * @flags: enum pmcmod_session_flag
  * @max_tasks: the size of its task table
  * @nr_leases: 0 for a detached session
+ * @resets: how often a client has reset it
+ * @stops: how often a client has stopped it
  * @owner: the user who made it
  * @creator: and the process
  * @mm: for PMCMOD_SCOPE_SELF, the address space whose threads may join
@@ -34,6 +36,8 @@ struct pmcmod_session {
 	u32 flags;
 	u32 max_tasks;
 	unsigned int nr_leases;
+	u32 resets;
+	u32 stops;
 	kuid_t owner;
 	struct pid *creator;
 	struct mm_struct *mm;

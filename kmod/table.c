@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "table.h"
+#include "work.h"
 
 int pmcmod_table_init(struct pmcmod_table *table, u32 capacity)
 {
@@ -11,9 +12,8 @@ int pmcmod_table_init(struct pmcmod_table *table, u32 capacity)
 		.capacity = capacity,
 	};
 	raw_spin_lock_init(&table->lock);
-	table->buckets =
-		kvmalloc_array(BIT(table->bits), sizeof(*table->buckets), GFP_KERNEL_ACCOUNT);
-	table->entries = kvmalloc_array(capacity, sizeof(*table->entries), GFP_KERNEL_ACCOUNT);
+	table->buckets = kvmalloc_array(BIT(table->bits), sizeof(*table->buckets), PMCMOD_GFP_BULK);
+	table->entries = kvcalloc(capacity, sizeof(*table->entries), PMCMOD_GFP_BULK);
 	if (!table->buckets || !table->entries) {
 		pmcmod_table_free(table);
 		return -ENOMEM;
@@ -41,7 +41,7 @@ static struct pmcmod_entry *take_entry(struct pmcmod_table *table)
 }
 
 int pmcmod_table_add(struct pmcmod_table *table, const struct task_struct *task, bool counted,
-		     struct pmcmod_record *record)
+		     bool named, struct pmcmod_record *record)
 {
 	struct pmcmod_entry *entry;
 	unsigned long flags;
@@ -54,6 +54,7 @@ int pmcmod_table_add(struct pmcmod_table *table, const struct task_struct *task,
 	}
 	if (!err) {
 		entry->counted = counted;
+		entry->named = named;
 		entry->record = record;
 		/* A walk that still stands on this entry must not see the key first. */
 		smp_store_release(&entry->task, task);

@@ -22,6 +22,7 @@
  * @record: its own totals, or NULL
  * @next_free: the link while unused, when a walk may still read the other fields
  * @counted: false while it waits for its exec
+ * @named: the request named it, or its process; it was not inherited
  */
 struct pmcmod_entry {
 	struct hlist_nulls_node node;
@@ -29,6 +30,7 @@ struct pmcmod_entry {
 	struct pmcmod_record *record;
 	struct pmcmod_entry *next_free;
 	bool counted;
+	bool named;
 };
 
 struct pmcmod_table {
@@ -46,7 +48,7 @@ void pmcmod_table_free(struct pmcmod_table *table);
 
 /* Returns -EEXIST, changing nothing, or -ENOSPC. */
 int pmcmod_table_add(struct pmcmod_table *table, const struct task_struct *task, bool counted,
-		     struct pmcmod_record *record);
+		     bool named, struct pmcmod_record *record);
 /* If @record is given, only an entry with that record. */
 void pmcmod_table_remove(struct pmcmod_table *table, const struct task_struct *task,
 			 const struct pmcmod_record *record);

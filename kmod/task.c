@@ -54,7 +54,7 @@ static void follow_child(struct pmcmod_work *work, const struct task_struct *chi
 {
 	const struct pmcmod_entry *parent = inherits ? pmcmod_table_find(&table, current) : NULL;
 
-	if (parent && pmcmod_table_add(&table, child, parent->counted, NULL) == -ENOSPC)
+	if (parent && pmcmod_table_add(&table, child, parent->counted, false, NULL) == -ENOSPC)
 		pmcmod_work_flag(work, PMCMOD_COUNT_INCOMPLETE);
 	/* fork copies the right to read counters along with the address space. */
 	if (work->reader && current->mm == work->reader && child->mm && child->mm != work->reader)
@@ -142,7 +142,10 @@ int pmcmod_tasks_begin(u32 capacity, bool inherit, struct pmcmod_refusal *refusa
 	int err = pmcmod_table_init(&table, capacity);
 
 	if (err)
-		return err;
+		return pmcmod_refuse(
+			refusal, PMCMOD_REASON_SYSTEM,
+			"Lower max-tasks, or raise the memory limit of the caller's cgroup.",
+			"there is not enough memory to follow %u tasks", capacity);
 	err = hook(refusal);
 	if (err) {
 		pmcmod_table_free(&table);
@@ -176,6 +179,26 @@ void pmcmod_tasks_sync(void)
 	cpus_read_unlock();
 }
 
+/* A task leaves the table at its last switch, and is freed an RCU grace period later. */
+void pmcmod_tasks_count(u32 *tasks, u32 *named)
+{
+	*tasks = 0;
+	*named = 0;
+	for (u32 i = 0; i < READ_ONCE(table.used); i++) {
+		const struct task_struct *task;
+
+		rcu_read_lock();
+		/* Pairs with the release in pmcmod_table_add(). */
+		task = smp_load_acquire(&table.entries[i].task);
+		if (task && !(READ_ONCE(task->flags) & PF_EXITING)) {
+			++*tasks;
+			*named += table.entries[i].named;
+		}
+		rcu_read_unlock();
+		cond_resched();
+	}
+}
+
 static int refuse_full(struct pmcmod_refusal *refusal)
 {
 	return pmcmod_refuse(refusal, PMCMOD_REASON_CONFLICT, "Raise max-tasks.",
@@ -185,7 +208,7 @@ static int refuse_full(struct pmcmod_refusal *refusal)
 /* Under RCU, which keeps @task's pointer from being reused meanwhile. */
 static int add_running(const struct task_struct *task, bool counted)
 {
-	int err = pmcmod_table_add(&table, task, counted, NULL);
+	int err = pmcmod_table_add(&table, task, counted, true, NULL);
 
 	/*
 	 * It may be past the last switch, which would have removed it. Either we
@@ -237,7 +260,7 @@ int pmcmod_tasks_attach(pid_t pid, bool whole_process, bool on_exec, struct pmcm
 
 int pmcmod_tasks_join(struct pmcmod_record *record, struct pmcmod_refusal *refusal)
 {
-	const int err = pmcmod_table_add(&table, current, true, record);
+	const int err = pmcmod_table_add(&table, current, true, true, record);
 
 	if (err == -EEXIST)
 		return pmcmod_refuse(refusal, PMCMOD_REASON_BUSY, "Close its other lease first.",

@@ -19,6 +19,8 @@ void pmcmod_tasks_end(void);
 int pmcmod_tasks_attach(pid_t pid, bool whole_process, bool on_exec,
 			struct pmcmod_refusal *refusal);
 void pmcmod_tasks_sync(void);
+/* Those that have not begun to exit, and of those the ones that were not inherited. */
+void pmcmod_tasks_count(u32 *tasks, u32 *named);
 
 /* Counts the calling thread, also into @record. */
 int pmcmod_tasks_join(struct pmcmod_record *record, struct pmcmod_refusal *refusal);

@@ -11,7 +11,7 @@
 
 int pmcmod_work_init(struct pmcmod_work *work, unsigned int nr_sets)
 {
-	work->sets = kvcalloc(nr_sets, sizeof(*work->sets), GFP_KERNEL_ACCOUNT);
+	work->sets = kvcalloc(nr_sets, sizeof(*work->sets), PMCMOD_GFP_BULK);
 	if (!work->sets)
 		return -ENOMEM;
 	work->nr_sets = nr_sets;
@@ -54,7 +54,7 @@ static int set_plan(struct pmcmod_set *set, u32 flags, u64 avoided, struct pmcmo
 		set->masks[i] = GENMASK_ULL(pmcmod_hw_width(&pmu, slot->counter) - 1, 0);
 		set->safe_ns = min(set->safe_ns, div_u64(set->masks[i], slot->max_rate));
 		if (slot->warnings & PMC_WARN_UNCONFIRMED)
-			set->flags |= PMCMOD_COUNT_UNCONFIRMED;
+			set->unconfirmed |= BIT(i);
 	}
 	return 0;
 }
@@ -89,6 +89,29 @@ static int check_whole_cores(const struct pmcmod_work *work, struct pmcmod_refus
 	return 0;
 }
 
+/*
+ * Sandy Bridge to Haswell leak some events into the sibling thread's counter of
+ * the same number. Siblings do not rotate in step, so any set can meet the leak.
+ */
+static void flag_sibling_leaks(struct pmcmod_work *work)
+{
+	struct pmcmod_set *set, *end = work->sets + work->nr_sets;
+	u64 leaking = 0;
+
+	for (set = work->sets; set < end; set++) {
+		for (unsigned int i = 0; i < set->nr_events; i++) {
+			if (set->plan.slots[i].warnings & PMC_WARN_SIBLING_LEAK)
+				leaking |= BIT_ULL(set->plan.slots[i].counter);
+		}
+	}
+	for (set = work->sets; set < end; set++) {
+		for (unsigned int i = 0; i < set->nr_events; i++) {
+			if (leaking & BIT_ULL(set->plan.slots[i].counter))
+				set->unconfirmed |= BIT(i);
+		}
+	}
+}
+
 static int work_plan(struct pmcmod_work *work, const u64 avoided[PMCMOD_MAX_PMUS],
 		     struct pmcmod_refusal *refusal)
 {
@@ -104,6 +127,7 @@ static int work_plan(struct pmcmod_work *work, const u64 avoided[PMCMOD_MAX_PMUS
 			return err;
 		}
 	}
+	flag_sibling_leaks(work);
 	/* The planner may have used these as scratch. */
 	refusal->why = (struct pmc_refusal){ .event = -1, .other = -1 };
 	return work->core.value ? check_whole_cores(work, refusal) : 0;
@@ -148,10 +172,7 @@ int pmcmod_work_fit(struct pmcmod_work *work, bool trial, struct pmcmod_refusal 
 		avoided[pmu] = survey.foreign | survey.failed;
 		foreign |= survey.foreign;
 		failed |= survey.failed;
-		for (unsigned int i = 0; i < work->nr_sets; i++) {
-			if (work->sets[i].pmu == pmu && survey.starved)
-				work->sets[i].flags |= PMCMOD_COUNT_UNDERCOUNTING;
-		}
+		work->starved[pmu] = survey.starved;
 	}
 	work->avoided = foreign | failed;
 

@@ -8,6 +8,9 @@
 
 #include "refusal.h"
 
+/* For memory whose size the client chooses: the request fails before any task is killed for it. */
+#define PMCMOD_GFP_BULK (GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
 /**
  * struct pmcmod_set - events that count together, on one core type
  * @pmu: the type's index
@@ -19,7 +22,7 @@
  * @indices: for pmcmod_hw_read()
  * @masks: the counters' widths
  * @safe_ns: no event can wrap its counter in less time than this
- * @flags: enum pmcmod_count_flag, for all its events on all CPUs
+ * @unconfirmed: the events whose counts are, a bit each
  */
 struct pmcmod_set {
 	u32 pmu;
@@ -31,7 +34,7 @@ struct pmcmod_set {
 	u32 indices[PMCMOD_MAX_SET_EVENTS];
 	u64 masks[PMCMOD_MAX_SET_EVENTS];
 	u64 safe_ns;
-	u32 flags;
+	u32 unconfirmed;
 };
 
 /**
@@ -44,6 +47,7 @@ struct pmcmod_set {
  * @plan_flags: enum pmc_plan_flag
  * @core: what all sets together rely on in MMCRC
  * @avoided: counters that were dead or someone else's at the last start
+ * @starved: the core types on which no counter passed its trial then
  * @reader: the process that may read the counters itself, or NULL
  * @per_task: count only what pmcmod_cpu_switch() says to
  * @running: changed only under the hotplug lock, like @suspended
@@ -61,6 +65,7 @@ struct pmcmod_work {
 	u32 plan_flags;
 	struct pmc_reg core;
 	u64 avoided;
+	bool starved[PMCMOD_MAX_PMUS];
 	struct mm_struct *reader;
 	bool per_task;
 	bool running;

@@ -82,7 +82,7 @@ enum pmcmod_reason {
 	PMCMOD_REASON_PERMISSION,
 	PMCMOD_REASON_UNSUPPORTED, /* this CPU, or pmcmod, has no such thing */
 	PMCMOD_REASON_NOT_FOUND,
-	PMCMOD_REASON_UNKNOWN_EVENT, /* this and the rest arise in user space only */
+	PMCMOD_REASON_UNKNOWN_EVENT, /* this, NO_MODULE and USAGE arise in user space only */
 	PMCMOD_REASON_NO_MODULE,
 	PMCMOD_REASON_SYSTEM,
 	PMCMOD_REASON_USAGE,
@@ -146,30 +146,34 @@ enum pmcmod_cmd {
 
 enum {
 	PMCMOD_A_PAD = 1,
-	PMCMOD_A_ID,	     /* u64 */
-	PMCMOD_A_PMU,	     /* nest */
-	PMCMOD_A_SET,	     /* nest, repeated */
-	PMCMOD_A_CPU,	     /* u32, repeated */
-	PMCMOD_A_SCOPE,	     /* u32, enum pmcmod_scope */
-	PMCMOD_A_PID,	     /* u32, repeated */
-	PMCMOD_A_FLAGS,	     /* u32, enum pmcmod_session_flag */
-	PMCMOD_A_LEASE_FD,   /* u32 */
-	PMCMOD_A_ROTATE_US,  /* u32 */
-	PMCMOD_A_MAX_TASKS,  /* u32 */
-	PMCMOD_A_ACTION,     /* u32, enum pmcmod_action */
-	PMCMOD_A_STATE,	     /* u32, enum pmcmod_state */
-	PMCMOD_A_OWNER_UID,  /* u32 */
-	PMCMOD_A_OWNER_PID,  /* u32 */
-	PMCMOD_A_LEASED,     /* flag */
-	PMCMOD_A_SET_INDEX,  /* u32 */
-	PMCMOD_A_ENABLED_NS, /* u64 */
-	PMCMOD_A_RUNNING_NS, /* u64 */
-	PMCMOD_A_COUNT,	     /* nest, repeated */
-	PMCMOD_A_REG,	     /* nest, repeated */
-	PMCMOD_A_REFUSAL,    /* nest */
-	PMCMOD_A_VERSION,    /* string */
-	PMCMOD_A_AVOIDED,    /* u64, counters */
-	PMCMOD_A_BREAKS,     /* u32 */
+	PMCMOD_A_ID,	      /* u64 */
+	PMCMOD_A_PMU,	      /* nest */
+	PMCMOD_A_SET,	      /* nest, repeated */
+	PMCMOD_A_CPU,	      /* u32, repeated */
+	PMCMOD_A_SCOPE,	      /* u32, enum pmcmod_scope */
+	PMCMOD_A_PID,	      /* u32, repeated */
+	PMCMOD_A_FLAGS,	      /* u32, enum pmcmod_session_flag */
+	PMCMOD_A_LEASE_FD,    /* u32 */
+	PMCMOD_A_ROTATE_US,   /* u32 */
+	PMCMOD_A_MAX_TASKS,   /* u32 */
+	PMCMOD_A_ACTION,      /* u32, enum pmcmod_action */
+	PMCMOD_A_STATE,	      /* u32, enum pmcmod_state */
+	PMCMOD_A_OWNER_UID,   /* u32 */
+	PMCMOD_A_OWNER_PID,   /* u32 */
+	PMCMOD_A_LEASED,      /* flag */
+	PMCMOD_A_SET_INDEX,   /* u32 */
+	PMCMOD_A_ENABLED_NS,  /* u64 */
+	PMCMOD_A_RUNNING_NS,  /* u64 */
+	PMCMOD_A_COUNT,	      /* nest, repeated */
+	PMCMOD_A_REG,	      /* nest, repeated */
+	PMCMOD_A_REFUSAL,     /* nest */
+	PMCMOD_A_VERSION,     /* string */
+	PMCMOD_A_AVOIDED,     /* u64, counters */
+	PMCMOD_A_BREAKS,      /* u32 */
+	PMCMOD_A_RESETS,      /* u32 */
+	PMCMOD_A_STOPS,	      /* u32 */
+	PMCMOD_A_TASKS,	      /* u32 */
+	PMCMOD_A_NAMED_TASKS, /* u32 */
 
 	__PMCMOD_A_MAX,
 	PMCMOD_A_MAX = __PMCMOD_A_MAX - 1
