@@ -49,6 +49,17 @@ static enum pmcmod_env guest_env(void)
 	return found;
 }
 
+/*
+ * A guest of KVM cannot see that its host is emulated. Whoever starts it can say so with QEMU's
+ * host-model option, as an x86 machine's product name does.
+ */
+static bool __init host_is_emulated(void)
+{
+	const char *model;
+
+	return !of_property_read_string(of_root, "host-model", &model) && strstr(model, "TCG");
+}
+
 void __init pmcmod_hw_init(void)
 {
 	static const char *const machines[] __initconst = {
@@ -57,6 +68,7 @@ void __init pmcmod_hw_init(void)
 	};
 
 	env = is_hypervisor() ? PMCMOD_ENV_METAL : guest_env();
+	emulated = host_is_emulated();
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
 		emulated |= env != PMCMOD_ENV_KVM && of_machine_is_compatible(machines[i]);
 }
