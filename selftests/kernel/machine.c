@@ -85,7 +85,7 @@ bool is_guest(void)
 	const char *profile = getenv("LAB_PROFILE");
 
 	if (profile)
-		return strstr(profile, "guest");
+		return !strstr(profile, "-metal");
 	return !run("grep -q -e '^flags.* hypervisor' -e '^platform.*pSeries' /proc/cpuinfo")
 			.status;
 }

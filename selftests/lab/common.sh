@@ -50,12 +50,23 @@ rows() {
 	sed -E '/^\s*(#|$)/d' "$LAB/$1"
 }
 
-# profile NAME: sets arch, machine, cpu and vpmu from the table of profiles.
+# profile NAME: sets arch, machine, cpu, host_kernel and vpmu from the table of profiles. Only a
+# machine that runs a KVM guest has a host_kernel.
 profile() {
 	local name
 
-	while read -r name arch machine cpu vpmu; do
+	while read -r name arch host_kernel machine cpu vpmu; do
+		host_kernel=${host_kernel#-}
 		[ "$name" != "$1" ] || return 0
 	done < <(rows profiles)
 	die "unknown PROFILE '$1': use one of $(rows profiles | cut -f1 | xargs)"
+}
+
+kvm_profiles() {
+	rows profiles | cut -f1 | grep -e '-kvm$' | xargs
+}
+
+# machine_parts KERNEL: the parts of ./build, beside user space, that the last profile needs.
+machine_parts() {
+	printf '%s\n' "module-$1-$arch" ${host_kernel:+"module-$host_kernel-$arch"} ${vpmu:+vpmu} | uniq
 }

@@ -2,7 +2,8 @@
 # Reads a guest's console: the script's output goes to stdout, and the verdict is the exit status.
 #
 # The kernel may print in the middle of a script's line. Its own lines carry a level and a time,
-# and only they end in a carriage return.
+# and only they end in a carriage return. With has_guest, the machine is a KVM host, whose script
+# passes on its guest's console.
 
 BEGIN {
 	KERNEL_LINE = "<[0-9]+>\\[ *[0-9]+\\.[0-9]+\\] .*\r$"
@@ -32,19 +33,28 @@ function kernel_line(text) {
 	}
 }
 
-function script_line(text,	at, result) {
-	at = index(text, marker " end ")
-	if (!at) {
-		print text
-		fflush()
-		return
-	}
+# Whether the line holds this end marker. If so, sets status and adds to taint, which follow it.
+function is_end(text, end_marker,	at, result) {
+	at = index(text, end_marker " end ")
+	if (!at)
+		return 0
 	printf "%s", substr(text, 1, at - 1)
 	split(substr(text, at), result, " ")
 	status = result[3]
-	taint = result[4]
-	ended = 1
-	exit
+	taint = or(taint, result[4])
+	return 1
+}
+
+function script_line(text) {
+	if (is_end(text, marker)) {
+		ended = 1
+		exit
+	}
+	if (is_end(text, marker "-guest"))
+		guest_ended = 1
+	else
+		print text
+	fflush()
 }
 
 function why_no_end(	line, text) {
@@ -88,6 +98,8 @@ END {
 		complain("the kernel warned or is tainted (flags " taint ")")
 	else if (trouble)
 		complain("the kernel reported: " trouble)
+	else if (has_guest && !guest_ended)
+		complain("the guest did not reach its script's end marker")
 	if (failed)
 		show_kernel_log()
 	if (status)
