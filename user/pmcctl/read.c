@@ -14,7 +14,6 @@ struct read {
 	struct output output;
 	struct session session;
 	struct layout layout;
-	struct places places;
 	struct results results;
 	char *title;
 	bool clobbered;
@@ -72,13 +71,12 @@ static int prepare(struct read *read, struct client *client, struct pmcctl_error
 	if (fclose(title))
 		return error_nomem(err);
 
-	if (layout_get(client, read->session.id, &read->layout, err) ||
-	    places_find(&read->places, &read->session.cpus, read->output.breakdown, err))
+	if (layout_get(client, read->session.id, &read->layout, err))
 		return -1;
 	read->results = (struct results){
 		.target = &client->target,
-		.places = &read->places,
 		.session = &read->session,
+		.aggr.mode = read->output.aggr_mode,
 	};
 	for (unsigned int row = 0; row < read->layout.nr_rows; row++) {
 		const struct subject subject = {
@@ -88,14 +86,16 @@ static int prepare(struct read *read, struct client *client, struct pmcctl_error
 		if (results_add_subject(&read->results, &subject, err))
 			return -1;
 	}
-	return results_open(&read->results, err);
+	return results_add_cpus(&read->results, &read->session.cpus, err);
 }
 
 static int show(struct cli *cli, struct read *read, const struct reading *reading)
 {
 	results_clear(&read->results);
-	for (unsigned int row = 0; row < read->layout.nr_rows; row++)
-		results_add_run(&read->results, row, reading, row, 0);
+	for (unsigned int row = 0; row < read->layout.nr_rows; row++) {
+		if (results_add_run(&read->results, row, reading, row, &cli->err))
+			return -1;
+	}
 	read->clobbered |= results_finish(&read->results) & PMCMOD_COUNT_CLOBBERED;
 	return output_results(cli, &read->output, &read->results, read->title, NULL);
 }
@@ -159,7 +159,6 @@ int cmd_read(struct cli *cli, int argc, char **argv)
 			   cli_with_session(cli, read.id, read_session, &read);
 
 	results_free(&read.results);
-	free(read.places.places);
 	layout_free(&read.layout);
 	free(read.title);
 	output_free(&read.output);

@@ -17,7 +17,7 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 	size_t nr = 0;
 	int rem;
 
-	if (index >= reading->layout->nr_sets)
+	if (index >= reading->layout->nr_sets || attr_u32(top[PMCMOD_A_CPU]) >= CPULIST_MAX)
 		return EBADMSG;
 	set = &reading->layout->sets[index];
 	samples = reallocarray(reading->samples, reading->nr + set->nr, sizeof(*samples));
@@ -160,40 +160,58 @@ int reading_advance(struct client *client, const struct session *session, struct
 	return ret;
 }
 
-static void scale_and_add(struct count *sum, struct count part)
+size_t reading_find_row(const struct reading *reading, unsigned int row)
 {
-	count_scale(&part);
-	count_add(sum, &part);
+	return find_sample(reading, &(struct sample){ .row = row });
 }
 
 /*
  * Each CPU has a load of its own, and is scaled alone. A task carries its load
  * with it, so its time on all CPUs of a type is pooled first.
  */
-bool reading_sum(const struct reading *reading, unsigned int row, const struct cpulist *cpus,
-		 int pmu, struct count *sum)
+void count_sum_add(struct count_sum *sum, const struct reading *reading,
+		   const struct sample *sample)
 {
-	struct count pools[PMCMOD_MAX_PMUS] = {};
-	bool found = false;
+	const unsigned int pmu = reading->layout->events[sample->event].pmu;
+	struct count part = sample->count;
 
-	*sum = count_nothing();
-	for (size_t i = find_sample(reading, &(struct sample){ .row = row });
-	     i < reading->nr && reading->samples[i].row == row; i++) {
-		const struct sample *sample = &reading->samples[i];
-		const struct layout_event *event = &reading->layout->events[sample->event];
+	if (!reading->per_task)
+		count_scale(&part);
+	if (sum->pmus & BIT_ULL(pmu))
+		count_add(&sum->parts[pmu], &part);
+	else
+		sum->parts[pmu] = part;
+	sum->pmus |= BIT_ULL(pmu);
+}
 
-		if ((pmu >= 0 && event->pmu != (unsigned int)pmu) ||
-		    (cpus && !cpulist_has(cpus, sample->cpu)))
+struct count count_sum_result(const struct count_sum *sum, const struct reading *reading, int pmu)
+{
+	struct count result = count_nothing();
+
+	for (int i = 0; i < PMCMOD_MAX_PMUS; i++) {
+		struct count part = sum->parts[i];
+
+		if (!(sum->pmus & BIT_ULL(i)) || (pmu >= 0 && i != pmu))
 			continue;
-		found = true;
 		if (reading->per_task)
-			count_add(&pools[event->pmu], &sample->count);
-		else
-			scale_and_add(sum, sample->count);
+			count_scale(&part);
+		count_add(&result, &part);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(pools); i++)
-		scale_and_add(sum, pools[i]);
-	return found;
+	return result;
+}
+
+bool reading_sum(const struct reading *reading, unsigned int row, const struct cpulist *cpus,
+		 int pmu, struct count *result)
+{
+	struct count_sum sum = {};
+
+	for (size_t i = reading_find_row(reading, row);
+	     i < reading->nr && reading->samples[i].row == row; i++) {
+		if (!cpus || cpulist_has(cpus, reading->samples[i].cpu))
+			count_sum_add(&sum, reading, &reading->samples[i]);
+	}
+	*result = count_sum_result(&sum, reading, pmu);
+	return pmu < 0 ? sum.pmus : sum.pmus & BIT_ULL(pmu);
 }
 
 /* On a hybrid CPU, a row may be for some core types only. */

@@ -33,12 +33,26 @@ int reading_since(const struct reading *now, const struct reading *before, struc
 int reading_advance(struct client *client, const struct session *session, struct reading *last,
 		    struct reading *gain, struct pmcctl_error *err);
 
+/* The index of @row's first sample, or of the next row's if it has none. */
+size_t reading_find_row(const struct reading *reading, unsigned int row);
+
+/* Some of a row's samples, added up. All zeros is the empty sum. */
+struct count_sum {
+	struct count parts[PMCMOD_MAX_PMUS];
+	u32 pmus; /* the core types that have a part, a bit each */
+};
+
+void count_sum_add(struct count_sum *sum, const struct reading *reading,
+		   const struct sample *sample);
+/* The scaled count of core type @pmu, or of all if that is -1. */
+struct count count_sum_result(const struct count_sum *sum, const struct reading *reading, int pmu);
+
 /*
  * Sums one row of the layout over @cpus (NULL: all) and core type @pmu (-1: all).
  * False if it has no sample there.
  */
 bool reading_sum(const struct reading *reading, unsigned int row, const struct cpulist *cpus,
-		 int pmu, struct count *sum);
+		 int pmu, struct count *result);
 
 /* The time for which the scope was counted, summed over the CPUs. */
 u64 reading_enabled_ns(const struct reading *reading);

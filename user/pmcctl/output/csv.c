@@ -89,7 +89,7 @@ static void put_csv_record(struct record *record, const struct output *output,
 	put(record, use ? "metric" : "event");
 	put(record, use ? use->metric->unit : "count");
 	put(record, session_scope_name(results->session));
-	put(record, row->place->name);
+	put(record, row->group->name);
 	put(record, pmu < 0 ? "" : results->target->pmus[pmu].name);
 	if (output->interval_ms)
 		put_format(record, "%.9f", seconds(results->time_ns));
@@ -147,10 +147,10 @@ static void put_perf_record(struct record *record, const struct output *output,
 
 	if (output->interval_ms)
 		put_format(record, "%16.9f", seconds(results->time_ns));
-	if (output->breakdown)
-		put(record, row->place->name);
-	if (output->breakdown && output->breakdown != BREAKDOWN_CPU)
-		put_format(record, "%u", row->place->nr_cpus);
+	if (output->aggr_mode)
+		put(record, row->group->name);
+	if (output->aggr_mode && output->aggr_mode != AGGR_CPU)
+		put_format(record, "%u", row->group->nr_cpus);
 	if (row->subject->use) {
 		put_empty(record, 5 + results->repeated);
 	} else {

@@ -34,16 +34,15 @@ static void add_figure(json_t *object, const struct row *row, const struct figur
 		json_object_set_new(object, "raw_count", json_integer((json_int_t)count->raw));
 }
 
-static void add_place(json_t *object, const struct place *place)
+static void add_group(json_t *object, const struct aggr_group *group)
 {
-	if (place->cpu >= 0)
-		json_object_set_new(object, "cpu", json_integer(place->cpu));
-	if (place->core >= 0)
-		json_object_update_new(
-			object, json_pack("{s:i, s:i}", "die", place->die, "core", place->core));
-	if (place->socket >= 0)
-		json_object_update_new(object, json_pack("{s:i, s:o}", "socket", place->socket,
-							 "cpus", json_cpus(&place->cpus)));
+	for (int key = 0; key < NR_AGGR_KEYS; key++) {
+		if (group->keys[key] >= 0)
+			json_object_set_new(object, aggr_key_names[key],
+					    json_integer(group->keys[key]));
+	}
+	if (*group->name && group->keys[AGGR_KEY_CPU] < 0)
+		json_object_set_new(object, "cpus", json_cpus(&group->cpus));
 }
 
 static json_t *json_shares(const struct results *results, const struct row *row)
@@ -67,7 +66,7 @@ static json_t *json_row(const struct results *results, const struct row *row)
 
 	json_object_set_new(object, subject->use ? "metric" : "event", json_text(subject->label));
 	add_figure(object, row, &row->total);
-	add_place(object, row->place);
+	add_group(object, row->group);
 	if (subject->use)
 		json_object_set_new(object, "unit", json_string(subject->use->metric->unit));
 	if (subject->lack)

@@ -22,11 +22,11 @@ error_t output_choose(struct output *output, enum output_format format)
 	return 0;
 }
 
-static error_t break_down(struct output *output, enum breakdown breakdown)
+static error_t choose_aggr(struct output *output, enum aggr_mode mode)
 {
-	if (output->breakdown && output->breakdown != breakdown)
+	if (output->aggr_mode && output->aggr_mode != mode)
 		return cli_usage("give one of -A, --per-core and --per-socket");
-	output->breakdown = breakdown;
+	output->aggr_mode = mode;
 	return 0;
 }
 
@@ -45,11 +45,11 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		output->separator = strcmp(arg, "\\t") ? arg : "\t";
 		return output_choose(output, OUTPUT_SEPARATED);
 	case 'A':
-		return break_down(output, BREAKDOWN_CPU);
+		return choose_aggr(output, AGGR_CPU);
 	case OPT_PER_CORE:
-		return break_down(output, BREAKDOWN_CORE);
+		return choose_aggr(output, AGGR_CORE);
 	case OPT_PER_SOCKET:
-		return break_down(output, BREAKDOWN_SOCKET);
+		return choose_aggr(output, AGGR_SOCKET);
 	case 'I':
 		return cli_number("-I", arg, 1, UINT32_MAX, &output->interval_ms);
 	case OPT_INTERVAL_COUNT:

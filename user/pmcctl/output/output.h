@@ -19,7 +19,7 @@ enum output_format {
 struct output {
 	enum output_format format;
 	const char *separator;
-	enum breakdown breakdown;
+	enum aggr_mode aggr_mode;
 	u64 interval_ms;
 	u64 max_intervals;
 	bool plain_numbers;

@@ -70,10 +70,8 @@ static void print_sample(FILE *out, enum family family, const struct results *re
 	/* Two events may have one label, but two series may not. */
 	print_id(out, "index", (int)(row->subject - results->subjects));
 	print_label(out, "event", row->subject->label);
-	print_id(out, "socket", row->place->socket);
-	print_id(out, "die", row->place->die);
-	print_id(out, "core", row->place->core);
-	print_id(out, "cpu", row->place->cpu);
+	for (int key = 0; key < NR_AGGR_KEYS; key++)
+		print_id(out, aggr_key_names[key], row->group->keys[key]);
 	if (pmu >= 0)
 		print_label(out, "core_type", results->target->pmus[pmu].name);
 

@@ -23,30 +23,26 @@ int results_add_subject(struct results *results, const struct subject *subject,
 	return 0;
 }
 
-int results_open(struct results *results, struct pmcctl_error *err)
-{
-	results->nr = results->places->nr * results->nr_subjects;
-	results->rows = reallocarray(NULL, results->nr + 1, sizeof(*results->rows));
-	if (!results->rows)
-		return error_nomem(err);
-	results_clear(results);
-	return 0;
-}
-
 void results_free(struct results *results)
 {
+	aggr_free(&results->aggr);
 	free(results->rows);
 	free(results->subjects);
 }
 
-void results_clear(struct results *results)
+static struct row *first_row(const struct results *results, const struct aggr_group *group)
 {
-	for (size_t i = 0; i < results->nr; i++) {
-		struct row *row = &results->rows[i];
+	return &results->rows[group->index * results->nr_subjects];
+}
+
+static void clear_group(struct results *results, const struct aggr_group *group)
+{
+	for (size_t i = 0; i < results->nr_subjects; i++) {
+		struct row *row = first_row(results, group) + i;
 
 		*row = (struct row){
-			.subject = &results->subjects[i % results->nr_subjects],
-			.place = &results->places->places[i / results->nr_subjects],
+			.subject = &results->subjects[i],
+			.group = group,
 			.total.count = count_nothing(),
 		};
 		for (size_t pmu = 0; pmu < ARRAY_SIZE(row->shares); pmu++)
@@ -56,14 +52,54 @@ void results_clear(struct results *results)
 	}
 }
 
-static void add_run(const struct results *results, struct row *row, const struct reading *reading,
-		    unsigned int index, u32 flags)
+void results_clear(struct results *results)
 {
-	struct count count;
+	for (size_t i = 0; i < results->aggr.nr; i++)
+		clear_group(results, results->aggr.groups[i]);
+	for (size_t i = 0; i < results->nr_subjects; i++)
+		results->subjects[i].nr_runs = 0;
+}
 
-	row->absent = !reading_sum(reading, index, &row->place->cpus, -1, &count) &&
-		      results->places->breakdown != BREAKDOWN_NONE;
-	count.flags |= flags;
+/* Gives rows to the groups that were added since the last call, which are the last ones. */
+static int add_rows(struct results *results, struct pmcctl_error *err)
+{
+	const size_t nr = results->aggr.nr * results->nr_subjects;
+	struct row *rows;
+
+	if (nr == results->nr)
+		return 0;
+	rows = reallocarray(results->rows, nr, sizeof(*rows));
+	if (!rows)
+		return error_nomem(err);
+	results->rows = rows;
+	for (size_t i = results->nr / results->nr_subjects; i < results->aggr.nr; i++)
+		clear_group(results, results->aggr.groups[i]);
+	results->nr = nr;
+	return 0;
+}
+
+static bool shows_cpu(const struct results *results, unsigned int cpu)
+{
+	return !results->only_cpus || cpulist_has(results->only_cpus, cpu);
+}
+
+int results_add_cpus(struct results *results, const struct cpulist *cpus, struct pmcctl_error *err)
+{
+	unsigned int cpu;
+
+	cpulist_for_each(cpu, cpus) {
+		if (shows_cpu(results, cpu) && !aggr_cpu_group(&results->aggr, cpu, err))
+			return -1;
+	}
+	return add_rows(results, err);
+}
+
+static void add_run(const struct results *results, struct row *row, const struct reading *reading,
+		    const struct count_sum *sum)
+{
+	struct count count = count_sum_result(sum, reading, -1);
+
+	row->nr_runs++;
 	/* A run in which its set had no turn says nothing about the mean. */
 	if ((count.flags & COUNT_NOT_COUNTED) && count.enabled_ns) {
 		row->total.count.flags |= count.flags & ~COUNT_NOT_COUNTED;
@@ -76,20 +112,69 @@ static void add_run(const struct results *results, struct row *row, const struct
 	spread_add(&row->spread, (double)count.value);
 	count_add(&row->total.count, &count);
 
-	for (unsigned int pmu = 0; results->target->nr_pmus > 1 && pmu < PMCMOD_MAX_PMUS; pmu++) {
-		if (!reading_sum(reading, index, &row->place->cpus, (int)pmu, &count))
-			continue;
-		row->pmus |= BIT_ULL(pmu);
-		count.flags |= flags;
+	if (results->target->nr_pmus < 2)
+		return;
+	row->pmus |= sum->pmus;
+	for (int pmu = 0; pmu < PMCMOD_MAX_PMUS; pmu++) {
+		count = count_sum_result(sum, reading, pmu);
 		count_add(&row->shares[pmu].count, &count);
 	}
 }
 
-void results_add_run(struct results *results, size_t subject, const struct reading *reading,
-		     unsigned int row, u32 flags)
+int results_add_run(struct results *results, size_t subject, const struct reading *reading,
+		    unsigned int row, struct pmcctl_error *err)
 {
-	for (size_t i = subject; i < results->nr; i += results->nr_subjects)
-		add_run(results, &results->rows[i], reading, row, flags);
+	const size_t first = reading_find_row(reading, row);
+	const size_t end = reading_find_row(reading, row + 1);
+	struct cpulist cpus = {};
+	struct count_sum *sums;
+
+	for (size_t i = first; i < end; i++)
+		cpulist_add(&cpus, reading->samples[i].cpu);
+	if (results_add_cpus(results, &cpus, err))
+		return -1;
+	sums = calloc(results->aggr.nr + 1, sizeof(*sums));
+	if (!sums)
+		return error_nomem(err);
+
+	for (size_t i = first; i < end; i++) {
+		const struct sample *sample = &reading->samples[i];
+
+		if (shows_cpu(results, sample->cpu))
+			count_sum_add(&sums[results->aggr.by_cpu[sample->cpu]->index], reading,
+				      sample);
+	}
+	for (size_t i = 0; i < results->aggr.nr; i++) {
+		if (sums[i].pmus)
+			add_run(results, &results->rows[i * results->nr_subjects + subject],
+				reading, &sums[i]);
+	}
+	results->subjects[subject].nr_runs++;
+	free(sums);
+	return 0;
+}
+
+void results_flag(struct results *results, size_t subject, u32 flags)
+{
+	for (size_t i = subject; i < results->nr; i += results->nr_subjects) {
+		struct row *row = &results->rows[i];
+
+		row->total.count.flags |= flags;
+		for (size_t pmu = 0; pmu < ARRAY_SIZE(row->shares); pmu++)
+			row->shares[pmu].count.flags |= flags;
+	}
+}
+
+/* A group whose CPUs were offline in some runs had none of those runs' events. */
+static void add_missed_runs(const struct results *results, struct row *row)
+{
+	if (!row->nr_runs)
+		return;
+	for (; row->nr_runs < row->subject->nr_runs; row->nr_runs++) {
+		spread_add(&row->spread, 0);
+		if (results->session->scope == PMCMOD_SCOPE_CPU)
+			row->total.count.flags |= PMCMOD_COUNT_INTERRUPTED;
+	}
 }
 
 static void take_mean(struct count *count, unsigned int runs)
@@ -108,13 +193,13 @@ static struct figure *figure_of(struct row *row, int pmu)
 	return pmu < 0 ? &row->total : &row->shares[pmu];
 }
 
-/* @first is the first row of its place. */
+/* @first is the first row of its group. */
 static void work_out(struct row *row, struct row *first)
 {
 	const struct metric_use *use = row->subject->use;
 	struct count inputs[METRIC_MAX_INPUTS];
 
-	row->absent = first[use->tags[0]].absent;
+	row->nr_runs = first[use->tags[0]].nr_runs;
 	row->pmus = first[use->tags[0]].pmus;
 	for (int pmu = -1; pmu < PMCMOD_MAX_PMUS; pmu++) {
 		struct figure *figure = figure_of(row, pmu);
@@ -125,19 +210,39 @@ static void work_out(struct row *row, struct row *first)
 	}
 }
 
+/* On a hybrid CPU, an event may be for none of a group's CPUs. */
+static bool is_shown(const struct results *results, const struct row *row)
+{
+	const struct subject *subject = row->subject;
+
+	if (subject->use)
+		subject = &results->subjects[subject->use->tags[0]];
+	return row->nr_runs || !subject->nr_runs || results->aggr.mode == AGGR_NONE;
+}
+
 u32 results_finish(struct results *results)
 {
+	const struct row **link = &results->first;
 	u32 flags = 0;
 
-	for (size_t i = 0; i < results->nr; i++) {
-		struct row *row = &results->rows[i];
+	aggr_sort(&results->aggr);
+	for (size_t i = 0; i < results->aggr.nr; i++) {
+		struct row *first = first_row(results, results->aggr.groups[i]);
 
-		for (int pmu = -1; pmu < PMCMOD_MAX_PMUS; pmu++)
-			take_mean(&figure_of(row, pmu)->count, row->spread.nr);
-		if (row->subject->use)
-			work_out(row, row - i % results->nr_subjects);
-		flags |= row->total.count.flags;
+		for (struct row *row = first; row < first + results->nr_subjects; row++) {
+			add_missed_runs(results, row);
+			for (int pmu = -1; pmu < PMCMOD_MAX_PMUS; pmu++)
+				take_mean(&figure_of(row, pmu)->count, row->spread.nr);
+			if (row->subject->use)
+				work_out(row, first);
+			flags |= row->total.count.flags;
+			if (!is_shown(results, row))
+				continue;
+			*link = row;
+			link = &row->next;
+		}
 	}
+	*link = NULL;
 	return flags;
 }
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What stat and read show: a row for each event or metric in each place. */
+/* What stat and read show: a row for each event or metric in each group. */
 #ifndef PMCCTL_OUTPUT_RESULTS_H
 #define PMCCTL_OUTPUT_RESULTS_H
 
+#include "aggr.h"
 #include "client/reading.h"
 #include "metric/list.h"
-#include "places.h"
 #include "spread.h"
 
 /* An event or a metric */
@@ -14,6 +14,7 @@ struct subject {
 	const struct metric_use *use;	 /* NULL for an event */
 	const struct pmcctl_error *lack; /* why it is not counted at all, or NULL */
 	int beside;			 /* a metric's first input, or an event's metric, or -1 */
+	unsigned int nr_runs;
 };
 
 struct figure {
@@ -23,45 +24,49 @@ struct figure {
 
 struct row {
 	const struct subject *subject;
-	const struct place *place;
+	const struct aggr_group *group;
+	const struct row *next; /* to be shown */
 	struct figure total;
 	struct figure shares[PMCMOD_MAX_PMUS];
 	u32 pmus;	      /* the core types that have a share, a bit each */
-	bool absent;	      /* the event is for no CPU of this place */
+	unsigned int nr_runs; /* those in which the group had a CPU for the event */
 	struct spread spread; /* of the total, over the runs */
 };
 
-/* Set the first three fields and zero the rest, add the subjects, then call results_open(). */
+/* Set the first three fields and the mode of @aggr, zero the rest, and add the subjects. */
 struct results {
 	const struct target *target;
-	const struct places *places;
 	const struct session *session;
+	const struct cpulist *only_cpus; /* NULL for all */
+	struct aggr aggr;
 	struct subject *subjects;
 	size_t nr_subjects;
-	struct row *rows; /* by place, then subject */
+	struct row *rows; /* by the index of their group, then subject */
 	size_t nr;
+	const struct row *first; /* to be shown */
 	u64 time_ns; /* the end of the interval, if it is one */
 	bool repeated;
 };
 
 int results_add_subject(struct results *results, const struct subject *subject,
 			struct pmcctl_error *err);
-int results_open(struct results *results, struct pmcctl_error *err);
+/* Finds the groups of @cpus now, since sysfs forgets the topology of a CPU that goes offline. */
+int results_add_cpus(struct results *results, const struct cpulist *cpus, struct pmcctl_error *err);
 void results_free(struct results *results);
 
 /* Forgets all runs. */
 void results_clear(struct results *results);
-/* Adds one run of the event @subject, which is @row of @reading, with more @flags. */
-void results_add_run(struct results *results, size_t subject, const struct reading *reading,
-		     unsigned int row, u32 flags);
+/* Adds one run of the event @subject, which is @row of @reading. */
+int results_add_run(struct results *results, size_t subject, const struct reading *reading,
+		    unsigned int row, struct pmcctl_error *err);
+/* Adds @flags to every row of the event @subject. */
+void results_flag(struct results *results, size_t subject, u32 flags);
 /* Takes the means and works out the metrics, whose tags are subjects. Returns all the flags. */
 u32 results_finish(struct results *results);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared here. */
-#define results_for_each(row, results)                                                       \
-	for (const struct row *row = (results)->rows; row < (results)->rows + (results)->nr; \
-	     row++)                                                                          \
-		if (!row->absent)
+#define results_for_each(row, results) \
+	for (const struct row *row = (results)->first; row; row = row->next)
 
 /* The core types whose shares are to be shown: none unless the CPU is hybrid. */
 #define row_for_each_share(pmu, results, row)                               \

@@ -18,7 +18,7 @@ struct printer {
 	FILE *out;
 	struct output *output;
 	const struct results *results;
-	int place_width;
+	int group_width;
 	int label_width;
 	bool colour;
 };
@@ -75,7 +75,7 @@ static void print_line(const struct printer *p, const struct row *row, const str
 {
 	if (p->output->interval_ms)
 		fprintf(p->out, "%10.3f ", seconds(p->results->time_ns));
-	fprintf(p->out, "%-*s", p->place_width, row->place->name);
+	fprintf(p->out, "%-*s", p->group_width, row->group->name);
 	print_number(p, row, figure);
 	fprintf(p->out, "%*s", indent, "");
 	cli_print_text(p->out, indent - p->label_width, label);
@@ -120,7 +120,7 @@ void print_table(FILE *out, struct output *output, const struct results *results
 
 	results_for_each(row, results)
 	{
-		widen(&p.place_width, strlen(row->place->name));
+		widen(&p.group_width, strlen(row->group->name));
 		widen(&p.label_width, strlen(row->subject->label));
 		row_for_each_share(pmu, results, row)
 			widen(&p.label_width,
@@ -134,7 +134,7 @@ void print_table(FILE *out, struct output *output, const struct results *results
 	results_for_each(row, results)
 	{
 		if (last && row->subject->use && !last->subject->use && !output->interval_ms &&
-		    !output->breakdown)
+		    !output->aggr_mode)
 			fputc('\n', out);
 		print_row(&p, row);
 		last = row;

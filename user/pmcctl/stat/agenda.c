@@ -190,5 +190,5 @@ int agenda_fill_results(const struct agenda *agenda, struct results *results,
 
 		ret = results_add_subject(results, &subject, err);
 	}
-	return ret ?: results_open(results, err);
+	return ret;
 }

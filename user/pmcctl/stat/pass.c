@@ -34,24 +34,19 @@ static int choose_cpus(struct measurement *m, struct pmcctl_error *err)
 		if (client_core_type(m->client, cpu, err) < 0)
 			return -1;
 	}
-	if (m->options.has_cpus)
-		m->session.cpus = m->options.cpus;
 	return 0;
 }
 
 static int open_results(struct measurement *m, struct pmcctl_error *err)
 {
-	m->title = stat_title(m);
-	if (!m->title)
-		return error_nomem(err);
 	m->results = (struct results){
 		.target = &m->client->target,
-		.places = &m->places,
 		.session = &m->session,
+		.only_cpus = m->options.has_cpus ? &m->options.cpus : NULL,
+		.aggr.mode = m->options.output.aggr_mode,
 		.repeated = m->options.repeat != 1,
 	};
-	return places_find(&m->places, &m->session.cpus, m->options.output.breakdown, err)
-		       ?: agenda_fill_results(&m->agenda, &m->results, err);
+	return agenda_fill_results(&m->agenda, &m->results, err);
 }
 
 /* After the fork, so that a kill of pmcctl alone is enough to close the lease. */
@@ -88,7 +83,9 @@ static int open_session(struct pass *pass, struct pmcctl_error *err)
 		return -1;
 	m->some_core_types |= layout_nr_core_types(&pass->layout) < m->client->target.nr_pmus;
 	pass->last.layout = &pass->layout;
-	return m->title ? 0 : open_results(m, err);
+	if (!m->results.target && open_results(m, err))
+		return -1;
+	return results_add_cpus(&m->results, &m->session.cpus, err);
 }
 
 static int release_command(struct measurement *m, struct pmcctl_error *err)
@@ -105,7 +102,7 @@ static int release_command(struct measurement *m, struct pmcctl_error *err)
 }
 
 /* The layout's rows are in the order of the view's tags. */
-static void add_to_results(const struct pass *pass, const struct reading *reading, u32 flags)
+static int add_to_results(const struct pass *pass, const struct reading *reading, u32 flags)
 {
 	struct measurement *m = pass->m;
 	struct count count;
@@ -118,26 +115,32 @@ static void add_to_results(const struct pass *pass, const struct reading *readin
 			continue;
 		reading_sum(reading, row, NULL, -1, &count);
 		m->clobbered |= count.flags & PMCMOD_COUNT_CLOBBERED;
-		if (tag < m->agenda.nr_shown)
-			results_add_run(&m->results, tag, reading, row, flags);
-		else if (!count.flags)
+		if (tag < m->agenda.nr_shown) {
+			if (results_add_run(&m->results, tag, reading, row, &m->cli->err))
+				return -1;
+			results_flag(&m->results, tag, flags);
+		} else if (!count.flags) {
 			spread_add(&m->pass_times[m->pass].yardstick, (double)count.value);
+		}
 		row++;
 	}
+	aggr_list_cpus(&m->results.aggr, &m->session.cpus);
+	return 0;
 }
 
 static int show_interval(struct pass *pass)
 {
 	struct measurement *m = pass->m;
 	struct reading gain;
+	int ret;
 
 	if (reading_advance(m->client, &m->session, &pass->last, &gain, &m->cli->err))
 		return -1;
 	results_clear(&m->results);
 	m->results.time_ns = monotonic_ns() - pass->start_ns;
-	add_to_results(pass, &gain, 0);
+	ret = add_to_results(pass, &gain, 0);
 	reading_free(&gain);
-	return stat_show(m);
+	return ret ?: stat_show(m);
 }
 
 static bool wants_progress(const struct stat_options *options)
@@ -220,6 +223,7 @@ static int collect(struct pass *pass)
 	/* A pass that was cut short does not compare with the others. */
 	const bool cut = m->watch.interrupted && m->agenda.nr_passes > 1;
 	struct reading gain;
+	int ret;
 
 	if (m->watch.interrupted && m->run) {
 		notes_add(&m->cli->notes, "run %llu was interrupted, and is left out", m->run + 1);
@@ -231,11 +235,11 @@ static int collect(struct pass *pass)
 		results_clear(&m->results);
 		m->results.time_ns = elapsed_ns;
 	}
-	add_to_results(pass, &gain, cut ? PMCMOD_COUNT_INCOMPLETE : 0);
+	ret = add_to_results(pass, &gain, cut ? PMCMOD_COUNT_INCOMPLETE : 0);
 	reading_free(&gain);
 	add_times(&m->times, pass, elapsed_ns);
 	add_times(&m->pass_times[m->pass], pass, elapsed_ns);
-	return 0;
+	return ret;
 }
 
 static int measure(struct pass *pass)

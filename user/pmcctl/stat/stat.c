@@ -112,8 +112,6 @@ int cmd_stat(struct cli *cli, int argc, char **argv)
 		 output_settle(cli, &m.options.output) ?: exit_status(&m);
 
 	results_free(&m.results);
-	free(m.places.places);
-	free(m.title);
 	free(m.pass_times);
 	watch_close(&m.watch);
 	agenda_free(&m.agenda);

@@ -27,10 +27,8 @@ struct measurement {
 	struct client *client;
 	struct agenda agenda;
 	struct watch watch;
-	struct session session; /* the latest, with the CPUs that are shown */
-	struct places places;
+	struct session session; /* the latest, with the CPUs that any has shown */
 	struct results results;
-	char *title;
 
 	u64 began_ns;
 	bool progress_shown;
@@ -47,8 +45,6 @@ struct measurement {
 /* Measures one pass, and adds it to the results or prints its intervals. */
 int stat_run_pass(struct measurement *m);
 
-/* What is counted, in words, for free(). */
-char *stat_title(const struct measurement *m);
 /* Prints the results as they stand, and unless they are an interval, the times. */
 int stat_show(struct measurement *m);
 void stat_hint_at_scope(struct measurement *m);

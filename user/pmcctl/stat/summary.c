@@ -37,7 +37,8 @@ static void print_tasks(FILE *out, const struct stat_options *options)
 		      out);
 }
 
-char *stat_title(const struct measurement *m)
+/* What is counted, in words, for free(). */
+static char *stat_title(const struct measurement *m)
 {
 	const struct stat_options *options = &m->options;
 	const bool of_cpus = m->session.scope == PMCMOD_SCOPE_CPU;
@@ -195,12 +196,18 @@ int stat_show(struct measurement *m)
 {
 	struct output *output = &m->options.output;
 	FILE *out = m->cli->out;
+	char *title = stat_title(m);
+	int ret;
 
+	if (!title)
+		return error_nomem(&m->cli->err);
 	if (m->agenda.nr_passes > 1)
 		note_passes(m);
 	results_finish(&m->results);
-	if (output_results(m->cli, output, &m->results, m->title,
-			   output->format == OUTPUT_JSON ? json_summary(m) : NULL))
+	ret = output_results(m->cli, output, &m->results, title,
+			     output->format == OUTPUT_JSON ? json_summary(m) : NULL);
+	free(title);
+	if (ret)
 		return -1;
 	if (output->format != OUTPUT_TABLE || output->interval_ms)
 		return 0;
