@@ -56,7 +56,8 @@ kvm_guest_options() {
 		-no-reboot -L /lab/vmm/firmware -kernel /lab/guest/vmlinux -initrd /lab/guest/initrd \
 		-append "$(kernel_arguments)"
 	if [ "$arch" = amd64 ]; then
-		printf '%s\n' -M q35 -smbios "type=1,product=$PRODUCT"
+		# Each device that the guest probes costs it VM exits, which are slow to emulate.
+		printf '%s\n' -M q35,hpet=off,i8042=off,sata=off,smbus=off,smm=off -smbios "type=1,product=$PRODUCT"
 	else
 		# The emulated hosts have no transactional memory, and cannot map XIVE into a guest.
 		printf '%s\n' -M "pseries,x-vof=on,$PSERIES_CAPS,cap-htm=off,ic-mode=xics,host-model=$PRODUCT"
