@@ -80,7 +80,7 @@ static void dead_counter(struct __test_metadata *_metadata)
 	EXPECT_EQ(0, count_loop("ref-cycles").status);
 }
 
-static void starved(struct __test_metadata *_metadata)
+static void exhausted(struct __test_metadata *_metadata)
 {
 	const struct output report = pmcctl("probe");
 	const struct output out = count_loop("rc0:u cycles");
@@ -90,10 +90,15 @@ static void starved(struct __test_metadata *_metadata)
 	EXPECT_HAS(check_text(&report, "pmus.0.counters", "pmc0", "cause"), "host");
 	EXPECT_GT(int_at(&report, "pmus.0.counters.0.count"), 0);
 	json_array_foreach(at(&report, "pmus.0.counters"), i, counter) {
-		if (json_object_get(counter, "count"))
-			EXPECT_STREQ("undercounting",
+		const json_t *count = json_object_get(counter, "count");
+
+		if (count)
+			EXPECT_STREQ(json_integer_value(count) ? "undercounting" : "dead",
 				     json_string_value(json_object_get(counter, "status")));
 	}
+	/* KVM counts the instructions that it emulates, but adds nothing to cycles. */
+	EXPECT_STREQ("dead", check_text(&report, "pmus.0.counters", "fixed1", "status"));
+	EXPECT_HAS(check_text(&report, "pmus.0.counters", "fixed1", "cause"), "host");
 	EXPECT_EQ(0, int_at(&report, "pmus.0.events.usable"));
 	EXPECT_STREQ("undercounting", text_at(&out, "counts.0.status"));
 	EXPECT_STREQ("undercounting", text_at(&out, "counts.1.status"));
@@ -158,8 +163,8 @@ CASE(fault, is_diagnosed)
 {
 	if (fault_is("dead-counter"))
 		dead_counter(_metadata);
-	else if (fault_is("starved"))
-		starved(_metadata);
+	else if (fault_is("exhausted"))
+		exhausted(_metadata);
 	else if (fault_is("ignore-msrs"))
 		dropped_writes(_metadata);
 	else if (fault_is("event-filter"))

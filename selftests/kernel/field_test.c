@@ -13,6 +13,7 @@
 #include "measure.h"
 #include "spin.h"
 #include "totals.h"
+#include "tricks.h"
 #include "verdicts.h"
 
 #define LOOP 10000000
@@ -96,12 +97,15 @@ CASE(field, vm_starved)
 	struct output out;
 
 	NEEDS(fault_is("starved"), "the lab with FAULT=starved");
+	run_on(0);
+	lab_trick(LAB_HOST_HOLDS, LAB_ALL_COUNTERS);
 	out = pmcctl("probe");
 	EXPECT_GT(int_at(&out, "pmus.0.counters.0.count"), 0);
 	EXPECT_STREQ("undercounting", text_at(&out, "pmus.0.counters.0.status"));
 	EXPECT_HAS(text_at(&out, "pmus.0.counters.0.cause"), "host");
 	ASSERT_EQ(0, pmcctl("program -C 0 instructions").status);
 	out = read_after(0, 1100000000);
+	lab_trick(LAB_HOST_HOLDS, lab_counters_held_at_boot());
 	EXPECT_STREQ("undercounting", count_text(&out, 0, "status"));
 	EXPECT_TRUE(json_is_null(at(&out, "counts.0.count")));
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* AMD's registers. Silicon faults on a reserved bit, where KVM silently drops it. */
+/* AMD's registers. Reserved bits and the read-only status ignore writes, under KVM too. */
 #include "vpmu.h"
 
 #define MSR_GLOBAL_STATUS  0xc0000300
@@ -41,30 +41,26 @@ bool amd_read(struct pmu *pmu, uint32_t msr, uint64_t *value)
 	return true;
 }
 
-static bool store(uint64_t *reg, uint64_t value, uint64_t valid_bits)
+/* KVM drops GuestOnly and HostOnly. Xen lets the guest's value reach the CPU, with GuestOnly. */
+static uint64_t kept_of_select(uint64_t value)
 {
-	if (value & ~valid_bits && !machine.guest)
-		return false;
-	*reg = value & valid_bits;
-	return true;
+	if (!machine.guest)
+		return value & (SELECT_BITS | SELECT_GUEST_ONLY | SELECT_HOST_ONLY);
+	return (value & SELECT_BITS) | (machine.hypervisor == LAB_KVM ? 0 : SELECT_GUEST_ONLY);
 }
 
 bool amd_write(struct pmu *pmu, uint32_t msr, uint64_t value)
 {
 	int select = find_counter(pmu, msr, MSR_LEGACY_SELECT, MSR_SELECT);
 	int count = find_counter(pmu, msr, MSR_LEGACY_COUNT, MSR_COUNT);
-	uint64_t modes = machine.guest ? 0 : SELECT_GUEST_ONLY | SELECT_HOST_ONLY;
 
 	if (select >= 0)
-		return store(&pmu->select[select], value, SELECT_BITS | modes);
-	if (msr == MSR_GLOBAL_CONTROL)
-		return store(&pmu->global_control, value, core_counters(pmu->core));
-	if (msr == MSR_GLOBAL_STATUS)
-		return machine.guest;
-
-	if (count >= 0)
-		pmu->counters[count].value = value & COUNTER_MASK;
-	else
+		pmu->select[select] = kept_of_select(value);
+	else if (count >= 0)
+		pmu->counters[count].value = value & counter_mask();
+	else if (msr == MSR_GLOBAL_CONTROL)
+		pmu->global_control = value & core_counters(pmu->core);
+	else if (msr == MSR_STATUS_CLEAR)
 		pmu->global_status &= ~value;
 	return true;
 }

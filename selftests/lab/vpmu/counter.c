@@ -7,6 +7,8 @@ static bool counts_on_this_side(const struct pmu *pmu, uint64_t select)
 {
 	if (!machine.amd || !(select & (SELECT_GUEST_ONLY | SELECT_HOST_ONLY)))
 		return true;
+	if (machine.guest)
+		return select & SELECT_GUEST_ONLY;
 	return pmu->svm_enabled && select & (pmu->in_guest ? SELECT_GUEST_ONLY : SELECT_HOST_ONLY);
 }
 
@@ -29,6 +31,7 @@ static void configure_fixed(struct counter *counter, uint64_t control)
 void counters_configure(struct pmu *pmu)
 {
 	uint64_t enabled = core_counters(pmu->core) & pmu->global_control;
+	uint64_t stopped = host_update(pmu);
 
 	pmu->running = 0;
 	for (; enabled; enabled &= enabled - 1) {
@@ -38,11 +41,13 @@ void counters_configure(struct pmu *pmu)
 		if (i < FIXED(0))
 			configure_general(pmu, counter, pmu->select[i]);
 		else
-			configure_fixed(counter, pmu->fixed_control >> 4 * (i - FIXED(0)));
+			configure_fixed(counter, fixed_field(pmu, i));
 		counter->event = event_of(pmu, i);
+		counter->watched = counter->interrupts || pebs_awaits_overflow(pmu, i);
 		if (counter->event.rate && (counter->rings[USER] || counter->rings[KERNEL]))
 			pmu->running |= BIT(i);
 	}
+	pmu->running &= ~stopped;
 }
 
 /* Rounding the totals since reset, not each step, makes counters of one event agree exactly. */
@@ -60,7 +65,8 @@ static uint64_t occurrences(const struct counter *counter, const struct retired 
 /* No fewer instructions than this can make the counter overflow. */
 static uint64_t time_left(const struct counter *counter)
 {
-	return MIN(COUNTER_MASK + 1 - counter->value, UINT32_MAX) * RATE_ONE / counter->event.rate;
+	return MIN(counter_mask() + 1 - counter->value, UINT32_MAX) * RATE_ONE /
+	       counter->event.rate;
 }
 
 void counters_advance(struct cpu *cpu, const struct retired *now)
@@ -74,12 +80,14 @@ void counters_advance(struct cpu *cpu, const struct retired *now)
 		struct counter *counter = &pmu->counters[i];
 
 		counter->value += occurrences(counter, now) - occurrences(counter, &pmu->seen);
-		if (counter->value > COUNTER_MASK) {
-			counter->value &= COUNTER_MASK;
+		if (counter->value > counter_mask()) {
+			counter->value &= counter_mask();
 			pmu->global_status |= BIT(i);
 			interrupt |= counter->interrupts;
+			if (pebs_awaits_overflow(pmu, i))
+				interrupt |= pebs_overflow(cpu, i);
 		}
-		if (counter->interrupts)
+		if (counter->watched)
 			next = MIN(next, time_left(counter));
 	}
 	pmu->seen = *now;

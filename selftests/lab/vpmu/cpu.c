@@ -16,6 +16,13 @@ struct cpu *cpu_get(unsigned int index)
 	return qemu_plugin_scoreboard_find(cpus, index);
 }
 
+static unsigned int counters_held_at_boot(void)
+{
+	if (machine.fault == FAULT_EXHAUSTED)
+		return LAB_ALL_COUNTERS;
+	return machine.fault == FAULT_STARVED;
+}
+
 static void reset_pmu(struct cpu *cpu)
 {
 	const struct core *core = machine_core(cpu->index);
@@ -23,7 +30,8 @@ static void reset_pmu(struct cpu *cpu)
 	cpu->pmu = (struct pmu){
 		.core = core,
 		.global_control = BIT(core->general) - 1,
-		.svm_enabled = machine.amd && !machine.guest && !machine.kvm,
+		.svm_enabled = machine_feigns_svm(),
+		.host.held = counters_held_at_boot(),
 		.msr_writes = cpu->pmu.msr_writes,
 	};
 }
@@ -91,10 +99,16 @@ uint64_t cpu_read_memory(struct cpu *cpu, uint64_t address, size_t size)
 	return buffer_get(cpu);
 }
 
+void cpu_write_memory(struct cpu *cpu, uint64_t address, const void *data, size_t size)
+{
+	g_byte_array_append(g_byte_array_set_size(cpu->buffer, 0), data, size);
+	if (qemu_plugin_write_memory_hwaddr(address, cpu->buffer))
+		g_error("vpmu: cannot write to physical address %#" PRIx64, address);
+}
+
 static void apic_write(struct cpu *cpu, uint64_t address, uint32_t value)
 {
-	if (qemu_plugin_write_memory_hwaddr(address, buffer_set(cpu, value, sizeof(value))))
-		g_error("vpmu: cannot write to the APIC");
+	cpu_write_memory(cpu, address, &value, sizeof(value));
 }
 
 /* A plugin cannot raise the APIC's performance line, so it sends the same interrupt as an MSI. */

@@ -1,27 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * How often each event happens. Instructions and branches are real. The rest is made up, but from
- * the event's whole meaning and nothing else, so that a wrong encoding gives a wrong count.
- */
+/* What a counter counts. Instructions and branches are real, and rates.c makes up the rest. */
 #include "vpmu.h"
 
-#define CYCLE_RATE     (RATE_ONE * 3 / 2)
 #define REFERENCE_RATE (RATE_ONE * 5 / 4)
-#define SLOTS_A_CYCLE  6
 
-#define DEAD_COUNTER  1
-#define STARVED_SHARE 4
+#define DEAD_COUNTER 1
 
-#define INSTRUCTIONS_CODE 0xc0
-#define INTEL_CYCLES	  0x3c
-#define INTEL_REFERENCE	  0x13c
-#define INTEL_SLOTS	  0x1a4
-#define INTEL_BRANCHES	  0xc4
-#define AMD_CYCLES	  0x76
-#define AMD_BRANCHES	  0xc2
-#define AMD_FLOPS	  0x03
-#define AMD_MERGE	  0xf000000ff
-#define AMD_EVENT_BITS	  (BITS(35, 32) | BITS(7, 0))
+#define INTEL_SLOTS  0x1a4
+#define AMD_CYCLES   0x76
+#define AMD_BRANCHES 0xc2
+#define AMD_MERGE    0xf000000ff
 
 /* The bits that say when to count rather than what. No CPU here has a sibling thread. */
 #define CONTROL_BITS                                                                       \
@@ -40,20 +28,6 @@ static struct event per_instruction(uint64_t rate)
 	return (struct event){ INSTRUCTIONS, rate };
 }
 
-static uint64_t scramble(uint64_t value)
-{
-	value *= 0x9e3779b97f4a7c15;
-	return value ^ value >> 32;
-}
-
-/* Between one in 64 instructions and one in 8. */
-static struct event made_up(uint64_t code, uint64_t extra)
-{
-	uint64_t hash = scramble(scramble(code) + scramble(scramble(extra)));
-
-	return per_instruction(RATE_ONE / 64 + hash % (RATE_ONE / 8 - RATE_ONE / 64));
-}
-
 static struct event intel_qualified(const struct pmu *pmu, uint64_t code)
 {
 	const uint16_t *offcore = pmu->core->offcore_events;
@@ -62,13 +36,14 @@ static struct event intel_qualified(const struct pmu *pmu, uint64_t code)
 	if (event == offcore[0] || event == offcore[1]) {
 		uint64_t response = pmu->extra[event == offcore[0] ? OFFCORE_0 : OFFCORE_1];
 
-		return response ? made_up(code - event + offcore[0], response) : nothing;
+		return response ? made_up_offcore_event(code - event + offcore[0], response)
+				: nothing;
 	}
 	if ((event & 0xff) == 0xc6 || event == 0x40ad || event == 0x4c2)
-		return made_up(code, pmu->extra[FRONTEND]);
+		return made_up_event(pmu->core, code, pmu->extra[FRONTEND]);
 	if (event == 0x1cd || event == 0x5d0)
-		return made_up(code, pmu->extra[LOAD_LATENCY]);
-	return event & 0xff ? made_up(code, 0) : nothing;
+		return made_up_event(pmu->core, code, pmu->extra[LOAD_LATENCY]);
+	return event & 0xff ? made_up_event(pmu->core, code, 0) : nothing;
 }
 
 static struct event intel_event(const struct pmu *pmu, uint64_t code)
@@ -83,7 +58,7 @@ static struct event intel_event(const struct pmu *pmu, uint64_t code)
 	case INTEL_REFERENCE:
 		return per_instruction(REFERENCE_RATE);
 	case INTEL_SLOTS:
-		return per_instruction(CYCLE_RATE * SLOTS_A_CYCLE);
+		return per_instruction(slot_rate(pmu->core));
 	default:
 		return intel_qualified(pmu, code);
 	}
@@ -99,6 +74,9 @@ static bool fits(const struct core *core, uint64_t code, unsigned int counter)
 
 static bool amd_is_merged(const struct pmu *pmu, unsigned int counter)
 {
+	/* KVM's host pairs the event by itself. */
+	if (machine.guest && machine.hypervisor == LAB_KVM)
+		return true;
 	return counter % 2 == 0 && pmu->select[counter + 1] == (AMD_MERGE | SELECT_ENABLE);
 }
 
@@ -114,10 +92,10 @@ static struct event amd_event(const struct pmu *pmu, uint64_t code, unsigned int
 		return per_instruction(CYCLE_RATE);
 	if (!code || event == AMD_MERGE || (event == AMD_FLOPS && !amd_is_merged(pmu, counter)))
 		return nothing;
-	return made_up(code, 0);
+	return made_up_event(pmu->core, code, 0);
 }
 
-static uint64_t code_of(const struct pmu *pmu, unsigned int counter)
+uint64_t event_code(const struct pmu *pmu, unsigned int counter)
 {
 	uint64_t modes = machine.amd ? SELECT_GUEST_ONLY | SELECT_HOST_ONLY : 0;
 
@@ -135,16 +113,12 @@ static bool passes_filter(uint64_t code)
 
 struct event event_of(const struct pmu *pmu, unsigned int counter)
 {
-	uint64_t code = code_of(pmu, counter);
-	struct event event;
+	uint64_t code = event_code(pmu, counter);
 
 	if ((machine.fault == FAULT_DEAD_COUNTER && counter == DEAD_COUNTER) ||
 	    (machine.fault == FAULT_EVENT_FILTER && !passes_filter(code)) ||
 	    (counter < FIXED(0) && !fits(pmu->core, code, counter)))
 		return nothing;
 
-	event = machine.amd ? amd_event(pmu, code, counter) : intel_event(pmu, code);
-	if (machine.fault == FAULT_STARVED)
-		event.rate /= STARVED_SHARE;
-	return event;
+	return machine.amd ? amd_event(pmu, code, counter) : intel_event(pmu, code);
 }

@@ -5,7 +5,6 @@
  * In a guest of a real KVM they are left alone: QEMU raises the exit, and KVM answers.
  */
 #include "../totals.h"
-#include "../tricks.h"
 #include "vpmu.h"
 
 #define MSR_EFER  0xc0000080
@@ -42,7 +41,6 @@ static void finish_rdmsr(struct cpu *cpu)
 	write_result(cpu, cpu->saved);
 }
 
-/* An AMD host that cannot run KVM looks as if KVM were loaded. */
 static void finish_efer(struct cpu *cpu)
 {
 	cpu_write(cpu, RAX, cpu_read(cpu, RAX) | EFER_SVME);
@@ -59,11 +57,14 @@ static void raise_fault(struct cpu *cpu)
 	cpu_write(cpu, RCX, FAULTING_MSR);
 }
 
+/* Brings the counters up to an instruction that a hypervisor would have to emulate. */
 static void catch_up(struct cpu *cpu, void *position)
 {
 	struct retired now = trace_before(cpu, (uintptr_t)position);
 
 	counters_advance(cpu, &now);
+	if (host_count_emulated(&cpu->pmu, trace_ring(cpu)))
+		cpu->alarm = ALARM_RINGS;
 }
 
 static void on_rdmsr(unsigned int index, void *position)
@@ -127,6 +128,12 @@ static void on_rdpmc(unsigned int index, void *position)
 	trace_leave_after(cpu, (uintptr_t)position);
 }
 
+static void on_kernel_rdpmc(unsigned int index, void *position)
+{
+	if (!cpu_get(index)->pmu.rdpmc_faults)
+		on_rdpmc(index, position);
+}
+
 static void on_user_rdpmc(unsigned int index, void *position)
 {
 	if (cpu_read(cpu_get(index), CR4) & CR4_PCE)
@@ -164,21 +171,6 @@ static void finish_cpuid(struct cpu *cpu)
 	cpu_write(cpu, RDX, out.edx);
 }
 
-static void play_trick(struct cpu *cpu, enum lab_trick trick)
-{
-	switch (trick) {
-	case LAB_FAULT_WRITES:
-		cpu->pmu.faulting_value = cpu_read(cpu, RDX);
-		break;
-	case LAB_DROP_WRITES:
-		cpu->pmu.dropped_value = cpu_read(cpu, RDX);
-		break;
-	case LAB_RAISE_NMI:
-		cpu_raise_nmi(cpu);
-		break;
-	}
-}
-
 static void on_cpuid(unsigned int index, void *position)
 {
 	struct cpu *cpu = cpu_get(index);
@@ -191,10 +183,13 @@ static void on_cpuid(unsigned int index, void *position)
 		/* Skipping the instruction spares a guest of KVM the exit. */
 		trace_leave_after(cpu, (uintptr_t)position);
 	}
-	if (leaf == LAB_TRICK_LEAF)
-		play_trick(cpu, subleaf);
-	else if (!cpu->pmu.in_guest)
+	if (leaf == LAB_TRICK_LEAF) {
+		counters_advance(cpu, &now);
+		trick_play(cpu, subleaf, cpu_read(cpu, RDX));
+	} else if (!cpu->pmu.in_guest) {
+		catch_up(cpu, position);
 		finish_later(cpu, finish_cpuid, (uint64_t)subleaf << 32 | leaf);
+	}
 }
 
 void insn_intercept(struct qemu_plugin_insn *insn, enum kind kind, enum ring ring, size_t position)
@@ -204,7 +199,7 @@ void insn_intercept(struct qemu_plugin_insn *insn, enum kind kind, enum ring rin
 		[CPUID] = { on_cpuid, on_cpuid },
 		[RDMSR] = { [KERNEL] = on_rdmsr },
 		[WRMSR] = { [KERNEL] = on_wrmsr },
-		[RDPMC] = { on_user_rdpmc, on_rdpmc },
+		[RDPMC] = { on_user_rdpmc, on_kernel_rdpmc },
 	};
 
 	if (handlers[kind][ring])

@@ -11,23 +11,37 @@
 #define MSR_GLOBAL_STATUS  0x38e
 #define MSR_GLOBAL_CONTROL 0x38f
 #define MSR_STATUS_CLEAR   0x390
+#define MSR_PEBS_ENABLE	   0x3f1
+#define MSR_PEBS_BASE	   0x3f4
+#define MSR_PEBS_INDEX	   0x3f5
 #define MSR_FULL_PMC	   0x4c1
 #define MSR_V6_PMC	   0x1900
-#define MSR_V6_SELECT	   0x1901
-#define MSR_V6_FIXED	   0x1980
 #define V6_STRIDE	   4
-#define LEGACY_COUNTERS	   8
 
+/* From version 6, each counter has a block of four registers. */
+enum {
+	V6_COUNT,
+	V6_SELECT,
+	V6_CONFIG_B,
+	V6_CONFIG_C,
+};
+
+#define CAPABILITY_ARCH_PEBS   BITS(11, 8)
 #define CAPABILITY_FULL_WRITES BIT(13)
 #define CAPABILITY_METRICS     BIT(15)
 #define GLOBAL_METRICS	       BIT(48)
-#define STATUS_FLAGS	       (BITS(63, 58) | BIT(55))
-#define SELECT_V6_BITS	       (BIT(36) | BITS(47, 40))
+#define STATUS_FLAGS	       (BITS(63, 58) | BITS(55, 54))
+#define SELECT_EXTENDED_BITS   (BIT(36) | BITS(47, 40))
+#define CONFIG_C_BITS	       (BIT(63) | BITS(31, 0))
 #define RDPMC_FIXED	       BIT(30)
 #define RDPMC_METRICS	       BIT(29)
 
-/* Made-up shares of the slots: the first four bytes add up to 255, the others are parts of them. */
-#define METRICS 0x40201008703f1f31
+/* The shares of rates.c: the first four bytes add up to 255, and the others are parts of them. */
+#define METRICS 0x402010085f302050
+
+#define LAST_LEVEL_REFERENCES 0x4f2e
+#define LAST_LEVEL_MISSES     0x412e
+#define BRANCH_MISSES	      0xc5
 
 static const uint32_t extra_msrs[NR_EXTRAS] = { 0x1a6, 0x1a7, 0x3f6, 0x3f7 };
 
@@ -40,7 +54,7 @@ struct storage {
 static uint64_t select_bits(void)
 {
 	return (BITS(31, 0) & ~SELECT_ANY_THREAD) | (machine.any_thread ? SELECT_ANY_THREAD : 0) |
-	       (machine.version >= 6 ? SELECT_V6_BITS : 0);
+	       (machine.extended_leaf ? SELECT_EXTENDED_BITS : 0);
 }
 
 static uint64_t fixed_control_bits(const struct core *core)
@@ -60,28 +74,49 @@ static uint64_t global_bits(const struct core *core)
 	return core_counters(core) | (core->topdown ? GLOBAL_METRICS : 0);
 }
 
-/* Whether the MSR is register i of a row that has an old address and a version 6 address. */
-static bool is_member(uint32_t msr, unsigned int i, uint32_t legacy, uint32_t v6)
+static struct storage find_v6_storage(struct pmu *pmu, uint32_t msr)
 {
-	return (i < LEGACY_COUNTERS && msr == legacy + i) ||
-	       (machine.version >= 6 && msr == v6 + V6_STRIDE * i);
+	uint64_t counters = core_counters(pmu->core);
+	unsigned int i = (msr - MSR_V6_PMC) / V6_STRIDE;
+
+	if (msr == MSR_PEBS_ENABLE)
+		return (struct storage){ &pmu->pebs_enable, counters };
+	if (msr == MSR_PEBS_BASE)
+		return (struct storage){ &pmu->pebs_base, UINT64_MAX };
+	if (msr == MSR_PEBS_INDEX)
+		return (struct storage){ &pmu->pebs_index, UINT64_MAX };
+
+	/* The blocks are numbered as the counters are, so the fixed ones start at 0x1980. */
+	if (i >= MAX_COUNTERS || !(counters & BIT(i)))
+		return (struct storage){};
+	switch (msr % V6_STRIDE) {
+	case V6_COUNT:
+		return (struct storage){ &pmu->counters[i].value, counter_mask() };
+	case V6_SELECT:
+		return (struct storage){ i < FIXED(0) ? &pmu->select[i] : NULL, select_bits() };
+	case V6_CONFIG_B:
+		return (struct storage){ &pmu->counters[i].config_b, counters };
+	default:
+		return (struct storage){ &pmu->counters[i].config_c, CONFIG_C_BITS };
+	}
 }
 
 static struct storage find_storage(struct pmu *pmu, uint32_t msr)
 {
 	const struct core *core = pmu->core;
+	/* Version 6 gives a ninth and a tenth counter no old address, but version 5 does. */
+	unsigned int general = machine.version >= 6 ? MIN(core->general, 8) : core->general;
 	unsigned int i;
 
-	for (i = 0; i < core->general; i++) {
-		if (is_member(msr, i, MSR_SELECT, MSR_V6_SELECT))
+	for (i = 0; i < general; i++) {
+		if (msr == MSR_SELECT + i)
 			return (struct storage){ &pmu->select[i], select_bits() };
-		if (is_member(msr, i, MSR_FULL_PMC, MSR_V6_PMC) ||
-		    is_member(msr, i, MSR_PMC, MSR_V6_PMC))
-			return (struct storage){ &pmu->counters[i].value, COUNTER_MASK };
+		if (msr == MSR_PMC + i || (msr == MSR_FULL_PMC + i && !machine.no_full_writes))
+			return (struct storage){ &pmu->counters[i].value, counter_mask() };
 	}
 	for (i = 0; i < MAX_FIXED; i++)
-		if (core->fixed & BIT(i) && is_member(msr, i, MSR_FIXED, MSR_V6_FIXED))
-			return (struct storage){ &pmu->counters[FIXED(i)].value, COUNTER_MASK };
+		if (core->fixed & BIT(i) && msr == MSR_FIXED + i)
+			return (struct storage){ &pmu->counters[FIXED(i)].value, counter_mask() };
 	for (i = 0; i < NR_EXTRAS; i++)
 		if (core->extra_bits[i] && msr == extra_msrs[i])
 			return (struct storage){ &pmu->extra[i], core->extra_bits[i] };
@@ -89,7 +124,32 @@ static struct storage find_storage(struct pmu *pmu, uint32_t msr)
 		return (struct storage){ &pmu->fixed_control, fixed_control_bits(core) };
 	if (msr == MSR_GLOBAL_CONTROL)
 		return (struct storage){ &pmu->global_control, global_bits(core) };
-	return (struct storage){};
+	return machine.version >= 6 ? find_v6_storage(pmu, msr) : (struct storage){};
+}
+
+static uint64_t capabilities(const struct core *core)
+{
+	return (machine.no_full_writes ? 0 : CAPABILITY_FULL_WRITES) |
+	       (core->topdown ? CAPABILITY_METRICS : 0) |
+	       (machine.version >= 6 ? CAPABILITY_ARCH_PEBS : 0);
+}
+
+/* Xen's vpmu=ipc and vpmu=arch judge every write to a select register, even one of zero. */
+static bool hypervisor_allows(uint64_t select)
+{
+	switch ((uint16_t)select) {
+	case INSTRUCTIONS_CODE:
+	case INTEL_CYCLES:
+	case INTEL_REFERENCE:
+		return true;
+	case LAST_LEVEL_REFERENCES:
+	case LAST_LEVEL_MISSES:
+	case INTEL_BRANCHES:
+	case BRANCH_MISSES:
+		return machine.hypervisor != LAB_XEN_IPC;
+	default:
+		return machine.hypervisor != LAB_XEN_IPC && machine.hypervisor != LAB_XEN_ARCH;
+	}
 }
 
 bool intel_read(struct pmu *pmu, uint32_t msr, uint64_t *value)
@@ -104,7 +164,7 @@ bool intel_read(struct pmu *pmu, uint32_t msr, uint64_t *value)
 	else if (msr == MSR_STATUS_CLEAR)
 		*value = 0;
 	else if (msr == MSR_CAPABILITIES)
-		*value = CAPABILITY_FULL_WRITES | (topdown ? CAPABILITY_METRICS : 0);
+		*value = capabilities(pmu->core);
 	else if (msr == MSR_METRICS && topdown)
 		*value = pmu->counters[FIXED_SLOTS].value ? METRICS : 0;
 	else
@@ -120,9 +180,11 @@ bool intel_write(struct pmu *pmu, uint32_t msr, uint64_t value)
 		pmu->global_status &= ~value;
 		return true;
 	}
+	if (msr - MSR_SELECT < pmu->core->general && !hypervisor_allows(value))
+		return false;
 	/* The oldest addresses take 32 bits and extend their sign. */
-	if (msr - MSR_PMC < LEGACY_COUNTERS)
-		value = (int32_t)value & COUNTER_MASK;
+	if (msr - MSR_PMC < MAX_GENERAL)
+		value = (int32_t)value & counter_mask();
 	if (!storage.value || value & ~storage.valid_bits)
 		return msr == MSR_METRICS;
 	*storage.value = value;

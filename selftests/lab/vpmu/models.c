@@ -26,11 +26,40 @@ static const struct limit golden_cove_limits[] = { { 0x2e, 0x2e, 0xff, 0xff },
 		.offcore_events = { 0x12a, 0x12b },                             \
 		.limits = golden_cove_limits,                                   \
 		.extra_bits = { 0x3fffffffff, 0x3fffffffff, 0xffff, 0x7fff1f }, \
+		.slots_a_cycle = 6,                                             \
+		.shares = golden_cove_shares,                                   \
+		.conditional_branches = 0x11c4,                                 \
+	}
+
+#define LION_COVE                                                                 \
+	{                                                                         \
+		.general = 10,                                                    \
+		.fixed = 0xf,                                                     \
+		.hybrid_id = 0x40000003,                                          \
+		.topdown = true,                                                  \
+		.offcore_events = { 0x12a, 0x12b },                               \
+		.extra_bits = { 0xfffffffffff, 0xfffffffffff, 0xffff, 0x7fff1f }, \
+		.slots_a_cycle = 8,                                               \
+		.shares = lion_cove_shares,                                       \
+		.conditional_branches = 0x100000011c4,                            \
+	}
+
+#define SKYMONT                                                                \
+	{                                                                      \
+		.general = 8,                                                  \
+		.fixed = 0x77,                                                 \
+		.hybrid_id = 0x20000003,                                       \
+		.offcore_events = { 0x1b7, 0x2b7 },                            \
+		.extra_bits = { 0x800ff3ffffffffff, 0xff3ffffffffff, 0xffff }, \
+		.slots_a_cycle = 8,                                            \
+		.shares = skymont_shares,                                      \
+		.conditional_branches = 0x7ec4,                                \
 	}
 
 static const struct machine models[] = {
 	{
 		.name = "bdx",
+		.brand = "Intel(R) Xeon(R) CPU E7-8890 v4 @ 2.20GHz",
 		.version = 3,
 		.any_thread = true,
 		.big = {
@@ -39,11 +68,20 @@ static const struct machine models[] = {
 			.offcore_events = { 0x1b7, 0x1bb },
 			.extra_bits = { 0x3fffff8fff, 0x3fffff8fff, 0xffff },
 			.limits = broadwell_limits,
+			.slots_a_cycle = 4,
+			.shares = broadwell_shares,
+			.conditional_branches = 0x1c4,
 		},
 	},
-	{ .name = "spr", .version = 5, .big = GOLDEN_COVE(0) },
+	{
+		.name = "spr",
+		.brand = "Intel(R) Xeon(R) Platinum 8480+",
+		.version = 5,
+		.big = GOLDEN_COVE(0),
+	},
 	{
 		.name = "adl",
+		.brand = "12th Gen Intel(R) Core(TM) i9-12900K",
 		.version = 5,
 		.big = GOLDEN_COVE(0x40000001),
 		.small = {
@@ -52,29 +90,41 @@ static const struct machine models[] = {
 			.hybrid_id = 0x20000001,
 			.offcore_events = { 0x1b7, 0x2b7 },
 			.extra_bits = { 0x8003f03fffffffff, 0x3f03fffffffff, 0xffff },
+			.slots_a_cycle = 5,
+			.shares = gracemont_shares,
+			.conditional_branches = 0x7ec4,
 		},
 	},
 	{
-		.name = "lnl",
-		.version = 6,
-		.big = {
-			.general = 10,
-			.fixed = 0xf,
-			.hybrid_id = 0x40000003,
-			.topdown = true,
-			.offcore_events = { 0x12a, 0x12b },
-			.extra_bits = { 0xfffffffffff, 0xfffffffffff, 0xffff, 0x7fff1f },
-		},
-		.small = {
-			.general = 8,
-			.fixed = 0x77,
-			.hybrid_id = 0x20000003,
-			.offcore_events = { 0x1b7, 0x2b7 },
-			.extra_bits = { 0x800ff3ffffffffff, 0xff3ffffffffff, 0xffff },
-		},
+		.name = "arl",
+		.brand = "Intel(R) Core(TM) Ultra 9 285H",
+		.version = 5,
+		.extended_leaf = true,
+		.big = LION_COVE,
+		.small = SKYMONT,
 	},
-	{ .name = "zen3", .amd = true, .version = 1, .big = { .general = 6 } },
-	{ .name = "zen4", .amd = true, .version = 2, .big = { .general = 6 } },
+	{
+		.name = "lnl",
+		.brand = "Intel(R) Core(TM) Ultra 7 258V",
+		.version = 6,
+		.extended_leaf = true,
+		.big = LION_COVE,
+		.small = SKYMONT,
+	},
+	{
+		.name = "zen3",
+		.brand = "AMD EPYC 7763 64-Core Processor",
+		.amd = true,
+		.version = 1,
+		.big = { .general = 6 },
+	},
+	{
+		.name = "zen4",
+		.brand = "AMD EPYC 9654 96-Core Processor",
+		.amd = true,
+		.version = 2,
+		.big = { .general = 6, .slots_a_cycle = 6, .shares = zen4_shares },
+	},
 };
 
 bool machine_select(const char *name)
@@ -82,6 +132,7 @@ bool machine_select(const char *name)
 	for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
 		if (!strcmp(name, models[i].name)) {
 			machine = models[i];
+			machine.width = FULL_WIDTH;
 			return true;
 		}
 	}
@@ -94,6 +145,8 @@ void machine_virtualise(void)
 
 	machine.version = MIN(machine.version, 2);
 	machine.any_thread = false;
+	machine.extended_leaf = false;
+	machine.invented_model = machine.fault == FAULT_INVENTED_MODEL;
 	core->fixed &= 0x7;
 	core->topdown = false;
 	memset(core->extra_bits, 0, sizeof(core->extra_bits));
@@ -102,6 +155,12 @@ void machine_virtualise(void)
 		machine.version = 0;
 		*core = (struct core){};
 	}
+}
+
+/* An AMD host that is not set up to run KVM looks as if KVM were loaded, so that HostOnly counts. */
+bool machine_feigns_svm(void)
+{
+	return machine.amd && !machine.guest && !machine.kvm;
 }
 
 /* A hybrid's big cores come first. */

@@ -23,6 +23,11 @@ struct block {
 	uint16_t offsets[]; /* each instruction's, then that of the block's end */
 };
 
+enum ring trace_ring(const struct cpu *cpu)
+{
+	return cpu->block->ring;
+}
+
 /* The totals as they were when the running block reached this instruction. */
 struct retired trace_before(const struct cpu *cpu, unsigned int insn)
 {

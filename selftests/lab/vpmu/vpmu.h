@@ -4,20 +4,21 @@
  *
  * trace.c counts what a CPU retires and insn.c intercepts the PMU's instructions. They drive
  * cpuid.c and the registers in intel.c and amd.c, behind which counter.c and event.c count.
- * svm.c follows a CPU into the guests of a real KVM.
+ * host.c models the host of a guest, and svm.c follows a CPU into the guests of a real KVM.
  */
 #ifndef VPMU_H
 #define VPMU_H
 
 #include <qemu-plugin.h>
 
+#include "../tricks.h"
+
 #define BIT(n)		(UINT64_C(1) << (n))
 #define BITS(high, low) ((~UINT64_C(0) >> (63 - (high))) & ~(BIT(low) - 1))
 
-#define COUNTER_WIDTH 48
-#define COUNTER_MASK  BITS(COUNTER_WIDTH - 1, 0)
-#define MAX_GENERAL   10
-#define MAX_FIXED     7
+#define FULL_WIDTH  48
+#define MAX_GENERAL 10
+#define MAX_FIXED   7
 /* A counter's number is its bit in the global control register. */
 #define FIXED(i)     (32 + (i))
 #define FIXED_SLOTS  FIXED(3)
@@ -38,6 +39,13 @@
 #define FIXED_ANY_THREAD BIT(2)
 #define FIXED_INTERRUPT	 BIT(3)
 
+#define INSTRUCTIONS_CODE 0xc0
+#define INTEL_CYCLES	  0x3c
+#define INTEL_REFERENCE	  0x13c
+#define INTEL_BRANCHES	  0xc4
+#define AMD_FLOPS	  0x03
+#define AMD_EVENT_BITS	  (BITS(35, 32) | BITS(7, 0))
+
 /* Intel's registers that qualify an event from outside its select register. */
 enum extra {
 	OFFCORE_0,
@@ -52,6 +60,12 @@ struct limit {
 	uint16_t first, last, mask, counters;
 };
 
+/* A top-down event, and how much of the pipeline's slots it counts. */
+struct share {
+	uint64_t code;
+	unsigned int parts;
+};
+
 struct core {
 	unsigned int general; /* how many */
 	unsigned int fixed;   /* a bitmap */
@@ -60,12 +74,17 @@ struct core {
 	uint16_t offcore_events[2];
 	uint64_t extra_bits[NR_EXTRAS]; /* zero: no such register */
 	const struct limit *limits;	/* the first match decides; ends with no counters */
+	unsigned int slots_a_cycle;
+	const struct share *shares;    /* ends with no code */
+	uint64_t conditional_branches; /* Intel's event for them */
 };
 
 enum fault {
 	FAULT_NONE,
 	FAULT_DEAD_COUNTER,
 	FAULT_STARVED,
+	FAULT_EXHAUSTED,
+	FAULT_INVENTED_MODEL,
 	FAULT_IGNORE_MSRS,
 	FAULT_EVENT_FILTER,
 	FAULT_HIDDEN_HYPERVISOR,
@@ -74,17 +93,30 @@ enum fault {
 
 struct machine {
 	const char *name;
+	const char *brand;
 	bool amd;
 	unsigned int version; /* of Intel's architectural PMU; 2 on AMD means PerfMonV2 */
 	bool any_thread;
+	bool extended_leaf;	/* CPUID leaf 0x23 */
 	struct core big, small; /* only a hybrid has small cores */
 	bool guest;
 	bool kvm; /* Linux's own KVM may run guests on it */
 	enum fault fault;
 	unsigned int cpus;
+
+	/* See ../tricks.h. */
+	unsigned int width;
+	bool no_full_writes, invented_model;
+	uint32_t signature;
+	enum lab_hypervisor hypervisor;
 };
 
 extern struct machine machine;
+
+static inline uint64_t counter_mask(void)
+{
+	return BIT(machine.width) - 1;
+}
 
 enum ring {
 	USER,
@@ -102,7 +134,13 @@ struct retired {
 };
 
 /* An event happens rate / RATE_ONE times for each instruction, or each branch. */
-#define RATE_ONE 65536
+#define RATE_ONE   65536
+#define CYCLE_RATE (RATE_ONE * 3 / 2)
+
+static inline uint64_t slot_rate(const struct core *core)
+{
+	return (uint64_t)CYCLE_RATE * core->slots_a_cycle;
+}
 
 struct event {
 	enum basis basis;
@@ -114,6 +152,22 @@ struct counter {
 	struct event event;
 	bool rings[NR_RINGS];
 	bool interrupts;
+	bool watched;		     /* its overflow must be seen when it happens */
+	uint64_t config_b, config_c; /* Intel's version 6 */
+};
+
+/* The perf event with which the host backs one of its guest's counters. */
+struct host_event {
+	uint64_t last_written; /* the counter's control bits, enabled or not */
+	uint64_t setting;      /* those that the event was created for */
+	uint64_t created;      /* which of the host's events it was */
+};
+
+struct host {
+	unsigned int held;	   /* see LAB_HOST_HOLDS */
+	uint64_t enabled, stopped; /* bitmaps of the guest's counters */
+	uint64_t events_created;
+	struct host_event events[MAX_COUNTERS];
 };
 
 struct pmu {
@@ -121,13 +175,21 @@ struct pmu {
 	uint64_t select[MAX_GENERAL];
 	uint64_t fixed_control, global_control, global_status;
 	uint64_t extra[NR_EXTRAS];
+	uint64_t pebs_enable, pebs_base, pebs_index;
 	struct counter counters[MAX_COUNTERS];
 	uint64_t running;    /* a bitmap of counters */
 	struct retired seen; /* the counters are up to date as of this */
 	bool svm_enabled, in_guest;
+	struct host host;
 	uint64_t msr_writes;
 	uint64_t faulting_value, dropped_value; /* see ../tricks.h */
+	bool rdpmc_faults;
 };
+
+static inline uint64_t fixed_field(const struct pmu *pmu, unsigned int counter)
+{
+	return pmu->fixed_control >> 4 * (counter - FIXED(0)) & 0xf;
+}
 
 enum kind {
 	PLAIN,
@@ -184,6 +246,7 @@ struct cpu {
 /* models.c */
 bool machine_select(const char *name);
 void machine_virtualise(void);
+bool machine_feigns_svm(void);
 const struct core *machine_core(unsigned int cpu);
 uint64_t core_counters(const struct core *core);
 
@@ -195,12 +258,14 @@ void cpu_init(unsigned int index, void *unused);
 uint64_t cpu_read(struct cpu *cpu, enum reg reg);
 void cpu_write(struct cpu *cpu, enum reg reg, uint64_t value);
 uint64_t cpu_read_memory(struct cpu *cpu, uint64_t address, size_t size);
+void cpu_write_memory(struct cpu *cpu, uint64_t address, const void *data, size_t size);
 void cpu_interrupt(struct cpu *cpu);
 void cpu_raise_nmi(struct cpu *cpu);
 void cpus_lose_power(unsigned int index, void *unused);
 
 /* trace.c */
 void trace_install(qemu_plugin_id_t id);
+enum ring trace_ring(const struct cpu *cpu);
 struct retired trace_before(const struct cpu *cpu, unsigned int insn);
 void trace_leave_after(struct cpu *cpu, unsigned int insn) __attribute__((noreturn));
 void trace_exit_guest(struct cpu *cpu, uint64_t rip, bool inside_block);
@@ -233,7 +298,25 @@ bool amd_write(struct pmu *pmu, uint32_t msr, uint64_t value);
 void counters_configure(struct pmu *pmu);
 void counters_advance(struct cpu *cpu, const struct retired *now);
 
+/* trick.c */
+void trick_play(struct cpu *cpu, enum lab_trick trick, uint64_t value);
+
+/* host.c. An update follows the guest's registers, and returns the counters that are stopped. */
+uint64_t host_update(struct pmu *pmu);
+bool host_count_emulated(struct pmu *pmu, enum ring ring);
+
+/* pebs.c */
+bool pebs_awaits_overflow(const struct pmu *pmu, unsigned int counter);
+bool pebs_overflow(struct cpu *cpu, unsigned int counter);
+
+/* rates.c */
+extern const struct share broadwell_shares[], golden_cove_shares[], lion_cove_shares[],
+	gracemont_shares[], skymont_shares[], zen4_shares[];
+struct event made_up_event(const struct core *core, uint64_t code, uint64_t extra);
+struct event made_up_offcore_event(uint64_t code, uint64_t response);
+
 /* event.c */
+uint64_t event_code(const struct pmu *pmu, unsigned int counter);
 struct event event_of(const struct pmu *pmu, unsigned int counter);
 
 #endif

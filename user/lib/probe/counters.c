@@ -39,19 +39,19 @@ static struct task task_for(const struct pmc_pmu *hw, unsigned int n)
 
 static void judge(struct bench *bench, unsigned int n, const struct range *range)
 {
+	const char *hint = bench_is_guest(bench) ? "; the host may have no counter to spare" : "";
 	struct check *check = &bench->counters[n];
 
 	check->count = range->least;
 	if (!range->most) {
 		check_fail(check, ACCESS_DEAD, REMEDY_COUNTER,
-			   "the counter accepts every write, but never advances");
+			   "the counter accepts every write, but never advances%s", hint);
 		return;
 	}
 	bench->moving |= BIT_ULL(n);
 	if (range->least < task_for(&bench->pmu->hw, n).least) {
 		check_fail(check, ACCESS_UNDERCOUNTING, REMEDY_COUNTER,
-			   "the counter saw only part of a loop of known length%s",
-			   bench_is_guest(bench) ? "; the host may have no counter to spare" : "");
+			   "the counter saw only part of a loop of known length%s", hint);
 		return;
 	}
 	check->status = ACCESS_OK;

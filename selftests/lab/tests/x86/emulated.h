@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "kselftest_harness.h"
+#include "tricks.h"
 
 #define INSTRUCTIONS 0xc0
 #define OFFCORE_RSP  0x1a6
@@ -59,6 +60,7 @@ FIXTURE_SETUP(pmu)
 
 FIXTURE_TEARDOWN(pmu)
 {
+	lab_trick(LAB_HOST_HOLDS, lab_counters_held_at_boot());
 	if (self->watchdog_was == '1')
 		EXPECT_EQ(1, pwrite(self->watchdog, "1", 1, 0));
 }

@@ -8,7 +8,7 @@
 
 TEST_F(pmu, counts)
 {
-	int64_t rounds = FAULT_IS("starved") ? ROUNDS / 4 : ROUNDS;
+	bool exhausted = FAULT_IS("exhausted");
 	uint32_t legacy_select = IS_AMD ? 0xc0010000 : 0x186;
 	uint64_t value;
 
@@ -19,9 +19,11 @@ TEST_F(pmu, counts)
 		EXPECT_FALSE(WRITE_MSR(SELECT(2), INSTRUCTIONS));
 		return;
 	}
-	EXPECT_LE(labs(2 * rounds - COUNT_OF(0, INSTRUCTIONS, plain_loop, ROUNDS)), 1);
-	EXPECT_EQ(FAULT_IS("dead-counter"), !COUNT_OF(1, INSTRUCTIONS, plain_loop, ROUNDS));
-	EXPECT_EQ(FAULT_IS("event-filter"), !COUNT_OF(0, BRANCHES, plain_loop, ROUNDS));
+	EXPECT_EQ(exhausted ? 0 : 2 * ROUNDS, COUNT_OF(0, INSTRUCTIONS, plain_loop, ROUNDS));
+	EXPECT_EQ(exhausted || FAULT_IS("dead-counter"),
+		  !COUNT_OF(1, INSTRUCTIONS, plain_loop, ROUNDS));
+	EXPECT_EQ(exhausted || FAULT_IS("event-filter"),
+		  !COUNT_OF(0, BRANCHES, plain_loop, ROUNDS));
 }
 
 TEST_F(pmu, dropped_writes)

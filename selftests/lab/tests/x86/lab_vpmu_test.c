@@ -119,11 +119,10 @@ TEST_F(pmu, offcore_only_on_intel_metal)
 
 TEST_F(pmu, reserved_bits)
 {
-	bool stripped = IS_AMD && PROFILE_IS("guest");
 	uint64_t value;
 
-	EXPECT_EQ(stripped, WRITE_MSR(SELECT(0), 1ULL << 60));
-	EXPECT_EQ(stripped || PROFILE_IS("bdx-metal"), WRITE_MSR(SELECT(0), 1 << 21));
+	EXPECT_EQ(IS_AMD, WRITE_MSR(SELECT(0), 1ULL << 60));
+	EXPECT_EQ(IS_AMD || PROFILE_IS("bdx-metal"), WRITE_MSR(SELECT(0), 1 << 21));
 	ASSERT_TRUE(READ_MSR(SELECT(0), &value));
 	EXPECT_EQ(PROFILE_IS("bdx-metal"), value >> 21 & 1);
 	EXPECT_TRUE(WRITE_MSR(SELECT(0), 0));
