@@ -94,6 +94,7 @@ definitions:
       - process
       - thread
       - self
+      - cgroup
   -
     name: session-flag
     type: flags
@@ -104,6 +105,8 @@ definitions:
       - stopped
       - no-trial
       - user-read
+      - shared
+      - per-thread
   -
     name: state
     type: enum
@@ -130,6 +133,7 @@ definitions:
       - incomplete
       - unconfirmed
       - undercounting
+      - yielded
 
 attribute-sets:
   -
@@ -177,7 +181,9 @@ attribute-sets:
       -
         name: rotate-us
         type: u32
-        doc: The length of a set's turn, from 1000 to 25000; 4000 by default.
+        doc: >-
+          The mean length of a turn, from 1000 to 25000. The default is 4000, and
+          for a shared session begins shorter.
         checks:
           min: 1000
           max: 25000
@@ -260,6 +266,43 @@ attribute-sets:
         name: named-tasks
         type: u32
         doc: Those of them that the request named, as opposed to inherited ones.
+      -
+        name: cgroup-fd
+        type: u32
+        doc: An open directory of cgroup v2, for the cgroup scope.
+      -
+        name: cgroup
+        type: string
+        doc: The path of the session's cgroup, in the reader's cgroup namespace.
+      -
+        name: wait
+        type: flag
+        doc: Start a shared session even if perf has counters that it needs.
+      -
+        name: perf-counters
+        type: u64
+        doc: Those of the avoided counters that perf is using.
+      -
+        name: thread
+        type: u32
+        doc: A thread's number in its session. Unlike its id, this is never reused.
+      -
+        name: tid
+        type: u32
+        doc: A thread's id, in the pid namespace of the session's creator.
+      -
+        name: comm
+        type: string
+        doc: The thread's name when it last ran.
+      -
+        name: turns
+        type: u64
+        doc: The turns in which the set was counted.
+      -
+        name: time-squares
+        type: nest
+        nested-attributes: wide
+        doc: The sum, over those turns, of the square of each one's running time.
   -
     name: pmu
     attributes:
@@ -382,6 +425,28 @@ attribute-sets:
         name: flags
         type: u32
         enum: count-flag
+      -
+        name: squares
+        type: nest
+        nested-attributes: wide
+        doc: The sum, over the turns, of the square of each one's count.
+      -
+        name: products
+        type: nest
+        nested-attributes: wide
+        doc: The sum, over the turns, of each one's count times its running time.
+  -
+    name: wide
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: low
+        type: u64
+      -
+        name: high
+        type: u64
   -
     name: reg
     attributes:
@@ -473,6 +538,8 @@ operations:
             - lease-fd
             - rotate-us
             - max-tasks
+            - cgroup-fd
+            - wait
         reply:
           attributes:
             - id
@@ -483,6 +550,8 @@ operations:
             - owner-pid
             - leased
             - avoided
+            - perf-counters
+            - cgroup
             - cpu
             - refusal
     -
@@ -494,6 +563,7 @@ operations:
           attributes:
             - id
             - action
+            - wait
         reply:
           attributes:
             - id
@@ -504,6 +574,8 @@ operations:
             - owner-pid
             - leased
             - avoided
+            - perf-counters
+            - cgroup
             - cpu
             - refusal
     -
@@ -524,6 +596,8 @@ operations:
             - owner-pid
             - leased
             - avoided
+            - perf-counters
+            - cgroup
             - cpu
             - tasks
             - named-tasks
@@ -538,6 +612,8 @@ operations:
             - owner-pid
             - leased
             - avoided
+            - perf-counters
+            - cgroup
             - cpu
     -
       name: session-del
@@ -576,6 +652,8 @@ operations:
             - breaks
             - resets
             - stops
+            - turns
+            - time-squares
             - count
     -
       name: regs-get
@@ -589,3 +667,25 @@ operations:
           attributes:
             - cpu
             - reg
+    -
+      name: threads-get
+      doc: For a per-thread session, one message for each thread and set. Ended threads stay.
+      attribute-set: pmcmod
+      dump:
+        request:
+          attributes:
+            - id
+        reply:
+          attributes:
+            - thread
+            - tid
+            - comm
+            - set-index
+            - enabled-ns
+            - running-ns
+            - breaks
+            - resets
+            - stops
+            - turns
+            - time-squares
+            - count

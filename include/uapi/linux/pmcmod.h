@@ -13,6 +13,8 @@
 #define PMCMOD_DEVICE_NAME    "pmcmod"
 
 #define PMCMOD_MAX_PMUS		  4 /* core types in a machine */
+#define PMCMOD_MAX_SESSIONS	  1024
+#define PMCMOD_MAX_FRAMES	  256 /* turns in a round on one CPU, for all its sessions */
 #define PMCMOD_MAX_SETS		  64
 #define PMCMOD_MAX_SET_EVENTS	  20
 #define PMCMOD_MAX_SESSION_EVENTS 512
@@ -99,14 +101,17 @@ enum pmcmod_scope {
 	PMCMOD_SCOPE_PROCESS, /* the pids, with their existing threads */
 	PMCMOD_SCOPE_THREAD,  /* the pids alone */
 	PMCMOD_SCOPE_SELF,    /* the sender, which also gets a struct pmcmod_record */
+	PMCMOD_SCOPE_CGROUP,  /* the tasks of a cgroup and of its descendants */
 };
 
 enum pmcmod_session_flag {
-	PMCMOD_SESSION_INHERIT = 1 << 0,   /* follow new threads and children */
-	PMCMOD_SESSION_ON_EXEC = 1 << 1,   /* count each pid from its next exec */
-	PMCMOD_SESSION_STOPPED = 1 << 2,   /* wait for PMCMOD_ACTION_START */
-	PMCMOD_SESSION_NO_TRIAL = 1 << 3,  /* use counters without trying them first */
-	PMCMOD_SESSION_USER_READ = 1 << 4, /* let the sender's process read the counters */
+	PMCMOD_SESSION_INHERIT = 1 << 0,    /* follow new threads and children */
+	PMCMOD_SESSION_ON_EXEC = 1 << 1,    /* count each pid from its next exec */
+	PMCMOD_SESSION_STOPPED = 1 << 2,    /* wait for PMCMOD_ACTION_START */
+	PMCMOD_SESSION_NO_TRIAL = 1 << 3,   /* use counters without trying them first */
+	PMCMOD_SESSION_USER_READ = 1 << 4,  /* let the sender's process read the counters */
+	PMCMOD_SESSION_SHARED = 1 << 5,	    /* count beside perf, and take turns with others */
+	PMCMOD_SESSION_PER_THREAD = 1 << 6, /* keep totals for threads-get too */
 };
 
 enum pmcmod_state {
@@ -127,6 +132,7 @@ enum pmcmod_count_flag {
 	PMCMOD_COUNT_INCOMPLETE = 1 << 3,
 	PMCMOD_COUNT_UNCONFIRMED = 1 << 4,
 	PMCMOD_COUNT_UNDERCOUNTING = 1 << 5, /* the counter failed its trial */
+	PMCMOD_COUNT_YIELDED = 1 << 6,	     /* perf had the counters for part of the time */
 };
 
 enum pmcmod_cmd {
@@ -139,6 +145,7 @@ enum pmcmod_cmd {
 	PMCMOD_CMD_SETS_GET,
 	PMCMOD_CMD_COUNTS_GET,
 	PMCMOD_CMD_REGS_GET,
+	PMCMOD_CMD_THREADS_GET,
 
 	__PMCMOD_CMD_MAX,
 	PMCMOD_CMD_MAX = __PMCMOD_CMD_MAX - 1
@@ -146,34 +153,43 @@ enum pmcmod_cmd {
 
 enum {
 	PMCMOD_A_PAD = 1,
-	PMCMOD_A_ID,	      /* u64 */
-	PMCMOD_A_PMU,	      /* nest */
-	PMCMOD_A_SET,	      /* nest, repeated */
-	PMCMOD_A_CPU,	      /* u32, repeated */
-	PMCMOD_A_SCOPE,	      /* u32, enum pmcmod_scope */
-	PMCMOD_A_PID,	      /* u32, repeated */
-	PMCMOD_A_FLAGS,	      /* u32, enum pmcmod_session_flag */
-	PMCMOD_A_LEASE_FD,    /* u32 */
-	PMCMOD_A_ROTATE_US,   /* u32 */
-	PMCMOD_A_MAX_TASKS,   /* u32 */
-	PMCMOD_A_ACTION,      /* u32, enum pmcmod_action */
-	PMCMOD_A_STATE,	      /* u32, enum pmcmod_state */
-	PMCMOD_A_OWNER_UID,   /* u32 */
-	PMCMOD_A_OWNER_PID,   /* u32 */
-	PMCMOD_A_LEASED,      /* flag */
-	PMCMOD_A_SET_INDEX,   /* u32 */
-	PMCMOD_A_ENABLED_NS,  /* u64 */
-	PMCMOD_A_RUNNING_NS,  /* u64 */
-	PMCMOD_A_COUNT,	      /* nest, repeated */
-	PMCMOD_A_REG,	      /* nest, repeated */
-	PMCMOD_A_REFUSAL,     /* nest */
-	PMCMOD_A_VERSION,     /* string */
-	PMCMOD_A_AVOIDED,     /* u64, counters */
-	PMCMOD_A_BREAKS,      /* u32 */
-	PMCMOD_A_RESETS,      /* u32 */
-	PMCMOD_A_STOPS,	      /* u32 */
-	PMCMOD_A_TASKS,	      /* u32 */
-	PMCMOD_A_NAMED_TASKS, /* u32 */
+	PMCMOD_A_ID,		/* u64 */
+	PMCMOD_A_PMU,		/* nest */
+	PMCMOD_A_SET,		/* nest, repeated */
+	PMCMOD_A_CPU,		/* u32, repeated */
+	PMCMOD_A_SCOPE,		/* u32, enum pmcmod_scope */
+	PMCMOD_A_PID,		/* u32, repeated */
+	PMCMOD_A_FLAGS,		/* u32, enum pmcmod_session_flag */
+	PMCMOD_A_LEASE_FD,	/* u32 */
+	PMCMOD_A_ROTATE_US,	/* u32 */
+	PMCMOD_A_MAX_TASKS,	/* u32 */
+	PMCMOD_A_ACTION,	/* u32, enum pmcmod_action */
+	PMCMOD_A_STATE,		/* u32, enum pmcmod_state */
+	PMCMOD_A_OWNER_UID,	/* u32 */
+	PMCMOD_A_OWNER_PID,	/* u32 */
+	PMCMOD_A_LEASED,	/* flag */
+	PMCMOD_A_SET_INDEX,	/* u32 */
+	PMCMOD_A_ENABLED_NS,	/* u64 */
+	PMCMOD_A_RUNNING_NS,	/* u64 */
+	PMCMOD_A_COUNT,		/* nest, repeated */
+	PMCMOD_A_REG,		/* nest, repeated */
+	PMCMOD_A_REFUSAL,	/* nest */
+	PMCMOD_A_VERSION,	/* string */
+	PMCMOD_A_AVOIDED,	/* u64, counters */
+	PMCMOD_A_BREAKS,	/* u32 */
+	PMCMOD_A_RESETS,	/* u32 */
+	PMCMOD_A_STOPS,		/* u32 */
+	PMCMOD_A_TASKS,		/* u32 */
+	PMCMOD_A_NAMED_TASKS,	/* u32 */
+	PMCMOD_A_CGROUP_FD,	/* u32 */
+	PMCMOD_A_CGROUP,	/* string */
+	PMCMOD_A_WAIT,		/* flag */
+	PMCMOD_A_PERF_COUNTERS, /* u64 */
+	PMCMOD_A_THREAD,	/* u32 */
+	PMCMOD_A_TID,		/* u32 */
+	PMCMOD_A_COMM,		/* string */
+	PMCMOD_A_TURNS,		/* u64 */
+	PMCMOD_A_TIME_SQUARES,	/* nest */
 
 	__PMCMOD_A_MAX,
 	PMCMOD_A_MAX = __PMCMOD_A_MAX - 1
@@ -223,11 +239,23 @@ enum {
 
 enum {
 	PMCMOD_A_COUNT_PAD = 1,
-	PMCMOD_A_COUNT_VALUE, /* u64 */
-	PMCMOD_A_COUNT_FLAGS, /* u32, enum pmcmod_count_flag */
+	PMCMOD_A_COUNT_VALUE,	 /* u64 */
+	PMCMOD_A_COUNT_FLAGS,	 /* u32, enum pmcmod_count_flag */
+	PMCMOD_A_COUNT_SQUARES,	 /* nest */
+	PMCMOD_A_COUNT_PRODUCTS, /* nest */
 
 	__PMCMOD_A_COUNT_MAX,
 	PMCMOD_A_COUNT_MAX = __PMCMOD_A_COUNT_MAX - 1
+};
+
+/* An unsigned number of 128 bits */
+enum {
+	PMCMOD_A_WIDE_PAD = 1,
+	PMCMOD_A_WIDE_LOW,  /* u64 */
+	PMCMOD_A_WIDE_HIGH, /* u64 */
+
+	__PMCMOD_A_WIDE_MAX,
+	PMCMOD_A_WIDE_MAX = __PMCMOD_A_WIDE_MAX - 1
 };
 
 enum {
