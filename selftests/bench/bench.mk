@@ -11,8 +11,9 @@ $(BENCH_O)/explain_%: selftests/bench/explain_%.c
 	@mkdir -p $(@D)
 	$(call quiet,CC) $(CC) -D_GNU_SOURCE $(USER_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(BENCH_LIBS)
 
-bench-explain: $(BENCH_O)/explain_bench $(O)/pmcctl $(BENCH_O)/explain_libpfm
-	@$^
+# The lab's tools hold the compiler and the libraries, libpfm4 among them.
+bench-explain:
+	@selftests/bench/explain-lab
 
 .PHONY: bench-overhead bench-hardware
 bench: bench-overhead

@@ -65,7 +65,7 @@ part_switch() {
 	# Hooks are patched out a moment after their last user has gone.
 	sleep 1
 	measure switch none
-	row 'Added to two switches, with no session' $((a - bare)) '' '' nothing 'ours <= 0'
+	row 'Added to two switches, with no session' $((a - bare)) '' '' nothing 'ours == 0'
 	row '  Timers' "$(grep -c pmcmod /proc/timer_list || true)" 'with a session' "$timers" none 'ours == 0'
 }
 

@@ -12,7 +12,9 @@
 
 #include "overhead.h"
 
-#define TRIPS	     2000
+#define ROUNDS	     10
+#define TRIPS	     1000
+#define PAUSE_US     100000
 #define COMMAND_RUNS 7
 #define STACK_SIZE   (256 * 1024UL)
 
@@ -64,13 +66,10 @@ static uint64_t msr_writes(void)
 	return in_lab ? lab_total(LAB_PMU_MSR_WRITES) : 0;
 }
 
-/* Prints the best round trip, and the writes to the PMU's MSRs in the mean one. */
-static void meter_trips(const struct echo *echo)
+static uint64_t best_trip(const struct echo *echo)
 {
-	uint64_t best = UINT64_MAX, writes = msr_writes();
+	uint64_t best = UINT64_MAX;
 
-	be_real_time(0);
-	be_real_time(echo->pid);
 	for (int i = 0; i < TRIPS; i++) {
 		uint64_t cost = meter();
 
@@ -78,8 +77,32 @@ static void meter_trips(const struct echo *echo)
 		cost = meter() - cost;
 		best = cost < best ? cost : best;
 	}
-	writes = msr_writes() - writes;
-	printf("%llu %.3g", (unsigned long long)best, (double)writes / TRIPS);
+	return best;
+}
+
+/*
+ * Prints the best round trip, and the writes to the PMU's MSRs in the mean one.
+ *
+ * The kernel's own part of a trip takes one of several paths, which differ by a
+ * few dozen instructions, and it can keep to a longer one for thousands of trips.
+ * So the trips come in rounds, with a pause before each that lets other tasks finish.
+ */
+static void meter_trips(const struct echo *echo)
+{
+	uint64_t best = UINT64_MAX, writes = 0;
+
+	be_real_time(0);
+	be_real_time(echo->pid);
+	for (int round = 0; round < ROUNDS; round++) {
+		uint64_t cost;
+
+		usleep(PAUSE_US);
+		writes -= msr_writes();
+		cost = best_trip(echo);
+		writes += msr_writes();
+		best = cost < best ? cost : best;
+	}
+	printf("%llu %.3g", (unsigned long long)best, (double)writes / (ROUNDS * TRIPS));
 }
 
 /* Counts nothing, this process in one of three ways, or a bystander. */
