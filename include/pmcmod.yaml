@@ -46,6 +46,7 @@ definitions:
       - host-guest
       - core-msrs
       - compat
+      - doubtful-model
   -
     name: companion
     type: flags

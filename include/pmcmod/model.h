@@ -56,6 +56,8 @@ enum pmc_model_flag {
 	PMC_MODEL_SPLIT = 1 << 1, /* without SMT, a thread gets its sibling's counters too */
 	PMC_MODEL_TSX = 1 << 2,
 	PMC_MODEL_NARROW = 1 << 3, /* 40-bit counters */
+	PMC_MODEL_UMASK2 =
+		1 << 4, /* the second unit mask and the equality test, before version 6 */
 };
 
 /**
@@ -87,10 +89,19 @@ struct pmc_model {
 
 /* NULL past the last. */
 const struct pmc_model *pmc_model_at(size_t index);
+/* By its short name, in any case. NULL if there is none. */
+const struct pmc_model *pmc_model_named(const char *name);
+/* The pmc_pmu.cpu_id that stands for @model. */
+u32 pmc_model_cpu_id(const struct pmc_model *model);
 /* Looks at the vendor, the CPU id and, on POWER, the version. NULL if it is unknown. */
 const struct pmc_model *pmc_model_of(const struct pmc_pmu *pmu);
 /* The index in @model->cores of the core type @core_id. */
 unsigned int pmc_model_core(const struct pmc_model *model, u32 core_id);
+/*
+ * Takes the user's word that the x86 CPU which @pmu describes is really a @model.
+ * False, and no change, if CPUID proves otherwise.
+ */
+bool pmc_assume_model(struct pmc_pmu *pmu, const struct pmc_model *model);
 
 static inline unsigned int pmc_x86_family(u32 cpu_id)
 {
@@ -102,6 +113,14 @@ static inline unsigned int pmc_x86_family(u32 cpu_id)
 static inline unsigned int pmc_x86_model(u32 cpu_id)
 {
 	return (cpu_id >> 4 & 0xf) | (pmc_x86_family(cpu_id) >= 6 ? cpu_id >> 12 & 0xf0 : 0);
+}
+
+static inline u32 pmc_x86_cpu_id(u32 family, u32 model, u32 stepping)
+{
+	const u32 base = family < 0xf ? family : 0xf;
+
+	return (family - base) << 20 | (model & 0xf0) << 12 | base << 8 | (model & 0xf) << 4 |
+	       stepping;
 }
 
 #endif /* PMCMOD_MODEL_H */

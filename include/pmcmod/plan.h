@@ -98,8 +98,8 @@ struct pmc_reg {
 };
 
 enum pmc_warning {
-	PMC_WARN_UNCONFIRMED = 1 << 0, /* counted through MMCRC */
-	PMC_WARN_SIBLING_LEAK = 1 << 1,
+	PMC_WARN_UNCONFIRMED = 1 << 0,	/* the code may not count what it should */
+	PMC_WARN_SIBLING_LEAK = 1 << 1, /* it adds to the sibling's counter of the same number */
 	PMC_WARN_ANY_THREAD = 1 << 2,
 };
 
@@ -172,9 +172,11 @@ bool pmc_plan(const struct pmc_pmu *pmu, const struct pmc_event *events, unsigne
 void pmc_refusal_text(const struct pmc_pmu *pmu, const struct pmc_event *events,
 		      const struct pmc_refusal *refusal, struct pmc_text *text);
 /* Like a refusal's message, it names no event. */
-const char *pmc_warning_text(enum pmc_warning warning);
+const char *pmc_warning_text(const struct pmc_pmu *pmu, enum pmc_warning warning);
+/* Why a count has PMCMOD_COUNT_UNCONFIRMED, and what to do. No PMU has more than one cause. */
+const char *pmc_unconfirmed_text(const struct pmc_pmu *pmu);
 
-/* What to do about a PMU without counters, under its hypervisor. */
+/* What to do about a PMU without counters, or whose counters stand still on POWER. */
 const char *pmc_no_pmu_hint(const struct pmc_pmu *pmu);
 
 /**

@@ -15,6 +15,7 @@
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 /* As in the kernel, u64 prints with %llu on every architecture. */
 typedef unsigned long long u64;

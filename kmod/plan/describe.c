@@ -11,6 +11,7 @@ enum {
 
 #define LEAF_HYPERVISOR 0x40000000
 #define LEAF_EXTENDED	0x80000000
+#define LEAF_BRAND	0x80000002
 
 /* Past the last leaf of a range, a CPU answers with some other leaf's values. */
 static void read_leaf(pmc_cpuid_fn *cpuid, u32 leaf, u32 subleaf, u32 regs[4])
@@ -129,8 +130,23 @@ static bool is_usable_width(u32 width)
 	return width >= 32 && width <= 64;
 }
 
+/*
+ * Before version 6 the select registers follow each other from 0x186, and run
+ * into unrelated MSRs. Leaf 0xa never has more than eight. Arrow Lake-H has ten
+ * in leaf 0x23, but a hypervisor can claim anything there.
+ */
+static u64 addressable_counters(const struct pmc_pmu *pmu, bool from_extension)
+{
+	if (pmu->version >= 6)
+		return X86_COUNTERS;
+	if (from_extension && !pmc_is_guest(pmu))
+		return first_bits(10) | (X86_COUNTERS & PMC_FIXED_COUNTERS);
+	return first_bits(8) | (X86_COUNTERS & PMC_FIXED_COUNTERS);
+}
+
 static void describe_intel(pmc_cpuid_fn *cpuid, struct pmc_pmu *pmu)
 {
+	bool from_extension;
 	u32 regs[4];
 
 	read_leaf(cpuid, 7, 0, regs);
@@ -144,13 +160,11 @@ static void describe_intel(pmc_cpuid_fn *cpuid, struct pmc_pmu *pmu)
 	}
 
 	read_perfmon(cpuid, pmu);
-	if (pmu->version && !read_perfmon_extension(cpuid, pmu))
+	from_extension = pmu->version && read_perfmon_extension(cpuid, pmu);
+	if (!from_extension)
 		add_unreported_counters(pmu);
 
-	/* A hypervisor can claim anything, and other MSRs follow the eighth select register. */
-	pmu->counters &= X86_COUNTERS;
-	if (pmu->version < 6)
-		pmu->counters &= 0xff | PMC_FIXED_COUNTERS;
+	pmu->counters &= addressable_counters(pmu, from_extension);
 	if (!is_usable_width(pmu->width))
 		pmu->counters = 0;
 	if (!is_usable_width(pmu->fixed_width))
@@ -178,6 +192,71 @@ static void describe_amd(pmc_cpuid_fn *cpuid, struct pmc_pmu *pmu)
 	}
 }
 
+/*
+ * QEMU's named CPU models run on any newer host, and are called as no real part
+ * is: "Intel Xeon Processor (Skylake)" without "(R)", "AMD EPYC-Rome Processor".
+ */
+static bool has_generic_brand(pmc_cpuid_fn *cpuid)
+{
+	static const char *const prefixes[] = {
+		"Intel Atom ", "Intel Core ", "Intel Xeon ", "AMD EPYC-", "AMD EPYC Processor",
+	};
+	unsigned int i;
+	u32 brand[8];
+
+	read_leaf(cpuid, LEAF_BRAND, 0, brand);
+	read_leaf(cpuid, LEAF_BRAND + 1, 0, brand + 4);
+	for (i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (!memcmp(brand, prefixes[i], strlen(prefixes[i])))
+			return true;
+	}
+	return false;
+}
+
+/* A hypervisor can hide counters, but those that it offers are the real core's. */
+static bool exceeds_model(const struct pmc_pmu *pmu, const struct pmc_model *model)
+{
+	unsigned int most = model->cores[0].general;
+
+	if (model->flags & PMC_MODEL_SPLIT)
+		most *= 2;
+	return hweight64(pmu->counters & PMC_GENERAL_COUNTERS) > most ||
+	       (pmu->vendor == PMCMOD_VENDOR_AMD && pmu->version > model->version);
+}
+
+/* A hypervisor hands event codes to the real core, whichever model it shows its guest. */
+static bool model_is_doubtful(pmc_cpuid_fn *cpuid, const struct pmc_pmu *pmu)
+{
+	const struct pmc_model *model = pmc_model_of(pmu);
+
+	if (!pmu->counters)
+		return false;
+	/* This gives away even a hypervisor that hides. */
+	if (has_generic_brand(cpuid))
+		return true;
+	if (!model || !pmc_is_guest(pmu))
+		return false;
+	/* Without the hybrid bit, nothing says which type of core a virtual CPU is on. */
+	if (model->cores[1].core_id && !pmu->core_id)
+		return true;
+	return exceeds_model(pmu, model);
+}
+
+bool pmc_assume_model(struct pmc_pmu *pmu, const struct pmc_model *model)
+{
+	const struct pmc_model *claimed = pmc_model_of(pmu);
+
+	if (model->vendor != pmu->vendor)
+		return false;
+	if (claimed && claimed != model && !pmc_is_guest(pmu) &&
+	    !(pmu->features & PMCMOD_FEATURE_DOUBTFUL_MODEL))
+		return false;
+	if (claimed != model)
+		pmu->cpu_id = pmc_model_cpu_id(model);
+	pmu->features &= ~PMCMOD_FEATURE_DOUBTFUL_MODEL;
+	return true;
+}
+
 void pmc_describe_x86(pmc_cpuid_fn *cpuid, struct pmc_pmu *pmu)
 {
 	u32 regs[4];
@@ -191,6 +270,8 @@ void pmc_describe_x86(pmc_cpuid_fn *cpuid, struct pmc_pmu *pmu)
 		describe_intel(cpuid, pmu);
 	else if (pmu->vendor == PMCMOD_VENDOR_AMD)
 		describe_amd(cpuid, pmu);
+	if (model_is_doubtful(cpuid, pmu))
+		pmu->features |= PMCMOD_FEATURE_DOUBTFUL_MODEL;
 }
 
 void pmc_describe_power(u32 pvr, u32 isa_generation, enum pmcmod_env env, struct pmc_pmu *pmu)

@@ -6,6 +6,7 @@
 #define SPLIT  (PMC_MODEL_SMT | PMC_MODEL_SPLIT)
 #define TSX    PMC_MODEL_TSX
 #define NARROW PMC_MODEL_NARROW
+#define UMASK2 PMC_MODEL_UMASK2
 
 /* clang-format off */
 #define IDS(...)			.ids = { __VA_ARGS__ }
@@ -62,7 +63,7 @@ static const struct pmc_model models[] = {
 	      HYBRID("adl"), CORES(P(1, GOLDEN_COVE, 8, 0xf), E(1, GRACEMONT, 6, 0x7))),
 	INTEL("mtl", "Meteor Lake", 6, 5, SMT, IDS({ 0xaa }, { 0xac }, { 0xb5 }), HYBRID("mtl"),
 	      CORES(P(2, REDWOOD_COVE, 8, 0xf), E(2, CRESTMONT, 8, 0x7))),
-	INTEL("arl", "Arrow Lake-H", 6, 6, 0, IDS({ 0xc5 }), HYBRID("arl"),
+	INTEL("arl", "Arrow Lake-H", 6, 5, UMASK2, IDS({ 0xc5 }), HYBRID("arl"),
 	      CORES(P(3, LION_COVE, 10, 0xf), E(3, CRESTMONT, 8, 0x77), E(2, CRESTMONT, 8, 0x7))),
 	INTEL("arl-s", "Arrow Lake-S", 6, 6, 0, IDS({ 0xc6 }), HYBRID("arl"),
 	      CORES(P(3, LION_COVE, 10, 0xf), E(3, CRESTMONT, 8, 0x77))),
@@ -87,11 +88,12 @@ static const struct pmc_model models[] = {
 	INTEL("grr", "Grand Ridge", 6, 5, 0, IDS({ 0xb6 }), ONLY(CRESTMONT, 8, 0x7)),
 	INTEL("cwf", "Clearwater Forest", 6, 6, 0, IDS({ 0xdd }), ONLY(CRESTMONT, 8, 0x77)),
 
-	ZEN(1, 23, 1, { 0x01 }, { 0x00, 0x2f }),
+	/* As the kernel tells the generations apart. perf's mapfile is wrong about a few parts. */
+	ZEN(1, 23, 1, { 0x01 }, { 0x00, 0x2f }, { 0x50, 0x5f }),
 	ZEN(2, 23, 1, { 0x31 }, { 0x00, 0xff }),
-	ZEN(3, 25, 1, { 0x01 }, { 0x00, 0x0f }, { 0x20, 0x2f }, { 0x40, 0x5f }),
+	ZEN(3, 25, 1, { 0x01 }, { 0x00, 0x0f }, { 0x20, 0x5f }),
 	ZEN(4, 25, 2, { 0x11 }, { 0x00, 0xff }),
-	ZEN(5, 26, 2, { 0x02 }, { 0x00, 0x2f }, { 0x40, 0x4f }, { 0x60, 0x7f }),
+	ZEN(5, 26, 2, { 0x02 }, { 0x00, 0x2f }, { 0x40, 0x4f }, { 0x60, 0x7f }, { 0xd0, 0xd7 }),
 	ZEN(6, 26, 2, { 0x50 }, { 0x00, 0xff }),
 
 	POWER("power8", "POWER8", 8, IDS({ 0x4d }, { 0x4b, 0x4c }, { 0x66 })),
@@ -109,6 +111,24 @@ static const struct pmc_model models[] = {
 const struct pmc_model *pmc_model_at(size_t index)
 {
 	return index < ARRAY_SIZE(models) ? &models[index] : NULL;
+}
+
+const struct pmc_model *pmc_model_named(const char *name)
+{
+	const struct pmc_model *model;
+
+	for (model = models; model < models + ARRAY_SIZE(models); model++) {
+		if (!strcasecmp(name, model->name))
+			return model;
+	}
+	return NULL;
+}
+
+u32 pmc_model_cpu_id(const struct pmc_model *model)
+{
+	if (model->vendor == PMCMOD_VENDOR_POWER)
+		return model->ids[0][0] << 16 | model->stepping;
+	return pmc_x86_cpu_id(model->family, model->ids[0][0], model->stepping);
 }
 
 static bool has_id(const struct pmc_model *model, unsigned int id)

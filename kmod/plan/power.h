@@ -5,11 +5,12 @@
 
 #include "planner.h"
 
-#define POWER_MARKED	   BIT_ULL(8)
-#define POWER_CYCLES	   0x1e
-#define POWER_INSTRUCTIONS 0x2
-#define POWER_PMC5_CODE	   0x500fa
-#define POWER_PMC6_CODE	   0x600f4
+#define POWER_MARKED	       BIT_ULL(8)
+#define POWER_CYCLES	       0x1e
+#define POWER_INSTRUCTIONS     0x2
+#define POWER_RUN_INSTRUCTIONS 0x400fa /* those outside the idle loop */
+#define POWER_PMC5_CODE	       0x500fa
+#define POWER_PMC6_CODE	       0x600f4
 
 /* What all events of a set share */
 enum power_field {
@@ -64,6 +65,11 @@ struct power_claim pmc_power_claim(const struct pmc_pmu *pmu, u64 code, u64 extr
 				   enum power_field field);
 /* The event's own code and its alternatives; returns how many. */
 unsigned int pmc_power_codes(const struct pmc_request *req, u64 code, u64 codes[PMC_MAX_CODES]);
+/*
+ * Whether counting the event @asked through the code @placed needs PMC5 to pause
+ * while the CPU idles, where by default it does not. PMC6 would pause with it.
+ */
+bool pmc_power_needs_run_latch(const struct pmc_request *req, u64 asked, u64 placed);
 /* The PMCs that are left to @event when it counts through @code. */
 u64 pmc_power_counters(const struct pmc_request *req, const struct pmc_event *event, u64 code);
 bool pmc_power_check(const struct pmc_request *req, unsigned int index);

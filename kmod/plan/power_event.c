@@ -53,7 +53,7 @@ static const struct {
 	{ { 0x200f2, 0x300f2 }, P8 | P9 | ARCHITECTED, 0 },
 	{ { 0x3e054, 0x400f0 }, P8 | P9, 0 },
 	{ { 0x200f4, POWER_PMC6_CODE }, P8 | P9, 0 },
-	{ { 0x400fa, POWER_PMC5_CODE }, P8 | P9, 0 },
+	{ { POWER_RUN_INSTRUCTIONS, POWER_PMC5_CODE }, P8 | P9, 0 },
 	{ { POWER_CYCLES, POWER_PMC6_CODE }, P10, P8 | P9 },
 	{ { POWER_INSTRUCTIONS, POWER_PMC5_CODE }, P10, P8 | P9 },
 	{ { 0x100f0, POWER_PMC6_CODE }, ARCHITECTED, 0 },
@@ -98,7 +98,16 @@ unsigned int pmc_power_codes(const struct pmc_request *req, u64 code, u64 codes[
 				codes[nr++] = other;
 		}
 	}
+	/* This holds one way only: on POWER10, PMC5's own code takes in the idle loop. */
+	if (kind_of(req->pmu) == P10 && code == POWER_RUN_INSTRUCTIONS)
+		codes[nr++] = POWER_PMC5_CODE;
 	return nr;
+}
+
+bool pmc_power_needs_run_latch(const struct pmc_request *req, u64 asked, u64 placed)
+{
+	return kind_of(req->pmu) == P10 && !(req->flags & PMC_PLAN_PER_TASK) &&
+	       asked == POWER_RUN_INSTRUCTIONS && placed == POWER_PMC5_CODE;
 }
 
 static u64 wired_counters(u64 code)

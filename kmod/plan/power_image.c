@@ -9,6 +9,8 @@
 #define M0_FC56		    BIT_ULL(4)
 #define M0_C56RUN	    BIT_ULL(8)
 #define M0_PMCCEXT	    BIT_ULL(9)
+#define M0_FCPC		    BIT_ULL(12) /* makes FCP depend on the hypervisor state */
+#define M0_FCP		    BIT_ULL(29)
 #define M0_PMCC		    GENMASK_ULL(19, 18)
 #define M0_PMCC_NO_USER	    BIT_ULL(18)
 #define M2_FREEZE_KERNEL    BIT_ULL(63)
@@ -100,20 +102,51 @@ static void add_mmcra(const struct pmc_request *req, struct pmc_plan *plan)
 	pmc_add_reg(plan, PMC_REG_MMCRA, value, mask);
 }
 
+/* Whether PMC5 and PMC6 count in the idle loop. As under perf, they do from POWER10 on. */
+static bool ignores_run_latch(const struct pmc_request *req, const struct pmc_plan *plan)
+{
+	unsigned int i;
+
+	for (i = 0; i < req->nr; i++) {
+		if (pmc_power_needs_run_latch(req, req->events[i].code, plan->slots[i].code))
+			return false;
+	}
+	return req->pmu->version != 8 && req->pmu->version != 9;
+}
+
+static bool counts_user_mode(const struct pmc_request *req)
+{
+	unsigned int i;
+
+	for (i = 0; i < req->nr; i++) {
+		if (!(req->events[i].flags & PMCMOD_EVENT_NO_USER))
+			return true;
+	}
+	return false;
+}
+
 static void add_mmcr0(const struct pmc_request *req, struct pmc_plan *plan)
 {
+	u64 mask = M0_FREEZES | M0_INTERRUPTS | M0_PMCC | M0_C56RUN;
 	u64 value = 0;
 
+	/*
+	 * On bare metal user mode runs in hypervisor state, where the freeze bit of
+	 * MMCR2 may not apply. MMCR0's does, but it governs all the counters.
+	 */
+	if (!pmc_is_guest(req->pmu) && !counts_user_mode(req)) {
+		value |= M0_FCP;
+		mask |= M0_FCPC;
+	}
 	if (!(req->flags & PMC_PLAN_USER_READ))
 		value |= M0_PMCC_NO_USER;
 	if (!(plan->counters & GENMASK_ULL(6, 5)))
 		value |= M0_FC56;
-	if (req->pmu->version != 8 && req->pmu->version != 9)
+	if (ignores_run_latch(req, plan))
 		value |= M0_C56RUN;
 	if (req->pmu->version >= 10)
 		value |= M0_PMCCEXT;
-	pmc_add_reg(plan, PMC_REG_MMCR0, value,
-		    value | M0_FREEZES | M0_INTERRUPTS | M0_PMCC | M0_C56RUN);
+	pmc_add_reg(plan, PMC_REG_MMCR0, value, value | mask);
 }
 
 static bool counts_cycles(u64 code)

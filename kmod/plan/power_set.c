@@ -60,13 +60,24 @@ static enum power_field disputed_field(const struct search *s, unsigned int a,
 	return field;
 }
 
+/* The PMCs that the pick at @depth denies to other events. */
+static u32 pmcs_taken(const struct search *s, unsigned int depth)
+{
+	const unsigned int event = s->order[depth], choice = s->picked[depth];
+
+	if (pmc_power_needs_run_latch(s->req, s->req->events[event].code,
+				      code_of(s, event, choice)))
+		return BIT(5) | BIT(6);
+	return BIT(CHOICE_PMC(choice));
+}
+
 static bool fits_earlier_picks(const struct search *s, unsigned int depth, enum rules rules)
 {
 	unsigned int i;
 	u64 bits;
 
 	for (i = 0; i < depth; i++) {
-		if (CHOICE_PMC(s->picked[i]) == CHOICE_PMC(s->picked[depth]))
+		if (pmcs_taken(s, i) & pmcs_taken(s, depth))
 			return false;
 	}
 	for (i = 0; i < depth && rules >= RULES_FIELDS; i++) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Refusals and warnings in words: what stands in the way, and what to do about it. */
+/* Refusals in words: what stands in the way, and what to do about it. */
 #include "power.h"
 #include "x86.h"
 
@@ -65,20 +65,36 @@ static const struct {
 
 };
 
+/* No setting of a POWER hypervisor governs the core's PMU, and the host's perf takes none of it. */
+static const char *power_no_pmu_hint(const struct pmc_pmu *pmu)
+{
+	if (!pmu->counters && pmu->features & PMCMOD_FEATURE_COMPAT)
+		return "pmcmod needs POWER8 or later, running as POWER8 or later. Have the host raise the processor compatibility mode.";
+	if (!pmu->counters)
+		return "pmcmod needs POWER8 or later, running as POWER8 or later.";
+	switch (pmu->env) {
+	case PMCMOD_ENV_METAL:
+		return "No setting of the firmware reserves POWER's counters. Check the CPU's errata, and update the firmware.";
+	case PMCMOD_ENV_KVM:
+		return "The host probably runs KVM PR, which discards writes to the PMU. It needs KVM HV (kvm_hv.ko).";
+	case PMCMOD_ENV_POWERVM:
+		return "No setting of the partition withholds the core's counters. Ask who runs the machine to check its firmware.";
+	default:
+		return "Ask who runs the host whether its hypervisor gives guests the PMU, or use bare metal.";
+	}
+}
+
 const char *pmc_no_pmu_hint(const struct pmc_pmu *pmu)
 {
 	if (pmu->vendor == PMCMOD_VENDOR_UNKNOWN)
 		return "pmcmod knows the counters of Intel, AMD and POWER CPUs only.";
-	if (pmu->vendor == PMCMOD_VENDOR_POWER && pmu->version < 8 &&
-	    !(pmu->features & PMCMOD_FEATURE_COMPAT))
-		return "pmcmod needs POWER8 or later, running as POWER8 or later.";
+	if (pmu->vendor == PMCMOD_VENDOR_POWER)
+		return power_no_pmu_hint(pmu);
 	switch (pmu->env) {
 	case PMCMOD_ENV_METAL:
 		return "Check whether the firmware's setup disables or reserves the counters.";
 	case PMCMOD_ENV_KVM:
 		return "Only the host can change that: QEMU needs '-cpu host' with the PMU on, kvm.enable_pmu=Y and a CPU that is not hybrid. In a cloud, choose an instance type that has a PMU.";
-	case PMCMOD_ENV_POWERVM:
-		return "Only the host can change that: allow performance information collection in the partition's profile.";
 	case PMCMOD_ENV_VMWARE:
 		return "Only the host can change that: enable virtualized CPU performance counters (vpmc.enable) for this machine.";
 	case PMCMOD_ENV_HYPERV:
@@ -88,19 +104,6 @@ const char *pmc_no_pmu_hint(const struct pmc_pmu *pmu)
 	default:
 		return "Only the host can change that: ask for a virtual PMU, or use bare metal.";
 	}
-}
-
-const char *pmc_warning_text(enum pmc_warning warning)
-{
-	switch (warning) {
-	case PMC_WARN_UNCONFIRMED:
-		return "counted through MMCRC, which all threads of a core share and whose layout is unconfirmed on silicon";
-	case PMC_WARN_SIBLING_LEAK:
-		return "with SMT on, this CPU leaks events 0xd0-0xd3 into the sibling thread's counter of the same number (errata BJ122, BV98, HSD29)";
-	case PMC_WARN_ANY_THREAD:
-		return "AnyThread also counts whatever other task runs on the sibling thread";
-	}
-	return "";
 }
 
 /* "bit 22", "bits 8-10, 21" */
@@ -221,6 +224,16 @@ static void say_companion(const struct pmc_pmu *pmu, const struct pmc_event *eve
 	}
 }
 
+/* Why @nr events find fewer than the @room counters that they could use one at a time. */
+static const char *shortage_note(const struct pmc_pmu *pmu, unsigned int nr, unsigned int room)
+{
+	if (pmu->features & PMCMOD_FEATURE_FORCE_ABORT)
+		return "; the TSX force-abort microcode takes pmc3";
+	if (pmu->vendor == PMCMOD_VENDOR_POWER && nr <= room)
+		return "; pmc5 can leave the idle loop out only while pmc6 is unused";
+	return "";
+}
+
 static void say_conflict(const struct pmc_pmu *pmu, const struct pmc_event *event,
 			 const struct pmc_refusal *refusal, struct pmc_text *text)
 {
@@ -231,15 +244,11 @@ static void say_conflict(const struct pmc_pmu *pmu, const struct pmc_event *even
 	switch (refusal->cause) {
 	case CAUSE_COUNTERS:
 		say(text, "%u events compete for %u counter%s (%s)%s", nr, room,
-		    room > 1 ? "s" : "", phrase,
-		    pmu->features & PMCMOD_FEATURE_FORCE_ABORT
-			    ? "; the TSX force-abort microcode takes pmc3"
-			    : "");
+		    room > 1 ? "s" : "", phrase, shortage_note(pmu, nr, room));
 		break;
 	case CAUSE_PAIRS:
-		say(text,
-		    "they do not fit on %s, as event 0x003 takes an even counter and the next",
-		    phrase);
+		say(text, "they do not fit on %s, as event %s takes an even counter and the next",
+		    phrase, pmc_amd_is_pair(pmu, AMD_ALLOCATED_MABS) ? "0x003 or 0x05f" : "0x003");
 		break;
 	case CAUSE_COMPANION_FULL:
 		say(text, "%u different values compete for %u register%s (%s)", nr, room,

@@ -5,6 +5,10 @@
 
 #include "planner.h"
 
+/* Zen's events that can gain more in a cycle than one counter can add */
+#define AMD_FLOPS	   0x003
+#define AMD_ALLOCATED_MABS 0x05f
+
 /* Events @first to @last, if their umask is @umask in the bits of @umask_bits, need @counters. */
 struct counter_rule {
 	u8 first;
@@ -51,6 +55,8 @@ const struct companion_rule *pmc_companion_rule(const struct intel_core *core, u
 u32 pmc_rule_companions(const struct companion_rule *rule);
 u64 pmc_intel_counters(const struct intel_core *core, u64 code);
 u64 pmc_amd_counters(const struct pmc_pmu *pmu, u64 code);
+/* Whether @code counts a quarter of its events unless it has a pair of counters. */
+bool pmc_amd_is_quartered(const struct pmc_pmu *pmu, u64 code);
 bool pmc_amd_is_pair(const struct pmc_pmu *pmu, u64 code);
 
 /* The counters left to an event, or 0 after a refusal. */
@@ -59,6 +65,8 @@ u64 pmc_x86_check(const struct pmc_request *req, unsigned int index);
 u32 pmc_x86_slots(const struct pmc_pmu *pmu, const struct companion_rule *rule, u64 extra);
 /* @code as a select register takes it, which a pseudo code is not. */
 u64 pmc_x86_general_code(const struct pmc_request *req, u64 code);
+/* Whether @code, on a general counter, means the same on all of the vendor's models. */
+bool pmc_x86_is_architectural(const struct pmc_request *req, u64 code);
 void pmc_x86_info(const struct pmc_request *req, struct pmc_event_info *info);
 bool pmc_x86_plan(const struct pmc_request *req, struct pmc_plan *plan);
 

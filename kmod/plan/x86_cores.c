@@ -191,10 +191,21 @@ static u64 bulldozer_counters(unsigned int event, u8 umask)
 	return by_unit[event >> 4 & 0xf];
 }
 
+/* Without Merge, Zen 3 counts a quarter of the outstanding L1 misses, rounded down. */
+bool pmc_amd_is_quartered(const struct pmc_pmu *pmu, u64 code)
+{
+	return pmu->vendor == PMCMOD_VENDOR_AMD && amd_event(code) == AMD_ALLOCATED_MABS &&
+	       pmc_model_of(pmu) == pmc_model_named("zen3");
+}
+
 bool pmc_amd_is_pair(const struct pmc_pmu *pmu, u64 code)
 {
-	return pmu->vendor == PMCMOD_VENDOR_AMD && pmc_x86_family(pmu->cpu_id) >= 0x17 &&
-	       amd_event(code) == 0x003;
+	if (pmu->vendor != PMCMOD_VENDOR_AMD || pmc_x86_family(pmu->cpu_id) < 0x17)
+		return false;
+	if (amd_event(code) == AMD_FLOPS)
+		return true;
+	/* KVM gives each counter to the host's perf, which pairs only the FLOPs. */
+	return pmc_amd_is_quartered(pmu, code) && pmu->env != PMCMOD_ENV_KVM;
 }
 
 u64 pmc_amd_counters(const struct pmc_pmu *pmu, u64 code)

@@ -14,6 +14,9 @@ static const u16 fixed_codes[] = { 0x00c0, 0x003c, 0x013c, 0x01a4, 0x0073, 0x019
  */
 static const u16 architectural[] = { 0x003c, 0x00c0, 0x013c, 0x4f2e, 0x412e, 0x00c4, 0x00c5 };
 
+/* AMD promises none, but these have meant the same in every family. */
+static const u16 amd_architectural[] = { 0x0076, 0x00c0, 0x00c2, 0x00c3 };
+
 static const struct intel_core *core_of(const struct pmc_request *req)
 {
 	return pmc_intel_core(req->model, req->pmu);
@@ -94,15 +97,32 @@ static u64 general_counters_for(const struct pmc_request *req, const struct pmc_
 	return code & INTEL_IN_TX_CP ? counters & BIT(2) : counters;
 }
 
+/* The index of @code among the vendor's architectural events, or -1. */
+static int architectural_index(const struct pmc_request *req, u64 code)
+{
+	const u64 selector =
+		code & (X86_SELECTOR | (is_intel(req) ? INTEL_UMASK2 : AMD_EVENT_HIGH));
+	const int nr = is_intel(req) ? ARRAY_SIZE(architectural) : ARRAY_SIZE(amd_architectural);
+	const u16 *codes = is_intel(req) ? architectural : amd_architectural;
+	int i;
+
+	for (i = 0; i < nr; i++) {
+		if (codes[i] == selector)
+			return i;
+	}
+	return -1;
+}
+
+bool pmc_x86_is_architectural(const struct pmc_request *req, u64 code)
+{
+	return architectural_index(req, code) >= 0;
+}
+
 static bool is_absent(const struct pmc_request *req, u64 code)
 {
-	unsigned int i;
+	const int index = architectural_index(req, code);
 
-	for (i = 0; i < ARRAY_SIZE(architectural); i++) {
-		if (architectural[i] == (code & (X86_SELECTOR | INTEL_UMASK2)))
-			return req->pmu->absent_events & BIT(i);
-	}
-	return false;
+	return index >= 0 && req->pmu->absent_events & BIT(index);
 }
 
 /* Narrows step by step, so that a refusal names the rule that took the last counter. */

@@ -188,17 +188,37 @@ static bool place_companions(const struct pmc_request *req, struct matching *m,
 	return true;
 }
 
-static u16 warnings_for(const struct pmc_request *req, u64 code)
+static bool is_unconfirmed(const struct pmc_request *req, const struct pmc_slot *slot)
 {
-	u16 warnings = 0;
+	if (slot->counter >= PMCMOD_FIXED_BASE || pmc_x86_is_architectural(req, slot->code))
+		return false;
+	if (req->pmu->features & PMCMOD_FEATURE_DOUBTFUL_MODEL)
+		return true;
+	/* Intel's events may need certain counters or a companion, which only the model tells. */
+	if (req->pmu->vendor == PMCMOD_VENDOR_INTEL)
+		return !req->model;
+	return pmc_amd_is_quartered(req->pmu, slot->code) && !pmc_amd_is_pair(req->pmu, slot->code);
+}
+
+static bool leaks_to_sibling(const struct pmc_request *req, u64 code)
+{
+	/* KVM counts through the host's perf, which keeps the sibling's counter empty. */
+	if (req->pmu->env == PMCMOD_ENV_KVM || req->pmu->features & PMCMOD_FEATURE_DOUBTFUL_MODEL)
+		return false;
+	return pmc_intel_core(req->model, req->pmu)->traits & INTEL_SIBLING_LEAK &&
+	       (code & 0xfc) == 0xd0;
+}
+
+static u16 warnings_for(const struct pmc_request *req, const struct pmc_slot *slot)
+{
+	u16 warnings = is_unconfirmed(req, slot) ? PMC_WARN_UNCONFIRMED : 0;
 
 	if (!(req->pmu->features & PMCMOD_FEATURE_SMT))
-		return 0;
-	if (pmc_intel_core(req->model, req->pmu)->traits & INTEL_SIBLING_LEAK &&
-	    (code & 0xfc) == 0xd0)
+		return warnings;
+	if (leaks_to_sibling(req, slot->code))
 		warnings |= PMC_WARN_SIBLING_LEAK;
 	/* Per CPU that is what was asked for. Per task it takes in the work of strangers. */
-	if (code & INTEL_ANY_THREAD && req->flags & PMC_PLAN_PER_TASK)
+	if (slot->code & INTEL_ANY_THREAD && req->flags & PMC_PLAN_PER_TASK)
 		warnings |= PMC_WARN_ANY_THREAD;
 	return warnings;
 }
@@ -213,7 +233,7 @@ static void add_selects(const struct pmc_request *req, struct pmc_plan *plan)
 		const bool user = !(req->events[i].flags & PMCMOD_EVENT_NO_USER);
 		struct pmc_slot *slot = &plan->slots[i];
 
-		slot->warnings = warnings_for(req, slot->code);
+		slot->warnings = warnings_for(req, slot);
 		if (slot->counter >= PMCMOD_FIXED_BASE) {
 			const unsigned int shift = 4 * (slot->counter - PMCMOD_FIXED_BASE);
 			const u64 field =

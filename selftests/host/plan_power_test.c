@@ -221,4 +221,60 @@ TEST(compat_mode_has_architected_events_only)
 		  verdict(&pmu, &(struct pmc_event){ 0x1c042 }, 1, 0, &plan));
 }
 
+#define MMCR0_C56RUN 0x100
+#define MMCR0_FCP    0x20000000
+
+/* With C56RUN, PMC5 and PMC6 count the idle loop. Without it neither does. */
+TEST(power10_keeps_the_idle_loop_apart)
+{
+	const struct pmc_pmu pmu = pmu_named("power10", PMCMOD_ENV_METAL, true);
+	/* PM_RUN_INST_CMPL, PM_CMPL_STALL which needs PMC4, all cycles, and three more */
+	const struct pmc_event events[] = { { 0x400fa }, { 0x4c018 }, { 0x600f4 },
+					    { 0x100f8 }, { 0x20004 }, { 0x30008 } };
+	struct pmc_refusal refusal;
+	struct pmc_plan plan;
+	struct pmc_text text;
+
+	ASSERT_EQ(PMCMOD_REASON_NONE, verdict(&pmu, events, 1, 0, &plan));
+	EXPECT_EQ(4, plan.slots[0].counter);
+
+	ASSERT_EQ(PMCMOD_REASON_NONE, verdict(&pmu, events, 3, 0, &plan));
+	EXPECT_EQ(5, plan.slots[0].counter);
+	EXPECT_EQ(0x1e, plan.slots[2].code);
+	EXPECT_EQ(0, reg_value(&plan, PMC_REG_MMCR0) & MMCR0_C56RUN);
+
+	ASSERT_FALSE(pmc_plan(&pmu, events, 6, 0, &plan, &refusal));
+	pmc_refusal_text(&pmu, events, &refusal, &text);
+	EXPECT_NE(NULL, strstr(text.message, "idle loop"));
+	/* A task never runs the idle loop. */
+	EXPECT_EQ(PMCMOD_REASON_NONE, verdict(&pmu, events, 6, PMC_PLAN_PER_TASK, &plan));
+
+	ASSERT_EQ(PMCMOD_REASON_NONE, verdict(&pmu, &(struct pmc_event){ 0x500fa }, 1, 0, &plan));
+	EXPECT_EQ(MMCR0_C56RUN, reg_value(&plan, PMC_REG_MMCR0) & MMCR0_C56RUN);
+}
+
+TEST(a_kernel_only_set_also_freezes_user_mode_in_mmcr0)
+{
+	const struct pmc_pmu pmu = pmu_named("power9", PMCMOD_ENV_METAL, true);
+	const struct pmc_event events[] = { { 0x2, .flags = PMCMOD_EVENT_NO_USER }, { 0x1e } };
+	struct pmc_plan plan;
+
+	ASSERT_EQ(PMCMOD_REASON_NONE, verdict(&pmu, events, 1, 0, &plan));
+	EXPECT_EQ(MMCR0_FCP, reg_value(&plan, PMC_REG_MMCR0) & MMCR0_FCP);
+	ASSERT_EQ(PMCMOD_REASON_NONE, verdict(&pmu, events, 2, 0, &plan));
+	EXPECT_EQ(0, reg_value(&plan, PMC_REG_MMCR0) & MMCR0_FCP);
+}
+
+TEST(remedies_suit_power)
+{
+	const struct pmc_pmu kvm = pmu_named("power9", PMCMOD_ENV_KVM, true);
+	const struct pmc_pmu powervm = pmu_named("power9", PMCMOD_ENV_POWERVM, true);
+	struct pmc_pmu as_power7;
+
+	EXPECT_NE(NULL, strstr(pmc_no_pmu_hint(&kvm), "KVM PR"));
+	EXPECT_EQ(NULL, strstr(pmc_no_pmu_hint(&powervm), "information collection"));
+	pmc_describe_power(0x004d0200, 7, PMCMOD_ENV_POWERVM, &as_power7);
+	EXPECT_NE(NULL, strstr(pmc_no_pmu_hint(&as_power7), "compatibility mode"));
+}
+
 TEST_HARNESS_MAIN

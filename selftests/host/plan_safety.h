@@ -20,7 +20,7 @@ static inline u64 forbidden_bits(const struct pmc_pmu *pmu, u32 id)
 	if (id == PMC_REG_GLOBAL_CTRL)
 		return ~pmu->counters;
 	if (id == PMC_REG_MMCR0)
-		return ~0x40310ULL;
+		return guest ? ~0x40310ULL : ~0x20040310ULL;
 	if (id == PMC_REG_MMCR3)
 		return pmu->version >= 10 ? 0 : ~0ULL;
 	if (id == PMC_REG_MMCRC)

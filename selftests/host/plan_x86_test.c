@@ -270,4 +270,85 @@ TEST(family_15h_has_its_own_limits)
 	EXPECT_EQ(PMCMOD_REASON_INVALID, verdict_on(&pmu, 0x76, BIT(3), 0));
 }
 
+static u16 warnings_on(const struct pmc_pmu *pmu, u64 code)
+{
+	struct pmc_plan plan;
+
+	if (verdict(pmu, &(struct pmc_event){ code }, 1, 0, &plan))
+		ksft_exit_fail_msg("0x%llx is refused\n", code);
+	return plan.slots[0].warnings;
+}
+
+TEST(a_doubtful_model_confirms_only_architectural_events)
+{
+	struct pmc_pmu intel = pmu_named("skx", PMCMOD_ENV_KVM, true);
+	struct pmc_pmu amd = pmu_named("zen2", PMCMOD_ENV_KVM, true);
+
+	EXPECT_EQ(0, warnings_on(&intel, 0x010e));
+	EXPECT_EQ(0, warnings_on(&amd, 0x1000000c0));
+	intel.features |= PMCMOD_FEATURE_DOUBTFUL_MODEL;
+	amd.features |= PMCMOD_FEATURE_DOUBTFUL_MODEL;
+
+	/* UOPS_ISSUED.ANY, which is 0x01ae on Sapphire Rapids */
+	EXPECT_EQ(PMC_WARN_UNCONFIRMED, warnings_on(&intel, 0x010e));
+	EXPECT_EQ(PMC_WARN_UNCONFIRMED, warnings_on(&intel, 0x01c4));
+	EXPECT_EQ(0, warnings_on(&intel, 0x412e));
+	EXPECT_EQ(0, warnings_on(&intel, 0x020000c4));
+	EXPECT_EQ(0, warnings_on(&intel, 0x0300));
+	EXPECT_EQ(PMC_WARN_UNCONFIRMED, warnings_on(&amd, 0x1000000c0));
+	EXPECT_EQ(PMC_WARN_UNCONFIRMED, warnings_on(&amd, 0x3c));
+	EXPECT_EQ(0, warnings_on(&amd, 0x76));
+	EXPECT_NE(NULL, strstr(pmc_unconfirmed_text(&intel), "may not be the host's"));
+	EXPECT_NE(NULL, strstr(pmc_unconfirmed_text(&amd), "may not be the host's"));
+}
+
+TEST(an_unknown_intel_model_confirms_only_architectural_events)
+{
+	const struct pmc_pmu westmere = pmu_named("GenuineIntel-6-2C", PMCMOD_ENV_METAL, true);
+	const struct pmc_pmu hygon = pmu_named("HygonGenuine-24-0", PMCMOD_ENV_METAL, true);
+
+	/* An offcore code without its register, and an event of counters 0 and 1 alone */
+	EXPECT_EQ(PMC_WARN_UNCONFIRMED, warnings_on(&westmere, 0x01b7));
+	EXPECT_EQ(PMC_WARN_UNCONFIRMED, warnings_on(&westmere, 0x0151));
+	EXPECT_EQ(0, warnings_on(&westmere, 0xc0));
+	EXPECT_NE(NULL, strstr(pmc_unconfirmed_text(&westmere), "not known"));
+	EXPECT_EQ(0, warnings_on(&hygon, 0xff60));
+}
+
+TEST(memory_events_leak_up_to_haswell)
+{
+	const struct pmc_pmu leaky = pmu_named("hsx", PMCMOD_ENV_METAL, true);
+	const struct pmc_pmu sound[] = {
+		pmu_named("hsx", PMCMOD_ENV_METAL, false),
+		pmu_named("hsx", PMCMOD_ENV_KVM, true),
+		pmu_named("bdx", PMCMOD_ENV_METAL, true),
+	};
+
+	for (u64 event = 0xcf; event <= 0xd4; event++) {
+		EXPECT_EQ(event >= 0xd0 && event <= 0xd3 ? PMC_WARN_SIBLING_LEAK : 0,
+			  warnings_on(&leaky, 0x100 | event));
+		for (size_t i = 0; i < ARRAY_SIZE(sound); i++)
+			EXPECT_EQ(0, warnings_on(&sound[i], 0x100 | event));
+	}
+	EXPECT_NE(NULL, strstr(pmc_unconfirmed_text(&leaky), "sibling"));
+}
+
+TEST(zen_3_merges_counters_for_outstanding_misses)
+{
+	const struct pmc_event events[] = { { 0xc0 }, { 0x5f } };
+	const struct pmc_pmu zen3 = pmu_named("zen3", PMCMOD_ENV_METAL, true);
+	const struct pmc_pmu guest = pmu_named("zen3", PMCMOD_ENV_KVM, true);
+	const struct pmc_pmu zen4 = pmu_named("zen4", PMCMOD_ENV_METAL, true);
+	struct pmc_plan plan;
+
+	ASSERT_EQ(PMCMOD_REASON_NONE, verdict(&zen3, events, 2, 0, &plan));
+	EXPECT_EQ(0, plan.slots[1].counter % 2);
+	EXPECT_EQ(0xf004000ff, reg_value(&plan, plan.slots[1].counter + 1));
+	EXPECT_EQ(0, plan.slots[1].warnings);
+	ASSERT_EQ(PMCMOD_REASON_NONE, verdict(&zen4, events, 2, 0, &plan));
+	EXPECT_EQ(0x3, plan.counters);
+	EXPECT_EQ(PMC_WARN_UNCONFIRMED, warnings_on(&guest, 0x5f));
+	EXPECT_NE(NULL, strstr(pmc_unconfirmed_text(&guest), "a quarter"));
+}
+
 TEST_HARNESS_MAIN

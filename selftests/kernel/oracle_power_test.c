@@ -166,6 +166,17 @@ static bool perf_merges_stray_bits(const struct match *match)
 	return outcomes_agree(&match->trial, &perf, &match->ours);
 }
 
+static bool is_run_instructions(u64 code)
+{
+	return code == 0x400fa;
+}
+
+static bool we_move_run_instructions(const struct match *match)
+{
+	return only_perf_refuses(match) && we_substituted(match) &&
+	       has_event(match, is_run_instructions);
+}
+
 /* docs/perf.md gives the reasons. Each difference must still show in its example. */
 static const struct difference {
 	bool (*explains)(const struct match *match);
@@ -182,6 +193,7 @@ static const struct difference {
 	{ perf_finds_no_alternative, "r46080 r16080 r200f4 r20036", GENERATION(9), false },
 	{ perf_skips_the_pmc4_rule, "r200f4 r26080", GENERATION(9), false },
 	{ perf_takes_a_reserved_compare, "r1000000004080", GENERATION(9), false },
+	{ we_move_run_instructions, "r400fa r4c018", GENERATION(10), false },
 	{ perf_merges_stray_bits, "r246080 r1c042", GENERATION(9) | GENERATION(10), false },
 	{ perf_merges_stray_bits, "r200301e0 r100002001e", GENERATION(9) | GENERATION(10), false },
 };

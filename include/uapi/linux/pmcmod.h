@@ -57,9 +57,10 @@ enum pmcmod_feature {
 	PMCMOD_FEATURE_FORCE_ABORT = 1 << 4, /* TSX force-abort microcode owns counter 3 */
 	PMCMOD_FEATURE_UMASK2 = 1 << 5,
 	PMCMOD_FEATURE_EQ = 1 << 6,
-	PMCMOD_FEATURE_HOST_GUEST = 1 << 7, /* HostOnly and GuestOnly, likewise */
-	PMCMOD_FEATURE_CORE_MSRS = 1 << 8,  /* AMD's counters at 0xc0010200 */
-	PMCMOD_FEATURE_COMPAT = 1 << 9,	    /* POWER, running as an older generation */
+	PMCMOD_FEATURE_HOST_GUEST = 1 << 7,	 /* HostOnly and GuestOnly, likewise */
+	PMCMOD_FEATURE_CORE_MSRS = 1 << 8,	 /* AMD's counters at 0xc0010200 */
+	PMCMOD_FEATURE_COMPAT = 1 << 9,		 /* POWER, running as an older generation */
+	PMCMOD_FEATURE_DOUBTFUL_MODEL = 1 << 10, /* a guest's model may not be its host's */
 };
 
 /* Registers that say what an event counts, beside its own selector */

@@ -8,7 +8,7 @@ static const struct doubt {
 	const char *text;
 } doubts[] = {
 	{ PMCMOD_COUNT_CLOBBERED, "clobbered",
-	  "perf or another tool wrote the registers while they counted. Stop it, then reset the session or measure again." },
+	  "perf, another tool or (on x86) KVM's mediated vPMU wrote the registers while they counted. Stop it, then reset the session or measure again." },
 	{ PMCMOD_COUNT_UNDERCOUNTING, "undercounting",
 	  "every counter fell short on a loop of known length. In a guest, the host has probably no counters to spare, or filters events; ask who runs it." },
 	{ COUNT_UNSUPPORTED, "unsupported", "it cannot be counted here." },
@@ -26,7 +26,7 @@ static const struct doubt {
 	{ PMCMOD_COUNT_INTERRUPTED, "interrupted",
 	  "a CPU was offline or suspended for part of the time." },
 	{ PMCMOD_COUNT_UNCONFIRMED, "unconfirmed",
-	  "counted through MMCRC, whose layout nobody has confirmed on silicon." },
+	  "it is made from a count that may not be of the event asked for. That count's own note says why." },
 	{ COUNT_APPROXIMATE, "approximate",
 	  "its formula holds only while the core's other thread is idle. Keep that one free, or turn SMT off." },
 	{ COUNT_ESTIMATED, "estimated",
@@ -79,6 +79,8 @@ const char *count_explain(const struct count *count, const struct pmc_pmu *pmu)
 		return "nothing in its scope ran while the session was counting.";
 	if (pmu && !count->value && !(count->flags & ~COUNT_ESTIMATED))
 		return explain_zero(pmu);
+	if (pmu && doubt && doubt->flag == PMCMOD_COUNT_UNCONFIRMED)
+		return pmc_unconfirmed_text(pmu);
 	return doubt ? doubt->text : NULL;
 }
 

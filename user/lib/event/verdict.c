@@ -15,7 +15,7 @@ void verdict_reach(struct verdict *verdict, const struct pmc_pmu *pmu, const str
 	struct pmc_event_info info;
 	struct pmc_refusal refusal;
 
-	*verdict = (struct verdict){};
+	*verdict = (struct verdict){ .pmu = pmu };
 	pmc_event_info(pmu, hw, 0, &info);
 	set[1].code = info.partner;
 	if (pmc_plan(pmu, set, info.partner ? 2 : 1, 0, &verdict->plan, &refusal)) {
@@ -33,7 +33,7 @@ void verdict_warn(const struct verdict *verdict, const struct event *event, stru
 	unsigned int bit;
 
 	pmc_for_each_bit(bit, verdict->plan.slots[0].warnings)
-		notes_add(notes, "%s: %s", event->input, pmc_warning_text(BIT(bit)));
+		notes_add(notes, "%s: %s", event->input, pmc_warning_text(verdict->pmu, BIT(bit)));
 	if (verdict->partner)
 		notes_add(notes, "%s: it counts only beside its bank's PMC4 event, so add r%llx",
 			  event->input, verdict->partner);

@@ -6,6 +6,7 @@
 #include "events.h"
 
 struct verdict {
+	const struct pmc_pmu *pmu;   /* the one that it was reached for */
 	struct pmcctl_error refusal; /* its reason is 0 if the event can be counted */
 	u64 partner;		     /* the code of an event that it needs in its set, or 0 */
 	struct pmc_plan plan; /* of the event, then its partner; empty if the planner refuses */

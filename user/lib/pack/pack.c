@@ -183,7 +183,9 @@ static void add_warnings(const struct pack_problem *problem, const struct bundle
 		unsigned int bit;
 
 		pmc_for_each_bit(bit, plan->slots[i].warnings)
-			notes_add(notes, "%s: %s", event->input, pmc_warning_text(BIT(bit)));
+			notes_add(notes, "%s: %s", event->input,
+				  pmc_warning_text(&problem->list->target->pmus[problem->pmu].hw,
+						   BIT(bit)));
 		if (event->catalog_flags & CATALOG_TAKEN_ALONE && others & PMC_GENERAL_COUNTERS)
 			notes_add(
 				notes,

@@ -23,7 +23,6 @@ static const char *const remedies[][NR_ENVS] = {
 		[PMCMOD_ENV_METAL] = "Check whether the firmware's setup reserves counters, and update the microcode.",
 		[PMCMOD_ENV_GUEST] = "Ask who runs the host to stop whatever holds its counters.",
 		[PMCMOD_ENV_KVM] = "On the host, stop whatever pins counters: perf, a monitoring agent, or the NMI watchdog (sysctl kernel.nmi_watchdog=0).",
-		[PMCMOD_ENV_POWERVM] = "Allow performance information collection in the partition's profile.",
 		[PMCMOD_ENV_VMWARE] = "Ask who runs the host whether ESXi or the firmware holds counters.",
 	},
 	[REMEDY_FILTER] = {
@@ -42,10 +41,15 @@ static const char *const remedies[][NR_ENVS] = {
 
 static const char *remedy_text(const struct bench *bench, enum remedy remedy)
 {
-	u32 env = bench->pmu->hw.env;
+	const struct pmc_pmu *hw = &bench->pmu->hw;
+	u32 env = hw->env;
 
 	if (remedy == REMEDY_PMU)
-		return pmc_no_pmu_hint(&bench->pmu->hw);
+		return pmc_no_pmu_hint(hw);
+	/* A POWER hypervisor lends the PMU whole: it neither shares counters nor filters events. */
+	if (hw->vendor == PMCMOD_VENDOR_POWER &&
+	    (remedy == REMEDY_COUNTER || remedy == REMEDY_FILTER))
+		return pmc_no_pmu_hint(hw);
 	if (bench->hidden || env >= NR_ENVS)
 		env = PMCMOD_ENV_GUEST;
 	return remedies[remedy][env] ?: remedies[remedy][PMCMOD_ENV_GUEST];

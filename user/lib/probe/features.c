@@ -3,6 +3,8 @@
 #include "bench.h"
 #include "target/fields.h"
 
+#define POWER_PMC6_CYCLES 0x600f4
+
 static const struct modifier {
 	enum pmcmod_vendor vendor;
 	const char *name;
@@ -31,7 +33,7 @@ static const struct architectural {
 	{ PMCMOD_VENDOR_AMD, "instructions", 0xc0 },
 	{ PMCMOD_VENDOR_AMD, "branches", 0xc2 },
 	{ PMCMOD_VENDOR_AMD, "branch-misses", 0xc3 },
-	{ PMCMOD_VENDOR_POWER, "cycles", 0x600f4 },
+	{ PMCMOD_VENDOR_POWER, "cycles", POWER_PMC6_CYCLES },
 	{ PMCMOD_VENDOR_POWER, "instructions", 0x500fa },
 };
 
@@ -89,13 +91,21 @@ static bool is_allowed(struct bench *bench, struct check *check, const struct pm
 static int try_event(struct bench *bench, struct check *check, struct pmc_event event,
 		     workload_fn *workload, struct range *range)
 {
+	/*
+	 * POWER can filter a whole set in MMCR0. Beside unfiltered cycles, an event has
+	 * only its own filter in MMCR2, which is the one that may fail.
+	 */
+	const bool mixed = bench->pmu->hw.vendor == PMCMOD_VENDOR_POWER && event.flags;
+	struct pmc_event events[] = { event, { .code = POWER_PMC6_CYCLES } };
+	struct range ranges[ARRAY_SIZE(events)];
 	struct pmc_event_info info;
 
 	pmc_event_info(&bench->pmu->hw, &event, 0, &info);
-	event.counters = info.counters & best_counters(bench);
-	if (!bench->client || !event.counters)
+	events[0].counters = info.counters & best_counters(bench);
+	if (!bench->client || !events[0].counters)
 		return 0;
-	if (!trial_run(bench, &event, 1, workload, range)) {
+	if (!trial_run(bench, events, mixed ? 2 : 1, workload, ranges)) {
+		*range = ranges[0];
 		check->status = ACCESS_OK;
 		return 0;
 	}
@@ -218,7 +228,9 @@ static int try_architectural(struct bench *bench, const struct architectural *kn
 		return 0;
 	check_fail(check, ACCESS_INEFFECTIVE, REMEDY_FILTER,
 		   "the event stays at zero on a counter that works%s",
-		   bench_is_guest(bench) ? ": the host filters events, probably others too" : "");
+		   bench_is_guest(bench) && known->vendor != PMCMOD_VENDOR_POWER
+			   ? ": the host filters events, probably others too"
+			   : "");
 	bench->finding.codes[bench->finding.nr_codes++] = known->code;
 	return 0;
 }

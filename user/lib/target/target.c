@@ -89,7 +89,7 @@ static u32 typical_features(const struct pmc_model *model, u32 vendor)
 		return PMCMOD_FEATURE_CORE_MSRS | PMCMOD_FEATURE_HOST_GUEST;
 	if (model->version == 3 || model->version == 4)
 		features |= PMCMOD_FEATURE_ANY_THREAD;
-	if (model->version >= 6)
+	if (model->version >= 6 || model->flags & PMC_MODEL_UMASK2)
 		features |= PMCMOD_FEATURE_UMASK2 | PMCMOD_FEATURE_EQ;
 	return features;
 }
@@ -201,29 +201,15 @@ void target_set_smt(struct target *target, bool smt)
 	}
 }
 
-static u32 x86_cpu_id(u32 family, u32 model, u32 stepping)
-{
-	const u32 base = family < 0xf ? family : 0xf;
-
-	return (family - base) << 20 | (model & 0xf0) << 12 | base << 8 | (model & 0xf) << 4 |
-	       stepping;
-}
-
 static bool parse_short_name(const char *text, struct pmc_pmu *cpu)
 {
-	const struct pmc_model *model;
+	const struct pmc_model *model = pmc_model_named(text);
 
-	for (size_t i = 0; (model = pmc_model_at(i)); i++) {
-		if (strcasecmp(text, model->name) != 0)
-			continue;
-		cpu->vendor = model->vendor;
-		if (model->vendor == PMCMOD_VENDOR_POWER)
-			cpu->cpu_id = model->ids[0][0] << 16 | model->stepping;
-		else
-			cpu->cpu_id = x86_cpu_id(model->family, model->ids[0][0], model->stepping);
-		return true;
-	}
-	return false;
+	if (!model)
+		return false;
+	cpu->vendor = model->vendor;
+	cpu->cpu_id = pmc_model_cpu_id(model);
+	return true;
 }
 
 /* VENDOR-FAMILY-MODEL[-STEPPING], with the family in decimal and the rest in hex */
@@ -249,7 +235,7 @@ static bool parse_x86_id(const char *text, struct pmc_pmu *cpu)
 		cpu->vendor = PMCMOD_VENDOR_AMD;
 	else
 		return false;
-	cpu->cpu_id = x86_cpu_id(family, model, stepping);
+	cpu->cpu_id = pmc_x86_cpu_id(family, model, stepping);
 	return true;
 }
 
