@@ -20,11 +20,6 @@
 
 SESSION_FIXTURE(field)
 
-static bool profile_is(const char *name)
-{
-	return !strcmp(getenv("LAB_PROFILE") ?: "", name);
-}
-
 /* Reads the only session after a loop on @cpu. */
 static struct output read_after(int cpu, u64 instructions)
 {

@@ -95,6 +95,11 @@ bool is_emulated(void)
 	return target.pmus[0].hw.features & PMCMOD_FEATURE_EMULATED;
 }
 
+bool profile_is(const char *name)
+{
+	return !strcmp(getenv("LAB_PROFILE") ?: "", name);
+}
+
 bool fault_is(const char *name)
 {
 	return !strcmp(getenv("LAB_FAULT") ?: "", name);

@@ -20,6 +20,8 @@ bool is_amd(void);
 bool is_intel(void);
 bool is_guest(void);
 bool is_emulated(void);
+/* Whether this is the lab's machine of that name. */
+bool profile_is(const char *name);
 /* In the lab, whether it is misbehaving in this way. */
 bool fault_is(const char *name);
 int nr_cpus(void);

@@ -43,10 +43,8 @@ const struct argp watchdog_argp = {
 	.parser = parse_watchdog,
 };
 
-struct client *cli_connect(struct cli *cli)
+static struct client *check_version(struct cli *cli, struct client *client)
 {
-	struct client *client = client_open(&cli->err);
-
 	if (client && strcmp(client->version, PMCMOD_VERSION) != 0)
 		notes_add(&cli->notes,
 			  "pmcctl is version %s but the loaded module is %s; reload it",
@@ -54,14 +52,14 @@ struct client *cli_connect(struct cli *cli)
 	return client;
 }
 
+struct client *cli_connect(struct cli *cli)
+{
+	return check_version(cli, client_open(&cli->err));
+}
+
 struct client *cli_connect_to_count(struct cli *cli)
 {
-	struct client *client = cli_connect(cli);
-
-	if (!client || !target_require_pmu(&client->target, &cli->err))
-		return client;
-	client_close(client);
-	return NULL;
+	return check_version(cli, client_open_to_count(&cli->err));
 }
 
 static int refuse_choice(struct cli *cli, const struct session *sessions, size_t nr)

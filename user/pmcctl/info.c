@@ -10,6 +10,7 @@
 #include "connect.h"
 #include "options.h"
 #include "session_view.h"
+#include "target/host.h"
 
 /* argp hands no input through a level without a parser. */
 static error_t parse(int key, char *arg, struct argp_state *state)
@@ -49,10 +50,11 @@ static json_t *json_pmu(const struct target_pmu *pmu)
 
 	pmc_for_each_bit(n, hw->counters)
 		json_array_append_new(counters, json_string(pmc_counter_name(n, name)));
-	return json_pack("{s:s, s:s, s:s, s:s, s:i, s:o, s:i, s:o, s:o}", "pmu", pmu->name, "model",
-			 pmu->model, "title", pmu->title, "id", pmu->id, "version", hw->version,
-			 "counters", counters, "width", hw->width, "companions",
-			 json_companions(hw->companions), "withheld",
+	return json_pack("{s:s, s:s, s:b, s:s, s:s, s:i, s:o, s:i, s:o, s:o}", "pmu", pmu->name,
+			 "model", pmu->model, "doubtful_model",
+			 !!(hw->features & PMCMOD_FEATURE_DOUBTFUL_MODEL), "title", pmu->title,
+			 "id", pmu->id, "version", hw->version, "counters", counters, "width",
+			 hw->width, "companions", json_companions(hw->companions), "withheld",
 			 json_companions(pmc_model_companions(hw) & ~hw->companions));
 }
 
@@ -88,7 +90,7 @@ static void add_perf_users(const struct target *target, json_t *obstacles)
 	struct pmcctl_error err;
 	char names[256];
 
-	if (watchdog_holds_pmu(target)) {
+	if (watchdog_holds_pmu(target) && !host_watchdog_is_buddy()) {
 		error_format(&err, PMCMOD_REASON_BUSY, "the NMI watchdog holds the counters");
 		error_format_hint(
 			&err,
@@ -102,12 +104,20 @@ static void add_perf_users(const struct target *target, json_t *obstacles)
 			"If they are hardware events, they must end before a session starts.");
 		add_obstacle(obstacles, &err);
 	}
+	if (host_has_mediated_vpmu()) {
+		error_format(&err, PMCMOD_REASON_BUSY, MEDIATED_VPMU_EFFECT);
+		error_format_hint(
+			&err,
+			"Count on other CPUs with -C, or load kvm_intel or kvm_amd with enable_mediated_pmu=N.");
+		add_obstacle(obstacles, &err);
+	}
 }
 
 /* What only this machine has: a module, CPUs and other users. */
 static void add_host(struct cli *cli, const struct target *target, json_t *info)
 {
 	json_t *obstacles = json_object_get(info, "obstacles");
+	const bool has_pmu = target->pmus[0].hw.counters;
 	struct client *client = cli_connect(cli);
 
 	json_object_set_new(info, "module", client ? json_text(client->version) : json_null());
@@ -116,11 +126,13 @@ static void add_host(struct cli *cli, const struct target *target, json_t *info)
 			json_object_set_new(json_array_get(json_object_get(info, "pmus"), i),
 					    "cpus", json_cpus(&client->cpus[i]));
 		add_sessions(client, obstacles);
-	} else {
+	} else if (has_pmu) {
 		add_obstacle(obstacles, &cli->err);
 	}
 	client_close(client);
-	add_perf_users(target, obstacles);
+	/* Without a PMU, removing any other obstacle would not help. */
+	if (has_pmu)
+		add_perf_users(target, obstacles);
 }
 
 static const char *member(const json_t *object, const char *key)
@@ -155,6 +167,9 @@ static void print_pmu(FILE *out, const struct target_pmu *pmu, const json_t *obj
 	}
 	fprintf(out, "  Counters    %s; %u bits\n",
 		pmc_counters_text(pmu->hw.counters, counters, sizeof(counters)), pmu->hw.width);
+	if (pmu->hw.features & PMCMOD_FEATURE_DOUBTFUL_MODEL)
+		fputs("  Model       may not be the host's, so only architectural events are confirmed\n",
+		      out);
 	print_names(out, "  Also", json_object_get(object, "companions"));
 	print_names(out, "  Withheld", json_object_get(object, "withheld"));
 }

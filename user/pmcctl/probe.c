@@ -70,11 +70,13 @@ static json_t *try_machine(struct cli *cli, struct client *client, bool keep_wat
 static json_t *make_report(struct cli *cli, const struct probe_options *options)
 {
 	const struct target_choice *wanted = &options->target;
+	const bool is_this_machine = !wanted->model && !wanted->has_env && !wanted->has_smt;
+	struct pmcctl_error untried;
 	struct client *client;
 	struct target target;
 	json_t *report;
 
-	if (!wanted->model && !wanted->has_env && !wanted->has_smt) {
+	if (is_this_machine) {
 		client = cli_connect(cli);
 		if (client) {
 			report = try_machine(cli, client, options->keep_watchdog);
@@ -83,11 +85,13 @@ static json_t *make_report(struct cli *cli, const struct probe_options *options)
 		}
 		if (cli->err.reason == PMCMOD_REASON_UNSUPPORTED)
 			return NULL;
-		notes_add(&cli->notes, "nothing was tried: %s. %s", cli->err.message,
-			  cli->err.hint);
+		untried = cli->err;
 	}
 	if (client_find_target(wanted, &target, &cli->err))
 		return NULL;
+	/* Without a PMU there is nothing to try, and the report says so. */
+	if (is_this_machine && target.pmus[0].hw.counters)
+		notes_add(&cli->notes, "nothing was tried: %s. %s", untried.message, untried.hint);
 	return probe_run(NULL, &target, false, &cli->notes, &cli->err);
 }
 

@@ -30,8 +30,6 @@ int options_take(struct pmcctl_options *options, const struct pmcctl_options *gi
 int options_add_events(const struct pmcctl_options *options, const char *events,
 		       struct event_list *list, struct pmcctl_report *report);
 
-/* Refuses a machine without a PMU, before any event is blamed. */
-struct client *api_connect(struct pmcctl_error *err);
 /* After a failure to start counting: the tool's hint about the watchdog names its own flag. */
 int api_refuse_start(const struct client *client, u64 flags, struct pmcctl_error *err);
 

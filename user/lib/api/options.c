@@ -69,16 +69,6 @@ int options_add_events(const struct pmcctl_options *options, const char *events,
 	return event_list_parse(list, events, &report->notes, &report->err);
 }
 
-struct client *api_connect(struct pmcctl_error *err)
-{
-	struct client *client = client_open(err);
-
-	if (!client || !target_require_pmu(&client->target, err))
-		return client;
-	client_close(client);
-	return NULL;
-}
-
 int api_refuse_start(const struct client *client, u64 flags, struct pmcctl_error *err)
 {
 	if (!(flags & PMCCTL_PAUSE_WATCHDOG) && session_blames_perf(client, err) &&

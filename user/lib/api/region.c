@@ -259,7 +259,7 @@ static struct pmcctl_region *open_region(const char *events, const struct pmcctl
 		return NULL;
 	}
 	if (!process.client)
-		process.client = api_connect(&report->err);
+		process.client = client_open_to_count(&report->err);
 	if (!process.client)
 		return NULL;
 	lease = malloc(sizeof(*lease));

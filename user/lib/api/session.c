@@ -91,7 +91,7 @@ static int open_session(struct pmcctl_session *s, const char *events,
 	    request_scope(&request, &options, &cpus, &report->err))
 		return -1;
 	s->flags = options.flags;
-	s->client = api_connect(&report->err);
+	s->client = client_open_to_count(&report->err);
 	if (!s->client)
 		return -1;
 

@@ -295,6 +295,21 @@ struct client *client_open(struct pmcctl_error *err)
 	return NULL;
 }
 
+struct client *client_open_to_count(struct pmcctl_error *err)
+{
+	struct client *client = client_open(err);
+	struct pmcctl_error ignored;
+	struct target host;
+
+	if (client && !target_require_pmu(&client->target, err))
+		return client;
+	/* Where there is no PMU, loading the module would not help. */
+	if (!client && err->reason == PMCMOD_REASON_NO_MODULE && !target_from_host(&host, &ignored))
+		target_require_pmu(&host, err);
+	client_close(client);
+	return NULL;
+}
+
 void client_close(struct client *client)
 {
 	if (client)

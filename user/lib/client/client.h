@@ -29,6 +29,8 @@ struct client {
 
 bool client_module_loaded(void);
 struct client *client_open(struct pmcctl_error *err);
+/* The same, but refuses a machine without counters, whether or not the module is loaded. */
+struct client *client_open_to_count(struct pmcctl_error *err);
 void client_close(struct client *client);
 /* The machine that the user means. All zeros is this one, as it is. */
 struct target_choice {

@@ -7,6 +7,7 @@
 #include "findings.h"
 #include "rivals.h"
 #include "session.h"
+#include "target/host.h"
 #include "watchdog.h"
 
 /* Upper bounds, attribute headers included */
@@ -207,6 +208,15 @@ static int check_cpus(const struct client *client, const struct session_request 
 	return 0;
 }
 
+static bool sets_mmcrc(const struct packing *packing)
+{
+	for (size_t i = 0; i < packing->nr; i++) {
+		if (packing->sets[i].plan.core.value)
+			return true;
+	}
+	return false;
+}
+
 static int create(struct client *client, const struct session_request *request,
 		  struct session *session, struct notes *notes, struct pmcctl_error *err)
 {
@@ -218,6 +228,8 @@ static int create(struct client *client, const struct session_request *request,
 	    pack_without(&creation, 0, notes, err))
 		return -1;
 	ret = claim_pmu(client, send_new_or_repack, &creation, request->keep_watchdog, notes, err);
+	if (!ret)
+		host_warn_of_guests(&client->target, sets_mmcrc(&creation.packing), notes);
 	packing_free(&creation.packing);
 	if (!ret && session->avoided)
 		notes_add(notes, "not using %s: either dead, or switched on by something else",

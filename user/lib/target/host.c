@@ -6,9 +6,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "target.h"
-
-#if defined(__x86_64__) || defined(__powerpc64__)
+#include "host.h"
 
 /* A device tree property is a list of strings, so look past the first NUL. */
 static bool file_contains(const char *path, const char *text)
@@ -23,6 +21,66 @@ static bool file_contains(const char *path, const char *text)
 	fclose(file);
 	return memmem(content, len, text, strlen(text));
 }
+
+/*
+ * Both lockup detectors answer to the same sysctl, and only their functions' names
+ * tell them apart. Anyone may read those, and they come early in the list.
+ */
+bool host_watchdog_is_buddy(void)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	bool buddy = false;
+	char line[256];
+
+	if (!symbols)
+		return false;
+	while (!buddy && fgets(line, sizeof(line), symbols)) {
+		if (strstr(line, " hardlockup_detector_perf_"))
+			break;
+		buddy = strstr(line, " watchdog_buddy_");
+	}
+	fclose(symbols);
+	return buddy;
+}
+
+bool host_has_mediated_vpmu(void)
+{
+	return file_contains("/sys/module/kvm_intel/parameters/enable_mediated_pmu", "Y") ||
+	       file_contains("/sys/module/kvm_amd/parameters/enable_mediated_pmu", "Y");
+}
+
+/* Each guest holds a reference to the module. */
+static bool runs_power_guests(void)
+{
+	FILE *file = fopen("/sys/module/kvm_hv/refcnt", "re");
+	int first;
+
+	if (!file)
+		return false;
+	first = fgetc(file);
+	fclose(file);
+	return first >= '1' && first <= '9';
+}
+
+void host_warn_of_guests(const struct target *target, bool sets_mmcrc, struct notes *notes)
+{
+	if (target->pmus[0].hw.vendor != PMCMOD_VENDOR_POWER) {
+		if (host_has_mediated_vpmu())
+			notes_add(notes, "%s", MEDIATED_VPMU_EFFECT);
+		return;
+	}
+	if (!runs_power_guests())
+		return;
+	notes_add(
+		notes,
+		"KVM guests are running, and their work is left out: POWER's counters stop while a guest has the CPU. Count it in the guest");
+	if (sets_mmcrc)
+		notes_add(
+			notes,
+			"MMCRC is shared with the KVM guests on these cores, so until the session ends their own L2 and L3 events count something else");
+}
+
+#if defined(__x86_64__) || defined(__powerpc64__)
 
 /* Only the module can try the companion registers. Guests seldom get them. */
 static void add_host_pmu(struct target *target, struct pmc_pmu *hw, int cpu, bool emulated)
@@ -46,15 +104,28 @@ static void add_host_pmu(struct target *target, struct pmc_pmu *hw, int cpu, boo
 
 #include <cpuid.h>
 
-#define MAX_CPUS 8192
+#define MAX_CPUS      8192
+#define EVENT_SOURCES "/sys/bus/event_source/devices/"
 
 static void host_cpuid(u32 leaf, u32 subleaf, u32 regs[4])
 {
 	__cpuid_count(leaf, subleaf, regs[0], regs[1], regs[2], regs[3]);
 }
 
+/*
+ * AMD's CPUID has no way to say that there is no PMU. But the kernel tries a
+ * register at boot, and registers "cpu" beside "software" only if that works.
+ */
+static bool kernel_found_no_pmu(void)
+{
+	return !access(EVENT_SOURCES "software", F_OK) && access(EVENT_SOURCES "cpu", F_OK) &&
+	       errno == ENOENT;
+}
+
 static void add_x86_pmu(struct target *target, struct pmc_pmu *hw, int cpu)
 {
+	if (hw->vendor == PMCMOD_VENDOR_AMD && kernel_found_no_pmu())
+		hw->counters = 0;
 	for (unsigned int i = 0; i < target->nr_pmus; i++) {
 		if (target->pmus[i].hw.core_id == hw->core_id)
 			return;
