@@ -25,8 +25,11 @@ $(O)/prefix: user-deps
 	@mkdir -p $(@D)
 	@echo '$(PREFIX)' | cmp -s - $@ || echo '$(PREFIX)' >$@
 
-# The loader finds a library in /usr/local/lib only through its cache.
-ldconfig = $(if $(DESTDIR),,if [ "$$(id -u)" = 0 ]; then PATH=$$PATH:/sbin $(LDCONFIG); fi)
+# The loader finds a library in /usr/local/lib only through its cache. That cache is the
+# system's, so an installation anywhere else leaves it alone.
+SYSTEM_LIBDIRS	:= $(foreach dir,/ /usr/ /usr/local/,$(dir)lib/% $(dir)lib64/%)
+in_system	= $(if $(DESTDIR),,$(filter $(SYSTEM_LIBDIRS),$(abspath $(LIBDIR))/))
+ldconfig	= $(if $(in_system),if [ "$$(id -u)" = 0 ]; then PATH=$$PATH:/sbin $(LDCONFIG); fi)
 
 .PHONY: install uninstall
 install: user

@@ -86,6 +86,15 @@ is 'and is no part of them' '' "$(grep -rl 'a stage' "$stage")"
 is 'the library knows its new PREFIX' 1 \
 	"$(strings "$stage/usr/lib/libpmcctl.so" | grep -cx /usr/share/pmcctl/descriptions)"
 
+# refreshes VARIABLE...: how many of install and uninstall would run ldconfig
+refreshes() {
+	project -n install uninstall LDCONFIG=refresh-the-cache "$@" 2>&1 | grep -c refresh-the-cache
+}
+is "the loader's cache is refreshed for the system's folders" '2 2 2' \
+	"$(refreshes) $(refreshes PREFIX=/usr/) $(refreshes PREFIX=/usr LIBDIR=/usr/lib/x86_64-linux-gnu)"
+is 'and for no others' '0 0 0' \
+	"$(refreshes PREFIX="$prefix") $(refreshes PREFIX=/usr/local/pmcctl) $(refreshes DESTDIR="$prefix")"
+
 touch "$prefix/lib/other"
 project uninstall PREFIX="$prefix"
 project uninstall PREFIX=/usr DESTDIR="$stage"
