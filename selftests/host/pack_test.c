@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Packing against every partition of a list, and at the limits of a session. */
-#include "pack/pack.h"
+#include "pack/subset.h"
+#include "parse/parse.h"
 #include "plan_test.h"
 
 #define MAX_SMALL 9
@@ -160,6 +161,42 @@ TEST(a_long_list_fills_the_counters_beside_offcore_events)
 	for (size_t i = 0; i < list.nr; i += 2)
 		events[i].hw.extra = 1 + i;
 	EXPECT_EQ(750, sets_for(&list, PACK_PASSES));
+}
+
+/*
+ * Each of Alder Lake's core types has two OFFCORE_RSP registers, and the other events fit beside
+ * those that use them. At this length, trying every pass for every input would take hours.
+ */
+TEST(a_hybrids_longest_list_is_divided_into_the_fewest_passes)
+{
+	const struct target target = target_named("adl", PMCMOD_ENV_METAL, true);
+	const unsigned int half = EVENT_LIST_MAX_LONG / 2;
+	struct subset *passes, seen = {};
+	struct pmcctl_error err;
+	struct event_list list;
+	char text[80];
+	size_t nr;
+
+	event_list_init(&list, &target, "", EVENT_LIST_LONG);
+	for (unsigned int i = 0; i < half; i++) {
+		snprintf(text, sizeof(text), "OCR.DEMAND_DATA_RD.ANY_RESPONSE:offcore_rsp=%u",
+			 0x10001 + i);
+		ASSERT_EQ(0, event_list_parse(&list, text, NULL, &err)) TH_LOG("%s", err.message);
+	}
+	for (unsigned int i = 0; i < half; i += 2)
+		ASSERT_EQ(0, event_list_parse(&list, "{branches,branch-misses}", NULL, &err));
+	ASSERT_EQ(0, subset_passes(&list, 0, &passes, &nr, &err)) TH_LOG("%s", err.message);
+	EXPECT_EQ(half / 2, nr);
+
+	for (size_t i = 0; i < nr; i++) {
+		ASSERT_EQ(0, subset_check(&list, &passes[i], 0, &err));
+		for (size_t word = 0; word < ARRAY_SIZE(seen.words); word++) {
+			ASSERT_EQ(0, seen.words[word] & passes[i].words[word]);
+			seen.words[word] |= passes[i].words[word];
+		}
+	}
+	for (size_t word = 0; word < ARRAY_SIZE(seen.words); word++)
+		EXPECT_EQ(~0ULL, seen.words[word]);
 }
 
 TEST_HARNESS_MAIN

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/textbuf.h"
 #include "search.h"
@@ -50,10 +51,14 @@ static int plan_or_refuse(const struct pack_problem *problem, const struct bundl
 	return error_context(err, "%s", buf);
 }
 
-static struct bundle *unit_for(struct pack_problem *problem, const struct event *event)
+/* @last_group is the highest one so far. */
+static struct bundle *unit_for(struct pack_problem *problem, const struct event *event,
+			       unsigned int last_group)
 {
+	const bool maybe_known = event->group && event->group <= last_group;
+
 	/* A group's events usually follow each other, so look from the end. */
-	for (size_t i = problem->nr_units; event->group && i--;) {
+	for (size_t i = problem->nr_units; maybe_known && i--;) {
 		if (member(problem, &problem->units[i], 0)->group == event->group)
 			return &problem->units[i];
 	}
@@ -62,13 +67,16 @@ static struct bundle *unit_for(struct pack_problem *problem, const struct event 
 
 static int collect_units(struct pack_problem *problem, struct pmcctl_error *err)
 {
+	unsigned int last_group = 0;
+
 	for (size_t i = 0; i < problem->list->nr; i++) {
 		const struct event *event = &problem->list->events[i];
 		struct bundle *unit;
 
 		if (event->pmu != problem->pmu)
 			continue;
-		unit = unit_for(problem, event);
+		unit = unit_for(problem, event, last_group);
+		last_group = MAX(last_group, event->group);
 		if (unit->nr == PMCMOD_MAX_SET_EVENTS) {
 			error_format(err, PMCMOD_REASON_CONFLICT,
 				     "%s: its group has more events than there are counters",

@@ -10,8 +10,6 @@
 
 /* Steps after the first descent. Each asks the planner about once, in microseconds. */
 #define BUDGET 100000
-/* In longer lists, a unit skips the bins that one like it has passed over. */
-#define LONG_LIST 512
 
 struct item {
 	const struct bundle *unit;
@@ -50,7 +48,7 @@ static bool is_valid(const struct pack_problem *problem, const struct bundle *bu
 	       cores_agree(&plan.core, &problem->core);
 }
 
-static void bundle_add(struct bundle *bin, const struct bundle *unit)
+void bundle_add(struct bundle *bin, const struct bundle *unit)
 {
 	for (unsigned int i = 0; i < unit->nr; i++) {
 		unsigned int at = bin->nr++;
@@ -191,8 +189,9 @@ static size_t first_bin(const struct search *s, size_t depth)
 {
 	const struct item *item = &s->items[depth];
 
-	return s->problem->nr_units > LONG_LIST && !compare_kinds(item - 1, item) ? item[-1].bin
-										  : 0;
+	return s->problem->nr_units > PACK_LONG_LIST && !compare_kinds(item - 1, item)
+		       ? item[-1].bin
+		       : 0;
 }
 
 static void explore(struct search *s)
@@ -214,7 +213,7 @@ static void explore(struct search *s)
 		take_back(s, &s->items[--depth]);
 		from = s->items[depth].bin + 1;
 	}
-	s->best->is_fewest = s->best->nr_bins == bound || nr <= LONG_LIST;
+	s->best->is_fewest = s->best->nr_bins == bound || nr <= PACK_LONG_LIST;
 }
 
 static int compare_bins(const void *left, const void *right)

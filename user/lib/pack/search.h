@@ -5,6 +5,9 @@
 
 #include "pack.h"
 
+/* In longer lists, a unit skips the bins that one like it has passed over. */
+#define PACK_LONG_LIST 512
+
 /* Events that count together, as indices in the list, ascending. */
 struct bundle {
 	unsigned int nr;
@@ -33,6 +36,8 @@ static inline bool cores_agree(const struct pmc_reg *a, const struct pmc_reg *b)
 	return !((a->value ^ b->value) & a->mask & b->mask);
 }
 
+/* The caller sees to it that @bin has the room. */
+void bundle_add(struct bundle *bin, const struct bundle *unit);
 /* pmc_plan() on a bundle, which it also copies to @hw. */
 bool bundle_plan(const struct pack_problem *problem, const struct bundle *bundle, u32 flags,
 		 struct pmc_event hw[PMCMOD_MAX_SET_EVENTS], struct pmc_plan *plan,

@@ -1,21 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "hybrid.h"
 #include "parse/parse.h"
 #include "subset.h"
+
+/* The index of the first event whose tag is @tag or higher */
+static size_t find_tag(const struct event_list *list, unsigned int tag)
+{
+	size_t low = 0, high = list->nr;
+
+	while (low < high) {
+		const size_t middle = (low + high) / 2;
+
+		if (list->events[middle].tag < tag)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* Counts the events of @subset, and copies them unless @to is NULL. A long list costs no more. */
+static size_t copy_events(const struct event_list *list, const struct subset *subset,
+			  struct event *to)
+{
+	unsigned int bit;
+	size_t nr = 0;
+
+	for (unsigned int word = 0; word < ARRAY_SIZE(subset->words); word++) {
+		pmc_for_each_bit(bit, subset->words[word]) {
+			const unsigned int tag = 64 * word + bit;
+			const size_t first = find_tag(list, tag);
+			const size_t size = find_tag(list, tag + 1) - first;
+
+			if (to && size)
+				memcpy(to + nr, list->events + first, size * sizeof(*to));
+			nr += size;
+		}
+	}
+	return nr;
+}
 
 int subset_view(const struct event_list *list, const struct subset *subset, struct event_list *view,
 		struct pmcctl_error *err)
 {
 	*view = *list;
-	view->nr = 0;
-	view->events = reallocarray(NULL, list->nr + 1, sizeof(*view->events));
+	if (subset)
+		view->nr = copy_events(list, subset, NULL);
+	view->events = reallocarray(NULL, view->nr + 1, sizeof(*view->events));
 	if (!view->events)
 		return error_nomem(err);
-	for (size_t i = 0; i < list->nr; i++) {
-		if (!subset || subset_has(subset, list->events[i].tag))
-			view->events[view->nr++] = list->events[i];
-	}
+	if (subset)
+		copy_events(list, subset, view->events);
+	else if (list->nr)
+		memcpy(view->events, list->events, list->nr * sizeof(*list->events));
 	return 0;
 }
 
@@ -33,51 +72,6 @@ int subset_check(const struct event_list *list, const struct subset *subset, u32
 		packing_free(&packing);
 	free(view.events);
 	return ret;
-}
-
-/* Adds the input at @first, with its group, to @pass if they fit there. */
-static bool join_pass(const struct event_list *list, const struct event *first, struct subset *pass,
-		      u32 plan_flags, struct subset *placed)
-{
-	struct subset joined = *pass;
-	struct pmcctl_error ignored;
-
-	for (const struct event *event = first; event < list->events + list->nr; event++) {
-		if (event == first || (first->group && event->group == first->group))
-			subset_add(&joined, event->tag);
-	}
-	if (subset_check(list, &joined, plan_flags, &ignored))
-		return false;
-	*pass = joined;
-	for (size_t i = 0; i < ARRAY_SIZE(joined.words); i++)
-		placed->words[i] |= joined.words[i];
-	return true;
-}
-
-/*
- * Tasks move between core types differently in each run, so all of an input's
- * shares must come from one pass, which the packer does not promise.
- */
-static int divide_hybrid(const struct event_list *list, u32 plan_flags, struct subset **passes,
-			 size_t *nr, struct pmcctl_error *err)
-{
-	struct subset *more, placed = {};
-
-	for (const struct event *event = list->events; event < list->events + list->nr; event++) {
-		for (size_t i = 0; i < *nr && !subset_has(&placed, event->tag); i++)
-			join_pass(list, event, &(*passes)[i], plan_flags, &placed);
-		if (subset_has(&placed, event->tag))
-			continue;
-		more = reallocarray(*passes, *nr + 1, sizeof(*more));
-		if (!more)
-			return error_nomem(err);
-		*passes = more;
-		more[*nr] = (struct subset){};
-		/* The packer has placed every group, so only memory can be lacking. */
-		if (!join_pass(list, event, &more[(*nr)++], plan_flags, &placed))
-			return error_nomem(err);
-	}
-	return 0;
 }
 
 static int divide_as_packed(const struct event_list *list, const struct packing *packing,
@@ -106,7 +100,7 @@ int subset_passes(const struct event_list *list, u32 plan_flags, struct subset *
 	if (pack_events(list, PACK_PASSES, plan_flags, &packing, NULL, err))
 		return -1;
 	if (list->target->nr_pmus > 1)
-		ret = divide_hybrid(list, plan_flags, passes, nr, err);
+		ret = hybrid_passes(list, plan_flags, passes, nr, err);
 	else
 		ret = divide_as_packed(list, &packing, passes, nr, err);
 	packing_free(&packing);
