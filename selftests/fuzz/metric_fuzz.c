@@ -2,6 +2,7 @@
 /* A file of metrics, and each of its formulas. */
 #include <math.h>
 
+#include "base/count.h"
 #include "fuzz.h"
 #include "metric/metric.h"
 
@@ -15,7 +16,7 @@ static void check_metric(const struct metric_book *book, const struct metric *me
 
 	if (formula_compile(book, metric, pmu, &formula, &err))
 		check_refusal(&err);
-	else if (formula_evaluate(&formula, inputs, &result))
+	else if (formula_evaluate(&formula, inputs, &result) != COUNT_UNDEFINED)
 		assert(isfinite(result));
 }
 

@@ -54,7 +54,7 @@ static double evaluate_text(const char *text)
 		 HEADER "metric m ratio - m\n[*] %s\nmetric two count - 2\n[*] 1 + 1", text);
 	if (metric_book_parse(&book, "test", file, &err) ||
 	    formula_compile(&book, book.metrics, &pmu, &formula, &err) ||
-	    !formula_evaluate(&formula, inputs, &result))
+	    formula_evaluate(&formula, inputs, &result) == COUNT_UNDEFINED)
 		result = NAN;
 	metric_book_free(&book);
 	return result;
@@ -316,6 +316,80 @@ TEST(values_by_hand)
 	EXPECT_STREQ("approximate", count_status(&status));
 }
 
+TEST(a_value_out_of_range_is_flagged_and_kept)
+{
+	/* Fewer micro-operations are issued than retire. */
+	static const char bdx[] =
+		"cycles=1000 IDQ_UOPS_NOT_DELIVERED.CORE=400 UOPS_ISSUED.ANY=1000 "
+		"UOPS_RETIRED.RETIRE_SLOTS=2000 INT_MISC.RECOVERY_CYCLES=0";
+	static const struct {
+		const char *model, *metric, *counts;
+		double value;
+		const char *status;
+	} cases[] = {
+		{ "bdx", "cache_miss_rate", "cache-misses=495 cache-references=100", 495,
+		  "inconsistent" },
+		{ "bdx", "cache_miss_rate", "cache-misses=7 cache-references=7", 100, "ok" },
+		{ "bdx", "cache_miss_rate", "cache-misses=0 cache-references=7", 0, "ok" },
+		{ "bdx", "bad_speculation", bdx, -25, "inconsistent" },
+		/* In range, but only as what the negative share leaves */
+		{ "bdx", "backend_bound", bdx, 65, "inconsistent" },
+		{ "power9", "PAPI_BR_CN", "PM_BR_CMPL=3 PM_BR_UNCOND=5", -2, "inconsistent" },
+	};
+	struct count status;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		EXPECT_CLOSE(cases[i].value, value_on(cases[i].model, false, cases[i].metric,
+						      cases[i].counts, 0, &status));
+		EXPECT_STREQ(cases[i].status, count_status(&status));
+		EXPECT_TRUE(count_has_value(&status));
+	}
+}
+
+/* The status of a share of Zen 4's top-down level, whose first @nr shares are @values */
+static const char *level_status(const double *values, size_t nr)
+{
+	struct metric_level level = {};
+	struct count status = {};
+	struct bench b;
+
+	open_bench(&b, "zen4", PMCMOD_ENV_METAL, true);
+	if (add(&b, "TopdownL1"))
+		ksft_exit_fail_msg("%s\n", b.err.message);
+	for (size_t i = 0; i < nr; i++)
+		metric_level_add(&level, values[i], &status);
+	metric_level_check(&level, b.metrics.uses, &status);
+	close_bench(&b);
+	return count_status(&status);
+}
+
+TEST(a_level_must_add_up)
+{
+	EXPECT_STREQ("ok", level_status((double[]){ 10, 20, 30, 38, 0 }, 5));
+	EXPECT_STREQ("inconsistent", level_status((double[]){ 1, 0, 0.6, 1, 1 }, 5));
+	EXPECT_STREQ("inconsistent", level_status((double[]){ 10, 20, 30, 40, 6 }, 5));
+	EXPECT_STREQ("inconsistent", level_status((double[]){ 50, -20, 30, 40, 0 }, 5));
+	EXPECT_STREQ("ok", level_status((double[]){ 10, 20 }, 2));
+	EXPECT_STREQ("inconsistent", level_status((double[]){ 90, 20 }, 2));
+}
+
+TEST(a_level_is_one_mode_of_one_core_type)
+{
+	const struct metric_use *uses;
+	struct bench b;
+
+	open_bench(&b, "adl", PMCMOD_ENV_METAL, true);
+	ASSERT_EQ(0, add(&b, "retiring,frontend_bound,retiring:u,ipc,cpi"));
+	ASSERT_EQ(8, b.metrics.nr);
+	uses = b.metrics.uses;
+	EXPECT_EQ(4, uses[0].level_size);
+	EXPECT_TRUE(metrics_share_level(&uses[0], &uses[2]));
+	EXPECT_FALSE(metrics_share_level(&uses[0], &uses[1]));
+	EXPECT_FALSE(metrics_share_level(&uses[0], &uses[4]));
+	EXPECT_FALSE(metrics_share_level(&uses[6], &uses[7]));
+	close_bench(&b);
+}
+
 TEST(untrusted_inputs_give_no_number)
 {
 	static const u32 untrusted[] = {
@@ -374,11 +448,19 @@ TEST(refusals)
 	EXPECT_EQ(PMCMOD_REASON_NOT_EXPOSED, b.err.reason);
 	EXPECT_EQ(-1, add(&b, "stalls"));
 	EXPECT_EQ(PMCMOD_REASON_UNSUPPORTED, b.err.reason);
+	EXPECT_NE(NULL, strstr(b.err.hint, "-M TopdownL1"));
+	EXPECT_EQ(-1, add(&b, "cycles"));
+	EXPECT_NE(NULL, strstr(b.err.hint, "with -e"));
 	EXPECT_EQ(-1, add(&b, "ipcc"));
 	EXPECT_EQ(PMCMOD_REASON_UNKNOWN_EVENT, b.err.reason);
 	EXPECT_EQ(-1, add(&b, "ipc:}"));
 	EXPECT_EQ(-1, add(&b, ""));
 	EXPECT_EQ(0, b.events.nr);
+	close_bench(&b);
+
+	open_bench(&b, "power9", PMCMOD_ENV_METAL, true);
+	EXPECT_EQ(-1, add(&b, "TopdownL1"));
+	EXPECT_NE(NULL, strstr(b.err.hint, "-M stalls"));
 	close_bench(&b);
 }
 

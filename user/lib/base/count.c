@@ -19,6 +19,8 @@ static const struct doubt {
 	{ COUNT_INEFFECTIVE, "ineffective",
 	  "'pmcctl probe' found that its privilege filter or modifier does not work here, so this is not the count that was asked for." },
 	{ COUNT_UNDEFINED, "undefined", "its formula divides by a count of zero." },
+	{ COUNT_INCONSISTENT, "inconsistent",
+	  "it is outside its possible range, or its top-down level does not add up to 100%, so the formula does not hold for these counts. Look at the counts of its events instead." },
 	{ PMCMOD_COUNT_MAY_HAVE_WRAPPED, "may-have-wrapped",
 	  "a CPU stalled for so long that the counter could have wrapped unseen, so the true count may be higher. Measure again." },
 	{ PMCMOD_COUNT_INCOMPLETE, "incomplete",

@@ -16,6 +16,7 @@ enum count_flag {
 	COUNT_WITHHELD = 1 << 19, /* for one of the other doubts */
 	COUNT_UNDEFINED = 1 << 20,
 	COUNT_APPROXIMATE = 1 << 21,
+	COUNT_INCONSISTENT = 1 << 22,
 };
 
 struct count {

@@ -106,7 +106,11 @@ static int compile_term(struct compiler *c)
 	if (text_to_u64(name, 10, &number) && number <= UINT32_MAX)
 		return emit(c, FORMULA_NUMBER, number);
 	metric = metric_find(c->book, name);
-	return metric ? compile_metric(c, metric) : emit_input(c, name);
+	if (!metric)
+		return emit_input(c, name);
+	if (compile_metric(c, metric))
+		return -1;
+	return strcmp(metric->unit, "percent") ? 0 : emit(c, FORMULA_PERCENT, 0);
 }
 
 static int compile_product(struct compiler *c)
@@ -168,10 +172,11 @@ static double apply(enum formula_op op, double a, double b)
 	}
 }
 
-bool formula_evaluate(const struct formula *formula, const double *inputs, double *result)
+u32 formula_evaluate(const struct formula *formula, const double *inputs, double *result)
 {
 	double stack[METRIC_MAX_STEPS] = {};
 	unsigned int nr = 0;
+	u32 flags = 0;
 
 	for (u32 i = 0; i < formula->nr_steps; i++) {
 		const enum formula_op op = formula->steps[i].op;
@@ -181,12 +186,17 @@ bool formula_evaluate(const struct formula *formula, const double *inputs, doubl
 			stack[nr++] = op == FORMULA_INPUT ? inputs[operand] : operand;
 			continue;
 		}
+		if (op == FORMULA_PERCENT) {
+			if (!is_percentage(stack[nr - 1], METRIC_TOLERANCE))
+				flags |= COUNT_INCONSISTENT;
+			continue;
+		}
 		nr--;
 		stack[nr - 1] = apply(op, stack[nr - 1], stack[nr]);
 		/* At once, since max() would hide it. */
 		if (!isfinite(stack[nr - 1]))
-			return false;
+			return COUNT_UNDEFINED;
 	}
 	*result = stack[0];
-	return true;
+	return flags;
 }

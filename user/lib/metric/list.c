@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -8,13 +9,19 @@
 #include "parse/parse.h"
 
 #define IMPLIED_GROUP "rates"
+#define TOPDOWN_GROUP "TopdownL1"
+#define STALLS_GROUP  "stalls"
 #define MAX_MODIFIERS 8
+
+/* More than the arithmetic can be off, for a share that is exactly 0 or 100 */
+#define ROUNDING 1e-9
 
 /* A metric as it was asked for */
 struct wish {
 	const struct metric *metric;
 	const char *modifiers; /* without the colon */
 	const char *core_type; /* NULL for all */
+	unsigned int pmu;      /* that core type's index, or 0 */
 	bool implied;	       /* only if it costs no counter */
 };
 
@@ -137,6 +144,19 @@ static bool find_inputs(const struct event_list *events, const struct wish *wish
 	return true;
 }
 
+static unsigned int group_size(const struct metric_list *list, const char *group, unsigned int pmu)
+{
+	const struct metric_book *book = &list->book;
+	unsigned int size = 0;
+
+	for (size_t i = 0; i < book->nr; i++) {
+		if (metric_in_group(&book->metrics[i], group) &&
+		    metric_line_for(book, &book->metrics[i], &list->events->target->pmus[pmu]))
+			size++;
+	}
+	return size;
+}
+
 static int add_use(struct metric_list *list, const struct wish *wish, const struct formula *formula,
 		   struct pmcctl_error *err)
 {
@@ -146,6 +166,10 @@ static int add_use(struct metric_list *list, const struct wish *wish, const stru
 	for (size_t i = 0; i < list->nr; i++) {
 		if (!strcmp(list->uses[i].label, use.label))
 			return 0;
+	}
+	if (wish->metric->is_share) {
+		spell(wish, wish->metric->group, use.level);
+		use.level_size = group_size(list, wish->metric->group, wish->pmu);
 	}
 	if (wish->implied && !find_inputs(list->events, wish, &use))
 		return 0;
@@ -190,6 +214,22 @@ static bool compile_for_all(struct metric_list *list, const struct metric *metri
 	return true;
 }
 
+/* POWER has a breakdown of its stalls in place of top-down, and x86 the reverse. */
+static int hint_at_others(const struct metric_list *list, const struct metric *wanted,
+			  struct pmcctl_error *err)
+{
+	const char *other = NULL;
+
+	if (metric_in_group(wanted, TOPDOWN_GROUP))
+		other = STALLS_GROUP;
+	else if (metric_in_group(wanted, STALLS_GROUP))
+		other = TOPDOWN_GROUP;
+	if (other && group_size(list, other, 0))
+		return error_hint(err, "On this CPU, 'stat -M %s' shows where the cycles go.",
+				  other);
+	return error_hint(err, "'pmcctl list' shows the metrics of this CPU.");
+}
+
 static int add_metric(struct metric_list *list, struct wish wish, struct notes *notes,
 		      struct pmcctl_error *err)
 {
@@ -201,13 +241,14 @@ static int add_metric(struct metric_list *list, struct wish wish, struct notes *
 		return add_use(list, &wish, &formula, err);
 	for (unsigned int pmu = 0; pmu < target->nr_pmus; pmu++) {
 		wish.core_type = target->pmus[pmu].name;
+		wish.pmu = pmu;
 		if (compile_for(list, wish.metric, pmu, &formula, err))
 			lacking |= BIT_ULL(pmu);
 		else if (add_use(list, &wish, &formula, err))
 			return -1;
 	}
 	if (hweight64(lacking) == target->nr_pmus)
-		return error_hint(err, "'pmcctl list' shows the metrics of this CPU.");
+		return hint_at_others(list, wish.metric, err);
 	for (unsigned int pmu = 0; pmu < target->nr_pmus; pmu++) {
 		if (lacking & BIT_ULL(pmu))
 			notes_add(notes, "%s: %s has no formula for it, so its CPUs are left out",
@@ -216,9 +257,16 @@ static int add_metric(struct metric_list *list, struct wish wish, struct notes *
 	return 0;
 }
 
-static bool in_group(const struct metric *metric, const char *group)
+static int refuse_unknown(struct metric_list *list, const char *name, struct pmcctl_error *err)
 {
-	return metric->group && !strcasecmp(metric->group, group);
+	const struct catalog *catalog = event_list_catalog(list->events, 0, err);
+
+	if (!catalog)
+		return -1;
+	error_format(err, PMCMOD_REASON_UNKNOWN_EVENT, "there is no such metric");
+	if (catalog_find(catalog, name))
+		return error_hint(err, "It is an event: count it with -e.");
+	return error_hint(err, "'pmcctl list' shows the metrics of this CPU.");
 }
 
 /* A group holds the metrics of many CPUs. Those of other CPUs go without a word. */
@@ -227,11 +275,11 @@ static int add_group(struct metric_list *list, const char *group, struct wish wi
 {
 	bool added = false;
 
-	error_format(err, PMCMOD_REASON_UNKNOWN_EVENT, "there is no such metric");
-	error_format_hint(err, "'pmcctl list' shows the metrics of this CPU.");
+	if (!metric_group_exists(&list->book, group))
+		return refuse_unknown(list, group, err);
 	for (size_t i = 0; i < list->book.nr; i++) {
 		wish.metric = &list->book.metrics[i];
-		if (!in_group(wish.metric, group))
+		if (!metric_in_group(wish.metric, group))
 			continue;
 		if (!add_metric(list, wish, notes, err))
 			added = true;
@@ -254,8 +302,7 @@ static int add_item(struct metric_list *list, char *item, struct notes *notes,
 		return error_set(err, PMCMOD_REASON_INVALID,
 				 "%s: a metric takes short modifiers, such as :u, not '%s'", name,
 				 item);
-	/* perf's names for Intel's top-down metrics */
-	wish.metric = metric_find(&list->book, strncasecmp(name, "tma_", 4) ? name : name + 4);
+	wish.metric = metric_find_typed(&list->book, name);
 	if (wish.metric ? add_metric(list, wish, notes, err)
 			: add_group(list, name, wish, notes, err))
 		return error_context(err, "%s", *name ? name : "''");
@@ -284,7 +331,7 @@ int metric_list_imply(struct metric_list *list, struct pmcctl_error *err)
 		return -1;
 	for (size_t i = 0; i < list->book.nr; i++) {
 		wish.metric = &list->book.metrics[i];
-		if (!in_group(wish.metric, IMPLIED_GROUP) ||
+		if (!metric_in_group(wish.metric, IMPLIED_GROUP) ||
 		    !compile_for_all(list, wish.metric, &formula, err))
 			continue;
 		for (size_t j = 0; j < ARRAY_SIZE(modifiers); j++) {
@@ -294,6 +341,13 @@ int metric_list_imply(struct metric_list *list, struct pmcctl_error *err)
 		}
 	}
 	return 0;
+}
+
+static bool is_in_range(const struct metric *metric, double value)
+{
+	if (!strcmp(metric->unit, "percent"))
+		return is_percentage(value, ROUNDING);
+	return value >= 0;
 }
 
 double metric_evaluate(const struct metric_use *use, const struct count *inputs,
@@ -310,8 +364,30 @@ double metric_evaluate(const struct metric_use *use, const struct count *inputs,
 	}
 	if (status->flags & ~harmless)
 		status->flags |= COUNT_WITHHELD;
-	else if (!formula_evaluate(&use->formula, values, &result))
-		status->flags |= COUNT_UNDEFINED;
+	else
+		status->flags |= formula_evaluate(&use->formula, values, &result);
+	if (!is_in_range(use->metric, result))
+		status->flags |= COUNT_INCONSISTENT;
 	status->flags |= use->formula.flags;
 	return result;
+}
+
+void metric_level_add(struct metric_level *level, double value, const struct count *status)
+{
+	if (!count_has_value(status))
+		return;
+	level->sum += value;
+	level->nr++;
+	level->out_of_range |= !is_percentage(value, METRIC_TOLERANCE);
+}
+
+void metric_level_check(const struct metric_level *level, const struct metric_use *use,
+			struct count *status)
+{
+	const double excess = level->sum - 100;
+	/* While shares are missing, only too much is a contradiction. */
+	const double error = level->nr == use->level_size ? fabs(excess) : excess;
+
+	if (count_has_value(status) && (level->out_of_range || error > METRIC_TOLERANCE))
+		status->flags |= COUNT_INCONSISTENT;
 }

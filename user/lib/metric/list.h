@@ -15,6 +15,8 @@ struct metric_use {
 	char label[METRIC_LABEL_LEN];
 	struct formula formula;
 	unsigned int tags[METRIC_MAX_INPUTS]; /* of the formula's inputs */
+	char level[METRIC_LABEL_LEN];	      /* the same in all the shares of one whole; else "" */
+	unsigned int level_size; /* how many shares make that whole on this core type */
 };
 
 /* Set the first two fields, and zero the rest. */
@@ -41,5 +43,23 @@ int metric_list_imply(struct metric_list *list, struct pmcctl_error *err);
 /* @status gets the doubts of all @inputs. The result means nothing if that has no value. */
 double metric_evaluate(const struct metric_use *use, const struct count *inputs,
 		       struct count *status);
+
+/* The results so far of the metrics that divide one whole, such as a top-down level */
+struct metric_level {
+	double sum;
+	unsigned int nr;
+	bool out_of_range;
+};
+
+static inline bool metrics_share_level(const struct metric_use *a, const struct metric_use *b)
+{
+	return a->level[0] && !strcmp(a->level, b->level);
+}
+
+/* Adds a result of metric_evaluate(). Start from all zeros. */
+void metric_level_add(struct metric_level *level, double value, const struct count *status);
+/* Adds to the @status of @use, one of the shares, what all of them together show. */
+void metric_level_check(const struct metric_level *level, const struct metric_use *use,
+			struct count *status);
 
 #endif /* PMCCTL_METRIC_LIST_H */

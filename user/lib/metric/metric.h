@@ -1,39 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The metrics in events/metrics, and their formulas for one core type. */
+/* A metric's formula for one core type. */
 #ifndef PMCCTL_METRIC_H
 #define PMCCTL_METRIC_H
 
-#include "target/target.h"
+#include "catalog/metrics.h"
 
 #define METRIC_MAX_INPUTS 8
 #define METRIC_MAX_STEPS  64
 #define METRIC_NAME_LEN	  64
 
-struct metric_line {
-	const char *cores;
-	const char *text;
-};
-
-struct metric {
-	const char *name;
-	const char *unit;  /* "count", "percent" or "ratio" */
-	const char *group; /* or NULL */
-	const char *description;
-	size_t first; /* its formulas, in the book's lines */
-	size_t nr;
-};
-
-/* All zeros is the empty book. */
-struct metric_book {
-	struct metric *metrics;
-	size_t nr;
-	struct metric_line *lines;
-	size_t nr_lines;
-	struct metric_line *families; /* the text is the family's name */
-	size_t nr_families;
-	char **texts;
-	size_t nr_texts;
-};
+/*
+ * How many points a percentage may be off before it spoils the metrics around it.
+ * Events that count at different stages of a pipeline never agree exactly, and
+ * perf's validation of its own metrics allows as much.
+ */
+#define METRIC_TOLERANCE 5
 
 enum formula_op {
 	FORMULA_NUMBER,
@@ -43,6 +24,7 @@ enum formula_op {
 	FORMULA_MULTIPLY,
 	FORMULA_DIVIDE,
 	FORMULA_MAX,
+	FORMULA_PERCENT, /* checks the range of a percentage that another metric uses */
 };
 
 /* In postfix order, with the metrics that it names written out. Unused bytes are zero. */
@@ -57,25 +39,15 @@ struct formula {
 	u32 flags; /* enum count_flag, for every result */
 };
 
-/* The caller frees @book even if these fail. */
-int metric_book_load(struct metric_book *book, struct pmcctl_error *err);
-int metric_book_parse(struct metric_book *book, const char *path, const char *text,
-		      struct pmcctl_error *err);
-void metric_book_free(struct metric_book *book);
-
-/* Letter case never matters. */
-const struct metric *metric_find(const struct metric_book *book, const char *name);
-/* Whether @name is in @cores, or in a family that @cores names. */
-bool metric_cores_have(const struct metric_book *book, const char *cores, const char *name);
-/* The first of its formulas that is for @pmu, or NULL. */
-const struct metric_line *metric_line_for(const struct metric_book *book,
-					  const struct metric *metric,
-					  const struct target_pmu *pmu);
-
 int formula_compile(const struct metric_book *book, const struct metric *metric,
 		    const struct target_pmu *pmu, struct formula *formula,
 		    struct pmcctl_error *err);
-/* False if it divides by zero. */
-bool formula_evaluate(const struct formula *formula, const double *inputs, double *result);
+/* Returns 0, COUNT_INCONSISTENT, or COUNT_UNDEFINED and no result if it divides by zero. */
+u32 formula_evaluate(const struct formula *formula, const double *inputs, double *result);
+
+static inline bool is_percentage(double value, double tolerance)
+{
+	return value >= -tolerance && value <= 100 + tolerance;
+}
 
 #endif /* PMCCTL_METRIC_H */

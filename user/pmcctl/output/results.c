@@ -193,6 +193,24 @@ static struct figure *figure_of(struct row *row, int pmu)
 	return pmu < 0 ? &row->total : &row->shares[pmu];
 }
 
+/* Checks @last and the shares of its level that come before it against each other. */
+static void check_level(struct row *first, const struct row *last, int pmu)
+{
+	const struct metric_use *use = last->subject->use;
+	struct metric_level level = {};
+
+	for (struct row *row = first; row <= last; row++) {
+		const struct figure *figure = figure_of(row, pmu);
+
+		if (row->subject->use && metrics_share_level(use, row->subject->use))
+			metric_level_add(&level, figure->value, &figure->count);
+	}
+	for (struct row *row = first; row <= last; row++) {
+		if (row->subject->use && metrics_share_level(use, row->subject->use))
+			metric_level_check(&level, use, &figure_of(row, pmu)->count);
+	}
+}
+
 /* @first is the first row of its group. */
 static void work_out(struct row *row, struct row *first)
 {
@@ -207,6 +225,8 @@ static void work_out(struct row *row, struct row *first)
 		for (u32 i = 0; i < use->formula.nr_inputs; i++)
 			inputs[i] = figure_of(&first[use->tags[i]], pmu)->count;
 		figure->value = metric_evaluate(use, inputs, &figure->count);
+		if (use->metric->is_share)
+			check_level(first, row, pmu);
 	}
 }
 

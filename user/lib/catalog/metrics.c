@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "catalog/table.h"
-#include "metric.h"
+#include "metrics.h"
+#include "table.h"
 
 #define FOLDER "metrics/"
 #define HEADER "pmcctl-metrics 1"
@@ -56,6 +56,16 @@ static int add_metric(struct metric_book *book, char *line, struct pmcctl_error 
 	return 0;
 }
 
+static int mark_shares(struct metric_book *book, const char *group, struct pmcctl_error *err)
+{
+	if (!metric_group_exists(book, group))
+		return error_set(err, PMCMOD_REASON_INVALID,
+				 "expected 'shares GROUP', after the group's metrics");
+	for (size_t i = 0; i < book->nr; i++)
+		book->metrics[i].is_share |= metric_in_group(&book->metrics[i], group);
+	return 0;
+}
+
 static int parse_line(struct metric_book *book, char *line, struct pmcctl_error *err)
 {
 	const char *word;
@@ -65,6 +75,8 @@ static int parse_line(struct metric_book *book, char *line, struct pmcctl_error 
 	word = lines_word(&line);
 	if (!strcmp(word, "metric"))
 		return add_metric(book, line, err);
+	if (!strcmp(word, "shares"))
+		return mark_shares(book, line, err);
 	if (strcmp(word, "cores") != 0)
 		return error_set(err, PMCMOD_REASON_INVALID, "unknown keyword '%s'", word);
 	word = lines_word(&line);
@@ -130,6 +142,29 @@ const struct metric *metric_find(const struct metric_book *book, const char *nam
 			return &book->metrics[i];
 	}
 	return NULL;
+}
+
+const struct metric *metric_find_typed(const struct metric_book *book, const char *name)
+{
+	static const char perf_prefix[] = "tma_"; /* of Intel's top-down metrics */
+
+	if (!strncasecmp(name, perf_prefix, strlen(perf_prefix)))
+		name += strlen(perf_prefix);
+	return metric_find(book, name);
+}
+
+bool metric_in_group(const struct metric *metric, const char *group)
+{
+	return metric->group && !strcasecmp(metric->group, group);
+}
+
+bool metric_group_exists(const struct metric_book *book, const char *group)
+{
+	for (size_t i = 0; i < book->nr; i++) {
+		if (metric_in_group(&book->metrics[i], group))
+			return true;
+	}
+	return false;
 }
 
 static bool is_word(const char *word, size_t len, const char *name)
