@@ -15,6 +15,7 @@ static const struct accepted {
 	u32 flags;
 	u64 counters;	  /* 0: not checked */
 	const char *note; /* part of one; NULL: there may be none */
+	bool as_typed;	  /* one of perf's capitals gives it another meaning in another case */
 } accepted[] = {
 /* clang-format off */
 #define ROW(m, t, ...) { .model = m, .text = t, .code = __VA_ARGS__ }
@@ -69,7 +70,15 @@ static const struct accepted {
 	ROW("bdx", "r5101c4", 0x1c4, .note = "as perf reads it"),
 	ROW("bdx", "UOPS_ISSUED:ANY:e:c=1", 0x104010e, .note = "read as libpfm4's edge"),
 	ROW("bdx", "uops_issued.any:e", 0x10e, .note = "read as perf's exclusive"),
-	ROW("zen3", "ex_ret_instr:H", 0x200000000c0, .note = "host only"),
+	ROW("zen3", "ex_ret_instr:H", 0x200000000c0, .as_typed = true),
+	ROW("zen3", "ex_ret_instr:ukH", 0x200000000c0, .as_typed = true),
+	ROW("zen3", "ex_ret_instr:h", 0x200000000c0, .note = "host only", .as_typed = true),
+	ROW("bdx", "r3c:uH", 0x3c, .flags = USER_ONLY, .note = ":H, host only, is ignored", .as_typed = true),
+	ROW("bdx", "UOPS_ISSUED:ANY:C=1:I", 0x180010e),
+	ROW("bdx", "UOPS_ISSUED.ANY:C1:I", 0x180010e, .note = "invert"),
+	ROW("power9", "r300f0:H", 0x300f0, .note = "hypervisor mode is :h", .as_typed = true),
+	ROW("power9", "cpu/event=0x300f0/uH", 0x300f0, .flags = POWER_USER, .note = "host only", .as_typed = true),
+	ROW("power9", "R300F0:KH", 0x300f0, .flags = KERNEL_ONLY),
 	ROW("zen3", "ex_ret_instr:Gu", 0x100000000c0, .flags = USER_ONLY),
 
 	/* A raw code takes its counters from the catalog, but never a fixed one. */
@@ -150,6 +159,8 @@ TEST(spellings_in_any_case)
 			lower[i] = (char)tolower(row->text[i]);
 		}
 		check_accepted(_metadata, row, row->text);
+		if (row->as_typed)
+			continue;
 		check_accepted(_metadata, row, upper);
 		check_accepted(_metadata, row, lower);
 	}
@@ -194,6 +205,13 @@ static const struct refused {
 	{ "bdx", "msr/tsc/", UNSUPPORTED, "perf stat" },
 	{ "bdx", "PAPI_L1_DCM", UNSUPPORTED, "stat -M" },
 	{ "bdx", "cycles:h", UNSUPPORTED, "hypervisor" },
+	{ "bdx", "cycles:H", UNSUPPORTED, "perf's :H" },
+	{ "bdx", "cycles:I", UNSUPPORTED, "perf's :I" },
+	{ "zen3", "cpu/event=0xc0,cmask=1/I", UNSUPPORTED, "perf's :I" },
+	{ "power9", "cycles:uI", UNSUPPORTED, "perf's :I" },
+	{ "bdx", "ipc:u", PMCMOD_REASON_UNKNOWN_EVENT, "stat -M ipc:u" },
+	{ "bdx", "tma_retiring", PMCMOD_REASON_UNKNOWN_EVENT, "stat -M tma_retiring" },
+	{ "power9", "stalls", PMCMOD_REASON_UNKNOWN_EVENT, "stat -M stalls" },
 	{ "zen3", "ex_ret_instr:t=1", UNSUPPORTED, "'any'" },
 	{ "bdx", "L1D_PEND_MISS.PENDING:PMC0", INVALID, "pmc2" },
 	{ "bdx", "cycles:PMC99", INVALID, "no counter 99" },

@@ -46,7 +46,52 @@ static int read_level(struct spec *spec, const char *key, const char *value, enu
 	return 0;
 }
 
-/* perf tells :h from :H by their case. We go by what the CPU can do, and say so. */
+/*
+ * Whether @letter, in the lower-case copy, was typed as one of perf's capitals.
+ * perf has no :U, :K or :E, so beside those a capital is only a capital.
+ */
+static bool is_perf_capital(const struct spec *spec, const char *letter, const char *letters)
+{
+	const size_t start = (uintptr_t)letters - (uintptr_t)spec->text;
+
+	if (start >= sizeof(spec->text) || spec->is_libpfm || spec->is_likwid || spec->is_intel)
+		return false;
+	if (strcspn(spec->input + start, "UKE") < strlen(letters))
+		return false;
+	return spec->input[letter - spec->text] != *letter;
+}
+
+/* perf's :H, which leaves guests out */
+static int read_host_only(struct spec *spec, const char *letters)
+{
+	if (spec_is(spec, PMCMOD_VENDOR_POWER)) {
+		notes_add(
+			spec->notes,
+			"%s: 'H' is read as perf's host only, which adds nothing on POWER; hypervisor mode is :h",
+			spec->input);
+	} else if (spec_is(spec, PMCMOD_VENDOR_AMD)) {
+		spec->hw.code |= AMD_HOST_ONLY;
+	} else if (strpbrk(letters, "uk")) {
+		notes_add(
+			spec->notes,
+			"%s: perf's :H, host only, is ignored: only AMD's counters can leave guests out",
+			spec->input);
+	} else {
+		error_format(spec->err, PMCMOD_REASON_UNSUPPORTED,
+			     "perf's :H, host only, needs AMD's counters");
+		return error_hint(spec->err, "Leave it out to count the host and its guests.");
+	}
+	return 0;
+}
+
+static int refuse_non_idle(struct spec *spec)
+{
+	error_format(spec->err, PMCMOD_REASON_UNSUPPORTED,
+		     "perf's :I, to leave out idle time, is not offered");
+	return error_hint(spec->err, "Leave it out. To invert the event, write :i=1.");
+}
+
+/* libpfm4's :h is host only on AMD, and perf's the hypervisor level. We go by what the CPU can do. */
 static int read_h(struct spec *spec, const char *letters)
 {
 	const bool all_levels = strchr(letters, 'u') && strchr(letters, 'k');
@@ -66,14 +111,16 @@ static int read_h(struct spec *spec, const char *letters)
 	return 0;
 }
 
-static int read_letter(struct spec *spec, char letter, const char *letters)
+static int read_letter(struct spec *spec, const char *letter, const char *letters)
 {
-	switch (letter) {
+	switch (*letter) {
 	case 'u':
 		return read_level(spec, "u", NULL, LEVEL_USER);
 	case 'k':
 		return read_level(spec, "k", NULL, LEVEL_KERNEL);
 	case 'h':
+		if (is_perf_capital(spec, letter, letters))
+			return read_host_only(spec, letters);
 		return read_h(spec, letters);
 	case 'g':
 		if (!spec_is(spec, PMCMOD_VENDOR_AMD))
@@ -88,7 +135,7 @@ static int read_letter(struct spec *spec, char letter, const char *letters)
 			spec->input);
 		return 0;
 	case 'i':
-		return spec_unsupported(spec, "perf's :I, to leave out idle time, is not offered");
+		return refuse_non_idle(spec);
 	default:
 		notes_add(spec->notes, "perf's modifiers D, S and W are ignored");
 		return 0;
@@ -100,7 +147,7 @@ static int read_letters(struct spec *spec, const char *letters)
 	if (!*letters || letters[strspn(letters, "ukhgpeidsw")])
 		return 1;
 	for (const char *letter = letters; *letter; letter++) {
-		if (read_letter(spec, *letter, letters))
+		if (read_letter(spec, letter, letters))
 			return -1;
 	}
 	return 0;
@@ -192,6 +239,7 @@ static int read_run_on(struct spec *spec, const char *word)
 	snprintf(key, sizeof(key), "%.*s", (int)len, word);
 	if (!word_in(key, "c i e eq amt u"))
 		return 1;
+	spec->is_intel = true;
 	return read_key(spec, *key == 'u' ? "umask" : key, word + len);
 }
 
@@ -208,6 +256,8 @@ int read_modifier(struct spec *spec, char *word)
 	}
 	if (!strcmp(word, "e") && !spec->is_libpfm)
 		return read_letters(spec, word);
+	if (!strcmp(word, "i") && is_perf_capital(spec, word, word))
+		return refuse_non_idle(spec);
 	if (word_in(word, "e i") && !(spec->is_libpfm && *word == 'i'))
 		notes_add(spec->notes, "%s: '%s' is read as libpfm4's %s, not as perf's %s",
 			  spec->input, word, *word == 'e' ? "edge detection" : "invert",

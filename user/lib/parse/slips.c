@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <sys/param.h>
 
+#include "catalog/metrics.h"
 #include "spec.h"
 
 #define MAX_NEAREST    4
@@ -215,6 +216,18 @@ static void cut_modifiers(struct spec *spec)
 		*colon = '\0';
 }
 
+static bool is_metric_name(const char *name)
+{
+	struct metric_book book = {};
+	struct pmcctl_error ignored;
+	bool found = false;
+
+	if (!metric_book_load(&book, &ignored))
+		found = metric_find_typed(&book, name) || metric_group_exists(&book, name);
+	metric_book_free(&book);
+	return found;
+}
+
 int refuse_unknown_name(struct spec *spec)
 {
 	char hint[PMCCTL_TEXT_LEN], found[PMCCTL_TEXT_LEN];
@@ -227,6 +240,11 @@ int refuse_unknown_name(struct spec *spec)
 		error_format(spec->err, PMCMOD_REASON_UNSUPPORTED,
 			     "%s has no event for this generic name", spec->pmu->title);
 		return error_hint(spec->err, "'pmcctl list' shows the events that it has.");
+	}
+	if (is_metric_name(spec->missing)) {
+		error_format(spec->err, PMCMOD_REASON_UNKNOWN_EVENT,
+			     "this is no event, but a metric or a group of them");
+		return error_hint(spec->err, "Measure it with 'pmcctl stat -M %s'.", spec->input);
 	}
 	list_nearest(spec, &names);
 	if (names.len)

@@ -52,6 +52,7 @@ struct spec {
 	bool has_core_type;
 	bool is_libpfm; /* something in it is not perf's syntax */
 	bool is_likwid;
+	bool is_intel; /* it has a modifier of Intel's metrics, such as c1 */
 
 	enum miss miss;
 	char missing[EVENT_MAX_INPUT + 1]; /* the name that was not found */
