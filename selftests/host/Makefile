@@ -3,4 +3,6 @@
 
 LDLIBS += -lpfm
 
+TEST_GEN_FILES := failing_malloc.so
+
 include ../lab/kselftest.mk

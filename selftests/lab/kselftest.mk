@@ -65,6 +65,15 @@ $(OUTPUT)/%: workloads/%.c
 $(OUTPUT)/%: workloads/%.S
 	$(call compile,-static $$(grep -qw _start $< && echo -nostdlib))
 
+# For the tests that fail each allocation in turn: scripts preload it, and programs link it.
+$(OUTPUT)/failing_malloc.so: $(TOP)/selftests/lab/failing_malloc.c
+	$(call compile,-shared -fPIC)
+
+$(OUTPUT)/failing_malloc.o: $(TOP)/selftests/lab/failing_malloc.c
+	$(call compile,-c)
+
+$(filter %memory_test,$(TEST_GEN_PROGS)): $(OUTPUT)/failing_malloc.o
+
 $(TEST_GEN_PROGS): %: %.o $(SUPPORT) $(O)/libpmcctl-internal.a
 	$(call msg,LD,,$@)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli.h"
+#include "memory.h"
 
 struct parse_input {
 	struct cli *cli;
@@ -80,6 +81,8 @@ int cli_parse(struct cli *cli, const struct argp *argp, int argc, char **argv, v
 	argv[0] = NULL;
 	if (catcher)
 		fclose(catcher);
+	if (ret == ENOMEM)
+		error_format_nomem(&cli->err);
 	if (ret && !cli->err.reason)
 		adopt_complaint(cli, complaint);
 	free(complaint);
@@ -176,13 +179,17 @@ void cli_emit(struct cli *cli, json_t *result)
 {
 	json_t *warnings = json_array();
 	json_t *root = json_pack("{s:b, s:o}", "ok", 1, "warnings", warnings);
+	char *line;
 
 	for (size_t i = 0; i < cli->notes.nr; i++)
 		json_array_append_new(warnings, json_text(cli->notes.lines[i]));
 	notes_free(&cli->notes);
 	json_object_update(root, result);
-	json_dumpf(root, cli->out, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
-	fputc('\n', cli->out);
+	/* Nothing is written before the whole line is known to be complete. */
+	line = json_dumps(root, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
+	memory_exit_if_failed(cli);
+	fprintf(cli->out, "%s\n", line);
+	free(line);
 	fflush(cli->out);
 	json_decref(result);
 	json_decref(root);
@@ -192,6 +199,9 @@ int cli_fail(struct cli *cli)
 {
 	const struct pmcctl_error *err = &cli->err;
 
+	/* Any other refusal may be a mere consequence of a failed allocation. */
+	if (memory_check(&cli->err))
+		memory_forget_failure();
 	if (cli->json) {
 		json_t *refusal = json_refusal(err);
 

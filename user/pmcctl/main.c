@@ -6,6 +6,7 @@
 
 #include "client/watchdog.h"
 #include "commands.h"
+#include "memory.h"
 
 static const struct command {
 	const char *name;
@@ -106,9 +107,12 @@ static int dispatch(struct cli *cli, int argc, char **argv)
 int main(int argc, char **argv)
 {
 	struct cli cli = { .out = stdout };
-	int status = dispatch(&cli, argc - 1, argv + 1);
+	int status;
 
+	memory_guard_json(&cli);
+	status = dispatch(&cli, argc - 1, argv + 1);
 	cli_warn(&cli);
+	memory_exit_if_failed(&cli);
 	notes_free(&cli.notes);
 	if (fflush(stdout) || ferror(stdout)) {
 		perror("pmcctl: cannot write the result");

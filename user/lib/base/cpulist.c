@@ -66,10 +66,13 @@ char *cpulist_format(const struct cpulist *list)
 	char *text = NULL;
 	unsigned int cpu;
 	size_t size;
+	bool failed;
 	FILE *out = open_memstream(&text, &size);
 
-	if (!out)
+	if (!out) {
+		memory_note_failure();
 		return NULL;
+	}
 	cpulist_for_each(cpu, list) {
 		const unsigned int first = cpu;
 
@@ -80,6 +83,8 @@ char *cpulist_format(const struct cpulist *list)
 			fprintf(out, "-%u", cpu);
 		comma = ",";
 	}
-	fclose(out);
+	failed = ferror(out);
+	if (fclose(out) || failed || !text)
+		memory_note_failure();
 	return text;
 }

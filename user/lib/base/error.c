@@ -5,6 +5,8 @@
 
 #include "error.h"
 
+static __thread bool allocation_failed;
+
 static void append(char text[PMCCTL_TEXT_LEN], const char *tail)
 {
 	strncat(text, ": ", PMCCTL_TEXT_LEN - 1 - strlen(text));
@@ -37,7 +39,33 @@ void error_format_errno(struct pmcctl_error *err, const char *fmt, ...)
 		err->reason = PMCMOD_REASON_PERMISSION;
 	else if (code == ENOENT)
 		err->reason = PMCMOD_REASON_NOT_FOUND;
+	else if (code == ENOMEM)
+		memory_note_failure();
 	err->hint[0] = '\0';
+}
+
+void memory_note_failure(void)
+{
+	allocation_failed = true;
+}
+
+void memory_forget_failure(void)
+{
+	allocation_failed = false;
+}
+
+void error_format_nomem(struct pmcctl_error *err)
+{
+	memory_note_failure();
+	error_format(err, PMCMOD_REASON_SYSTEM, "out of memory");
+	error_format_hint(err, "Free some, or raise the limit of the process or of its cgroup.");
+}
+
+int memory_check(struct pmcctl_error *err)
+{
+	if (!allocation_failed)
+		return 0;
+	return err->reason == PMCMOD_REASON_SYSTEM ? -1 : error_nomem(err);
 }
 
 void error_format_hint(struct pmcctl_error *err, const char *fmt, ...)
@@ -89,12 +117,16 @@ void notes_add(struct notes *notes, const char *fmt, ...)
 			return;
 	}
 	lines = reallocarray(notes->lines, notes->nr + 1, sizeof(*lines));
-	if (!lines)
+	if (!lines) {
+		memory_note_failure();
 		return;
+	}
 	notes->lines = lines;
 	lines[notes->nr] = strdup(text);
 	if (lines[notes->nr])
 		notes->nr++;
+	else
+		memory_note_failure();
 }
 
 void notes_free(struct notes *notes)

@@ -32,6 +32,19 @@ void error_format_context(struct pmcctl_error *err, const char *fmt, ...) __prin
 void error_format_refusal(struct pmcctl_error *err, const struct pmc_pmu *pmu,
 			  const struct pmc_event *events, const struct pmc_refusal *refusal);
 
+/*
+ * Many failures are rightly passed over, such as that of a search for a hint, or
+ * of a trial whether events fit together. A failed allocation must never pass
+ * for one of those, so the thread remembers it: error_nomem() and ENOMEM in
+ * error_errno() do so by themselves. Where results leave the tool or the library,
+ * memory_check() refuses instead if there has been one.
+ */
+void memory_note_failure(void);
+void memory_forget_failure(void);
+/* Keeps the message in @err if that is about the system already. */
+int memory_check(struct pmcctl_error *err);
+void error_format_nomem(struct pmcctl_error *err);
+
 /* Macros, so that compilers and analysers see the -1 in "return error_set(...)". */
 static inline int error_result(void)
 {
@@ -42,9 +55,9 @@ static inline int error_result(void)
 #define error_errno(...)   (error_format_errno(__VA_ARGS__), error_result())
 #define error_hint(...)	   (error_format_hint(__VA_ARGS__), error_result())
 #define error_context(...) (error_format_context(__VA_ARGS__), error_result())
-#define error_nomem(err)   error_set(err, PMCMOD_REASON_SYSTEM, "out of memory")
+#define error_nomem(err)   (error_format_nomem(err), error_result())
 
-/* @notes may be NULL. A note that cannot be allocated is dropped. */
+/* @notes may be NULL. A note that cannot be allocated is left to memory_check(). */
 void notes_add(struct notes *notes, const char *fmt, ...) __printf(2, 3);
 void notes_free(struct notes *notes);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "error.h"
 #include "text.h"
 
 /* 16 if @c is no digit. */
@@ -63,8 +64,10 @@ char *text_sanitize(const char *text)
 	const unsigned char *in = (const unsigned char *)text;
 	char *copy = malloc(4 * strlen(text) + 1), *out = copy;
 
-	if (!copy)
+	if (!copy) {
+		memory_note_failure();
 		return NULL;
+	}
 	while (*in) {
 		size_t len = printable_length(in);
 

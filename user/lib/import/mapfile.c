@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* mapfile.csv, in which Intel and perf say which files are for which CPU. */
+#include <errno.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -99,6 +100,7 @@ static int add_row(struct map *map, char *line, struct notes *notes, struct pmcc
 {
 	const char *cells[NR_COLUMNS] = { [ROLE] = "" };
 	struct map_row *row = &map->rows[map->nr];
+	int failure = REG_BADPAT;
 	bool hybrid;
 
 	if (split_row(line, cells) <= TYPE)
@@ -119,8 +121,11 @@ static int add_row(struct map *map, char *line, struct notes *notes, struct pmcc
 	if (hybrid && !row->core_type)
 		return error_set(err, PMCMOD_REASON_INVALID, "'%s' is no known core role",
 				 cells[ROLE]);
-	if (!is_tame(cells[PATTERN]) ||
-	    regcomp(&row->pattern, cells[PATTERN], REG_EXTENDED | REG_ICASE))
+	if (is_tame(cells[PATTERN]))
+		failure = regcomp(&row->pattern, cells[PATTERN], REG_EXTENDED | REG_ICASE);
+	if (failure == REG_ESPACE)
+		return error_nomem(err);
+	if (failure)
 		return error_set(err, PMCMOD_REASON_INVALID,
 				 "'%.200s' is no pattern for a CPU's id", cells[PATTERN]);
 	map->nr++;
@@ -131,7 +136,13 @@ static bool matches_whole(const regex_t *pattern, const char *id)
 {
 	regmatch_t match;
 
-	return !regexec(pattern, id, 1, &match, 0) && !match.rm_so && !id[match.rm_eo];
+	errno = 0;
+	if (!regexec(pattern, id, 1, &match, 0))
+		return !match.rm_so && !id[match.rm_eo];
+	/* glibc returns REG_NOMATCH for this too. */
+	if (errno == ENOMEM)
+		memory_note_failure();
+	return false;
 }
 
 static bool matches(const regex_t *pattern, const struct target_pmu *pmu)

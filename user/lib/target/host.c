@@ -15,6 +15,8 @@ static bool file_contains(const char *path, const char *text)
 	char content[256];
 	size_t len;
 
+	if (!file && errno == ENOMEM)
+		memory_note_failure();
 	if (!file)
 		return false;
 	len = fread(content, 1, sizeof(content), file);

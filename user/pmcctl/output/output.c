@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "../memory.h"
 #include "base/textbuf.h"
 #include "output.h"
 
@@ -133,6 +134,7 @@ int output_results(struct cli *cli, struct output *output, const struct results 
 {
 	json_t *result;
 
+	memory_exit_if_failed(cli);
 	output_warn(cli, output);
 	switch (output->format) {
 	case OUTPUT_TABLE:
