@@ -161,6 +161,17 @@ refused "a good file, then a missing one" 'cannot open .*nothing' --model bdx "$
 refused "endless input" 'larger than the limit of 16 MiB' --model bdx /dev/zero
 seq -f 'event:1 name:E%.0f' 65537 >"$scratch/many"
 refused "too many events" 'many:65537: more events than the limit' --model power9 "$scratch/many"
+sed -i '$d' "$scratch/many"
+refused "too many beside the built-in ones" 'built-in.*limit of 65536' --model power9 "$scratch/many"
+is "which makes no folder" "false no" "$(query .ok import --model power9 --catalog "$scratch/unmade" \
+	"$scratch/many") $([ -e "$scratch/unmade" ] || echo no)"
+room=$((65536 - $(query '.events | length' list --model power9)))
+head -$room "$scratch/many" >"$scratch/most"
+pmcctl import --model power9 --catalog "$scratch/full" "$scratch/most" >/dev/null
+is "a catalog that is just full can be read" E$room \
+	"$(query '.events[0].name' explain --model power9 --catalog "$scratch/full" E$room)"
+is "and takes no more" false "$(query .ok import --model power9 --catalog "$scratch/full" \
+	<(echo 'event:1 name:LAST'))"
 for i in {1..17}; do
 	mkdir -p "$scratch/deep/a/$i"
 	echo "include:a/$((i + 1))" >"$scratch/deep/a/$i/events"

@@ -39,6 +39,9 @@ static int make_folders(const char *dir, struct pmcctl_error *err)
 
 static int compare(struct import_table *table, const struct table *before, struct pmcctl_error *err)
 {
+	free(table->changes);
+	table->nr_changes = 0;
+	table->nr_new = 0;
 	table->changes = calloc(table->events.nr, sizeof(*table->changes));
 	if (!table->changes)
 		return error_nomem(err);
@@ -61,16 +64,25 @@ static int compare(struct import_table *table, const struct table *before, struc
 	return 0;
 }
 
-static int find_changes(struct import_table *table, const char *dir, struct pmcctl_error *err)
+/*
+ * Builds the catalog as its readers will see it, which holds the built-in and
+ * generic events too, so that it is refused here if it passes their limit.
+ */
+static int try_merge(struct import_table *table, const char *dir, struct pmcctl_error *err)
 {
-	struct table before = {};
-	const bool failed = catalog_add_builtin(&before, &table->pmu, err) ||
-			    table_load(&before, dir, table->key, err) ||
-			    catalog_add_generic(&before, &table->pmu, err) ||
-			    compare(table, &before, err);
+	struct table all = {};
+	int ret = -1;
 
-	table_free(&before);
-	return failed ? -1 : 0;
+	if (!catalog_add_builtin(&all, &table->pmu, err) &&
+	    !table_load(&all, dir, table->key, err) && !catalog_add_generic(&all, &table->pmu, err))
+		ret = compare(table, &all, err);
+	for (size_t i = 0; i < table->events.nr && !ret; i++) {
+		if (table_put(&all, &table->events.rows[i], err))
+			ret = error_context(err, "%s, with its built-in and stored events",
+					    table->key);
+	}
+	table_free(&all);
+	return ret;
 }
 
 static int write_file(const struct table *table, const char *dir, int dir_fd, const char *name,
@@ -102,7 +114,7 @@ static int write_draft(struct import_table *table, const char *dir, int dir_fd,
 {
 	struct table merged = {};
 	char draft[DRAFT_LEN];
-	int ret = find_changes(table, dir, err) ?: table_load(&merged, dir, table->key, err);
+	int ret = try_merge(table, dir, err) ?: table_load(&merged, dir, table->key, err);
 
 	for (size_t i = 0; i < table->events.nr && !ret; i++)
 		ret = table_put(&merged, &table->events.rows[i], err);
@@ -123,6 +135,7 @@ static int store_locked(struct import *import, const char *dir, int dir_fd,
 
 	for (table = import->tables; table && !ret; table = table->next)
 		ret = write_draft(table, dir, dir_fd, err);
+	ret = ret ?: memory_check(err);
 	for (table = import->tables; table; table = table->next) {
 		draft_name(table, draft);
 		ret = ret ?: catalog_path(path, dir, table->key, err);
@@ -138,6 +151,11 @@ int import_store(struct import *import, const char *dir, struct pmcctl_error *er
 {
 	int dir_fd, ret;
 
+	/* A refused import must not even leave a new folder. */
+	for (struct import_table *table = import->tables; table; table = table->next) {
+		if (access(dir, F_OK) && errno == ENOENT && try_merge(table, dir, err))
+			return -1;
+	}
 	if (make_folders(dir, err))
 		return -1;
 	dir_fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
