@@ -182,7 +182,7 @@ PMCCTL_INLINE_ uint32_t pmcctl_region_read(struct pmcctl_region *region, uint64_
 /* The same as a function, for other languages. */
 uint32_t pmcctl_region_fetch(struct pmcctl_region *region, uint64_t *totals);
 
-/* Put these two around the code to measure, then ask for what it counted. */
+/* Put these two around the code to measure, then ask for what it counted. They do not nest. */
 PMCCTL_INLINE_ void pmcctl_region_begin(struct pmcctl_region *region);
 PMCCTL_INLINE_ void pmcctl_region_end(struct pmcctl_region *region);
 uint32_t pmcctl_region_counts(const struct pmcctl_region *region, uint64_t *counts);
@@ -194,9 +194,9 @@ PMCCTL_INLINE_ uint32_t pmcctl_region_cost(struct pmcctl_region *region, uint64_
  * from @seq on, it is the page that the module keeps for the thread.
  */
 struct pmcctl_view_ {
-	uintptr_t owner; /* the thread pointer; the kernel zeroes it in a child */
-	uint32_t doubts; /* what the library adds to @status */
-	uint32_t reserved;
+	uintptr_t owner;  /* the thread pointer; the kernel zeroes it in a child */
+	uint32_t doubts;  /* what the library adds to @status */
+	uint32_t nesting; /* begins less ends, in the high half; ends since the last begin */
 	uint64_t marks[2][PMCCTL_REGION_MAX_EVENTS];
 	uint32_t seq;
 	uint32_t nr_direct;
@@ -211,6 +211,10 @@ struct pmcctl_view_ {
 		uint32_t reserved;
 	} events[PMCCTL_REGION_MAX_EVENTS];
 };
+
+#define PMCCTL_ONE_BEGIN_ 0x10000U
+/* In place of the first mark of a begin. No end can reach it. */
+#define PMCCTL_NOT_BEGUN_ UINT64_MAX
 
 #ifdef __cplusplus
 #define PMCCTL_VIEW_(region) (reinterpret_cast<pmcctl_view_ *>(region))
@@ -238,15 +242,20 @@ void pmcctl_region_mark_(struct pmcctl_region *region, int end) __attribute__((_
 
 /*
  * PMCCTL_READ_() stores the totals @offset bytes past @to, or jumps to "slow".
+ * With @begins, the owner notes a begin first, even if it then has to jump.
  * On x86 it is one block of assembly, so that its length is not the compiler's
  * choice. The fences keep the measured code on its own side of the counters.
  */
 #if defined(__x86_64__) && !defined(__ILP32__)
 /* clang-format off */
-#define PMCCTL_READ_(region, to, offset)						\
+#define PMCCTL_READ_(region, to, offset, begins)					\
 	__asm__ goto("mov %%fs:0, %%rax\n\t"						\
 		     "cmp %%rax, (%0)\n\t"						\
-		     "jne %l[slow]\n"							\
+		     "jne %l[slow]\n\t"							\
+		     ".if %c9\n\t"							\
+		     "movw $0, %c10(%0)\n\t"						\
+		     "incw %c10+2(%0)\n\t"						\
+		     ".endif\n"								\
 		     "1:\tmov %c3(%0), %%esi\n\t"					\
 		     "mov %c4(%0), %%edi\n\t"						\
 		     "shl $3, %%edi\n\t"						\
@@ -269,7 +278,8 @@ void pmcctl_region_mark_(struct pmcctl_region *region, int end) __attribute__((_
 		     : "r"(region), "r"(to), "i"(offset), "i"(PMCCTL_AT_(seq)),		\
 		       "i"(PMCCTL_AT_(nr_direct)), "i"(PMCCTL_AT_(events[0].total)),	\
 		       "i"(PMCCTL_AT_(events[0].base)), "i"(PMCCTL_AT_(events[0].mask)),\
-		       "i"(PMCCTL_AT_(events[0].index))					\
+		       "i"(PMCCTL_AT_(events[0].index)), "i"(begins),			\
+		       "i"(PMCCTL_AT_(nesting))						\
 		     : "rax", "rcx", "rdx", "rsi", "rdi", "cc", "memory"		\
 		     : slow)
 /* clang-format on */
@@ -296,12 +306,14 @@ PMCCTL_INLINE_ uint64_t pmcctl_pmc_(uint32_t pmc)
 	return value;
 }
 
-PMCCTL_INLINE_ int pmcctl_read_(const volatile struct pmcctl_view_ *view, uint64_t *to)
+PMCCTL_INLINE_ int pmcctl_read_(volatile struct pmcctl_view_ *view, uint64_t *to, int begins)
 {
 	uint32_t seq, nr, i;
 
 	if (view->owner != pmcctl_thread_())
 		return 0;
+	if (begins)
+		view->nesting = (view->nesting | (PMCCTL_ONE_BEGIN_ - 1)) + 1;
 	do {
 		seq = view->seq;
 		nr = view->nr_direct;
@@ -315,19 +327,19 @@ PMCCTL_INLINE_ int pmcctl_read_(const volatile struct pmcctl_view_ *view, uint64
 	return nr != 0;
 }
 
-#define PMCCTL_READ_(region, to, offset)                                                   \
-	do {                                                                               \
-		if (!pmcctl_read_(PMCCTL_VIEW_(region),                                    \
-				  (uint64_t *)(void *)(to) + (offset) / sizeof(uint64_t))) \
-			goto slow;                                                         \
+#define PMCCTL_READ_(region, to, offset, begins)                                                   \
+	do {                                                                                       \
+		if (!pmcctl_read_(PMCCTL_VIEW_(region),                                            \
+				  (uint64_t *)(void *)(to) + (offset) / sizeof(uint64_t), begins)) \
+			goto slow;                                                                 \
 	} while (0)
 #else
-#define PMCCTL_READ_(region, to, offset) goto slow
+#define PMCCTL_READ_(region, to, offset, begins) goto slow
 #endif
 
 PMCCTL_INLINE_ uint32_t pmcctl_region_read(struct pmcctl_region *region, uint64_t *totals)
 {
-	PMCCTL_READ_(region, totals, 0);
+	PMCCTL_READ_(region, totals, 0, 0);
 	return PMCCTL_VIEW_(region)->status | PMCCTL_VIEW_(region)->doubts;
 slow:
 	return pmcctl_region_fetch(region, totals);
@@ -335,7 +347,7 @@ slow:
 
 PMCCTL_INLINE_ void pmcctl_region_begin(struct pmcctl_region *region)
 {
-	PMCCTL_READ_(region, region, PMCCTL_AT_(marks[0]));
+	PMCCTL_READ_(region, region, PMCCTL_AT_(marks[0]), 1);
 	return;
 slow:
 	pmcctl_region_mark_(region, 0);
@@ -343,10 +355,13 @@ slow:
 
 PMCCTL_INLINE_ void pmcctl_region_end(struct pmcctl_region *region)
 {
-	PMCCTL_READ_(region, region, PMCCTL_AT_(marks[1]));
+	PMCCTL_READ_(region, region, PMCCTL_AT_(marks[1]), 0);
+	PMCCTL_VIEW_(region)->nesting += 1 - PMCCTL_ONE_BEGIN_;
 	return;
 slow:
 	pmcctl_region_mark_(region, 1);
+	if (PMCCTL_VIEW_(region)->owner == pmcctl_thread_())
+		PMCCTL_VIEW_(region)->nesting += 1 - PMCCTL_ONE_BEGIN_;
 }
 
 /* Inline, so that it is compiled as the caller's own begin and end are. */
@@ -366,6 +381,8 @@ PMCCTL_INLINE_ uint32_t pmcctl_region_cost(struct pmcctl_region *region, uint64_
 		for (i = 0; i < nr; i++)
 			cost[i] = counts[i] < cost[i] ? counts[i] : cost[i];
 	}
+	if (PMCCTL_VIEW_(region)->owner == pmcctl_thread_())
+		PMCCTL_VIEW_(region)->marks[0][0] = PMCCTL_NOT_BEGUN_;
 	return status;
 }
 

@@ -195,9 +195,16 @@ TEST_F(api, options_that_do_not_apply_are_refused)
 	EXPECT_REFUSED("usage", pmcctl_parse("cycles", &options, self->report));
 	options.flags = 1ULL << 61;
 	EXPECT_REFUSED("usage", pmcctl_parse("cycles", &options, self->report));
+	EXPECT_NE(NULL, strstr(pmcctl_report_message(self->report), "0x2000000000000000"));
+
+	options = on(NULL, NULL, PMCCTL_MULTIPLEX | PMCCTL_PAUSE_WATCHDOG | PMCCTL_STOPPED);
+	EXPECT_REFUSED("usage", pmcctl_region_open("cycles", &options, self->report));
+	EXPECT_STREQ("this call does not take PMCCTL_MULTIPLEX | PMCCTL_STOPPED",
+		     pmcctl_report_message(self->report));
 
 	options = on(NULL, NULL, PMCCTL_INHERIT);
 	EXPECT_REFUSED("usage", pmcctl_session_open("cycles", &options, self->report));
+	EXPECT_STREQ("give pids with PMCCTL_INHERIT", pmcctl_report_message(self->report));
 	options.pids = &pid;
 	EXPECT_REFUSED("usage", pmcctl_session_open("cycles", &options, self->report));
 	options.nr_pids = 1;

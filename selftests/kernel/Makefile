@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Tests that drive pmcmod.ko, in the lab or on a real machine.
 
-TEST_GEN_FILES := example-O0 example-O2
+TEST_GEN_FILES := example-O0 example-O2 failing_malloc.so
 
 include ../lab/kselftest.mk
 

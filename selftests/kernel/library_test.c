@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sessions, through the public library. */
+#include <pthread.h>
+
 #include "fixture.h"
 #include "region.h"
 #include "spin.h"
@@ -114,6 +116,98 @@ CASE(library, a_child_cannot_disturb_a_handle)
 	EXPECT_EQ(0, status);
 	EXPECT_GT(first_count(session)->value, 0);
 	EXPECT_EQ(NULL, pmcctl_reading_at(pmcctl_session_read(session, PMCCTL_PER_CPU, NULL), 1));
+}
+
+static void *read_for_ever(void *session)
+{
+	for (;;)
+		pmcctl_reading_free(pmcctl_session_read(session, 0, NULL));
+	return NULL;
+}
+
+static void *open_for_ever(void *unused)
+{
+	for (;;)
+		pmcctl_region_close(region_open(REGION_EVENTS, PMCCTL_NO_DIRECT));
+	return NULL;
+}
+
+static void *close_when_cancelled(void *session)
+{
+	pthread_cancel(pthread_self());
+	pmcctl_session_close(session);
+	return NULL;
+}
+
+/* The delay only varies where the cancellation finds the thread. */
+static bool ends_by_cancellation(void *(*fn)(void *), void *arg, unsigned int delay_us)
+{
+	pthread_t thread;
+	void *result;
+
+	pthread_create(&thread, NULL, fn, arg);
+	usleep(delay_us);
+	pthread_cancel(thread);
+	return !pthread_join(thread, &result) && result == PTHREAD_CANCELED;
+}
+
+CASE(library, a_cancelled_thread_leaves_no_lock_and_no_session)
+{
+	const struct pmcctl_options options = options_with(0);
+	const bool watchdog = watchdog_is_on();
+	struct pmcctl_session *session;
+	pthread_t thread;
+
+	for (unsigned int i = 0; i < 5; i++) {
+		EXPECT_TRUE(ends_by_cancellation(open_for_ever, NULL, 7000 * i));
+		EXPECT_EQ(0, first_session());
+	}
+	EXPECT_EQ(0, run("true").status);
+
+	session = pmcctl_session_open("cycles", &options, NULL);
+	ASSERT_NE(NULL, session);
+	for (unsigned int i = 0; i < 5; i++) {
+		EXPECT_TRUE(ends_by_cancellation(read_for_ever, session, 7000 * i));
+		EXPECT_GT(first_count(session)->value, 0);
+	}
+	pthread_create(&thread, NULL, close_when_cancelled, session);
+	pthread_join(thread, NULL);
+	EXPECT_EQ(0, first_session());
+	EXPECT_EQ(watchdog, watchdog_is_on());
+}
+
+/* Whether a child could open a region, or a session with @flags, and then exit. */
+static bool exits_with_open(bool region, u64 flags)
+{
+	const struct pmcctl_options options = options_with(flags);
+	int status;
+
+	if (fork())
+		return wait(&status) > 0 && !status;
+	if (region)
+		exit(!pmcctl_region_open(REGION_EVENTS, &options, NULL));
+	exit(!pmcctl_session_open(REGION_EVENTS, &options, NULL));
+}
+
+CASE(library, an_exit_restores_the_watchdog_unless_a_session_stays)
+{
+	const bool watchdog = watchdog_is_on();
+	struct pmcctl_region *region;
+	uint64_t totals[2];
+
+	EXPECT_TRUE(exits_with_open(true, 0));
+	EXPECT_EQ(watchdog, watchdog_is_on());
+	EXPECT_TRUE(exits_with_open(false, 0));
+	EXPECT_EQ(watchdog, watchdog_is_on());
+
+	/* The child is refused, and its exit leaves the parent's session alone. */
+	region = region_open(REGION_EVENTS, 0);
+	EXPECT_FALSE(exits_with_open(false, 0));
+	EXPECT_EQ(0, but_stalls(pmcctl_region_read(region, totals)));
+	pmcctl_region_close(region);
+
+	EXPECT_TRUE(exits_with_open(false, PMCCTL_DETACHED));
+	EXPECT_NE(0, first_session());
 }
 
 TEST_HARNESS_MAIN

@@ -63,6 +63,60 @@ CASE(region, example_measures_its_loop)
 	}
 }
 
+static u32 counts_status(struct pmcctl_region *region, uint64_t *counts)
+{
+	return but_stalls(pmcctl_region_counts(region, counts));
+}
+
+CASE(region, counts_need_a_begin_and_then_an_end)
+{
+	uint64_t counts[2];
+
+	for (int direct = 0; direct < 2; direct++) {
+		struct pmcctl_region *region =
+			region_open(REGION_EVENTS, direct ? 0 : PMCCTL_NO_DIRECT);
+
+		EXPECT_EQ(PMCCTL_NOT_COUNTED, counts_status(region, counts));
+		pmcctl_region_end(region);
+		EXPECT_EQ(PMCCTL_NOT_COUNTED, counts_status(region, counts));
+		pmcctl_region_begin(region);
+		EXPECT_EQ(PMCCTL_NOT_COUNTED, counts_status(region, counts));
+		pmcctl_region_cost(region, counts);
+		pmcctl_region_end(region);
+		EXPECT_TRUE(counts_status(region, counts) & PMCCTL_NOT_COUNTED);
+		EXPECT_MEASURES(region);
+		pmcctl_region_close(region);
+	}
+}
+
+CASE(region, an_outer_end_is_flagged_but_laps_and_restarts_are_not)
+{
+	uint64_t counts[2];
+
+	for (int direct = 0; direct < 2; direct++) {
+		struct pmcctl_region *region =
+			region_open(REGION_EVENTS, direct ? 0 : PMCCTL_NO_DIRECT);
+
+		pmcctl_region_begin(region);
+		for (int lap = 1; lap <= 3; lap++) {
+			spin(LENGTH);
+			pmcctl_region_end(region);
+			EXPECT_EQ(0, counts_status(region, counts));
+			EXPECT_NEAR(lap * LENGTH, counts[0], SHARE);
+		}
+
+		pmcctl_region_begin(region);
+		for (int inner = 0; inner < 3; inner++)
+			EXPECT_MEASURES(region);
+		for (int lap = 0; lap < 3; lap++) {
+			pmcctl_region_end(region);
+			EXPECT_EQ(PMCCTL_INCOMPLETE, counts_status(region, counts));
+		}
+		EXPECT_MEASURES(region);
+		pmcctl_region_close(region);
+	}
+}
+
 CASE(region, reads_survive_migration_after_perf)
 {
 	struct migrant seen;

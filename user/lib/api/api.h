@@ -10,11 +10,16 @@
 struct pmcctl_report {
 	struct pmcctl_error err;
 	struct notes notes;
+	int cancel_state; /* the caller's, during a call */
 };
 
-/* A public call works on a report of its own, because the caller's may be NULL. */
+/*
+ * A public call works on a report of its own, because the caller's may be NULL.
+ * A pending pthread_cancel() acts here, so this comes before anything is
+ * allocated or locked. From here to api_end() the thread cannot be cancelled.
+ */
 void api_begin(struct pmcctl_report *own);
-/* Moves @own to @report, and returns @ret. */
+/* Moves @own to @report. Returns @ret, or -1 if any allocation of the call has failed. */
 int api_end(struct pmcctl_report *own, struct pmcctl_report *report, int ret);
 
 /* Options that are not flags, beside enum pmcctl_flag in one word */
@@ -23,6 +28,8 @@ int api_end(struct pmcctl_report *own, struct pmcctl_report *report, int ret);
 #define OPTION_SCOPE   BIT_ULL(62)
 #define OPTIONS_EVENTS (PMCCTL_EVENTS_FILE | PMCCTL_FORCE | OPTION_CATALOG)
 
+/* Refuses with "@problem NAME | NAME", in the names that pmcctl.h gives to @flags. */
+int options_refuse_flags(const char *problem, u64 flags, struct pmcctl_error *err);
 /* Copies @given, which may be NULL or of another release, if it uses only what is @allowed. */
 int options_take(struct pmcctl_options *options, const struct pmcctl_options *given, u64 allowed,
 		 struct pmcctl_error *err);
@@ -30,6 +37,8 @@ int options_take(struct pmcctl_options *options, const struct pmcctl_options *gi
 int options_add_events(const struct pmcctl_options *options, const char *events,
 		       struct event_list *list, struct pmcctl_report *report);
 
+/* Before a region or a session is opened: exit() will restore the watchdog from now on. */
+void api_watch_exit(void);
 /* After a failure to start counting: the tool's hint about the watchdog names its own flag. */
 int api_refuse_start(const struct client *client, u64 flags, struct pmcctl_error *err);
 

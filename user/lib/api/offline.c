@@ -184,12 +184,14 @@ static int fill(struct pmcctl_events *events, const char *text, const struct pmc
 static struct pmcctl_events *make_events(const char *text, const struct pmcctl_options *options,
 					 finish_fn *finish, struct pmcctl_report *report)
 {
-	struct pmcctl_events *events = calloc(1, sizeof(*events));
+	struct pmcctl_events *events;
 	struct pmcctl_report own;
+	int ret;
 
 	api_begin(&own);
-	if (!api_end(&own, report,
-		     events ? fill(events, text, options, finish, &own) : error_nomem(&own.err)))
+	events = calloc(1, sizeof(*events));
+	ret = events ? fill(events, text, options, finish, &own) : error_nomem(&own.err);
+	if (!api_end(&own, report, ret))
 		return events;
 	pmcctl_events_free(events);
 	return NULL;

@@ -1,12 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a caller asks for, and the module that it is asked of. */
 #include "api.h"
+#include "base/textbuf.h"
 #include "client/watchdog.h"
 #include "parse/parse.h"
 
 /* The first release's. Later ones may be longer. */
 #define OPTIONS_MIN_SIZE (offsetof(struct pmcctl_options, nr_pids) + sizeof(size_t))
 #define OPTIONS_MAX_SIZE 4096
+
+#define FLAG_NAME(flag) { flag, #flag }
+
+static const struct {
+	u64 flag;
+	const char *name;
+} flag_names[] = {
+	FLAG_NAME(PMCCTL_EVENTS_FILE), FLAG_NAME(PMCCTL_FORCE),		 FLAG_NAME(PMCCTL_SMT_OFF),
+	FLAG_NAME(PMCCTL_MULTIPLEX),   FLAG_NAME(PMCCTL_PAUSE_WATCHDOG), FLAG_NAME(PMCCTL_DETACHED),
+	FLAG_NAME(PMCCTL_STOPPED),     FLAG_NAME(PMCCTL_THREADS),	 FLAG_NAME(PMCCTL_INHERIT),
+	FLAG_NAME(PMCCTL_ON_EXEC),     FLAG_NAME(PMCCTL_NO_DIRECT),	 FLAG_NAME(PMCCTL_PER_CPU),
+};
+
+int options_refuse_flags(const char *problem, u64 flags, struct pmcctl_error *err)
+{
+	char buf[PMCCTL_TEXT_LEN];
+	struct textbuf names = textbuf_init(buf, sizeof(buf));
+
+	for (size_t i = 0; i < ARRAY_SIZE(flag_names); i++) {
+		if (flags & flag_names[i].flag)
+			textbuf_add(&names, "%s%s", names.len ? " | " : "", flag_names[i].name);
+		flags &= ~flag_names[i].flag;
+	}
+	if (flags)
+		textbuf_add(&names, "%s0x%llx, which libpmcctl %s does not know",
+			    names.len ? " | " : "", flags, pmcctl_version());
+	error_format(err, PMCMOD_REASON_USAGE, "%s %s", problem, buf);
+	return error_hint(err, "libpmcctl(3) says where each flag applies.");
+}
 
 static int refuse_option(const char *name, struct pmcctl_error *err)
 {
@@ -44,9 +74,8 @@ int options_take(struct pmcctl_options *options, const struct pmcctl_options *gi
 	memcpy(options, given, given->size < sizeof(*options) ? given->size : sizeof(*options));
 
 	if (options->flags & ~flags)
-		return error_set(err, PMCMOD_REASON_USAGE,
-				 "this call does not take the flags 0x%llx",
-				 options->flags & ~flags);
+		return options_refuse_flags("this call does not take", options->flags & ~flags,
+					    err);
 	if (options->catalog && !(allowed & OPTION_CATALOG))
 		return refuse_option("a catalog", err);
 	if ((options->model || options->env) && !(allowed & OPTION_TARGET))

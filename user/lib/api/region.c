@@ -17,6 +17,7 @@
 /* What the regions of a process share, from the first open to the last close */
 static struct {
 	pthread_mutex_t lock;
+	int cancel_state; /* what the lock's holder had before it locked */
 	pid_t pid;
 	int error; /* why forks and exits cannot be watched */
 	size_t nr_regions;
@@ -58,14 +59,22 @@ static void process_forget(void)
 	held = NULL;
 }
 
+/* A thread that was cancelled with the lock held would block every later open, close and fork. */
 static void process_lock(void)
 {
+	int cancel_state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	pthread_mutex_lock(&process.lock);
+	process.cancel_state = cancel_state;
 }
 
 static void process_unlock(void)
 {
+	const int cancel_state = process.cancel_state;
+
 	pthread_mutex_unlock(&process.lock);
+	pthread_setcancelstate(cancel_state, NULL);
 }
 
 /* A child that held a lease would keep its parent's session alive. */
@@ -227,6 +236,7 @@ static struct pmcctl_region *open_on_lease(const char *events, const struct pmcc
 
 	PMCCTL_VIEW_(region)->owner = pmcctl_thread_();
 	PMCCTL_VIEW_(region)->doubts = doubts;
+	PMCCTL_VIEW_(region)->marks[0][0] = PMCCTL_NOT_BEGUN_;
 	*state_of(region) = (struct region_state){
 		.kept = view_of(region)->nr_direct ? NULL : lease,
 		.session = id,
@@ -258,6 +268,7 @@ static struct pmcctl_region *open_region(const char *events, const struct pmcctl
 		error_format_errno(&report->err, "cannot watch for the thread's end");
 		return NULL;
 	}
+	api_watch_exit();
 	if (!process.client)
 		process.client = client_open_to_count(&report->err);
 	if (!process.client)
@@ -293,8 +304,10 @@ struct pmcctl_region *pmcctl_region_open(const char *events, const struct pmcctl
 		region = open_region(events, &options, &own);
 		process_leave();
 	}
-	api_end(&own, report, region ? 0 : -1);
-	return region;
+	if (!api_end(&own, report, region ? 0 : -1))
+		return region;
+	pmcctl_region_close(region);
+	return NULL;
 }
 
 void pmcctl_region_close(struct pmcctl_region *region)

@@ -52,7 +52,7 @@ static u32 read_through_kernel(const struct pmcctl_region *region, uint64_t *tot
 
 uint32_t pmcctl_region_fetch(struct pmcctl_region *region, uint64_t *totals)
 {
-	PMCCTL_READ_(region, totals, 0);
+	PMCCTL_READ_(region, totals, 0, 0);
 	return status_of(region);
 slow:
 	return read_through_kernel(region, totals);
@@ -65,18 +65,43 @@ void pmcctl_region_mark_(struct pmcctl_region *region, int end)
 			pmcctl_region_fetch(region, PMCCTL_VIEW_(region)->marks[!!end]);
 }
 
+/*
+ * What the order of the begins and ends says about the two marks. A begin may be
+ * abandoned for a new one, and one begin may serve several ends. But a second
+ * end after two open begins is meant for the outer one, whose mark is gone.
+ */
+static u32 check_nesting(const struct pmcctl_region *region)
+{
+	struct pmcctl_view_ *view = PMCCTL_VIEW_(region);
+	const int open = (int16_t)(view->nesting / PMCCTL_ONE_BEGIN_);
+	const int ends = (int)(view->nesting % PMCCTL_ONE_BEGIN_);
+	const int open_at_begin = open + ends;
+	const bool nested = ends > 1 && open_at_begin > 1;
+
+	/* Surplus ends must not cancel out later begins. This keeps the verdict. */
+	if (open < 0)
+		view->nesting = nested ? 2 : 1;
+	if (open > 0 && !ends)
+		return PMCCTL_NOT_COUNTED;
+	return nested ? PMCCTL_INCOMPLETE : 0;
+}
+
 uint32_t pmcctl_region_counts(const struct pmcctl_region *region, uint64_t *counts)
 {
 	const volatile struct pmcctl_view_ *view = view_of(region);
 	const u32 *doubts = state_of(region)->doubts;
+	u32 status;
 
 	if (!is_own(region))
 		return read_nothing(region, counts);
+	status = status_of(region) | check_nesting(region);
 	for (u32 i = 0; i < view->nr_events; i++) {
-		/* It has begun again, and not ended. */
+		/* No end has followed the last begin, or there was no begin. */
 		if (view->marks[1][i] < view->marks[0][i])
-			return read_nothing(region, counts) | status_of(region);
+			status |= PMCCTL_NOT_COUNTED;
 		counts[i] = view->marks[1][i] - view->marks[0][i];
 	}
-	return status_of(region) | doubts[0] | doubts[1];
+	if (status & PMCCTL_NOT_COUNTED)
+		return read_nothing(region, counts) | status;
+	return status | doubts[0] | doubts[1];
 }

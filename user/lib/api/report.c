@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Refusals, warnings and statuses, as callers see them. */
 #include <assert.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #include <pmcmod/version.h>
@@ -61,16 +62,22 @@ const char *pmcctl_report_warning(const struct pmcctl_report *report, size_t ind
 void api_begin(struct pmcctl_report *own)
 {
 	*own = (struct pmcctl_report){};
+	pthread_testcancel();
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &own->cancel_state);
+	memory_forget_failure();
 }
 
 int api_end(struct pmcctl_report *own, struct pmcctl_report *report, int ret)
 {
+	if (memory_check(&own->err))
+		ret = -1;
 	/* A success may have had a first attempt refused. */
 	if (!ret)
 		own->err = (struct pmcctl_error){};
 	notes_free(report ? &report->notes : &own->notes);
 	if (report)
 		*report = *own;
+	pthread_setcancelstate(own->cancel_state, NULL);
 	return ret;
 }
 

@@ -41,8 +41,7 @@ static int request_scope(struct session_request *request, const struct pmcctl_op
 	if (options->pids && options->cpus)
 		return error_set(err, PMCMOD_REASON_USAGE, "give CPUs or pids, not both");
 	if (!options->pids && (flags & TASK_FLAGS))
-		return error_set(err, PMCMOD_REASON_USAGE, "the flags 0x%llx need pids",
-				 flags & TASK_FLAGS);
+		return options_refuse_flags("give pids with", flags & TASK_FLAGS, err);
 
 	if (options->pids)
 		request->scope =
@@ -72,7 +71,8 @@ static int create(struct pmcctl_session *s, struct session_request *request,
 
 	/* Until the caller has the handle, nobody else could end even a detached one. */
 	s->owned = true;
-	if (layout_get(s->client, s->session.id, &s->layout, &report->err))
+	if (layout_get(s->client, s->session.id, &s->layout, &report->err) ||
+	    memory_check(&report->err))
 		return -1;
 	s->owned = s->lease >= 0;
 	return 0;
@@ -91,6 +91,7 @@ static int open_session(struct pmcctl_session *s, const char *events,
 	    request_scope(&request, &options, &cpus, &report->err))
 		return -1;
 	s->flags = options.flags;
+	api_watch_exit();
 	s->client = client_open_to_count(&report->err);
 	if (!s->client)
 		return -1;
@@ -123,9 +124,10 @@ static int attach_session(struct pmcctl_session *s, u64 id, const struct pmcctl_
 
 static struct pmcctl_session *new_handle(struct pmcctl_report *own)
 {
-	struct pmcctl_session *s = calloc(1, sizeof(*s));
+	struct pmcctl_session *s;
 
 	api_begin(own);
+	s = calloc(1, sizeof(*s));
 	if (!s) {
 		(void)error_nomem(&own->err);
 		return NULL;
@@ -240,8 +242,11 @@ int pmcctl_session_release(struct pmcctl_session *session, struct pmcctl_report 
 
 void pmcctl_session_close(struct pmcctl_session *session)
 {
+	int cancel_state;
+
 	if (!session)
 		return;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	/* Closing the lease is not enough while a forked child holds it too. */
 	if (session->owned)
 		pmcctl_session_release(session, NULL);
@@ -251,6 +256,7 @@ void pmcctl_session_close(struct pmcctl_session *session)
 	client_close(session->client);
 	pthread_mutex_destroy(&session->lock);
 	free(session);
+	pthread_setcancelstate(cancel_state, NULL);
 }
 
 /* @part is all of a reading, or one CPU's samples of @row. */
@@ -305,8 +311,8 @@ static int take_reading(struct pmcctl_session *s, void *arg, struct pmcctl_repor
 	size_t most;
 
 	if (order->flags & ~PMCCTL_PER_CPU)
-		return error_set(&report->err, PMCMOD_REASON_USAGE,
-				 "a reading takes no flag but PMCCTL_PER_CPU");
+		return options_refuse_flags("a reading does not take",
+					    order->flags & ~PMCCTL_PER_CPU, &report->err);
 	if (reading_take(s->client, &s->session, &s->layout, &reading, &report->err))
 		return -1;
 
@@ -331,8 +337,10 @@ struct pmcctl_reading *pmcctl_session_read(struct pmcctl_session *session, uint6
 {
 	struct read_order order = { .flags = flags };
 
-	act(session, take_reading, &order, report);
-	return order.result;
+	if (!act(session, take_reading, &order, report))
+		return order.result;
+	pmcctl_reading_free(order.result);
+	return NULL;
 }
 
 const struct pmcctl_count *pmcctl_reading_at(const struct pmcctl_reading *reading, size_t index)

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A program that exits with a region or a session open. */
+#include <pthread.h>
+#include <unistd.h>
+
+#include "api.h"
+#include "client/exit.h"
+
+/* The last process to open one. A forked child inherits its parent's id here. */
+static _Atomic pid_t counting_pid;
+
+void api_watch_exit(void)
+{
+	counting_pid = getpid();
+}
+
+/*
+ * The kernel ends the sessions of a process that exits, but cannot restore the
+ * watchdog. The priority puts this after the destructors of a statically linked
+ * program, which may still read their regions.
+ */
+__attribute__((destructor(101))) static void restore_watchdog_at_exit(void)
+{
+	int cancel_state;
+
+	if (counting_pid != getpid())
+		return;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	client_prepare_exit();
+	pthread_setcancelstate(cancel_state, NULL);
+}
