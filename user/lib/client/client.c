@@ -10,8 +10,7 @@
 #include "client.h"
 
 /* Holds the largest session, and spares a dump most of its round trips. */
-#define SOCKET_BUFFER  (256 * 1024)
-#define RECEIVE_BUFFER (32 * 1024)
+#define SOCKET_BUFFER (256 * 1024)
 
 /* One request's replies, as they arrive */
 struct exchange {
@@ -157,19 +156,26 @@ static int refuse_netlink(int code, struct pmcctl_error *err)
 	return error_set(err, PMCMOD_REASON_SYSTEM, "netlink failed: %s", nl_geterror(code));
 }
 
+/*
+ * nl_recv() allocates for each reply. If that failed, the request would have taken
+ * effect unknown to the caller, and its replies would answer the next one.
+ */
 static int receive(struct client *client, struct exchange *exchange, struct pmcctl_error *err)
 {
-	struct sockaddr_nl from;
-	unsigned char *buf;
-	int len = nl_recv(client->sock, &from, &buf, NULL);
+	struct sockaddr_nl from = {};
+	socklen_t from_size = sizeof(from);
+	int len = (int)TEMP_FAILURE_RETRY(recvfrom(nl_socket_get_fd(client->sock), client->replies,
+						   SOCKET_BUFFER, MSG_TRUNC,
+						   (struct sockaddr *)&from, &from_size));
 
-	if (len <= 0)
-		return refuse_netlink(len ? len : -NLE_FAILURE, err);
+	if (len < 0)
+		return error_errno(err, "cannot receive the module's reply");
+	if (!len || len > SOCKET_BUFFER)
+		return refuse_netlink(-NLE_MSG_TRUNC, err);
 	/* Only the kernel sends from port 0. */
-	for (struct nlmsghdr *nlh = (void *)buf; !from.nl_pid && nlmsg_ok(nlh, len);
+	for (struct nlmsghdr *nlh = client->replies; !from.nl_pid && nlmsg_ok(nlh, len);
 	     nlh = nlmsg_next(nlh, &len))
 		take_message(client, nlh, exchange, err);
-	free(buf);
 	return 0;
 }
 
@@ -261,7 +267,11 @@ static int client_connect(struct client *client, struct pmcctl_error *err)
 
 	if (ret)
 		return client_module_loaded() ? refuse_netlink(ret, err) : refuse_no_module(err);
+	/* libnl reports any failure of this as a family that is not found. */
+	errno = 0;
 	client->family = genl_ctrl_resolve(client->sock, PMCMOD_FAMILY_NAME);
+	if (client->family < 0 && errno == ENOMEM)
+		return error_nomem(err);
 	if (client->family < 0 && !client_module_loaded())
 		return refuse_no_module(err);
 	if (client->family < 0) {
@@ -272,8 +282,9 @@ static int client_connect(struct client *client, struct pmcctl_error *err)
 	}
 
 	nl_socket_set_buffer_size(client->sock, SOCKET_BUFFER, SOCKET_BUFFER);
-	nl_socket_set_msg_buf_size(client->sock, RECEIVE_BUFFER);
-	nl_socket_enable_msg_peek(client->sock);
+	client->replies = malloc(SOCKET_BUFFER);
+	if (!client->replies)
+		return error_nomem(err);
 	if (setsockopt(nl_socket_get_fd(client->sock), SOL_NETLINK, NETLINK_EXT_ACK, &on,
 		       sizeof(on)) ||
 	    setsockopt(nl_socket_get_fd(client->sock), SOL_NETLINK, NETLINK_CAP_ACK, &on,
@@ -312,8 +323,10 @@ struct client *client_open_to_count(struct pmcctl_error *err)
 
 void client_close(struct client *client)
 {
-	if (client)
-		nl_socket_free(client->sock);
+	if (!client)
+		return;
+	nl_socket_free(client->sock);
+	free(client->replies);
 	free(client);
 }
 

@@ -20,6 +20,7 @@ struct client_refusal {
 
 struct client {
 	struct nl_sock *sock;
+	struct nlmsghdr *replies; /* the buffer to receive in */
 	int family;
 	char version[32];		      /* the module's */
 	struct target target;		      /* this machine, as the module found it */

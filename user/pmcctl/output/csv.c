@@ -57,8 +57,10 @@ static void put_text(struct record *record, const char *text)
 	char *safe = text_sanitize(text), *guarded = NULL;
 
 	if (safe && strspn(safe + strspn(safe, " "), "=+-@")) {
-		if (asprintf(&guarded, "'%s", safe) < 0)
+		if (asprintf(&guarded, "'%s", safe) < 0) {
+			memory_note_failure();
 			guarded = NULL;
+		}
 		free(safe);
 		safe = guarded;
 	}

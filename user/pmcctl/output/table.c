@@ -44,7 +44,9 @@ static void print_number(const struct printer *p, const struct row *row,
 	const size_t whole = strcspn(figure_text(row, figure, digits), ".");
 
 	for (size_t i = 0; digits[i]; i++) {
-		if (i && i < whole && (whole - i) % 3 == 0 && !p->output->plain_numbers)
+		const bool follows_digit = i && digits[i - 1] != '-';
+
+		if (follows_digit && i < whole && (whole - i) % 3 == 0 && !p->output->plain_numbers)
 			*out++ = ',';
 		*out++ = digits[i];
 	}
