@@ -13,7 +13,6 @@
 #include "event/spelling.h"
 #include "oracle.h"
 #include "parse/parse.h"
-#include "spin.h"
 
 #define PMUS	    "/sys/bus/event_source/devices"
 #define RDPMC_FIXED BIT(30)
@@ -193,7 +192,7 @@ static void watch_perf(const struct oracle *oracle, const int *fds, unsigned int
 		perf->events[i].counter = perf_counter(fds[i]);
 	view_registers(oracle, nr, perf);
 	ioctl(fds[0], PERF_EVENT_IOC_RESET, PERF_IOC_FLAG_GROUP);
-	spin(ORACLE_LOOP);
+	oracle_loop();
 	ioctl(fds[0], PERF_EVENT_IOC_DISABLE, 0);
 	for (unsigned int i = 0; i < nr; i++) {
 		if (read(fds[i], &perf->events[i].count, sizeof(u64)) != sizeof(u64))
@@ -244,7 +243,7 @@ static int watch_session(const struct oracle *oracle, const struct session *sess
 	view_registers(oracle, layout.nr_rows, ours);
 	if (session_reset(client, session->id, error))
 		return -1;
-	spin(ORACLE_LOOP);
+	oracle_loop();
 	if (reading_take(client, session, &layout, &reading, error))
 		return -1;
 	for (unsigned int row = 0; row < layout.nr_rows; row++) {

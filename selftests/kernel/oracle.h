@@ -74,7 +74,8 @@ void outcomes_log(const struct trial *trial, const struct outcome *perf,
 		  const struct outcome *ours);
 
 /* In oracle_view.c: the architectures' registers, and what their counts must be. */
-#define ORACLE_LOOP (ON_POWER ? 100000000 : 2000000)
+#define ORACLE_LOOP (ON_POWER ? 100000000 : 1000000)
+void oracle_loop(void);
 
 void view_registers(const struct oracle *oracle, unsigned int nr, struct outcome *outcome);
 bool counts_agree(const struct outcome *perf, const struct outcome *ours, unsigned int index);

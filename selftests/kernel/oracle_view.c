@@ -97,6 +97,23 @@ void view_registers(const struct oracle *oracle, unsigned int nr, struct outcome
 	}
 }
 
+/*
+ * The x86 lab's mispredictions and the like follow the branches. The loop branches about as often
+ * as the code around it does, so that such code does not shift their rate for each instruction.
+ */
+#define X86_ROUND 4
+
+void oracle_loop(void)
+{
+#ifdef __x86_64__
+	unsigned long rounds = ORACLE_LOOP / X86_ROUND;
+
+	asm volatile("1: nop; nop; dec %0; jnz 1b" : "+r"(rounds) : : "cc");
+#else
+	spin(ORACLE_LOOP);
+#endif
+}
+
 /* A little more than the loop: QEMU's POWER counts the kernel too. */
 static bool is_the_loop(u64 instructions)
 {
@@ -116,7 +133,7 @@ static bool power_counts_agree(const struct sighting *perf, const struct sightin
 /* The loop's own branches, and at most one for each instruction around it */
 static bool is_the_branches(const struct outcome *outcome, unsigned int index)
 {
-	return outcome->events[index].count - ORACLE_LOOP / SPIN_BLOCK <=
+	return outcome->events[index].count - ORACLE_LOOP / X86_ROUND <=
 	       outcome->events[0].count - ORACLE_LOOP;
 }
 
