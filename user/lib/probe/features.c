@@ -185,8 +185,8 @@ static int try_companion(struct bench *bench, unsigned int bit)
 static int try_modifier(struct bench *bench, const struct modifier *modifier)
 {
 	struct check *check = add_feature(bench, modifier->name);
+	struct range range = {};
 	struct pmc_event event;
-	struct range range;
 
 	if (!(bench->metal.hw.features & modifier->feature))
 		check_fail(check, ACCESS_ABSENT, REMEDY_NONE, "this model does not have it");
