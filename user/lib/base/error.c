@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -100,39 +101,54 @@ void error_format_refusal(struct pmcctl_error *err, const struct pmc_pmu *pmu,
 	error_format_hint(err, "%s", text.hint);
 }
 
+static int compare_lines(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static int notes_append(struct notes *notes, const char *text)
+{
+	char *line, **lines = reallocarray(notes->lines, notes->nr + 1, sizeof(*lines));
+
+	if (!lines)
+		return -1;
+	notes->lines = lines;
+	line = strdup(text);
+	if (!line || !tsearch(line, &notes->tree, compare_lines)) {
+		free(line);
+		return -1;
+	}
+	lines[notes->nr++] = line;
+	return 0;
+}
+
 void notes_add(struct notes *notes, const char *fmt, ...)
 {
 	char text[PMCCTL_TEXT_LEN];
 	va_list args;
-	char **lines;
 
 	if (!notes)
 		return;
 	va_start(args, fmt);
 	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
+	if (!tfind(text, &notes->tree, compare_lines) && notes_append(notes, text))
+		memory_note_failure();
+}
 
-	for (size_t i = 0; i < notes->nr; i++) {
-		if (!strcmp(notes->lines[i], text))
-			return;
+void notes_truncate(struct notes *notes, size_t nr)
+{
+	while (notes->nr > nr) {
+		char *line = notes->lines[--notes->nr];
+
+		tdelete(line, &notes->tree, compare_lines);
+		free(line);
 	}
-	lines = reallocarray(notes->lines, notes->nr + 1, sizeof(*lines));
-	if (!lines) {
-		memory_note_failure();
-		return;
-	}
-	notes->lines = lines;
-	lines[notes->nr] = strdup(text);
-	if (lines[notes->nr])
-		notes->nr++;
-	else
-		memory_note_failure();
 }
 
 void notes_free(struct notes *notes)
 {
-	for (size_t i = 0; i < notes->nr; i++)
-		free(notes->lines[i]);
+	notes_truncate(notes, 0);
 	free(notes->lines);
 	*notes = (struct notes){};
 }

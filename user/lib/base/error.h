@@ -18,6 +18,7 @@ struct pmcctl_error {
 struct notes {
 	char **lines;
 	size_t nr;
+	void *tree; /* of the lines, for tfind(): each event of a long list may have one */
 };
 
 void error_format(struct pmcctl_error *err, enum pmcmod_reason reason, const char *fmt, ...)
@@ -59,6 +60,8 @@ static inline int error_result(void)
 
 /* @notes may be NULL. A note that cannot be allocated is left to memory_check(). */
 void notes_add(struct notes *notes, const char *fmt, ...) __printf(2, 3);
+/* Drops all but the first @nr. */
+void notes_truncate(struct notes *notes, size_t nr);
 void notes_free(struct notes *notes);
 
 #endif /* PMCCTL_ERROR_H */

@@ -42,8 +42,8 @@ void list_rewind(struct event_list *list, struct notes *notes, const struct list
 		free(event->label);
 		free(event->name);
 	}
-	while (notes && notes->nr > mark->nr_notes)
-		free(notes->lines[--notes->nr]);
+	if (notes)
+		notes_truncate(notes, mark->nr_notes);
 	list->nr_tags = mark->nr_tags;
 	list->nr_groups = mark->nr_groups;
 }
