@@ -15,7 +15,8 @@ static const struct layout layout = { .events = events, .nr_events = 2, .nr_rows
 			.running_ns = running         \
 		}                                     \
 	}
-#define READING(samples, tasks) ((struct reading){ &layout, tasks, samples, ARRAY_SIZE(samples) })
+#define READING(samples, tasks) \
+	((struct reading){ &layout, tasks, samples, ARRAY_SIZE(samples), {} })
 
 static struct count sum_of(struct reading reading, int pmu)
 {
@@ -69,11 +70,25 @@ TEST(an_interval_is_scaled_by_its_own_times)
 	EXPECT_EQ(7 + 100, sum_of(gain, -1).value);
 	EXPECT_EQ(101, reading_enabled_ns(&gain));
 	reading_free(&gain);
+}
 
-	/* After a reset */
-	ASSERT_EQ(0, reading_since(&READING(early, false), &READING(late, false), &gain, &err));
-	EXPECT_EQ(2000, sum_of(gain, -1).value);
-	EXPECT_TRUE(sum_of(gain, -1).flags & PMCMOD_COUNT_INCOMPLETE);
+TEST(a_reset_or_a_stop_makes_an_interval_incomplete)
+{
+	struct sample early[] = { SAMPLE(0, 0, 10, 1, 1) }, late[] = { SAMPLE(0, 0, 30, 3, 3) };
+	struct reading before = READING(early, false), now = READING(late, false), gain;
+	struct pmcctl_error err;
+
+	/* The totals have grown past the old ones again. */
+	now.history.resets = 1;
+	ASSERT_EQ(0, reading_since(&now, &before, &gain, &err));
+	EXPECT_EQ(30, sum_of(gain, -1).value);
+	EXPECT_EQ(PMCMOD_COUNT_INCOMPLETE, sum_of(gain, -1).flags);
+	reading_free(&gain);
+
+	before.history = (struct session_history){ .resets = 1, .stopped = true };
+	ASSERT_EQ(0, reading_since(&now, &before, &gain, &err));
+	EXPECT_EQ(20, sum_of(gain, -1).value);
+	EXPECT_EQ(PMCMOD_COUNT_INCOMPLETE, sum_of(gain, -1).flags);
 	reading_free(&gain);
 }
 

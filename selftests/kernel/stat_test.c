@@ -165,6 +165,16 @@ CASE(stat, kill_at_any_stage_frees_the_pmu)
 	kill(-job, SIGKILL);
 }
 
+static size_t nr_left_out(const struct output *output)
+{
+	json_t *warning;
+	size_t i, nr = 0;
+
+	json_array_foreach(at(output, "warnings"), i, warning)
+		nr += !!strstr(json_string_value(warning), "left out");
+	return nr;
+}
+
 CASE(stat, default_needs_no_turns)
 {
 	const struct output got = measure("true");
@@ -173,6 +183,7 @@ CASE(stat, default_needs_no_turns)
 	EXPECT_STREQ("cycles", count_text(&got, 0, "event"));
 	for (int i = 0; i < 4; i++)
 		EXPECT_STREQ("ok", count_text(&got, i, "status"));
+	EXPECT_EQ(6, json_array_size(at(&got, "counts")) + nr_left_out(&got));
 	EXPECT_STREQ("ipc", text_at(&got, "metrics.0.metric"));
 	EXPECT_NEAR(count_int(&got, 1, "count"), ipc * count_int(&got, 0, "count"), 0.0001);
 }

@@ -165,11 +165,22 @@ static void print_line(const char *prefix, const char *text)
 	fputc('\n', stderr);
 }
 
+int cli_flush(struct cli *cli)
+{
+	/* stdio drops what it could not write, so a later flush succeeds and has no errno. */
+	if (fflush(cli->out) && !cli->write_error)
+		cli->write_error = errno;
+	if (!ferror(cli->out))
+		return 0;
+	errno = cli->write_error ?: EIO;
+	return -1;
+}
+
 void cli_warn(struct cli *cli)
 {
 	if (cli->json)
 		return;
-	fflush(cli->out);
+	cli_flush(cli);
 	for (size_t i = 0; i < cli->notes.nr; i++)
 		print_line("pmcctl: note: ", cli->notes.lines[i]);
 	notes_free(&cli->notes);
@@ -190,7 +201,7 @@ void cli_emit(struct cli *cli, json_t *result)
 	memory_exit_if_failed(cli);
 	fprintf(cli->out, "%s\n", line);
 	free(line);
-	fflush(cli->out);
+	cli_flush(cli);
 	json_decref(result);
 	json_decref(root);
 }

@@ -19,7 +19,8 @@ enum {
 /* One run of pmcctl. */
 struct cli {
 	const char *command;
-	FILE *out; /* where results go */
+	FILE *out;	 /* where results go */
+	int write_error; /* why the first write to it failed */
 	bool json;
 	struct notes notes;
 	struct pmcctl_error err;
@@ -39,6 +40,8 @@ bool cli_wants_json(int argc, char **argv);
 
 /* Reports cli->err, and returns the exit status for it. */
 int cli_fail(struct cli *cli);
+/* Flushes cli->out. If that or any earlier write failed, returns -1 with its errno. */
+int cli_flush(struct cli *cli);
 /* In text mode, prints the warnings so far on stderr and forgets them. */
 void cli_warn(struct cli *cli);
 /* Prints one line of JSON: "ok", "warnings" and the members of @result, which it takes. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <pmcmod/version.h>
 
@@ -78,35 +79,52 @@ static int refuse_choice(struct cli *cli, const struct session *sessions, size_t
 			  sessions->id);
 }
 
-static int find_session(struct cli *cli, struct client *client, u64 id, struct session *session)
+/* Moves the caller's own detached sessions to the front, and returns their number. */
+static size_t select_own(struct session *sessions, size_t nr)
+{
+	size_t nr_own = 0;
+
+	for (size_t i = 0; i < nr; i++) {
+		if (sessions[i].uid == geteuid() && !sessions[i].leased)
+			sessions[nr_own++] = sessions[i];
+	}
+	return nr_own;
+}
+
+/* The sessions of stat and of other users come and go, and must not change what is meant. */
+static int choose_session(struct cli *cli, struct client *client, u64 *id)
 {
 	struct session *sessions;
 	size_t nr;
 	int ret = 0;
 
-	if (id && session_get(client, id, session, &cli->err))
-		return error_context(&cli->err, "session %llu", id);
-	if (id)
-		return 0;
-
 	if (session_list(client, &sessions, &nr, &cli->err))
 		return -1;
+	nr = select_own(sessions, nr) ?: nr;
 	if (nr == 1)
-		*session = *sessions;
+		*id = sessions->id;
 	else
 		ret = refuse_choice(cli, sessions, nr);
 	free(sessions);
 	return ret;
 }
 
+static int attach(struct cli *cli, struct client *client, u64 id, struct session_handle *handle)
+{
+	if (!id && choose_session(cli, client, &id))
+		return -1;
+	return handle_attach(handle, client, id, &cli->err);
+}
+
 int cli_with_session(struct cli *cli, u64 id, session_fn *fn, void *arg)
 {
 	struct client *client = cli_connect(cli);
-	struct session session;
+	struct session_handle handle = {};
 	int status = -1;
 
-	if (client && !find_session(cli, client, id, &session))
-		status = fn(cli, client, &session, arg);
+	if (client && !attach(cli, client, id, &handle))
+		status = fn(cli, &handle, arg);
+	handle_close(&handle);
 	client_close(client);
 	return status < 0 ? cli_fail(cli) : status;
 }

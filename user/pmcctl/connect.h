@@ -4,7 +4,7 @@
 #define PMCCTL_CONNECT_H
 
 #include "cli.h"
-#include "client/session.h"
+#include "client/handle.h"
 
 /* An optional session id as the one argument. Its input is a u64, left 0 without one. */
 extern const struct argp session_id_argp;
@@ -16,11 +16,14 @@ struct client *cli_connect(struct cli *cli);
 /* Also refuses a machine without a PMU, before any event is blamed. */
 struct client *cli_connect_to_count(struct cli *cli);
 
-typedef int session_fn(struct cli *cli, struct client *client, const struct session *session,
-		       void *arg);
+#define SESSION_ID_DOC \
+	"\vThe ID may be left out when you have one session of 'pmcctl program', or when there is no other."
+
+typedef int session_fn(struct cli *cli, struct session_handle *handle, void *arg);
 /*
- * Calls @fn on session @id, or on the only one if that is 0. @fn returns an exit
- * status, or -1 with cli->err set. Returns the exit status, with any refusal reported.
+ * Calls @fn on session @id. If that is 0, the session is the user's one detached
+ * session, or else the machine's only one. @fn returns an exit status, or -1 with
+ * cli->err set. Returns the exit status, with any refusal reported.
  */
 int cli_with_session(struct cli *cli, u64 id, session_fn *fn, void *arg);
 

@@ -2,7 +2,6 @@
 /* pmcctl stop, start, reset and release: one verb on one session. */
 #include <stdlib.h>
 
-#include "client/watchdog.h"
 #include "commands.h"
 #include "connect.h"
 
@@ -24,37 +23,49 @@ static int report(struct cli *cli, const struct session *session, const char *st
 	return EXIT_SUCCESS;
 }
 
-static int stop(struct cli *cli, struct client *client, const struct session *session, void *arg)
+static int stop(struct cli *cli, struct session_handle *handle, void *arg)
 {
 	(void)arg;
-	if (session_stop(client, session->id, &cli->err))
+	if (handle_stop(handle, &cli->notes, &cli->err))
 		return -1;
-	return report(cli, session, "stopped", "is stopped, and keeps its counts");
+	return report(cli, &handle->session, "stopped", "is stopped, and keeps its counts");
 }
 
-static int start(struct cli *cli, struct client *client, const struct session *session, void *arg)
+static int start(struct cli *cli, struct session_handle *handle, void *arg)
 {
 	const struct control *control = arg;
 
-	if (session_start(client, session->id, control->keep_watchdog, &cli->notes, &cli->err))
+	if (handle_start(handle, control->keep_watchdog, &cli->notes, &cli->err))
 		return -1;
-	return report(cli, session, "running", "is counting");
+	return report(cli, &handle->session, "running", "is counting");
 }
 
-static int reset(struct cli *cli, struct client *client, const struct session *session, void *arg)
+static int reset(struct cli *cli, struct session_handle *handle, void *arg)
 {
 	(void)arg;
-	if (session_reset(client, session->id, &cli->err))
+	if (handle_reset(handle, &cli->err))
 		return -1;
-	return report(cli, session, session->running ? "running" : "stopped", "is back at zero");
+	return report(cli, &handle->session, handle->session.running ? "running" : "stopped",
+		      "is back at zero");
 }
 
-static int release(struct cli *cli, struct client *client, const struct session *session, void *arg)
+static int release(struct cli *cli, struct session_handle *handle, void *arg)
 {
-	(void)arg;
-	if (session_delete(client, session->id, &cli->err))
+	const struct session *session = &handle->session;
+	const struct control *control = arg;
+
+	if (session->leased && !control->id) {
+		error_format(
+			&cli->err, PMCMOD_REASON_BUSY,
+			"the only session, %llu, is in use by process %d, which would lose its counts",
+			session->id, session->pid);
+		return error_hint(
+			&cli->err,
+			"It ends with that process. To end it now all the same, run 'pmcctl release %llu'.",
+			session->id);
+	}
+	if (handle_release(handle, &cli->notes, &cli->err))
 		return -1;
-	watchdog_restore(&cli->notes);
 	return report(cli, session, "released", "is released");
 }
 
@@ -85,29 +96,29 @@ static int run(struct cli *cli, int argc, char **argv, session_fn *verb, const c
 		       ?: cli_with_session(cli, control.id, verb, &control);
 }
 
-#define ID_DOC "\vThe ID may be left out when there is one session."
-
 int cmd_stop(struct cli *cli, int argc, char **argv)
 {
 	return run(
 		cli, argc, argv, stop,
-		"Stop counting and give the PMU back. The session keeps its counts and its CPUs." ID_DOC);
+		"Stop counting and give the PMU back. The session keeps its counts and its CPUs." SESSION_ID_DOC);
 }
 
 int cmd_start(struct cli *cli, int argc, char **argv)
 {
-	return run(cli, argc, argv, start, "Let a stopped session add to its counts again." ID_DOC);
+	return run(cli, argc, argv, start,
+		   "Let a stopped session add to its counts again." SESSION_ID_DOC);
 }
 
 int cmd_reset(struct cli *cli, int argc, char **argv)
 {
-	return run(cli, argc, argv, reset,
-		   "Set a session's counts and times to zero, and clear their flags." ID_DOC);
+	return run(
+		cli, argc, argv, reset,
+		"Set a session's counts and times to zero, and clear their flags." SESSION_ID_DOC);
 }
 
 int cmd_release(struct cli *cli, int argc, char **argv)
 {
 	return run(
 		cli, argc, argv, release,
-		"End a session: drop its counts, and restore the registers and the NMI watchdog." ID_DOC);
+		"End a session: drop its counts, and restore the registers and the NMI watchdog." SESSION_ID_DOC);
 }

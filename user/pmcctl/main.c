@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the subcommand and runs it. */
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <pmcmod/version.h>
 
@@ -104,17 +106,33 @@ static int dispatch(struct cli *cli, int argc, char **argv)
 	return cli_fail(cli);
 }
 
+/*
+ * If stdout or stderr is closed, our next descriptor would take its number and
+ * swallow the result. Writes to this stand-in fail, and a command does not inherit it.
+ */
+static void fill_closed_streams(void)
+{
+	int fd;
+
+	do {
+		fd = open("/", O_PATH | O_CLOEXEC);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
+}
+
 int main(int argc, char **argv)
 {
 	struct cli cli = { .out = stdout };
 	int status;
 
+	fill_closed_streams();
 	memory_guard_json(&cli);
 	status = dispatch(&cli, argc - 1, argv + 1);
 	cli_warn(&cli);
 	memory_exit_if_failed(&cli);
 	notes_free(&cli.notes);
-	if (fflush(stdout) || ferror(stdout)) {
+	if (cli_flush(&cli)) {
 		perror("pmcctl: cannot write the result");
 		return status ? status : EXIT_REFUSED;
 	}

@@ -2,7 +2,6 @@
 /* pmcctl program: starts a session that outlives the command. */
 #include <stdlib.h>
 
-#include "client/watchdog.h"
 #include "commands.h"
 #include "connect.h"
 #include "options.h"
@@ -74,19 +73,12 @@ static void report(struct cli *cli, const struct session *session, const struct 
 
 static int create(struct cli *cli, struct client *client, const struct session_request *request)
 {
-	struct pmcctl_error ignored;
-	struct session session;
-	struct layout layout;
+	struct session_handle handle;
 
-	if (session_create(client, request, &session, &cli->notes, &cli->err))
+	if (handle_open(&handle, client, request, true, &cli->notes, &cli->err))
 		return -1;
-	if (layout_get(client, session.id, &layout, &cli->err)) {
-		session_delete(client, session.id, &ignored);
-		watchdog_restore(&cli->notes);
-		return -1;
-	}
-	report(cli, &session, &layout, request->list);
-	layout_free(&layout);
+	report(cli, &handle.session, &handle.layout, request->list);
+	handle_close(&handle);
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "connect.h"
@@ -12,8 +13,6 @@
 struct read {
 	u64 id;
 	struct output output;
-	struct session session;
-	struct layout layout;
 	struct results results;
 	char *title;
 	bool clobbered;
@@ -48,8 +47,7 @@ static const struct argp read_argp = {
 			{},
 		},
 	.parser = parse,
-	.doc = "Print a session's counts, each with its status. Counting goes on."
-	       "\vThe ID may be left out when there is one session.",
+	.doc = "Print a session's counts, each with its status. Counting goes on." SESSION_ID_DOC,
 	.children =
 		(const struct argp_child[]){
 			{ .argp = &session_id_argp },
@@ -58,108 +56,124 @@ static const struct argp read_argp = {
 		},
 };
 
-static int prepare(struct read *read, struct client *client, struct pmcctl_error *err)
+static int prepare(struct read *read, const struct session_handle *handle, struct pmcctl_error *err)
 {
+	const struct session *session = &handle->session;
 	size_t size;
 	FILE *title = open_memstream(&read->title, &size);
 
 	if (!title)
 		return error_nomem(err);
-	fprintf(title, "Session %llu, %s", read->session.id,
-		read->session.running ? "" : "stopped, ");
-	print_scope(title, &read->session);
-	if (fclose(title))
+	fprintf(title, "Session %llu, %s", session->id, session->running ? "" : "stopped, ");
+	print_scope(title, session);
+	if (fclose(title) || !read->title)
 		return error_nomem(err);
 
-	if (layout_get(client, read->session.id, &read->layout, err))
-		return -1;
+	read->output.terminal = isatty(STDOUT_FILENO);
 	read->results = (struct results){
-		.target = &client->target,
-		.session = &read->session,
+		.target = &handle->client->target,
+		.session = session,
 		.aggr.mode = read->output.aggr_mode,
 	};
-	for (unsigned int row = 0; row < read->layout.nr_rows; row++) {
+	for (unsigned int row = 0; row < handle->layout.nr_rows; row++) {
 		const struct subject subject = {
-			.label = layout_find(&read->layout, row, -1)->label
+			.label = layout_find(&handle->layout, row, -1)->label
 		};
 
 		if (results_add_subject(&read->results, &subject, err))
 			return -1;
 	}
-	return results_add_cpus(&read->results, &read->session.cpus, err);
+	return results_add_cpus(&read->results, &session->cpus, err);
 }
 
-static int show(struct cli *cli, struct read *read, const struct reading *reading)
+/* Also frees @reading. */
+static int show(struct cli *cli, struct read *read, struct reading *reading)
 {
+	int ret = 0;
+
 	results_clear(&read->results);
-	for (unsigned int row = 0; row < read->layout.nr_rows; row++) {
-		if (results_add_run(&read->results, row, reading, row, &cli->err))
-			return -1;
-	}
+	for (unsigned int row = 0; row < reading->layout->nr_rows && !ret; row++)
+		ret = results_add_run(&read->results, row, reading, row, &cli->err);
+	reading_free(reading);
+	if (ret)
+		return -1;
 	read->clobbered |= results_finish(&read->results) & PMCMOD_COUNT_CLOBBERED;
 	return output_results(cli, &read->output, &read->results, read->title, NULL);
 }
 
-static int show_interval(struct cli *cli, struct client *client, struct read *read,
-			 struct reading *before)
+static int show_totals(struct cli *cli, struct session_handle *handle, struct read *read)
 {
-	struct reading gain;
-	int ret;
+	struct reading reading;
 
-	if (session_get(client, read->session.id, &read->session, &cli->err) ||
-	    reading_advance(client, &read->session, before, &gain, &cli->err))
+	if (handle_read(handle, &reading, &cli->notes, &cli->err))
 		return -1;
-	ret = show(cli, read, &gain);
-	reading_free(&gain);
-	return ret;
+	return show(cli, read, &reading);
 }
 
-static int watch(struct cli *cli, struct client *client, struct read *read, struct reading *before)
+static int show_interval(struct cli *cli, struct session_handle *handle, struct read *read)
 {
-	const u64 start = monotonic_ns(), step = read->output.interval_ms * NSEC_PER_MSEC;
+	struct reading gain;
 
+	if (handle_read_gain(handle, &gain, &cli->notes, &cli->err))
+		return -1;
+	return show(cli, read, &gain);
+}
+
+static int show_intervals(struct cli *cli, struct session_handle *handle, struct read *read)
+{
+	const u64 step = read->output.interval_ms * NSEC_PER_MSEC;
+	u64 start;
+
+	if (handle_skip_gain(handle, &cli->err))
+		return -1;
+	start = monotonic_ns();
 	do {
 		const struct timespec tick = to_timespec(next_tick(start, step));
 
 		while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &tick, NULL) == EINTR)
 			continue;
 		read->results.time_ns = monotonic_ns() - start;
-		if (!show_interval(cli, client, read, before))
+		if (!show_interval(cli, handle, read))
 			continue;
 		if (cli->err.reason != PMCMOD_REASON_NOT_FOUND)
 			return -1;
-		notes_add(&cli->notes, "session %llu has ended", read->session.id);
+		notes_add(&cli->notes, "session %llu has ended", handle->session.id);
 		break;
 	} while (read->output.nr_shown != read->output.max_intervals);
 	return 0;
 }
 
-static int read_session(struct cli *cli, struct client *client, const struct session *session,
-			void *arg)
+static int read_session(struct cli *cli, struct session_handle *handle, void *arg)
 {
-	struct reading reading;
 	struct read *read = arg;
 	int ret;
 
-	read->session = *session;
-	if (prepare(read, client, &cli->err) ||
-	    reading_take(client, session, &read->layout, &reading, &cli->err))
+	if (prepare(read, handle, &cli->err))
 		return -1;
-	ret = read->output.interval_ms ? watch(cli, client, read, &reading)
-				       : show(cli, read, &reading);
-	reading_free(&reading);
-	return ret ?: read->clobbered ? EXIT_REFUSED : EXIT_SUCCESS;
+	if (read->output.interval_ms)
+		ret = show_intervals(cli, handle, read);
+	else
+		ret = show_totals(cli, handle, read);
+	if (ret)
+		return -1;
+	return read->clobbered ? EXIT_REFUSED : EXIT_SUCCESS;
 }
 
 int cmd_read(struct cli *cli, int argc, char **argv)
 {
 	struct read read = {};
-	const int status = cli_parse(cli, &read_argp, argc, argv, &read) ?:
-			   output_settle(cli, &read.output) ?:
-			   cli_with_session(cli, read.id, read_session, &read);
+	int status = cli_parse(cli, &read_argp, argc, argv, &read);
+
+	if (!status)
+		status = output_settle(cli, &read.output);
+	if (status)
+		return status;
+	status = cli_with_session(cli, read.id, read_session, &read);
+	/* A timer publishes whatever is printed, and an empty file would raise no alert. */
+	if (read.output.format == OUTPUT_PROMETHEUS && !read.output.nr_shown)
+		print_prometheus_failure(cli->out, &cli->err);
 
 	results_free(&read.results);
-	layout_free(&read.layout);
 	free(read.title);
 	output_free(&read.output);
 	return status;

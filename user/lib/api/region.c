@@ -189,7 +189,8 @@ static int find_doubts(u64 id, u32 *doubts, struct pmcctl_error *err)
 	struct findings findings;
 	struct layout layout;
 
-	findings_load(&findings);
+	if (findings_load(&findings, NULL, err))
+		return -1;
 	if (!findings.nr)
 		return 0;
 	if (layout_get(process.client, id, &layout, err))

@@ -5,8 +5,7 @@
 #include <unistd.h>
 
 #include "api.h"
-#include "client/reading.h"
-#include "client/watchdog.h"
+#include "client/handle.h"
 
 #define TASK_FLAGS (PMCCTL_THREADS | PMCCTL_INHERIT | PMCCTL_ON_EXEC)
 #define OPTIONS_SESSION                                                             \
@@ -17,11 +16,8 @@ struct pmcctl_session {
 	pthread_mutex_t lock; /* for the client */
 	pid_t pid;	      /* a forked child would take the parent's replies */
 	struct client *client;
-	struct session session;
-	struct layout layout;
+	struct session_handle handle;
 	u64 flags;
-	int lease;
-	bool owned; /* closing the handle ends it */
 };
 
 struct pmcctl_reading {
@@ -57,25 +53,19 @@ static int request_scope(struct session_request *request, const struct pmcctl_op
 	return cpulist_parse(cpus, options->cpus, err);
 }
 
-static int create(struct pmcctl_session *s, struct session_request *request,
+static int create(struct pmcctl_session *s, const struct session_request *request,
 		  struct pmcctl_report *report)
 {
-	if (!(s->flags & PMCCTL_DETACHED)) {
-		s->lease = client_open_lease(&report->err);
-		if (s->lease < 0)
-			return -1;
-		request->lease = &s->lease;
-	}
-	if (session_create(s->client, request, &s->session, &report->notes, &report->err))
-		return api_refuse_start(s->client, s->flags, &report->err);
+	struct pmcctl_error ignored;
 
-	/* Until the caller has the handle, nobody else could end even a detached one. */
-	s->owned = true;
-	if (layout_get(s->client, s->session.id, &s->layout, &report->err) ||
-	    memory_check(&report->err))
-		return -1;
-	s->owned = s->lease >= 0;
-	return 0;
+	if (handle_open(&s->handle, s->client, request, s->flags & PMCCTL_DETACHED, &report->notes,
+			&report->err))
+		return api_refuse_start(s->client, s->flags, &report->err);
+	if (!memory_check(&report->err))
+		return 0;
+	/* The caller gets no handle, so nobody else could end a detached one. */
+	handle_release(&s->handle, NULL, &ignored);
+	return -1;
 }
 
 static int open_session(struct pmcctl_session *s, const char *events,
@@ -116,10 +106,7 @@ static int attach_session(struct pmcctl_session *s, u64 id, const struct pmcctl_
 	s->client = client_open(err);
 	if (!s->client)
 		return -1;
-	if (session_get(s->client, id, &s->session, err) ||
-	    layout_get(s->client, id, &s->layout, err))
-		return error_context(err, "session %llu", id);
-	return 0;
+	return handle_attach(&s->handle, s->client, id, err);
 }
 
 static struct pmcctl_session *new_handle(struct pmcctl_report *own)
@@ -134,7 +121,6 @@ static struct pmcctl_session *new_handle(struct pmcctl_report *own)
 	}
 	pthread_mutex_init(&s->lock, NULL);
 	s->pid = getpid();
-	s->lease = -1;
 	return s;
 }
 
@@ -168,7 +154,7 @@ struct pmcctl_session *pmcctl_session_attach(uint64_t id, const struct pmcctl_op
 
 uint64_t pmcctl_session_id(const struct pmcctl_session *session)
 {
-	return session->session.id;
+	return session->handle.session.id;
 }
 
 typedef int action_fn(struct pmcctl_session *s, void *arg, struct pmcctl_report *report);
@@ -193,8 +179,8 @@ static int act(struct pmcctl_session *s, action_fn *fn, void *arg, struct pmcctl
 static int start(struct pmcctl_session *s, void *unused, struct pmcctl_report *report)
 {
 	(void)unused;
-	if (session_start(s->client, s->session.id, !(s->flags & PMCCTL_PAUSE_WATCHDOG),
-			  &report->notes, &report->err))
+	if (handle_start(&s->handle, !(s->flags & PMCCTL_PAUSE_WATCHDOG), &report->notes,
+			 &report->err))
 		return api_refuse_start(s->client, s->flags, &report->err);
 	return 0;
 }
@@ -202,22 +188,19 @@ static int start(struct pmcctl_session *s, void *unused, struct pmcctl_report *r
 static int stop(struct pmcctl_session *s, void *unused, struct pmcctl_report *report)
 {
 	(void)unused;
-	return session_stop(s->client, s->session.id, &report->err);
+	return handle_stop(&s->handle, &report->notes, &report->err);
 }
 
 static int reset(struct pmcctl_session *s, void *unused, struct pmcctl_report *report)
 {
 	(void)unused;
-	return session_reset(s->client, s->session.id, &report->err);
+	return handle_reset(&s->handle, &report->err);
 }
 
 static int release(struct pmcctl_session *s, void *unused, struct pmcctl_report *report)
 {
-	const int ret = session_delete(s->client, s->session.id, &report->err);
-
 	(void)unused;
-	watchdog_restore(&report->notes);
-	return ret;
+	return handle_release(&s->handle, &report->notes, &report->err);
 }
 
 int pmcctl_session_start(struct pmcctl_session *session, struct pmcctl_report *report)
@@ -248,11 +231,9 @@ void pmcctl_session_close(struct pmcctl_session *session)
 		return;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	/* Closing the lease is not enough while a forked child holds it too. */
-	if (session->owned)
+	if (session->handle.owned)
 		pmcctl_session_release(session, NULL);
-	if (session->lease >= 0)
-		close(session->lease);
-	layout_free(&session->layout);
+	handle_close(&session->handle);
 	client_close(session->client);
 	pthread_mutex_destroy(&session->lock);
 	free(session);
@@ -304,7 +285,7 @@ struct read_order {
 
 static int take_reading(struct pmcctl_session *s, void *arg, struct pmcctl_report *report)
 {
-	const size_t rows = s->layout.nr_rows;
+	const size_t rows = s->handle.layout.nr_rows;
 	struct read_order *order = arg;
 	struct pmcctl_reading *result;
 	struct reading reading;
@@ -313,7 +294,7 @@ static int take_reading(struct pmcctl_session *s, void *arg, struct pmcctl_repor
 	if (order->flags & ~PMCCTL_PER_CPU)
 		return options_refuse_flags("a reading does not take",
 					    order->flags & ~PMCCTL_PER_CPU, &report->err);
-	if (reading_take(s->client, &s->session, &s->layout, &reading, &report->err))
+	if (handle_read(&s->handle, &reading, &report->notes, &report->err))
 		return -1;
 
 	most = order->flags ? reading.nr : rows;

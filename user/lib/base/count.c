@@ -24,7 +24,7 @@ static const struct doubt {
 	{ PMCMOD_COUNT_MAY_HAVE_WRAPPED, "may-have-wrapped",
 	  "a CPU stalled for so long that the counter could have wrapped unseen, so the true count may be higher. Measure again." },
 	{ PMCMOD_COUNT_INCOMPLETE, "incomplete",
-	  "some tasks or CPUs were not counted, so the true count is higher. If the tasks were too many, raise 'stat --max-tasks'." },
+	  "a part of the work was not counted, so the true count is higher. Unless a note names the cause, the tasks were too many: raise 'stat --max-tasks'." },
 	{ PMCMOD_COUNT_INTERRUPTED, "interrupted",
 	  "a CPU was offline or suspended for part of the time." },
 	{ PMCMOD_COUNT_UNCONFIRMED, "unconfirmed",

@@ -263,10 +263,15 @@ bool client_module_loaded(void)
 static int client_connect(struct client *client, struct pmcctl_error *err)
 {
 	const int on = 1;
-	int ret = genl_connect(client->sock);
+	const int ret = genl_connect(client->sock);
 
+	if (ret && !client_module_loaded())
+		return refuse_no_module(err);
+	/* libnl has no code of its own for a lack of descriptors. */
+	if (ret && (errno == EMFILE || errno == ENFILE))
+		return error_errno(err, "cannot open a netlink socket");
 	if (ret)
-		return client_module_loaded() ? refuse_netlink(ret, err) : refuse_no_module(err);
+		return refuse_netlink(ret, err);
 	/* libnl reports any failure of this as a family that is not found. */
 	errno = 0;
 	client->family = genl_ctrl_resolve(client->sock, PMCMOD_FAMILY_NAME);
@@ -300,7 +305,9 @@ struct client *client_open(struct pmcctl_error *err)
 
 	if (client)
 		client->sock = nl_socket_alloc();
-	if (client && client->sock ? !client_connect(client, err) : !error_nomem(err))
+	if (!client || !client->sock)
+		(void)error_nomem(err);
+	else if (!client_connect(client, err))
 		return client;
 	client_close(client);
 	return NULL;
@@ -333,9 +340,17 @@ void client_close(struct client *client)
 /* Only the module can try a register, and so see through a hypervisor that hides. */
 static int find_host(struct target *target, struct pmcctl_error *err)
 {
-	struct pmcctl_error ignored;
-	struct client *client = client_module_loaded() ? client_open(&ignored) : NULL;
+	struct pmcctl_error why;
+	struct client *client;
 
+	if (!client_module_loaded())
+		return target_from_host(target, err);
+	client = client_open(&why);
+	/* Without the right to ask, the CPU's own word must do. A failure is another matter. */
+	if (!client && why.reason == PMCMOD_REASON_SYSTEM) {
+		*err = why;
+		return -1;
+	}
 	if (!client)
 		return target_from_host(target, err);
 	*target = client->target;
@@ -371,13 +386,18 @@ int client_core_type(const struct client *client, unsigned int cpu, struct pmcct
 int client_open_lease(struct pmcctl_error *err)
 {
 	const int fd = open("/dev/" PMCMOD_DEVICE_NAME, O_RDONLY | O_CLOEXEC);
+	const int code = errno;
 
 	if (fd >= 0)
 		return fd;
-	if (errno == EPERM)
+	if (code == EPERM)
 		return refuse_privilege(err);
+	error_format_errno(err, "cannot open /dev/" PMCMOD_DEVICE_NAME);
 	if (!client_module_loaded())
 		return refuse_no_module(err);
-	error_format_errno(err, "cannot open /dev/" PMCMOD_DEVICE_NAME);
-	return error_hint(err, "In a container, pass the device in.");
+	if (code == EMFILE)
+		error_format_hint(err, "Raise the limit on open files, with 'ulimit -n'.");
+	else if (code == ENOENT || code == ENXIO || code == ENODEV)
+		error_format_hint(err, "In a container, pass the device in.");
+	return -1;
 }

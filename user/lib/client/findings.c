@@ -32,7 +32,7 @@ static int replace_file(const json_t *root)
 	char draft[] = FINDINGS_PATH ".XXXXXX";
 	int fd, ret;
 
-	if (mkdir(RUN_DIR, 0755) && errno != EEXIST)
+	if (run_dir_make())
 		return -1;
 	fd = mkstemp(draft);
 	if (fd < 0)
@@ -84,20 +84,52 @@ static bool finding_from_json(json_t *object, struct finding *finding)
 	return true;
 }
 
-void findings_load(struct findings *findings)
+static bool findings_from_json(json_t *root, struct findings *findings)
 {
-	json_t *root = json_load_file(FINDINGS_PATH, 0, NULL), *object;
+	json_t *pmus, *object;
+	int version;
 	size_t i;
 
-	findings->nr = 0;
-	if (json_integer_value(json_object_get(root, "version")) == FINDINGS_VERSION) {
-		json_array_foreach(json_object_get(root, "pmus"), i, object) {
-			if (findings->nr < PMCMOD_MAX_PMUS &&
-			    finding_from_json(object, &findings->pmus[findings->nr]))
-				findings->nr++;
-		}
+	if (json_unpack(root, "{s:i, s:o}", "version", &version, "pmus", &pmus) ||
+	    version != FINDINGS_VERSION || json_array_size(pmus) > PMCMOD_MAX_PMUS)
+		return false;
+	json_array_foreach(pmus, i, object) {
+		if (!finding_from_json(object, &findings->pmus[i]))
+			return false;
 	}
+	findings->nr = json_array_size(pmus);
+	return true;
+}
+
+/* Counting on without the file would show as ok what the probe knows to be wrong. */
+static int refuse_unreadable(struct pmcctl_error *err)
+{
+	error_format_errno(err, "cannot read what 'pmcctl probe' found, in " FINDINGS_PATH);
+	if (err->reason == PMCMOD_REASON_PERMISSION)
+		error_format_hint(err, "Have root run 'chmod -R a+rX " RUN_DIR "'.");
+	return -1;
+}
+
+int findings_load(struct findings *findings, struct notes *notes, struct pmcctl_error *err)
+{
+	FILE *file = fopen(FINDINGS_PATH, "re");
+	json_t *root;
+	int ret = 0;
+
+	findings->nr = 0;
+	if (!file)
+		return errno == ENOENT ? 0 : refuse_unreadable(err);
+	errno = 0;
+	root = json_loadf(file, 0, NULL);
+	if (ferror(file) || (!root && errno == ENOMEM))
+		ret = refuse_unreadable(err);
+	else if (!findings_from_json(root, findings))
+		notes_add(
+			notes, FINDINGS_PATH
+			" is damaged or of another release, and is ignored; run 'pmcctl probe' again");
 	json_decref(root);
+	fclose(file);
+	return ret;
 }
 
 static const struct finding *finding_of(const struct findings *findings, const struct pmc_pmu *pmu)
@@ -154,12 +186,13 @@ int findings_steer(const struct event_list *list, u32 plan_flags, struct event_l
 {
 	struct findings findings;
 
+	if (findings_load(&findings, notes, err))
+		return -1;
 	*steered = *list;
 	steered->events = calloc(list->nr + 1, sizeof(*list->events));
 	if (!steered->events)
 		return error_nomem(err);
 
-	findings_load(&findings);
 	for (size_t i = 0; i < list->nr; i++) {
 		const struct pmc_pmu *pmu = &list->target->pmus[list->events[i].pmu].hw;
 		const u64 bad = finding_of(&findings, pmu)->counters;

@@ -7,7 +7,7 @@
 #define PMCCTL_FINDINGS_H
 
 #include "event/events.h"
-#include "watchdog.h"
+#include "run_dir.h"
 
 #define FINDINGS_PATH	   RUN_DIR "/findings.json"
 #define FINDINGS_MAX_CODES 8
@@ -29,8 +29,8 @@ struct findings {
 
 /* Replaces those of an earlier probe. */
 int findings_save(const struct findings *findings, struct pmcctl_error *err);
-/* A file that is missing, damaged or of another version holds none. */
-void findings_load(struct findings *findings);
+/* A file that is missing holds none. Nor, with a note, does one that is damaged or of another version. */
+int findings_load(struct findings *findings, struct notes *notes, struct pmcctl_error *err);
 
 /* The enum count_flag that a count of @event on @pmu deserves. */
 u32 findings_doubts(const struct findings *findings, const struct pmc_pmu *pmu,

@@ -24,6 +24,8 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 	if (!samples)
 		return ENOMEM;
 	reading->samples = samples;
+	reading->history.resets = attr_u32(top[PMCMOD_A_RESETS]);
+	reading->history.stops = attr_u32(top[PMCMOD_A_STOPS]);
 
 	nlmsg_for_each_attr(attr, nlh, GENL_HDRLEN, rem) {
 		struct nlattr *attrs[PMCMOD_A_COUNT_MAX + 1];
@@ -47,11 +49,13 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 	return 0;
 }
 
-static void add_findings(struct reading *reading, const struct target *target)
+static int add_findings(struct reading *reading, const struct target *target,
+			struct pmcctl_error *err)
 {
 	struct findings findings;
 
-	findings_load(&findings);
+	if (findings_load(&findings, NULL, err))
+		return -1;
 	for (size_t i = 0; findings.nr && i < reading->nr; i++) {
 		const struct layout_event *event =
 			&reading->layout->events[reading->samples[i].event];
@@ -59,6 +63,7 @@ static void add_findings(struct reading *reading, const struct target *target)
 		reading->samples[i].count.flags |= findings_doubts(
 			&findings, &target->pmus[event->pmu].hw, &event->hw, event->counter);
 	}
+	return 0;
 }
 
 static int compare_samples(const void *left, const void *right)
@@ -71,16 +76,18 @@ static int compare_samples(const void *left, const void *right)
 int reading_take(struct client *client, const struct session *session, const struct layout *layout,
 		 struct reading *reading, struct pmcctl_error *err)
 {
+	const bool is_probe = session->flags & PMCMOD_SESSION_NO_TRIAL;
+
 	*reading = (struct reading){
 		.layout = layout,
 		.per_task = session->scope != PMCMOD_SCOPE_CPU,
 	};
 	if (client_call_id(client, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, session->id, take_counts,
-			   reading, err)) {
+			   reading, err) ||
+	    (!is_probe && add_findings(reading, &client->target, err))) {
 		reading_free(reading);
 		return -1;
 	}
-	add_findings(reading, &client->target);
 	if (reading->nr)
 		qsort(reading->samples, reading->nr, sizeof(*reading->samples), compare_samples);
 	return 0;
@@ -91,6 +98,12 @@ void reading_free(struct reading *reading)
 	free(reading->samples);
 	reading->samples = NULL;
 	reading->nr = 0;
+}
+
+void reading_flag(struct reading *reading, u32 flags)
+{
+	for (size_t i = 0; i < reading->nr; i++)
+		reading->samples[i].count.flags |= flags;
 }
 
 /* The index of the first sample that is not before @key. */
@@ -114,12 +127,6 @@ static void subtract(struct sample *sample, const struct sample *earlier)
 	const struct count *before = &earlier->count;
 	struct count *count = &sample->count;
 
-	/* Totals shrink only when the session is reset, and what came before that is lost. */
-	if (count->raw < before->raw || count->enabled_ns < before->enabled_ns ||
-	    count->running_ns < before->running_ns) {
-		count->flags |= PMCMOD_COUNT_INCOMPLETE;
-		return;
-	}
 	count->raw -= before->raw;
 	count->enabled_ns -= before->enabled_ns;
 	count->running_ns -= before->running_ns;
@@ -140,24 +147,15 @@ int reading_since(const struct reading *now, const struct reading *before, struc
 
 		gain->samples[i] = now->samples[i];
 		/* A CPU may have come online meanwhile. */
-		if (old < before->nr && !compare_samples(&before->samples[old], &now->samples[i]))
+		if (old == before->nr || compare_samples(&before->samples[old], &now->samples[i]))
+			continue;
+		/* After a reset, the totals are what is left of the gain. */
+		if (now->history.resets == before->history.resets)
 			subtract(&gain->samples[i], &before->samples[old]);
 	}
+	if (session_history_differs(&before->history, &now->history))
+		reading_flag(gain, PMCMOD_COUNT_INCOMPLETE);
 	return 0;
-}
-
-int reading_advance(struct client *client, const struct session *session, struct reading *last,
-		    struct reading *gain, struct pmcctl_error *err)
-{
-	struct reading now;
-	int ret;
-
-	if (reading_take(client, session, last->layout, &now, err))
-		return -1;
-	ret = reading_since(&now, last, gain, err);
-	reading_free(last);
-	*last = now;
-	return ret;
 }
 
 size_t reading_find_row(const struct reading *reading, unsigned int row)

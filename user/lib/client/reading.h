@@ -16,22 +16,34 @@ struct sample {
 	struct count count;
 };
 
+/* What has been done to a session since it was made */
+struct session_history {
+	u32 resets;
+	u32 stops;
+	bool stopped; /* not part of a dump; a handle adds it */
+};
+
+static inline bool session_history_differs(const struct session_history *a,
+					   const struct session_history *b)
+{
+	return a->resets != b->resets || a->stops != b->stops || a->stopped != b->stopped;
+}
+
 struct reading {
 	const struct layout *layout;
 	bool per_task;
 	struct sample *samples; /* by row, then CPU, then event */
 	size_t nr;
+	struct session_history history;
 };
 
 int reading_take(struct client *client, const struct session *session, const struct layout *layout,
 		 struct reading *reading, struct pmcctl_error *err);
 void reading_free(struct reading *reading);
-/* What @now has gained since @before, for reading_free(). */
+void reading_flag(struct reading *reading, u32 flags);
+/* What @now has gained since @before, for reading_free(). A reset or a stop makes it incomplete. */
 int reading_since(const struct reading *now, const struct reading *before, struct reading *gain,
 		  struct pmcctl_error *err);
-/* Replaces @last, which may be empty but for its layout, with a new reading, and gives the gain. */
-int reading_advance(struct client *client, const struct session *session, struct reading *last,
-		    struct reading *gain, struct pmcctl_error *err);
 
 /* The index of @row's first sample, or of the next row's if it has none. */
 size_t reading_find_row(const struct reading *reading, unsigned int row);

@@ -27,6 +27,8 @@ int session_from_reply(const struct nlmsghdr *nlh, struct nlattr *const *attrs, 
 		.uid = attr_u32(attrs[PMCMOD_A_OWNER_UID]),
 		.pid = (pid_t)attr_u32(attrs[PMCMOD_A_OWNER_PID]),
 		.avoided = attr_u64(attrs[PMCMOD_A_AVOIDED]),
+		.nr_tasks = attr_u32(attrs[PMCMOD_A_TASKS]),
+		.nr_named_tasks = attr_u32(attrs[PMCMOD_A_NAMED_TASKS]),
 	};
 	reply_cpus(nlh, &session->cpus);
 	return 0;

@@ -18,6 +18,8 @@ struct session {
 	pid_t pid;
 	u64 avoided; /* counters that were dead or someone else's */
 	struct cpulist cpus;
+	u32 nr_tasks;	    /* those followed that are still alive; from session_get() alone */
+	u32 nr_named_tasks; /* those of them that were not inherited */
 };
 
 /* Beyond @list, all zeros asks for one detached set on every CPU. */

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "run_dir.h"
 #include "session.h"
 #include "watchdog.h"
 
@@ -51,7 +52,7 @@ static int take_lock(void)
 {
 	int fd;
 
-	if (mkdir(RUN_DIR, 0755) && errno != EEXIST)
+	if (run_dir_make())
 		return -1;
 	fd = open(LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	while (fd >= 0 && flock(fd, LOCK_EX)) {
@@ -75,20 +76,36 @@ static int resume(void)
 	return write_file(SYSCTL, 0, "1\n") || unlink(NOTE) ? -1 : 0;
 }
 
+/* @path is what could not be written, for the reason in errno. */
+static int refuse_pause(const char *path, struct pmcctl_error *err)
+{
+	const bool unprivileged = geteuid() && (errno == EACCES || errno == EPERM);
+
+	error_format_errno(
+		err, "the NMI watchdog holds the counters, and cannot be paused: cannot write %s",
+		path);
+	err->reason = PMCMOD_REASON_BUSY;
+	if (unprivileged)
+		return error_hint(err,
+				  "Run as root, or have root run 'sysctl kernel.nmi_watchdog=0'.");
+	return error_hint(err, "Make that writable, or run 'sysctl kernel.nmi_watchdog=0' first.");
+}
+
 int watchdog_pause(struct pmcctl_error *err)
 {
 	const int lock = take_lock();
 
-	if (lock >= 0 && !write_file(NOTE, O_CREAT, "") && !write_file(SYSCTL, 0, "0\n"))
+	if (lock < 0)
+		return refuse_pause(RUN_DIR, err);
+	if (write_file(NOTE, O_CREAT, ""))
+		refuse_pause(NOTE, err);
+	else if (write_file(SYSCTL, 0, "0\n"))
+		refuse_pause(SYSCTL, err);
+	else
 		return lock;
-
-	error_format_errno(err, "the NMI watchdog holds the counters, and cannot be paused");
-	err->reason = PMCMOD_REASON_BUSY;
-	if (lock >= 0) {
-		unlink(NOTE);
-		drop_lock(lock);
-	}
-	return error_hint(err, "Run as root, or have root run 'sysctl kernel.nmi_watchdog=0'.");
+	unlink(NOTE);
+	drop_lock(lock);
+	return -1;
 }
 
 void watchdog_end_pause(int lock, struct notes *notes, bool needed)

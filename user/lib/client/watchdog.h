@@ -9,9 +9,6 @@
 
 #include "target/target.h"
 
-/* State that must end with the boot */
-#define RUN_DIR "/run/pmcctl"
-
 bool watchdog_holds_pmu(const struct target *target);
 bool watchdog_is_paused(void);
 

@@ -155,7 +155,7 @@ int output_results(struct cli *cli, struct output *output, const struct results 
 	}
 	json_decref(extra);
 	output->nr_shown++;
-	if (fflush(cli->out) || ferror(cli->out))
+	if (cli_flush(cli))
 		return error_errno(&cli->err, "cannot write the result");
 	return 0;
 }

@@ -23,6 +23,7 @@ struct output {
 	u64 interval_ms;
 	u64 max_intervals;
 	bool plain_numbers;
+	bool terminal; /* the results go to one */
 
 	u64 nr_shown;
 	struct notes footnotes; /* those that the table has printed */
@@ -50,5 +51,7 @@ void print_csv(FILE *out, const struct output *output, const struct results *res
 void print_separated(FILE *out, const struct output *output, const struct results *results,
 		     const char *warnings);
 void print_prometheus(FILE *out, const struct results *results);
+/* Says that there are no counts to publish, and why. */
+void print_prometheus_failure(FILE *out, const struct pmcctl_error *err);
 
 #endif /* PMCCTL_OUTPUT_OUTPUT_H */

@@ -84,6 +84,20 @@ static void print_sample(FILE *out, enum family family, const struct results *re
 		fprintf(out, "} %llu\n", family == RAW ? count->raw : count->value);
 }
 
+static void print_success(FILE *out, const char *reason)
+{
+	fprintf(out,
+		"# HELP pmcmod_read_success Whether the session could be read, and if not, the reason.\n"
+		"# TYPE pmcmod_read_success gauge\n"
+		"pmcmod_read_success{reason=\"%s\"} %d\n",
+		reason, !*reason);
+}
+
+void print_prometheus_failure(FILE *out, const struct pmcctl_error *err)
+{
+	print_success(out, pmc_reason_name(err->reason));
+}
+
 void print_prometheus(FILE *out, const struct results *results)
 {
 	for (enum family family = 0; family < ARRAY_SIZE(families); family++) {
@@ -107,4 +121,5 @@ void print_prometheus(FILE *out, const struct results *results)
 	print_label(out, "state", results->session->running ? "running" : "stopped");
 	print_label(out, "emulated", results_are_emulated(results) ? "true" : "false");
 	fputs("} 1\n", out);
+	print_success(out, "");
 }

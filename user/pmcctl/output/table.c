@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The format for people. */
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "output.h"
 
@@ -23,12 +22,11 @@ struct printer {
 	bool colour;
 };
 
-static bool wants_colour(FILE *out)
+static bool wants_colour(const struct output *output)
 {
 	const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
 
-	return isatty(fileno(out)) && !(no_colour && *no_colour) &&
-	       !(term && !strcmp(term, "dumb"));
+	return output->terminal && !(no_colour && *no_colour) && !(term && !strcmp(term, "dumb"));
 }
 
 static void widen(int *width, size_t len)
@@ -116,7 +114,7 @@ static void print_row(const struct printer *p, const struct row *row)
 
 void print_table(FILE *out, struct output *output, const struct results *results, const char *title)
 {
-	struct printer p = { out, output, results, .colour = wants_colour(out) };
+	struct printer p = { out, output, results, .colour = wants_colour(output) };
 	const size_t nr_printed = output->footnotes.nr;
 	const struct row *last = NULL;
 

@@ -33,9 +33,20 @@ static const struct detail {
 
 static int add_defaults(struct agenda *agenda, struct notes *notes, struct pmcctl_error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++)
-		event_list_try(&agenda->events, defaults[i], true, agenda->metrics.plan_flags,
-			       notes, err);
+	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++) {
+		if (!event_list_try(&agenda->events, defaults[i], true, agenda->metrics.plan_flags,
+				    notes, err))
+			continue;
+		if (err->reason == PMCMOD_REASON_SYSTEM)
+			return -1;
+		if (err->reason == PMCMOD_REASON_CONFLICT)
+			notes_add(
+				notes,
+				"%s is left out, since it does not fit the counters beside the other events; '-e %s' counts it",
+				defaults[i], defaults[i]);
+		else
+			notes_add(notes, "left out %s", err->message);
+	}
 	return agenda->events.nr ? 0 : -1;
 }
 

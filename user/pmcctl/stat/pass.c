@@ -5,19 +5,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/handle.h"
 #include "stat.h"
 
 #define PROGRESS_AFTER_NS (2 * NSEC_PER_SEC)
-#define ERASE_LINE	  "\033[K"
+/* How often to look for what wakes no wait: the end of threads, and room for output */
+#define POLL_NS	   (50 * NSEC_PER_MSEC)
+#define ERASE_LINE "\033[K"
 
 struct pass {
 	struct measurement *m;
 	struct event_list events; /* a view of the agenda's */
-	int lease;
-	struct layout layout;
-	struct reading last;
+	struct session_handle handle;
 	u64 start_ns;
-	bool over; /* the wait has ended */
+	bool over;     /* the wait has ended */
+	bool left_out; /* of the results */
 };
 
 static bool counts_command(const struct stat_options *options)
@@ -25,8 +27,8 @@ static bool counts_command(const struct stat_options *options)
 	return !options->nr_pids && stat_scope(options) != PMCMOD_SCOPE_CPU;
 }
 
-/* A session of tasks holds every CPU, so there -C only narrows the results. */
-static int choose_cpus(struct measurement *m, struct pmcctl_error *err)
+/* A session of tasks counts on every CPU, so there -C only narrows the results. */
+static int check_cpus(struct measurement *m, struct pmcctl_error *err)
 {
 	unsigned int cpu;
 
@@ -61,7 +63,6 @@ static int open_session(struct pass *pass, struct pmcctl_error *err)
 		.flags = options->delay_ms ? PMCMOD_SESSION_STOPPED : 0,
 		.pids = options->pids,
 		.nr_pids = options->nr_pids,
-		.lease = &pass->lease,
 		.keep_watchdog = options->keep_watchdog,
 	};
 
@@ -76,16 +77,18 @@ static int open_session(struct pass *pass, struct pmcctl_error *err)
 		request.pids = &m->watch.command;
 		request.nr_pids = 1;
 	}
-	pass->lease = client_open_lease(err);
-	if (pass->lease < 0 ||
-	    session_create(m->client, &request, &m->session, &m->cli->notes, err) ||
-	    choose_cpus(m, err) || layout_get(m->client, m->session.id, &pass->layout, err))
+	if (check_cpus(m, err) ||
+	    handle_open(&pass->handle, m->client, &request, false, &m->cli->notes, err))
 		return -1;
-	m->some_core_types |= layout_nr_core_types(&pass->layout) < m->client->target.nr_pmus;
-	pass->last.layout = &pass->layout;
+	m->session = pass->handle.session;
+	if (layout_nr_core_types(&pass->handle.layout) < m->client->target.nr_pmus)
+		m->some_core_types = true;
 	if (!m->results.target && open_results(m, err))
 		return -1;
-	return results_add_cpus(&m->results, &m->session.cpus, err);
+	if (results_add_cpus(&m->results, &m->session.cpus, err))
+		return -1;
+	aggr_list_cpus(&m->results.aggr, &m->session.cpus);
+	return 0;
 }
 
 static int release_command(struct measurement *m, struct pmcctl_error *err)
@@ -102,7 +105,7 @@ static int release_command(struct measurement *m, struct pmcctl_error *err)
 }
 
 /* The layout's rows are in the order of the view's tags. */
-static int add_to_results(const struct pass *pass, const struct reading *reading, u32 flags)
+static int add_to_results(const struct pass *pass, const struct reading *reading)
 {
 	struct measurement *m = pass->m;
 	struct count count;
@@ -118,9 +121,8 @@ static int add_to_results(const struct pass *pass, const struct reading *reading
 		if (tag < m->agenda.nr_shown) {
 			if (results_add_run(&m->results, tag, reading, row, &m->cli->err))
 				return -1;
-			results_flag(&m->results, tag, flags);
 		} else if (!count.flags) {
-			spread_add(&m->pass_times[m->pass].yardstick, (double)count.value);
+			spread_add(&m->records[m->pass].times.yardstick, (double)count.value);
 		}
 		row++;
 	}
@@ -128,19 +130,38 @@ static int add_to_results(const struct pass *pass, const struct reading *reading
 	return 0;
 }
 
-static int show_interval(struct pass *pass)
+static int add_gain(struct pass *pass)
 {
-	struct measurement *m = pass->m;
+	struct cli *cli = pass->m->cli;
 	struct reading gain;
 	int ret;
 
-	if (reading_advance(m->client, &m->session, &pass->last, &gain, &m->cli->err))
+	if (handle_read_gain(&pass->handle, &gain, &cli->notes, &cli->err))
 		return -1;
+	ret = add_to_results(pass, &gain);
+	reading_free(&gain);
+	return ret;
+}
+
+static bool output_is_behind(struct measurement *m)
+{
+	const bool errors_behind = stream_is_behind(&m->errors);
+
+	return stream_is_behind(&m->file) || errors_behind;
+}
+
+static int show_interval(struct pass *pass)
+{
+	struct measurement *m = pass->m;
+
+	/* The next interval takes this one in, so a stalled reader costs no memory. */
+	if (stream_is_behind(m->options.path ? &m->file : &m->errors))
+		return 0;
 	results_clear(&m->results);
 	m->results.time_ns = monotonic_ns() - pass->start_ns;
-	ret = add_to_results(pass, &gain, 0);
-	reading_free(&gain);
-	return ret ?: stat_show(m);
+	if (add_gain(pass))
+		return -1;
+	return stat_show(m);
 }
 
 static bool wants_progress(const struct stat_options *options)
@@ -166,6 +187,30 @@ static void show_progress(struct measurement *m, u64 elapsed_ns)
 	m->progress_shown = true;
 }
 
+/*
+ * Waits until the pass is over, or until @deadline_ns. Only the module knows when a
+ * thread ends: an exec changes its id, and a process's first thread lingers as a zombie.
+ */
+static int wait_until(struct pass *pass, u64 deadline_ns)
+{
+	struct measurement *m = pass->m;
+	const bool awaits_threads = m->options.threads && !m->options.command;
+	u64 wake_ns;
+
+	do {
+		wake_ns = monotonic_ns() + POLL_NS;
+		if (!(output_is_behind(m) || awaits_threads) || wake_ns > deadline_ns)
+			wake_ns = deadline_ns;
+		pass->over = watch_wait(&m->watch, wake_ns);
+		if (awaits_threads && !pass->over) {
+			if (handle_refresh(&pass->handle, &m->cli->err))
+				return -1;
+			pass->over = !pass->handle.session.nr_named_tasks;
+		}
+	} while (!pass->over && wake_ns < deadline_ns);
+	return 0;
+}
+
 static int wait_for_end(struct pass *pass)
 {
 	struct measurement *m = pass->m;
@@ -181,13 +226,14 @@ static int wait_for_end(struct pass *pass)
 			tick = next_tick(pass->start_ns, output->interval_ms * NSEC_PER_MSEC);
 		else if (progress)
 			tick = next_tick(m->began_ns, NSEC_PER_SEC);
-		pass->over = watch_wait(&m->watch, tick < end ? tick : end);
+		if (wait_until(pass, tick < end ? tick : end))
+			return -1;
 		/* The last interval is shown once counting has ended. */
 		if (pass->over || tick >= end || output->nr_shown + 1 == output->max_intervals)
 			return 0;
 		if (output->interval_ms && show_interval(pass))
 			return -1;
-		if (progress && tick - m->began_ns >= PROGRESS_AFTER_NS)
+		if (progress && tick - m->began_ns >= PROGRESS_AFTER_NS && !output_is_behind(m))
 			show_progress(m, tick - m->began_ns);
 	}
 }
@@ -195,10 +241,14 @@ static int wait_for_end(struct pass *pass)
 static int start_after_delay(struct pass *pass)
 {
 	struct measurement *m = pass->m;
+	struct cli *cli = m->cli;
 
-	pass->over = watch_wait(&m->watch, pass->start_ns + m->options.delay_ms * NSEC_PER_MSEC);
-	if (!pass->over && session_start(m->client, m->session.id, m->options.keep_watchdog,
-					 &m->cli->notes, &m->cli->err))
+	/* Another process may have started the session early. What it counted then is left out. */
+	if (wait_until(pass, pass->start_ns + m->options.delay_ms * NSEC_PER_MSEC) ||
+	    handle_skip_gain(&pass->handle, &cli->err))
+		return -1;
+	if (!pass->over &&
+	    handle_start(&pass->handle, m->options.keep_watchdog, &cli->notes, &cli->err))
 		return -1;
 	pass->start_ns = monotonic_ns();
 	return 0;
@@ -209,37 +259,48 @@ static void add_times(struct times *times, const struct pass *pass, u64 elapsed_
 	const struct watch *watch = &pass->m->watch;
 
 	spread_add(&times->elapsed, (double)elapsed_ns);
-	spread_add(&times->counted, (double)reading_enabled_ns(&pass->last));
+	spread_add(&times->counted, (double)reading_enabled_ns(&pass->handle.last));
 	if (pass->over && pass->m->options.command) {
 		spread_add(&times->user, (double)watch->user_ns);
 		spread_add(&times->system, (double)watch->system_ns);
 	}
 }
 
+static void note_survivors(struct pass *pass)
+{
+	struct measurement *m = pass->m;
+	const struct session *session = &pass->handle.session;
+	/* Otherwise the tasks were meant to outlast the measurement. */
+	const bool tasks_ended =
+		m->options.command ? counts_command(&m->options) : !m->watch.interrupted;
+
+	if (pass->over && tasks_ended && session->nr_tasks)
+		notes_add(
+			&m->cli->notes,
+			"children of the %s still run, as a daemon's do, and the counts lack the rest of their work. To count a daemon, use -p",
+			m->options.command ? "command" : "tasks");
+}
+
 static int collect(struct pass *pass)
 {
 	struct measurement *m = pass->m;
 	const u64 elapsed_ns = monotonic_ns() - pass->start_ns;
-	/* A pass that was cut short does not compare with the others. */
-	const bool cut = m->watch.interrupted && m->agenda.nr_passes > 1;
-	struct reading gain;
-	int ret;
 
 	if (m->watch.interrupted && m->run) {
 		notes_add(&m->cli->notes, "run %llu was interrupted, and is left out", m->run + 1);
+		pass->left_out = true;
 		return 0;
 	}
-	if (reading_advance(m->client, &m->session, &pass->last, &gain, &m->cli->err))
-		return -1;
 	if (m->options.output.interval_ms) {
 		results_clear(&m->results);
 		m->results.time_ns = elapsed_ns;
 	}
-	ret = add_to_results(pass, &gain, cut ? PMCMOD_COUNT_INCOMPLETE : 0);
-	reading_free(&gain);
+	if (add_gain(pass))
+		return -1;
+	note_survivors(pass);
 	add_times(&m->times, pass, elapsed_ns);
-	add_times(&m->pass_times[m->pass], pass, elapsed_ns);
-	return ret;
+	add_times(&m->records[m->pass].times, pass, elapsed_ns);
+	return 0;
 }
 
 static int measure(struct pass *pass)
@@ -255,8 +316,12 @@ static int measure(struct pass *pass)
 	if (!m->run && !m->pass)
 		output_warn(m->cli, &m->options.output);
 	pass->start_ns = monotonic_ns();
-	if ((m->watch.command && release_command(m, &m->cli->err)) ||
-	    (m->options.delay_ms && start_after_delay(pass)) || (!pass->over && wait_for_end(pass)))
+	if (m->watch.command && release_command(m, &m->cli->err))
+		return -1;
+	stream_begin(&m->file);
+	if (m->options.delay_ms && start_after_delay(pass))
+		return -1;
+	if (!pass->over && wait_for_end(pass))
 		return -1;
 	return collect(pass);
 }
@@ -274,31 +339,41 @@ static void finish_command(struct measurement *m, bool time_is_up)
 		notes_add(&m->cli->notes, "time was up, so the command was ended with SIGTERM");
 		m->watch.status = 0;
 	}
-	if (m->status != m->watch.status && (m->run || m->pass) && !m->watch.interrupted)
-		notes_add(&m->cli->notes,
-			  "the command's runs did not all end with the same status");
-	m->status = m->status ?: m->watch.status;
+}
+
+static void record_outcome(struct measurement *m)
+{
+	struct pass_record *record = &m->records[m->pass];
+	const int status = m->watch.status;
+
+	if (m->status != status && (m->run || m->pass) && !m->watch.interrupted)
+		m->statuses_differ = true;
+	record->failed |= !!status;
+	record->cut_short |= WIFSIGNALED(status) || m->watch.interrupted;
 }
 
 int stat_run_pass(struct measurement *m)
 {
-	struct pass pass = { .m = m, .lease = -1 };
 	struct pmcctl_error *err = &m->cli->err;
-	int ret;
+	struct pass pass = { .m = m };
+	int ret = 0;
 
 	if (subset_view(&m->agenda.events, &m->agenda.passes[m->pass], &pass.events, err))
 		return -1;
-	ret = m->options.command ? watch_fork(&m->watch, m->options.command, err) : 0;
-	ret = ret ?: measure(&pass);
-	if (pass.lease >= 0)
-		close(pass.lease);
+	if (m->options.command)
+		ret = watch_fork(&m->watch, m->options.command, err);
+	if (!ret)
+		ret = measure(&pass);
+	handle_close(&pass.handle);
 	if (m->progress_shown) {
 		fputs(ERASE_LINE, stderr);
 		fflush(stderr);
 	}
 	finish_command(m, !ret);
-	reading_free(&pass.last);
-	layout_free(&pass.layout);
+	if (!ret && !pass.left_out)
+		record_outcome(m);
+	if (!ret && !m->status)
+		m->status = m->watch.status;
 	free(pass.events.events);
 	return ret;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "../commands.h"
 #include "../connect.h"
@@ -20,12 +21,12 @@ static int prepare(struct measurement *m)
 		return -1;
 	if (options->nr_pids && options->all_cpus)
 		notes_add(&cli->notes, "-a is ignored, since tasks were named");
-	m->pass_times = calloc(m->agenda.nr_passes, sizeof(*m->pass_times));
-	if (!m->pass_times)
+	m->records = calloc(m->agenda.nr_passes, sizeof(*m->records));
+	if (!m->records)
 		return error_nomem(&cli->err);
-	if (options->command || !options->nr_pids)
+	if (options->command || !options->nr_pids || options->threads)
 		return 0;
-	return watch_tasks(&m->watch, options->pids, options->nr_pids, options->threads, &cli->err);
+	return watch_processes(&m->watch, options->pids, options->nr_pids, &cli->err);
 }
 
 static int run_all(struct measurement *m)
@@ -42,13 +43,56 @@ static int run_all(struct measurement *m)
 	return 0;
 }
 
+/*
+ * Passes are shown side by side and runs are averaged, as if each had done the
+ * same work. One that crashed, or failed where others did not, has done less.
+ */
+static void flag_short_passes(struct measurement *m)
+{
+	struct notes *notes = &m->cli->notes;
+
+	if (m->statuses_differ)
+		notes_add(notes, "the command's runs did not all end with the same status");
+	if (m->agenda.nr_passes == 1 && m->times.elapsed.nr == 1)
+		return;
+	for (size_t i = 0; i < m->agenda.nr_passes; i++) {
+		const struct pass_record *record = &m->records[i];
+
+		if (!record->cut_short && !(record->failed && m->statuses_differ))
+			continue;
+		notes_add(notes, "counts are incomplete where the command failed or was cut short");
+		for (unsigned int tag = 0; tag < m->agenda.nr_shown; tag++) {
+			if (subset_has(&m->agenda.passes[i], tag))
+				results_flag(&m->results, tag, PMCMOD_COUNT_INCOMPLETE);
+		}
+	}
+}
+
+static void note_failure(struct measurement *m)
+{
+	struct cli *cli = m->cli;
+
+	m->failed = true;
+	if (m->agenda.nr_passes > 1)
+		notes_add(&cli->notes, "pass %zu of run %llu failed, so counting ended there: %s",
+			  m->pass + 1, m->run + 1, cli->err.message);
+	else
+		notes_add(&cli->notes, "run %llu failed, so these are the runs before it: %s",
+			  m->run + 1, cli->err.message);
+}
+
 static int measure(struct measurement *m)
 {
-	const int ret = prepare(m) ?: run_all(m);
+	int ret = prepare(m);
 
+	if (!ret)
+		ret = run_all(m);
 	watchdog_restore(&m->cli->notes);
-	if (ret)
+	if (ret && !m->times.elapsed.nr)
 		return -1;
+	if (ret)
+		note_failure(m);
+	flag_short_passes(m);
 	stat_hint_at_scope(m);
 	if (WIFSIGNALED(m->status))
 		notes_add(&m->cli->notes, "the command was ended by signal %d (%s)",
@@ -56,46 +100,65 @@ static int measure(struct measurement *m)
 	return stat_show(m);
 }
 
-static int open_output(struct cli *cli, const struct stat_options *options)
+/* Measures, and reports any failure where it can be read. */
+static int measure_to_output(struct measurement *m)
 {
-	FILE *file = options->path ? fopen(options->path, options->append ? "ae" : "we") : stderr;
+	struct stat_options *options = &m->options;
+	struct cli *cli = m->cli;
+	int ret;
 
-	if (!file)
-		return error_errno(&cli->err, "cannot write to %s", options->path);
-	cli->out = file;
-	return 0;
+	if (options->path) {
+		if (stream_open(&m->file, options->path, options->append, &cli->err)) {
+			cli_fail(cli);
+			return -1;
+		}
+		cli->out = m->file.file;
+	}
+	options->output.terminal = isatty(options->path ? m->file.fd : STDERR_FILENO);
+	ret = measure(m);
+	if (ret && !ferror(cli->out))
+		cli_fail(cli);
+	cli->out = stderr;
+	if (!stream_close(&m->file, &m->watch, &cli->err))
+		return ret;
+	cli_fail(cli);
+	return -1;
 }
 
-/* A failure to write is reported where it can be read. */
-static int close_output(struct cli *cli)
+/* The command owns stdout, so results go to stderr, which is a stream of ours meanwhile. */
+static int measure_to_stderr(struct measurement *m)
 {
-	FILE *file = cli->out;
-	const bool failed = ferror(file);
+	FILE *const real_stderr = stderr;
+	struct cli *cli = m->cli;
+	int ret;
 
+	if (stream_open(&m->errors, NULL, false, &cli->err)) {
+		cli_fail(cli);
+		return -1;
+	}
+	stderr = m->errors.file;
 	cli->out = stderr;
-	if ((file == stderr ? fflush(file) : fclose(file)) || failed)
-		return error_errno(&cli->err, "cannot write the result");
-	return 0;
+	ret = measure_to_output(m);
+	cli_warn(cli);
+	stderr = real_stderr;
+	cli->out = stdout;
+	cli->write_error = 0;
+	/* This failure cannot be reported. With -o, it has lost only notes. */
+	if (stream_close(&m->errors, &m->watch, &cli->err) && !m->options.path)
+		return -1;
+	return ret;
 }
 
 static int exit_status(struct measurement *m)
 {
-	struct cli *cli = m->cli;
-	const int ret = open_output(cli, &m->options) ?: measure(m);
+	const int ret = measure_to_stderr(m);
 
-	if (ret && !ferror(cli->out))
-		cli_fail(cli);
-	if (close_output(cli)) {
-		cli_fail(cli);
-		return EXIT_STAT_FAILED;
-	}
 	if (m->exec_error)
 		return m->exec_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-	if (ret || m->clobbered)
+	if (ret || m->failed || m->clobbered)
 		return EXIT_STAT_FAILED;
 	if (!WIFSIGNALED(m->status))
 		return WEXITSTATUS(m->status);
-	fflush(stderr);
 	watch_die(WTERMSIG(m->status));
 	return 128 + WTERMSIG(m->status);
 }
@@ -105,14 +168,15 @@ int cmd_stat(struct cli *cli, int argc, char **argv)
 	struct measurement m = { .cli = cli };
 	int status;
 
-	/* The command owns stdout. Results are written whole, not a field at a time. */
 	cli->out = stderr;
-	setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
-	status = cli_parse(cli, &stat_argp, argc, argv, &m.options) ?:
-		 output_settle(cli, &m.options.output) ?: exit_status(&m);
+	status = cli_parse(cli, &stat_argp, argc, argv, &m.options);
+	if (!status)
+		status = output_settle(cli, &m.options.output);
+	if (!status)
+		status = exit_status(&m);
 
 	results_free(&m.results);
-	free(m.pass_times);
+	free(m.records);
 	watch_close(&m.watch);
 	agenda_free(&m.agenda);
 	client_close(m.client);

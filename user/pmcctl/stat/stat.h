@@ -4,7 +4,7 @@
 #define PMCCTL_STAT_STAT_H
 
 #include "agenda.h"
-#include "watch.h"
+#include "stream.h"
 
 enum {
 	EXIT_STAT_FAILED = 125,
@@ -21,12 +21,21 @@ struct times {
 	struct spread yardstick; /* not a time: instructions */
 };
 
+/* One pass, over all its runs */
+struct pass_record {
+	struct times times;
+	bool failed;	/* the command's status was not 0 */
+	bool cut_short; /* a signal ended the command */
+};
+
 struct measurement {
 	struct cli *cli;
 	struct stat_options options;
 	struct client *client;
 	struct agenda agenda;
 	struct watch watch;
+	struct stream errors;	/* stderr */
+	struct stream file;	/* that of -o */
 	struct session session; /* the latest, with the CPUs that any has shown */
 	struct results results;
 
@@ -35,9 +44,11 @@ struct measurement {
 	u64 run; /* both from 0 */
 	size_t pass;
 	struct times times;
-	struct times *pass_times;
-	int status; /* from wait4(): the first that is not 0 */
+	struct pass_record *records; /* by pass */
+	int status;		     /* from wait4(): the first that is not 0 */
+	bool statuses_differ;
 	int exec_error;
+	bool failed; /* a run did, for the reason in cli->err, after others had been counted */
 	bool clobbered;
 	bool some_core_types; /* a pass had no event for one of them */
 };

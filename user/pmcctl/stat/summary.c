@@ -92,7 +92,7 @@ static struct times compare_passes(const struct measurement *m)
 	struct times across = {};
 
 	for (size_t i = 0; i < m->agenda.nr_passes; i++) {
-		const struct times *times = &m->pass_times[i];
+		const struct times *times = &m->records[i].times;
 
 		if (times->elapsed.nr)
 			spread_add(&across.elapsed, times->elapsed.mean);
@@ -139,10 +139,11 @@ static json_t *json_passes(const struct measurement *m)
 				json_array_append_new(events,
 						      json_text(m->results.subjects[tag].label));
 		}
-		json_array_append_new(
-			passes, json_pack("{s:o, s:o, s:o}", "events", events, "elapsed_ns",
-					  json_mean(&m->pass_times[i].elapsed), "user_instructions",
-					  json_mean(&m->pass_times[i].yardstick)));
+		json_array_append_new(passes,
+				      json_pack("{s:o, s:o, s:o}", "events", events, "elapsed_ns",
+						json_mean(&m->records[i].times.elapsed),
+						"user_instructions",
+						json_mean(&m->records[i].times.yardstick)));
 	}
 	return passes;
 }
@@ -165,10 +166,14 @@ static json_t *json_summary(const struct measurement *m)
 	json_t *object = json_object();
 
 	add_scope(object, &m->options);
+	if (m->failed) {
+		json_object_set_new(object, "ok", json_false());
+		json_object_update_new(object, json_refusal(&m->cli->err));
+	}
 	if (!times->elapsed.nr)
 		return object;
 	json_object_update_new(object, json_pack("{s:s, s:i, s:o, s:o, s:o, s:o}", "state",
-						 "released", "runs", m->pass_times[0].elapsed.nr,
+						 "released", "runs", m->records[0].times.elapsed.nr,
 						 "elapsed_ns", json_mean(&times->elapsed),
 						 "counted_ns", json_mean(&times->counted),
 						 "user_ns", json_mean(&times->user), "system_ns",

@@ -13,12 +13,10 @@
 #include "../clock.h"
 #include "watch.h"
 
-#ifndef PIDFD_THREAD
-#define PIDFD_THREAD O_EXCL /* Linux 6.9 */
-#endif
-
-/* How often to look for a task that has no pidfd */
+/* How often to look for a process that has no pidfd */
 #define PROBE_NS (50 * NSEC_PER_MSEC)
+/* The descriptors that pidfds leave for the rest of the work */
+#define SPARE_FDS 64
 
 int watch_open(struct watch *watch, struct pmcctl_error *err)
 {
@@ -26,19 +24,16 @@ int watch_open(struct watch *watch, struct pmcctl_error *err)
 	struct sigaction hangup;
 	sigset_t mask;
 
-	watch->fds = malloc(sizeof(*watch->fds));
-	if (!watch->fds)
-		return error_nomem(err);
 	sigemptyset(&mask);
 	for (size_t i = 0; i < ARRAY_SIZE(taken); i++)
 		sigaddset(&mask, taken[i]);
 	/* A blocked signal arrives even if it is ignored, which would undo nohup. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&mask, SIGHUP);
-	watch->fds[0] =
-		(struct pollfd){ signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK), POLLIN, 0 };
-	if (watch->fds[0].fd < 0)
+	watch->signals = signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (watch->signals < 0)
 		return error_errno(err, "cannot wait for signals");
+	watch->open = true;
 
 	/* A closed pipe must fail our write, and leave us time to restore the watchdog. */
 	sigaddset(&mask, SIGPIPE);
@@ -49,38 +44,44 @@ int watch_open(struct watch *watch, struct pmcctl_error *err)
 	return 0;
 }
 
+static void close_pidfd(struct watched_process *process)
+{
+	if (process->fd >= 0)
+		close(process->fd);
+	process->fd = -1;
+}
+
 void watch_close(struct watch *watch)
 {
-	for (size_t i = 0; watch->fds && i <= watch->nr_tasks; i++) {
-		if (watch->fds[i].fd >= 0)
-			close(watch->fds[i].fd);
-	}
-	free(watch->fds);
-	free(watch->tasks);
+	if (watch->open)
+		close(watch->signals);
+	for (size_t i = 0; i < watch->nr_processes; i++)
+		close_pidfd(&watch->processes[i]);
+	free(watch->processes);
 }
 
-static int open_pidfd(pid_t pid, bool thread)
+static int open_pidfd(pid_t pid)
 {
-	const long fd = thread ? syscall(SYS_pidfd_open, pid, PIDFD_THREAD) : -1;
-
-	/* An older kernel has them only for a process' first thread, which lingers till its end. */
-	return (int)(fd >= 0 ? fd : syscall(SYS_pidfd_open, pid, 0));
+	return (int)syscall(SYS_pidfd_open, pid, 0);
 }
 
-int watch_tasks(struct watch *watch, const pid_t *pids, size_t nr, bool threads,
-		struct pmcctl_error *err)
+/* A pidfd that is opened now cannot be misled by a reused pid. The rest get theirs in turn. */
+int watch_processes(struct watch *watch, const pid_t *pids, size_t nr, struct pmcctl_error *err)
 {
-	struct pollfd *fds = reallocarray(watch->fds, nr + 1, sizeof(*fds));
+	const long limit = sysconf(_SC_OPEN_MAX);
+	int last_fd = watch->signals;
 
-	watch->fds = fds ?: watch->fds;
-	watch->tasks = calloc(nr, sizeof(*pids));
-	if (!fds || !watch->tasks)
+	watch->processes = calloc(nr, sizeof(*watch->processes));
+	if (!watch->processes)
 		return error_nomem(err);
 	for (size_t i = 0; i < nr; i++) {
-		watch->tasks[i] = pids[i];
-		fds[i + 1] = (struct pollfd){ open_pidfd(pids[i], threads), POLLIN, 0 };
+		const int fd = last_fd + SPARE_FDS < limit ? open_pidfd(pids[i]) : -1;
+
+		watch->processes[i] = (struct watched_process){ pids[i], fd };
+		if (fd >= 0)
+			last_fd = fd;
 	}
-	watch->nr_tasks = nr;
+	watch->nr_processes = nr;
 	return 0;
 }
 
@@ -88,7 +89,7 @@ static void take_signals(struct watch *watch, bool just_forked)
 {
 	struct signalfd_siginfo info;
 
-	while (read(watch->fds[0].fd, &info, sizeof(info)) == sizeof(info)) {
+	while (read(watch->signals, &info, sizeof(info)) == sizeof(info)) {
 		const int signo = (int)info.ssi_signo;
 		/* Those of the keyboard went to the whole process group, as it was then. */
 		const bool has_it = !just_forked && info.ssi_code == SI_KERNEL && signo != SIGHUP;
@@ -179,44 +180,61 @@ int watch_release(struct watch *watch)
 	return code;
 }
 
-/* Whether the last task has ended. If one has no pidfd, it brings the wake-up forward. */
-static bool tasks_have_ended(struct watch *watch, u64 *wait_ns)
+static bool process_has_ended(struct watched_process *process)
 {
-	size_t left = 0;
+	if (process->fd < 0)
+		process->fd = open_pidfd(process->pid);
+	if (process->fd < 0)
+		return kill(process->pid, 0) && errno == ESRCH;
+	if (poll(&(struct pollfd){ .fd = process->fd, .events = POLLIN }, 1, 0) <= 0)
+		return false;
+	close_pidfd(process);
+	return true;
+}
 
-	for (size_t i = 0; i < watch->nr_tasks; i++) {
-		struct pollfd *fd = &watch->fds[i + 1];
+static bool is_over(struct watch *watch)
+{
+	take_signals(watch, false);
+	if (watch->command)
+		return reap(watch, WNOHANG);
+	while (watch->nr_ended < watch->nr_processes &&
+	       process_has_ended(&watch->processes[watch->nr_ended]))
+		watch->nr_ended++;
+	return watch->interrupted ||
+	       (watch->nr_processes && watch->nr_ended == watch->nr_processes);
+}
 
-		if (fd->fd >= 0 && fd->revents) {
-			close(fd->fd);
-			fd->fd = -1;
-			watch->tasks[i] = 0;
-		} else if (fd->fd < 0 && watch->tasks[i]) {
-			if (kill(watch->tasks[i], 0) && errno == ESRCH)
-				watch->tasks[i] = 0;
-			*wait_ns = *wait_ns < PROBE_NS ? *wait_ns : PROBE_NS;
-		}
-		left += !!watch->tasks[i];
+static void sleep_at_most(const struct watch *watch, u64 wait_ns)
+{
+	struct pollfd fds[] = { { watch->signals, POLLIN, 0 }, { -1, POLLIN, 0 } };
+	struct timespec timeout;
+
+	if (watch->nr_processes) {
+		fds[1].fd = watch->processes[watch->nr_ended].fd;
+		if (fds[1].fd < 0 && wait_ns > PROBE_NS)
+			wait_ns = PROBE_NS;
 	}
-	return watch->nr_tasks && !left;
+	timeout = to_timespec(wait_ns);
+	ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL);
 }
 
 bool watch_wait(struct watch *watch, u64 deadline_ns)
 {
-	for (bool polled = false;; polled = true) {
+	while (!is_over(watch)) {
 		const u64 now = monotonic_ns();
-		u64 wait = deadline_ns > now ? deadline_ns - now : 0;
-		struct timespec timeout;
 
-		take_signals(watch, false);
-		if (watch->command ? reap(watch, WNOHANG)
-				   : watch->interrupted || tasks_have_ended(watch, &wait))
-			return true;
-		if (!wait && polled)
+		if (now >= deadline_ns)
 			return false;
-		timeout = to_timespec(wait);
-		ppoll(watch->fds, watch->nr_tasks + 1, &timeout, NULL);
+		sleep_at_most(watch, deadline_ns - now);
 	}
+	return true;
+}
+
+bool watch_is_interrupted(struct watch *watch)
+{
+	if (watch->open)
+		take_signals(watch, false);
+	return watch->interrupted;
 }
 
 void watch_die(int signo)

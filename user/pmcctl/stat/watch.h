@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The command that stat runs, and the wait for it, for other tasks, or for a signal. */
+/* The command that stat runs, and the wait for it, for other processes, or for a signal. */
 #ifndef PMCCTL_STAT_WATCH_H
 #define PMCCTL_STAT_WATCH_H
 
@@ -10,13 +10,20 @@
 
 #define WATCH_NEVER UINT64_MAX
 
+struct watched_process {
+	pid_t pid;
+	int fd; /* a pidfd, or -1 */
+};
+
 struct watch {
 	sigset_t found_mask; /* as pmcctl found them, for the command */
 	struct sigaction found_child_action;
 
-	struct pollfd *fds; /* the signals', then one for each task, or -1 */
-	pid_t *tasks;	    /* 0 once it has ended */
-	size_t nr_tasks;
+	bool open;
+	int signals; /* a signalfd */
+	struct watched_process *processes;
+	size_t nr_processes;
+	size_t nr_ended;  /* they are waited for in turn */
 	bool interrupted; /* a signal has asked for the end */
 
 	pid_t command; /* 0 once it has ended */
@@ -30,8 +37,7 @@ struct watch {
 int watch_open(struct watch *watch, struct pmcctl_error *err);
 void watch_close(struct watch *watch);
 /* Makes the end of the last of these end the wait. */
-int watch_tasks(struct watch *watch, const pid_t *pids, size_t nr, bool threads,
-		struct pmcctl_error *err);
+int watch_processes(struct watch *watch, const pid_t *pids, size_t nr, struct pmcctl_error *err);
 
 /* Forks the command, which waits for watch_release() or watch_abandon(). */
 int watch_fork(struct watch *watch, char *const *argv, struct pmcctl_error *err);
@@ -40,10 +46,12 @@ int watch_release(struct watch *watch);
 void watch_abandon(struct watch *watch);
 
 /*
- * True when the command has ended or, without one, when the tasks have or a
+ * True when the command has ended or, without one, when the processes have or a
  * signal came. False at @deadline_ns. Signals are passed on to the command.
  */
 bool watch_wait(struct watch *watch, u64 deadline_ns);
+/* Whether a signal has asked for the end, by now. */
+bool watch_is_interrupted(struct watch *watch);
 /* Ends pmcctl by the signal that ended its command. */
 void watch_die(int signo);
 

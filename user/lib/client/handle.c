@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
+#include "handle.h"
+#include "watchdog.h"
+
+/* Always fails. "No such session" would puzzle someone who made it and never ended it. */
+static int explain_failure(const struct session_handle *handle, struct pmcctl_error *err)
+{
+	if (!handle->owned || err->reason != PMCMOD_REASON_NOT_FOUND)
+		return -1;
+	error_format(err, PMCMOD_REASON_NOT_FOUND,
+		     "session %llu was released while it was in use, and its counts went with it",
+		     handle->session.id);
+	return error_hint(err, "Someone ran 'pmcctl release %llu', or the like. Measure again.",
+			  handle->session.id);
+}
+
+static int load_layout(struct session_handle *handle, struct pmcctl_error *err)
+{
+	handle->expected.stopped = !handle->session.running;
+	handle->last.history = handle->expected;
+	if (layout_get(handle->client, handle->session.id, &handle->layout, err))
+		return explain_failure(handle, err);
+	return 0;
+}
+
+int handle_open(struct session_handle *handle, struct client *client,
+		const struct session_request *request, bool detached, struct notes *notes,
+		struct pmcctl_error *err)
+{
+	struct session_request leased = *request;
+	struct pmcctl_error ignored;
+
+	*handle = (struct session_handle){ .client = client };
+	if (!detached) {
+		handle->lease = client_open_lease(err);
+		if (handle->lease < 0)
+			return -1;
+		handle->owned = true;
+		leased.lease = &handle->lease;
+	}
+	if (!session_create(client, &leased, &handle->session, notes, err) &&
+	    !load_layout(handle, err))
+		return 0;
+
+	/* Nobody else has its id, so even a detached session must end here. */
+	if (handle->session.id)
+		handle_release(handle, notes, &ignored);
+	handle_close(handle);
+	return -1;
+}
+
+int handle_attach(struct session_handle *handle, struct client *client, u64 id,
+		  struct pmcctl_error *err)
+{
+	*handle = (struct session_handle){ .client = client };
+	if (session_get(client, id, &handle->session, err) || load_layout(handle, err))
+		return error_context(err, "session %llu", id);
+	return 0;
+}
+
+void handle_close(struct session_handle *handle)
+{
+	if (handle->owned)
+		close(handle->lease);
+	reading_free(&handle->last);
+	layout_free(&handle->layout);
+	*handle = (struct session_handle){};
+}
+
+int handle_refresh(struct session_handle *handle, struct pmcctl_error *err)
+{
+	if (session_get(handle->client, handle->session.id, &handle->session, err))
+		return explain_failure(handle, err);
+	return 0;
+}
+
+int handle_start(struct session_handle *handle, bool keep_watchdog, struct notes *notes,
+		 struct pmcctl_error *err)
+{
+	if (session_start(handle->client, handle->session.id, keep_watchdog, notes, err))
+		return explain_failure(handle, err);
+	handle->session.running = true;
+	handle->expected.stopped = false;
+	handle->last.history.stopped = false;
+	return 0;
+}
+
+int handle_stop(struct session_handle *handle, struct notes *notes, struct pmcctl_error *err)
+{
+	if (handle_refresh(handle, err))
+		return -1;
+	if (session_stop(handle->client, handle->session.id, err))
+		return explain_failure(handle, err);
+	/* The module counts only the stops of a running session. */
+	handle->expected.stops += handle->session.running;
+	handle->expected.stopped = true;
+	handle->session.running = false;
+	watchdog_restore(notes);
+	return 0;
+}
+
+int handle_reset(struct session_handle *handle, struct pmcctl_error *err)
+{
+	struct reading before = {};
+
+	/* What others did before the reset no longer matters. */
+	if (handle->owned &&
+	    reading_take(handle->client, &handle->session, &handle->layout, &before, err))
+		return explain_failure(handle, err);
+	reading_free(&before);
+	if (session_reset(handle->client, handle->session.id, err))
+		return explain_failure(handle, err);
+	handle->expected.resets = before.history.resets + 1;
+	handle->expected.stops = before.history.stops;
+	return 0;
+}
+
+int handle_release(struct session_handle *handle, struct notes *notes, struct pmcctl_error *err)
+{
+	const int ret = session_delete(handle->client, handle->session.id, err);
+
+	watchdog_restore(notes);
+	return ret;
+}
+
+static void note_change(const struct session_handle *handle, const struct session_history *before,
+			const struct session_history *now, struct notes *notes)
+{
+	if (now->resets != before->resets)
+		notes_add(notes,
+			  "another process reset session %llu, so what it had counted is missing",
+			  handle->session.id);
+	if (now->stops != before->stops || now->stopped != before->stopped)
+		notes_add(
+			notes,
+			"another process stopped or started session %llu, so it counted only a part of the time",
+			handle->session.id);
+}
+
+static int take_reading(struct session_handle *handle, struct reading *reading,
+			struct pmcctl_error *err)
+{
+	if (reading_take(handle->client, &handle->session, &handle->layout, reading, err))
+		return explain_failure(handle, err);
+	if (handle_refresh(handle, err)) {
+		reading_free(reading);
+		return -1;
+	}
+	reading->history.stopped = !handle->session.running;
+	return 0;
+}
+
+int handle_read(struct session_handle *handle, struct reading *reading, struct notes *notes,
+		struct pmcctl_error *err)
+{
+	if (take_reading(handle, reading, err))
+		return -1;
+	if (handle->owned && session_history_differs(&handle->expected, &reading->history)) {
+		reading_flag(reading, PMCMOD_COUNT_INCOMPLETE);
+		note_change(handle, &handle->expected, &reading->history, notes);
+	}
+	return 0;
+}
+
+int handle_read_gain(struct session_handle *handle, struct reading *gain, struct notes *notes,
+		     struct pmcctl_error *err)
+{
+	struct reading now;
+	int ret;
+
+	if (take_reading(handle, &now, err))
+		return -1;
+	ret = reading_since(&now, &handle->last, gain, err);
+	note_change(handle, &handle->last.history, &now.history, notes);
+	reading_free(&handle->last);
+	handle->last = now;
+	return ret;
+}
+
+int handle_skip_gain(struct session_handle *handle, struct pmcctl_error *err)
+{
+	reading_free(&handle->last);
+	return take_reading(handle, &handle->last, err);
+}
