@@ -103,7 +103,7 @@ const struct pmcctl_register *pmcctl_events_register(const struct pmcctl_events 
 						     size_t index);
 void pmcctl_events_free(struct pmcctl_events *events);
 
-/* Doubts about a count. A status is any of them together, and 0 if there is none. */
+/* The flags of a count. A status is any of them together, and 0 if there is none. */
 enum pmcctl_status {
 	PMCCTL_CLOBBERED = 1 << 0,
 	PMCCTL_MAY_HAVE_WRAPPED = 1 << 1,
@@ -117,7 +117,7 @@ enum pmcctl_status {
 	PMCCTL_INEFFECTIVE = 1 << 25,
 };
 
-/* The gravest doubt, as pmcctl's JSON has it, or "ok". */
+/* The gravest flag, as pmcctl's JSON has it, or "ok". */
 const char *pmcctl_status_name(uint32_t status);
 /* Whether a count with this status is a number that may be used at all. */
 int pmcctl_status_has_value(uint32_t status);

@@ -4,7 +4,7 @@
 FUZZ := $(O)/selftests/fuzz
 
 # These compare a name with thousands of others, a letter at a time.
-$(patsubst %,$(O)/user/lib/%.o,parse/slips base/words catalog/lookup catalog/libpfm): \
+$(patsubst %,$(O)/user/lib/%.o,parse/suggest base/words catalog/lookup catalog/libpfm): \
 	override CFLAGS += -fno-sanitize-coverage=trace-cmp
 
 $(FUZZ)/report_fuzz: $(O)/user/pmcctl/compare_print.o $(O)/user/pmcctl/cli.o

@@ -6,7 +6,7 @@
 #include "fuzz.h"
 #include "metric/metric.h"
 
-static void check_metric(const struct metric_book *book, const struct metric *metric,
+static void check_metric(const struct metric_definitions *defs, const struct metric *metric,
 			 const struct target_pmu *pmu)
 {
 	static const double inputs[METRIC_MAX_INPUTS] = { 3, 0x1p64, 0, 1, 3, 1e9, 7, 0x1p48 };
@@ -14,7 +14,7 @@ static void check_metric(const struct metric_book *book, const struct metric *me
 	struct formula formula;
 	double result;
 
-	if (formula_compile(book, metric, pmu, &formula, &err))
+	if (formula_compile(defs, metric, pmu, &formula, &err))
 		check_refusal(&err);
 	else if (formula_evaluate(&formula, inputs, &result) != COUNT_UNDEFINED)
 		assert(isfinite(result));
@@ -23,15 +23,15 @@ static void check_metric(const struct metric_book *book, const struct metric *me
 void fuzz_one(const struct target *target, char *text, size_t size)
 {
 	struct pmcctl_error err = {};
-	struct metric_book book = {};
+	struct metric_definitions defs = {};
 
 	if (strlen(text) != size)
 		return;
-	if (metric_book_parse(&book, "input", text, &err)) {
+	if (metric_definitions_parse(&defs, "input", text, &err)) {
 		check_refusal(&err);
 	} else {
-		for (size_t i = 0; i < book.nr; i++)
-			check_metric(&book, &book.metrics[i], &target->pmus[0]);
+		for (size_t i = 0; i < defs.nr; i++)
+			check_metric(&defs, &defs.metrics[i], &target->pmus[0]);
 	}
-	metric_book_free(&book);
+	metric_definitions_free(&defs);
 }

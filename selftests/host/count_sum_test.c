@@ -7,7 +7,7 @@
 static struct layout_event events[] = { { .pmu = 0 }, { .pmu = 1 } };
 static const struct layout layout = { .events = events, .nr_events = 2, .nr_rows = 1 };
 
-#define SAMPLE(on, index, number, enabled, running)   \
+#define RAW(on, index, number, enabled, running)      \
 	{                                             \
 		.cpu = on, .event = index, .count = { \
 			.raw = number,                \
@@ -15,8 +15,7 @@ static const struct layout layout = { .events = events, .nr_events = 2, .nr_rows
 			.running_ns = running         \
 		}                                     \
 	}
-#define READING(samples, tasks) \
-	((struct reading){ &layout, tasks, samples, ARRAY_SIZE(samples), {} })
+#define READING(counts, tasks) ((struct reading){ &layout, tasks, counts, ARRAY_SIZE(counts), {} })
 
 static struct count sum_of(struct reading reading, int pmu)
 {
@@ -28,41 +27,41 @@ static struct count sum_of(struct reading reading, int pmu)
 
 TEST(cpus_are_scaled_alone_and_tasks_together)
 {
-	struct sample samples[] = { SAMPLE(0, 0, 100, 40, 10), SAMPLE(1, 0, 300, 60, 30) };
+	struct raw_count counts[] = { RAW(0, 0, 100, 40, 10), RAW(1, 0, 300, 60, 30) };
 
-	EXPECT_EQ(400 + 600, sum_of(READING(samples, false), -1).value);
-	samples[1].count.raw = 60;
-	EXPECT_EQ(400 + 120, sum_of(READING(samples, false), -1).value);
-	EXPECT_EQ(160 * 100 / 40, sum_of(READING(samples, true), -1).value);
-	EXPECT_EQ(COUNT_ESTIMATED, sum_of(READING(samples, true), -1).flags);
+	EXPECT_EQ(400 + 600, sum_of(READING(counts, false), -1).value);
+	counts[1].count.raw = 60;
+	EXPECT_EQ(400 + 120, sum_of(READING(counts, false), -1).value);
+	EXPECT_EQ(160 * 100 / 40, sum_of(READING(counts, true), -1).value);
+	EXPECT_EQ(COUNT_ESTIMATED, sum_of(READING(counts, true), -1).flags);
 }
 
 TEST(core_types_are_never_pooled)
 {
-	struct sample samples[] = { SAMPLE(0, 0, 100, 10, 10), SAMPLE(1, 1, 10, 90, 30) };
+	struct raw_count counts[] = { RAW(0, 0, 100, 10, 10), RAW(1, 1, 10, 90, 30) };
 
-	EXPECT_EQ(100 + 30, sum_of(READING(samples, true), -1).value);
-	EXPECT_EQ(0, sum_of(READING(samples, true), 0).flags);
-	EXPECT_EQ(30, sum_of(READING(samples, true), 1).value);
+	EXPECT_EQ(100 + 30, sum_of(READING(counts, true), -1).value);
+	EXPECT_EQ(0, sum_of(READING(counts, true), 0).flags);
+	EXPECT_EQ(30, sum_of(READING(counts, true), 1).value);
 }
 
 TEST(a_missed_part_is_flagged_and_an_unused_one_is_not)
 {
-	struct sample samples[] = { SAMPLE(0, 0, 100, 10, 10), SAMPLE(1, 1, 0, 0, 0) };
+	struct raw_count counts[] = { RAW(0, 0, 100, 10, 10), RAW(1, 1, 0, 0, 0) };
 	struct count sum;
 
-	EXPECT_EQ(0, sum_of(READING(samples, true), -1).flags);
-	samples[1].count.enabled_ns = 5;
-	EXPECT_EQ(PMCMOD_COUNT_INCOMPLETE, sum_of(READING(samples, true), -1).flags);
-	sum = sum_of(READING(samples, true), 1);
+	EXPECT_EQ(0, sum_of(READING(counts, true), -1).flags);
+	counts[1].count.enabled_ns = 5;
+	EXPECT_EQ(PMCMOD_COUNT_INCOMPLETE, sum_of(READING(counts, true), -1).flags);
+	sum = sum_of(READING(counts, true), 1);
 	EXPECT_FALSE(count_has_value(&sum));
 	EXPECT_NE(NULL, strstr(count_explain(&sum, NULL), "--passes"));
 }
 
 TEST(an_interval_is_scaled_by_its_own_times)
 {
-	struct sample early[] = { SAMPLE(1, 0, 1000, 100, 50) };
-	struct sample late[] = { SAMPLE(0, 0, 7, 1, 1), SAMPLE(1, 0, 1010, 200, 60) };
+	struct raw_count early[] = { RAW(1, 0, 1000, 100, 50) };
+	struct raw_count late[] = { RAW(0, 0, 7, 1, 1), RAW(1, 0, 1010, 200, 60) };
 	struct pmcctl_error err;
 	struct reading gain;
 
@@ -74,7 +73,7 @@ TEST(an_interval_is_scaled_by_its_own_times)
 
 TEST(a_reset_or_a_stop_makes_an_interval_incomplete)
 {
-	struct sample early[] = { SAMPLE(0, 0, 10, 1, 1) }, late[] = { SAMPLE(0, 0, 30, 3, 3) };
+	struct raw_count early[] = { RAW(0, 0, 10, 1, 1) }, late[] = { RAW(0, 0, 30, 3, 3) };
 	struct reading before = READING(early, false), now = READING(late, false), gain;
 	struct pmcctl_error err;
 

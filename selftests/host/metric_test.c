@@ -44,7 +44,7 @@ static double evaluate_text(const char *text)
 {
 	static const double inputs[METRIC_MAX_INPUTS] = { 8, 2, 0 };
 	const struct target_pmu pmu = { .table = "any", .title = "any" };
-	struct metric_book book = {};
+	struct metric_definitions defs = {};
 	struct pmcctl_error err;
 	struct formula formula;
 	double result;
@@ -52,11 +52,11 @@ static double evaluate_text(const char *text)
 
 	snprintf(file, sizeof(file),
 		 HEADER "metric m ratio - m\n[*] %s\nmetric two count - 2\n[*] 1 + 1", text);
-	if (metric_book_parse(&book, "test", file, &err) ||
-	    formula_compile(&book, book.metrics, &pmu, &formula, &err) ||
+	if (metric_definitions_parse(&defs, "test", file, &err) ||
+	    formula_compile(&defs, defs.metrics, &pmu, &formula, &err) ||
 	    formula_evaluate(&formula, inputs, &result) == COUNT_UNDEFINED)
 		result = NAN;
-	metric_book_free(&book);
+	metric_definitions_free(&defs);
 	return result;
 }
 
@@ -105,12 +105,12 @@ TEST(nesting_has_a_limit)
 	EXPECT_TRUE(isnan(evaluate_nested(32)));
 }
 
-static bool is_core_name(const struct metric_book *book, const char *word)
+static bool is_core_name(const struct metric_definitions *defs, const char *word)
 {
 	char table[TABLE_KEY_LEN];
 
-	for (size_t i = 0; i < book->nr_families; i++) {
-		if (!strcmp(book->families[i].text, word))
+	for (size_t i = 0; i < defs->nr_families; i++) {
+		if (!strcmp(defs->families[i].text, word))
 			return true;
 	}
 	snprintf(table, sizeof(table), "tables/%s", word);
@@ -119,22 +119,22 @@ static bool is_core_name(const struct metric_book *book, const char *word)
 
 TEST(data_has_no_slips)
 {
-	const struct metric_book *book;
+	const struct metric_definitions *defs;
 	struct bench b;
 
 	open_bench(&b, "bdx", PMCMOD_ENV_METAL, true);
-	book = &b.metrics.book;
-	for (size_t i = 0; i < book->nr; i++) {
-		EXPECT_EQ(&book->metrics[i], metric_find(book, book->metrics[i].name));
-		EXPECT_NE(NULL, strstr("count percent ratio", book->metrics[i].unit));
+	defs = &b.metrics.defs;
+	for (size_t i = 0; i < defs->nr; i++) {
+		EXPECT_EQ(&defs->metrics[i], metric_find(defs, defs->metrics[i].name));
+		EXPECT_NE(NULL, strstr("count percent ratio", defs->metrics[i].unit));
 	}
-	for (size_t i = 0; i < book->nr_lines + book->nr_families; i++) {
+	for (size_t i = 0; i < defs->nr_lines + defs->nr_families; i++) {
 		char *cores =
-			strdupa(i < book->nr_lines ? book->lines[i].cores
-						   : book->families[i - book->nr_lines].cores);
+			strdupa(i < defs->nr_lines ? defs->lines[i].cores
+						   : defs->families[i - defs->nr_lines].cores);
 
 		for (const char *word; (word = strsep(&cores, " "));) {
-			const bool known = is_core_name(book, word);
+			const bool known = is_core_name(defs, word);
 
 			EXPECT_TRUE(known) TH_LOG("'%s'", word);
 		}
@@ -145,7 +145,7 @@ TEST(data_has_no_slips)
 static bool is_claimed(const struct bench *b, const struct metric *metric, unsigned int pmu)
 {
 	const struct metric_line *line =
-		metric_line_for(&b->metrics.book, metric, &b->target.pmus[pmu]);
+		metric_line_for(&b->metrics.defs, metric, &b->target.pmus[pmu]);
 
 	return line && strcmp(line->cores, "*") != 0;
 }
@@ -169,7 +169,7 @@ static bool has_refused_input(struct bench *b, const struct metric *metric)
 	struct pmcctl_error err;
 	struct formula formula;
 
-	if (formula_compile(&b->metrics.book, metric, b->target.pmus, &formula, &err))
+	if (formula_compile(&b->metrics.defs, metric, b->target.pmus, &formula, &err))
 		return false;
 	for (u32 i = 0; i < formula.nr_inputs; i++) {
 		if (event_list_try(&b->events, formula.inputs[i], false, 0, NULL, &err))
@@ -196,8 +196,8 @@ static void check_model(struct __test_metadata *_metadata, const char *model, bo
 
 	open_bench(&b, model, PMCMOD_ENV_METAL, smt);
 	b.metrics.plan_flags = smt ? 0 : PMC_PLAN_PER_TASK;
-	for (const struct metric *m = b.metrics.book.metrics;
-	     m < b.metrics.book.metrics + b.metrics.book.nr; m++) {
+	for (const struct metric *m = b.metrics.defs.metrics;
+	     m < b.metrics.defs.metrics + b.metrics.defs.nr; m++) {
 		if (add(&b, m->name) && !has_refused_input(&b, m)) {
 			EXPECT_EQ(PMCMOD_REASON_UNSUPPORTED, b.err.reason)
 			TH_LOG("%s: %s", model, b.err.message);

@@ -26,7 +26,7 @@ s64 int_at(const struct output *output, const char *path);
 /*
  * The status of a row of "counts". A busy host can stall an emulated POWER CPU
  * for longer than its counters last, and the flag for that is right; so there,
- * and only there, this gives the next doubt instead.
+ * and only there, this gives the next flag instead.
  */
 const char *status_at(const struct output *output, int row);
 /* Whether one of the warnings holds @text. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each way in which the lab misbehaves is diagnosed, and none yields a wrong number marked ok. */
-#include "client/findings.h"
+#include "client/probe_cache.h"
 #include "fixture.h"
 #include "spin.h"
 #include "verdicts.h"
@@ -72,11 +72,11 @@ static void dead_counter(struct __test_metadata *_metadata)
 	/* The module cannot try a counter that takes no instructions; only findings cover it. */
 	ASSERT_EQ(
 		0,
-		run("echo '{\"version\": 1, \"pmus\": [{\"core_id\": 0, \"counters\": %llu, \"levels\": 0, \"bits\": 0, \"codes\": []}]}' >" FINDINGS_PATH,
+		run("echo '{\"version\": 1, \"pmus\": [{\"core_id\": 0, \"counters\": %llu, \"levels\": 0, \"bits\": 0, \"codes\": []}]}' >" PROBE_CACHE_PATH,
 		    PMC_FIXED(2))
 			.status);
 	expect_refused(_metadata, "ref-cycles");
-	ASSERT_EQ(0, run("sed -i 's/\"version\": 1/\"version\": 2/' " FINDINGS_PATH).status);
+	ASSERT_EQ(0, run("sed -i 's/\"version\": 1/\"version\": 2/' " PROBE_CACHE_PATH).status);
 	EXPECT_EQ(0, count_loop("ref-cycles").status);
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/findings.h"
+#include "client/probe_cache.h"
 #include "client/session.h"
 #include "client/watchdog.h"
 #include "machine.h"
@@ -62,7 +62,7 @@ void machine_clean_up(void)
 	watchdog_restore(NULL);
 	if (had_watchdog && !watchdog_is_on())
 		write_text(WATCHDOG, "1");
-	unlink(FINDINGS_PATH);
+	unlink(PROBE_CACHE_PATH);
 }
 
 bool model_is(const char *name)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The probe finds what each environment is known to withhold, and nothing else. */
-#include "client/findings.h"
+#include "client/probe_cache.h"
 #include "fixture.h"
 #include "verdicts.h"
 
@@ -103,7 +103,7 @@ CASE(probe, leaves_a_session_alone)
 	EXPECT_STREQ("busy", text_at(&out, "reason"));
 	out = pmcctl("read");
 	EXPECT_STREQ("ok", status_at(&out, 0));
-	EXPECT_NE(0, access(FINDINGS_PATH, F_OK));
+	EXPECT_NE(0, access(PROBE_CACHE_PATH, F_OK));
 }
 
 TEST_HARNESS_MAIN

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 
 #include "client/client.h"
-#include "client/findings.h"
+#include "client/probe_cache.h"
 #include "fixture.h"
 #include "region.h"
 #include "spin.h"
@@ -33,9 +33,9 @@ static u64 measure_spin(struct pmcctl_region *region, u64 length, u32 *status)
 
 #define EXPECT_MEASURES(region)                                                    \
 	do {                                                                       \
-		u32 doubts;                                                        \
-		EXPECT_NEAR(LENGTH, measure_spin(region, LENGTH, &doubts), SHARE); \
-		EXPECT_EQ(0, doubts);                                              \
+		u32 status;                                                        \
+		EXPECT_NEAR(LENGTH, measure_spin(region, LENGTH, &status), SHARE); \
+		EXPECT_EQ(0, status);                                              \
 	} while (0)
 
 static int nr_descriptors(void)
@@ -379,16 +379,16 @@ CASE(region, a_clobbered_register_is_reported)
 
 CASE(region, a_probes_findings_reach_the_status)
 {
-	struct findings findings = { .nr = 1 };
+	struct probe_cache cache = { .nr = 1 };
 	struct pmcctl_region *region;
 	struct pmcctl_error error;
 	struct target target;
 	uint64_t values[2];
 
 	ASSERT_EQ(0, client_find_target(&(struct target_choice){}, &target, &error));
-	findings.pmus[0].core_id = target.pmus[0].hw.core_id;
-	findings.pmus[0].levels = PMCMOD_EVENT_NO_KERNEL;
-	ASSERT_EQ(0, findings_save(&findings, &error));
+	cache.pmus[0].core_id = target.pmus[0].hw.core_id;
+	cache.pmus[0].levels = PMCMOD_EVENT_NO_KERNEL;
+	ASSERT_EQ(0, probe_cache_save(&cache, &error));
 	region = region_open(REGION_EVENTS, 0);
 	EXPECT_EQ(PMCCTL_INEFFECTIVE, but_stalls(pmcctl_region_read(region, values)));
 	EXPECT_EQ(PMCCTL_INEFFECTIVE, but_stalls(pmcctl_region_cost(region, values)));

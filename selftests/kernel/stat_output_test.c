@@ -5,7 +5,7 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 
-#include "client/findings.h"
+#include "client/probe_cache.h"
 #include "fixture.h"
 #include "measure.h"
 
@@ -127,22 +127,22 @@ CASE(output, a_read_only_run_folder_is_named)
 
 CASE(output, findings_are_for_all_users_or_refused)
 {
-	const struct findings findings = { .nr = 1, .pmus[0].bits = BIT_ULL(63) };
-	struct findings loaded;
+	const struct probe_cache cache = { .nr = 1, .pmus[0].bits = BIT_ULL(63) };
+	struct probe_cache loaded;
 	struct pmcctl_error error;
 
 	umask(077);
 	run("mkdir -p " RUN_DIR "; chmod 700 " RUN_DIR);
-	ASSERT_EQ(0, findings_save(&findings, &error));
+	ASSERT_EQ(0, probe_cache_save(&cache, &error));
 	ASSERT_EQ(0, seteuid(65534));
-	EXPECT_EQ(0, findings_load(&loaded, NULL, &error));
+	EXPECT_EQ(0, probe_cache_load(&loaded, NULL, &error));
 	EXPECT_EQ(1, loaded.nr);
 
-	ASSERT_EQ(0, seteuid(0) || chmod(FINDINGS_PATH, 0600) || seteuid(65534));
-	EXPECT_EQ(-1, findings_load(&loaded, NULL, &error));
+	ASSERT_EQ(0, seteuid(0) || chmod(PROBE_CACHE_PATH, 0600) || seteuid(65534));
+	EXPECT_EQ(-1, probe_cache_load(&loaded, NULL, &error));
 	EXPECT_EQ(PMCMOD_REASON_PERMISSION, error.reason);
 
-	ASSERT_EQ(0, seteuid(0) || truncate(FINDINGS_PATH, 5));
+	ASSERT_EQ(0, seteuid(0) || truncate(PROBE_CACHE_PATH, 5));
 	EXPECT_HAS(run(STAT "true").err, "is damaged");
 }
 

@@ -4,7 +4,7 @@
 
 #include <pmcmod/version.h>
 
-#include "client/rivals.h"
+#include "client/perf_users.h"
 #include "client/watchdog.h"
 #include "commands.h"
 #include "connect.h"
@@ -97,7 +97,7 @@ static void add_perf_users(const struct target *target, json_t *obstacles)
 			"Run as root, pmcctl pauses it for each session and then restores it.");
 		add_obstacle(obstacles, &err);
 	}
-	if (rivals_find(names, sizeof(names))) {
+	if (perf_users_find(names, sizeof(names))) {
 		error_format(&err, PMCMOD_REASON_BUSY, "perf events are open in %s", names);
 		error_format_hint(
 			&err,

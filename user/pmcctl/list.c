@@ -168,7 +168,7 @@ static json_t *formulas_json(const struct metric_list *list, const struct metric
 
 	for (unsigned int i = 0; i < target->nr_pmus; i++) {
 		const struct metric_line *line =
-			metric_line_for(&list->book, metric, &target->pmus[i]);
+			metric_line_for(&list->defs, metric, &target->pmus[i]);
 
 		if (line)
 			json_object_set_new(formulas, target->pmus[i].name,
@@ -234,8 +234,8 @@ static int list_metrics(struct listing *listing)
 	const int ret = metric_list_load(&list, &listing->cli->err);
 
 	event_list_init(&events, &listing->target, listing->options->catalog_dir, 0);
-	for (size_t i = 0; !ret && i < list.book.nr; i++) {
-		const struct metric *metric = &list.book.metrics[i];
+	for (size_t i = 0; !ret && i < list.defs.nr; i++) {
+		const struct metric *metric = &list.defs.metrics[i];
 
 		if (matches(pattern, metric->name, metric->description) ||
 		    matches(pattern, metric->group ?: "", "metrics"))

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/count.h"
-#include "client/findings.h"
+#include "client/probe_cache.h"
 #include "client/layout.h"
 #include "client/watchdog.h"
 #include "region.h"
@@ -183,23 +183,23 @@ static int join(const char *events, const struct pmcctl_options *options, int le
 }
 
 /* What the last probe found wrong with any of the session's events */
-static int find_doubts(u64 id, u32 *doubts, struct pmcctl_error *err)
+static int find_probe_flags(u64 id, u32 *flags, struct pmcctl_error *err)
 {
 	const struct target *target = &process.client->target;
-	struct findings findings;
+	struct probe_cache cache;
 	struct layout layout;
 
-	if (findings_load(&findings, NULL, err))
+	if (probe_cache_load(&cache, NULL, err))
 		return -1;
-	if (!findings.nr)
+	if (!cache.nr)
 		return 0;
 	if (layout_get(process.client, id, &layout, err))
 		return -1;
 	for (size_t i = 0; i < layout.nr_events; i++) {
 		const struct layout_event *event = &layout.events[i];
 
-		*doubts |= findings_doubts(&findings, &target->pmus[event->pmu].hw, &event->hw,
-					   event->counter);
+		*flags |= probe_cache_flags(&cache, &target->pmus[event->pmu].hw, &event->hw,
+					    event->counter);
 	}
 	layout_free(&layout);
 	return 0;
@@ -226,17 +226,18 @@ static struct pmcctl_region *open_on_lease(const char *events, const struct pmcc
 					   struct kept_lease *lease, struct pmcctl_report *report)
 {
 	struct pmcctl_region *region;
-	u32 doubts = 0;
+	u32 probe_flags = 0;
 	u64 id = 0;
 
-	if (join(events, options, lease->fd, &id, report) || find_doubts(id, &doubts, &report->err))
+	if (join(events, options, lease->fd, &id, report) ||
+	    find_probe_flags(id, &probe_flags, &report->err))
 		return NULL;
 	region = map_region(lease->fd, &report->err);
 	if (!region)
 		return NULL;
 
 	PMCCTL_VIEW_(region)->owner = pmcctl_thread_();
-	PMCCTL_VIEW_(region)->doubts = doubts;
+	PMCCTL_VIEW_(region)->doubts = probe_flags;
 	PMCCTL_VIEW_(region)->marks[0][0] = PMCCTL_NOT_BEGUN_;
 	*state_of(region) = (struct region_state){
 		.kept = view_of(region)->nr_direct ? NULL : lease,

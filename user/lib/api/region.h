@@ -42,7 +42,7 @@ struct region_state {
 	struct kept_lease *kept; /* NULL if reads are direct */
 	u64 session;
 	struct pmcctl_region **held_by; /* its thread's note of it */
-	u32 doubts[2];			/* of each mark, if it was not made inline */
+	u32 flags[2];			/* of each mark, if it was not made inline */
 };
 
 static inline size_t page_size(void)

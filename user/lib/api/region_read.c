@@ -61,7 +61,7 @@ slow:
 void pmcctl_region_mark_(struct pmcctl_region *region, int end)
 {
 	if (is_own(region))
-		state_of(region)->doubts[!!end] =
+		state_of(region)->flags[!!end] =
 			pmcctl_region_fetch(region, PMCCTL_VIEW_(region)->marks[!!end]);
 }
 
@@ -89,7 +89,7 @@ static u32 check_nesting(const struct pmcctl_region *region)
 uint32_t pmcctl_region_counts(const struct pmcctl_region *region, uint64_t *counts)
 {
 	const volatile struct pmcctl_view_ *view = view_of(region);
-	const u32 *doubts = state_of(region)->doubts;
+	const u32 *flags = state_of(region)->flags;
 	u32 status;
 
 	if (!is_own(region))
@@ -103,5 +103,5 @@ uint32_t pmcctl_region_counts(const struct pmcctl_region *region, uint64_t *coun
 	}
 	if (status & PMCCTL_NOT_COUNTED)
 		return read_nothing(region, counts) | status;
-	return status | doubts[0] | doubts[1];
+	return status | flags[0] | flags[1];
 }

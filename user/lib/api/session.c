@@ -240,7 +240,7 @@ void pmcctl_session_close(struct pmcctl_session *session)
 	pthread_setcancelstate(cancel_state, NULL);
 }
 
-/* @part is all of a reading, or one CPU's samples of @row. */
+/* @part is all of a reading, or one CPU's counts of @row. */
 static void add_count(struct pmcctl_reading *result, const struct reading *part, unsigned int row,
 		      int cpu, const struct target *target)
 {
@@ -266,15 +266,15 @@ static void add_cpus(struct pmcctl_reading *result, const struct reading *all,
 	struct reading part = *all;
 
 	for (size_t first = 0; first < all->nr; first += part.nr) {
-		struct sample *samples = &all->samples[first];
+		struct raw_count *counts = &all->counts[first];
 
-		part.samples = samples;
+		part.counts = counts;
 		for (part.nr = 1; first + part.nr < all->nr; part.nr++) {
-			if (samples[part.nr].cpu != samples->cpu ||
-			    samples[part.nr].row != samples->row)
+			if (counts[part.nr].cpu != counts->cpu ||
+			    counts[part.nr].row != counts->row)
 				break;
 		}
-		add_count(result, &part, samples->row, (int)samples->cpu, target);
+		add_count(result, &part, counts->row, (int)counts->cpu, target);
 	}
 }
 

@@ -2,11 +2,11 @@
 #include "count.h"
 
 /* Gravest first */
-static const struct doubt {
+static const struct flag_text {
 	u32 flag;
 	const char *name;
 	const char *text;
-} doubts[] = {
+} flag_texts[] = {
 	{ PMCMOD_COUNT_CLOBBERED, "clobbered",
 	  "perf, another tool or (on x86) KVM's mediated vPMU wrote the registers while they counted. Stop it, then reset the session or measure again." },
 	{ PMCMOD_COUNT_UNDERCOUNTING, "undercounting",
@@ -42,25 +42,25 @@ bool count_has_value(const struct count *count)
 		  COUNT_UNSUPPORTED | COUNT_WITHHELD | COUNT_UNDEFINED | COUNT_FILTERED));
 }
 
-static const struct doubt *find_doubt(const struct count *count, unsigned int index)
+static const struct flag_text *find_flag(const struct count *count, unsigned int index)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(doubts); i++) {
-		if ((count->flags & doubts[i].flag) && !index--)
-			return &doubts[i];
+	for (size_t i = 0; i < ARRAY_SIZE(flag_texts); i++) {
+		if ((count->flags & flag_texts[i].flag) && !index--)
+			return &flag_texts[i];
 	}
 	return NULL;
 }
 
 const char *count_flag_name(const struct count *count, unsigned int index)
 {
-	const struct doubt *doubt = find_doubt(count, index);
+	const struct flag_text *found = find_flag(count, index);
 
-	return doubt ? doubt->name : NULL;
+	return found ? found->name : NULL;
 }
 
 const char *count_status(const struct count *count)
 {
-	/* A newer module may have a doubt that we have no name for. */
+	/* A newer module may have a flag that we have no name for. */
 	return count_flag_name(count, 0) ?: count->flags ? "flagged" : "ok";
 }
 
@@ -75,15 +75,15 @@ static const char *explain_zero(const struct pmc_pmu *pmu)
 
 const char *count_explain(const struct count *count, const struct pmc_pmu *pmu)
 {
-	const struct doubt *doubt = find_doubt(count, 0);
+	const struct flag_text *found = find_flag(count, 0);
 
-	if (doubt && doubt->flag == COUNT_NOT_COUNTED && !count->enabled_ns)
+	if (found && found->flag == COUNT_NOT_COUNTED && !count->enabled_ns)
 		return "nothing in its scope ran while the session was counting.";
 	if (pmu && !count->value && !(count->flags & ~COUNT_ESTIMATED))
 		return explain_zero(pmu);
-	if (pmu && doubt && doubt->flag == PMCMOD_COUNT_UNCONFIRMED)
+	if (pmu && found && found->flag == PMCMOD_COUNT_UNCONFIRMED)
 		return pmc_unconfirmed_text(pmu);
-	return doubt ? doubt->text : NULL;
+	return found ? found->text : NULL;
 }
 
 void count_scale(struct count *count)

@@ -5,7 +5,7 @@
 
 #include <pmcmod/plan.h>
 
-/* Doubts that arise in user space. They follow enum pmcmod_count_flag in one word. */
+/* Flags that arise in user space. They follow enum pmcmod_count_flag in one word. */
 enum count_flag {
 	COUNT_ESTIMATED = 1 << 16,
 	COUNT_NOT_COUNTED = 1 << 17,
@@ -13,7 +13,7 @@ enum count_flag {
 	COUNT_INEFFECTIVE = 1 << 25,
 	COUNT_UNSUPPORTED = 1 << 18,
 	/* Metrics only */
-	COUNT_WITHHELD = 1 << 19, /* for one of the other doubts */
+	COUNT_WITHHELD = 1 << 19, /* for one of the other flags */
 	COUNT_UNDEFINED = 1 << 20,
 	COUNT_APPROXIMATE = 1 << 21,
 	COUNT_INCONSISTENT = 1 << 22,
@@ -29,9 +29,9 @@ struct count {
 
 /* Whether @count->value may be shown at all. */
 bool count_has_value(const struct count *count);
-/* The gravest doubt, as JSON has it, or "ok". */
+/* The gravest flag, as JSON has it, or "ok". */
 const char *count_status(const struct count *count);
-/* The @index'th doubt, gravest first, or NULL past the last. */
+/* The @index'th flag, gravest first, or NULL past the last. */
 const char *count_flag_name(const struct count *count, unsigned int index);
 /* What the status means or, given @pmu, why the count may be zero. NULL if all is well. */
 const char *count_explain(const struct count *count, const struct pmc_pmu *pmu);

@@ -15,13 +15,13 @@ struct metric {
 	const char *unit;  /* "count", "percent" or "ratio" */
 	const char *group; /* or NULL */
 	const char *description;
-	size_t first; /* its formulas, in the book's lines */
+	size_t first; /* its formulas, in the definitions' lines */
 	size_t nr;
 	bool is_share; /* the metrics of its group add up to 100 */
 };
 
-/* All zeros is the empty book. */
-struct metric_book {
+/* All zeros is the empty set of definitions. */
+struct metric_definitions {
 	struct metric *metrics;
 	size_t nr;
 	struct metric_line *lines;
@@ -32,22 +32,22 @@ struct metric_book {
 	size_t nr_texts;
 };
 
-/* The caller frees @book even if these fail. */
-int metric_book_load(struct metric_book *book, struct pmcctl_error *err);
-int metric_book_parse(struct metric_book *book, const char *path, const char *text,
-		      struct pmcctl_error *err);
-void metric_book_free(struct metric_book *book);
+/* The caller frees @defs even if these fail. */
+int metric_definitions_load(struct metric_definitions *defs, struct pmcctl_error *err);
+int metric_definitions_parse(struct metric_definitions *defs, const char *path, const char *text,
+			     struct pmcctl_error *err);
+void metric_definitions_free(struct metric_definitions *defs);
 
 /* Letter case never matters. */
-const struct metric *metric_find(const struct metric_book *book, const char *name);
+const struct metric *metric_find(const struct metric_definitions *defs, const char *name);
 /* The same for a name that a user has typed, which may be perf's. */
-const struct metric *metric_find_typed(const struct metric_book *book, const char *name);
+const struct metric *metric_find_typed(const struct metric_definitions *defs, const char *name);
 bool metric_in_group(const struct metric *metric, const char *group);
-bool metric_group_exists(const struct metric_book *book, const char *group);
+bool metric_group_exists(const struct metric_definitions *defs, const char *group);
 /* Whether @name is in @cores, or in a family that @cores names. */
-bool metric_cores_have(const struct metric_book *book, const char *cores, const char *name);
+bool metric_cores_have(const struct metric_definitions *defs, const char *cores, const char *name);
 /* The first of its formulas that is for @pmu, or NULL. */
-const struct metric_line *metric_line_for(const struct metric_book *book,
+const struct metric_line *metric_line_for(const struct metric_definitions *defs,
 					  const struct metric *metric,
 					  const struct target_pmu *pmu);
 

@@ -4,7 +4,7 @@
 
 #include <linux/genetlink.h>
 
-#include "findings.h"
+#include "probe_cache.h"
 #include "reading.h"
 
 static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, void *arg)
@@ -12,7 +12,7 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 	const u32 index = attr_u32(top[PMCMOD_A_SET_INDEX]);
 	struct reading *reading = arg;
 	const struct layout_set *set;
-	struct sample *samples;
+	struct raw_count *counts;
 	struct nlattr *attr;
 	size_t nr = 0;
 	int rem;
@@ -20,10 +20,10 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 	if (index >= reading->layout->nr_sets || attr_u32(top[PMCMOD_A_CPU]) >= CPULIST_MAX)
 		return EBADMSG;
 	set = &reading->layout->sets[index];
-	samples = reallocarray(reading->samples, reading->nr + set->nr, sizeof(*samples));
-	if (!samples)
+	counts = reallocarray(reading->counts, reading->nr + set->nr, sizeof(*counts));
+	if (!counts)
 		return ENOMEM;
-	reading->samples = samples;
+	reading->counts = counts;
 	reading->history.resets = attr_u32(top[PMCMOD_A_RESETS]);
 	reading->history.stops = attr_u32(top[PMCMOD_A_STOPS]);
 
@@ -34,7 +34,7 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 			continue;
 		if (nr == set->nr || nla_parse_nested(attrs, PMCMOD_A_COUNT_MAX, attr, NULL))
 			return EBADMSG;
-		samples[reading->nr++] = (struct sample){
+		counts[reading->nr++] = (struct raw_count){
 			.cpu = attr_u32(top[PMCMOD_A_CPU]),
 			.event = set->first + nr,
 			.row = reading->layout->events[set->first + nr].row,
@@ -49,26 +49,26 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 	return 0;
 }
 
-static int add_findings(struct reading *reading, const struct target *target,
-			struct pmcctl_error *err)
+static int add_probe_flags(struct reading *reading, const struct target *target,
+			   struct pmcctl_error *err)
 {
-	struct findings findings;
+	struct probe_cache cache;
 
-	if (findings_load(&findings, NULL, err))
+	if (probe_cache_load(&cache, NULL, err))
 		return -1;
-	for (size_t i = 0; findings.nr && i < reading->nr; i++) {
+	for (size_t i = 0; cache.nr && i < reading->nr; i++) {
 		const struct layout_event *event =
-			&reading->layout->events[reading->samples[i].event];
+			&reading->layout->events[reading->counts[i].event];
 
-		reading->samples[i].count.flags |= findings_doubts(
-			&findings, &target->pmus[event->pmu].hw, &event->hw, event->counter);
+		reading->counts[i].count.flags |= probe_cache_flags(
+			&cache, &target->pmus[event->pmu].hw, &event->hw, event->counter);
 	}
 	return 0;
 }
 
-static int compare_samples(const void *left, const void *right)
+static int compare_counts(const void *left, const void *right)
 {
-	const struct sample *a = left, *b = right;
+	const struct raw_count *a = left, *b = right;
 
 	return (int)(a->row - b->row) ?: (int)(a->cpu - b->cpu) ?: (int)(a->event - b->event);
 }
@@ -84,37 +84,37 @@ int reading_take(struct client *client, const struct session *session, const str
 	};
 	if (client_call_id(client, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, session->id, take_counts,
 			   reading, err) ||
-	    (!is_probe && add_findings(reading, &client->target, err))) {
+	    (!is_probe && add_probe_flags(reading, &client->target, err))) {
 		reading_free(reading);
 		return -1;
 	}
 	if (reading->nr)
-		qsort(reading->samples, reading->nr, sizeof(*reading->samples), compare_samples);
+		qsort(reading->counts, reading->nr, sizeof(*reading->counts), compare_counts);
 	return 0;
 }
 
 void reading_free(struct reading *reading)
 {
-	free(reading->samples);
-	reading->samples = NULL;
+	free(reading->counts);
+	reading->counts = NULL;
 	reading->nr = 0;
 }
 
 void reading_flag(struct reading *reading, u32 flags)
 {
 	for (size_t i = 0; i < reading->nr; i++)
-		reading->samples[i].count.flags |= flags;
+		reading->counts[i].count.flags |= flags;
 }
 
-/* The index of the first sample that is not before @key. */
-static size_t find_sample(const struct reading *reading, const struct sample *key)
+/* The index of the first count that is not before @key. */
+static size_t find_count(const struct reading *reading, const struct raw_count *key)
 {
 	size_t low = 0, high = reading->nr;
 
 	while (low < high) {
 		const size_t middle = low + (high - low) / 2;
 
-		if (compare_samples(&reading->samples[middle], key) < 0)
+		if (compare_counts(&reading->counts[middle], key) < 0)
 			low = middle + 1;
 		else
 			high = middle;
@@ -122,16 +122,16 @@ static size_t find_sample(const struct reading *reading, const struct sample *ke
 	return low;
 }
 
-static void subtract(struct sample *sample, const struct sample *earlier)
+static void subtract(struct raw_count *raw, const struct raw_count *earlier)
 {
 	const struct count *before = &earlier->count;
-	struct count *count = &sample->count;
+	struct count *count = &raw->count;
 
 	count->raw -= before->raw;
 	count->enabled_ns -= before->enabled_ns;
 	count->running_ns -= before->running_ns;
 	/* An earlier gap says nothing about a time in which the CPU counted without a break. */
-	if (sample->breaks && sample->breaks == earlier->breaks && count->enabled_ns)
+	if (raw->breaks && raw->breaks == earlier->breaks && count->enabled_ns)
 		count->flags &= ~(before->flags & PMCMOD_COUNT_INTERRUPTED);
 }
 
@@ -139,19 +139,19 @@ int reading_since(const struct reading *now, const struct reading *before, struc
 		  struct pmcctl_error *err)
 {
 	*gain = *now;
-	gain->samples = reallocarray(NULL, now->nr + 1, sizeof(*gain->samples));
-	if (!gain->samples)
+	gain->counts = reallocarray(NULL, now->nr + 1, sizeof(*gain->counts));
+	if (!gain->counts)
 		return error_nomem(err);
 	for (size_t i = 0; i < now->nr; i++) {
-		const size_t old = find_sample(before, &now->samples[i]);
+		const size_t old = find_count(before, &now->counts[i]);
 
-		gain->samples[i] = now->samples[i];
+		gain->counts[i] = now->counts[i];
 		/* A CPU may have come online meanwhile. */
-		if (old == before->nr || compare_samples(&before->samples[old], &now->samples[i]))
+		if (old == before->nr || compare_counts(&before->counts[old], &now->counts[i]))
 			continue;
 		/* After a reset, the totals are what is left of the gain. */
 		if (now->history.resets == before->history.resets)
-			subtract(&gain->samples[i], &before->samples[old]);
+			subtract(&gain->counts[i], &before->counts[old]);
 	}
 	if (session_history_differs(&before->history, &now->history))
 		reading_flag(gain, PMCMOD_COUNT_INCOMPLETE);
@@ -160,7 +160,7 @@ int reading_since(const struct reading *now, const struct reading *before, struc
 
 size_t reading_find_row(const struct reading *reading, unsigned int row)
 {
-	return find_sample(reading, &(struct sample){ .row = row });
+	return find_count(reading, &(struct raw_count){ .row = row });
 }
 
 /*
@@ -168,10 +168,10 @@ size_t reading_find_row(const struct reading *reading, unsigned int row)
  * with it, so its time on all CPUs of a type is pooled first.
  */
 void count_sum_add(struct count_sum *sum, const struct reading *reading,
-		   const struct sample *sample)
+		   const struct raw_count *raw)
 {
-	const unsigned int pmu = reading->layout->events[sample->event].pmu;
-	struct count part = sample->count;
+	const unsigned int pmu = reading->layout->events[raw->event].pmu;
+	struct count part = raw->count;
 
 	if (!reading->per_task)
 		count_scale(&part);
@@ -204,9 +204,9 @@ bool reading_sum(const struct reading *reading, unsigned int row, const struct c
 	struct count_sum sum = {};
 
 	for (size_t i = reading_find_row(reading, row);
-	     i < reading->nr && reading->samples[i].row == row; i++) {
-		if (!cpus || cpulist_has(cpus, reading->samples[i].cpu))
-			count_sum_add(&sum, reading, &reading->samples[i]);
+	     i < reading->nr && reading->counts[i].row == row; i++) {
+		if (!cpus || cpulist_has(cpus, reading->counts[i].cpu))
+			count_sum_add(&sum, reading, &reading->counts[i]);
 	}
 	*result = count_sum_result(&sum, reading, pmu);
 	return pmu < 0 ? sum.pmus : sum.pmus & BIT_ULL(pmu);
@@ -219,9 +219,9 @@ u64 reading_enabled_ns(const struct reading *reading)
 	u64 sum = 0;
 
 	for (size_t i = 0; i < reading->nr; i++) {
-		if (!cpulist_has(&seen, reading->samples[i].cpu))
-			sum += reading->samples[i].count.enabled_ns;
-		cpulist_add(&seen, reading->samples[i].cpu);
+		if (!cpulist_has(&seen, reading->counts[i].cpu))
+			sum += reading->counts[i].count.enabled_ns;
+		cpulist_add(&seen, reading->counts[i].cpu);
 	}
 	return sum;
 }

@@ -8,7 +8,7 @@
 #include "session.h"
 
 /* One event on one CPU, not yet scaled */
-struct sample {
+struct raw_count {
 	unsigned int cpu;
 	unsigned int event; /* in the layout */
 	unsigned int row;   /* that event's */
@@ -32,7 +32,7 @@ static inline bool session_history_differs(const struct session_history *a,
 struct reading {
 	const struct layout *layout;
 	bool per_task;
-	struct sample *samples; /* by row, then CPU, then event */
+	struct raw_count *counts; /* by row, then CPU, then event */
 	size_t nr;
 	struct session_history history;
 };
@@ -45,23 +45,23 @@ void reading_flag(struct reading *reading, u32 flags);
 int reading_since(const struct reading *now, const struct reading *before, struct reading *gain,
 		  struct pmcctl_error *err);
 
-/* The index of @row's first sample, or of the next row's if it has none. */
+/* The index of @row's first count, or of the next row's if it has none. */
 size_t reading_find_row(const struct reading *reading, unsigned int row);
 
-/* Some of a row's samples, added up. All zeros is the empty sum. */
+/* Some of a row's counts, added up. All zeros is the empty sum. */
 struct count_sum {
 	struct count parts[PMCMOD_MAX_PMUS];
 	u32 pmus; /* the core types that have a part, a bit each */
 };
 
 void count_sum_add(struct count_sum *sum, const struct reading *reading,
-		   const struct sample *sample);
+		   const struct raw_count *raw);
 /* The scaled count of core type @pmu, or of all if that is -1. */
 struct count count_sum_result(const struct count_sum *sum, const struct reading *reading, int pmu);
 
 /*
  * Sums one row of the layout over @cpus (NULL: all) and core type @pmu (-1: all).
- * False if it has no sample there.
+ * False if it has no count there.
  */
 bool reading_sum(const struct reading *reading, unsigned int row, const struct cpulist *cpus,
 		 int pmu, struct count *result);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <netlink/attr.h>
 
-#include "findings.h"
-#include "rivals.h"
+#include "probe_cache.h"
+#include "perf_users.h"
 #include "session.h"
 #include "target/host.h"
 #include "watchdog.h"
@@ -48,7 +48,7 @@ static int claim_pmu(struct client *client, claim_fn *fn, void *arg, bool keep_w
 		watchdog_end_pause(pause, notes, !ret);
 	}
 	if (ret && session_blames_perf(client, err))
-		rivals_name(err);
+		perf_users_name(err);
 	return ret;
 }
 
@@ -246,7 +246,7 @@ int session_create(struct client *client, const struct session_request *request,
 
 	if (request->flags & PMCMOD_SESSION_NO_TRIAL)
 		return create(client, request, session, notes, err);
-	if (findings_steer(request->list, plan_flags(request), &list, notes, err))
+	if (probe_cache_steer(request->list, plan_flags(request), &list, notes, err))
 		return -1;
 	steered.list = &list;
 	ret = create(client, &steered, session, notes, err);

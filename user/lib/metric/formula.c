@@ -11,7 +11,7 @@
 #define MAX_NESTING 32
 
 struct compiler {
-	const struct metric_book *book;
+	const struct metric_definitions *defs;
 	const struct target_pmu *pmu;
 	struct formula *formula;
 	struct pmcctl_error *err;
@@ -68,7 +68,7 @@ static int emit_input(struct compiler *c, const char *name)
 
 static int compile_metric(const struct compiler *outer, const struct metric *metric)
 {
-	const struct metric_line *line = metric_line_for(outer->book, metric, outer->pmu);
+	const struct metric_line *line = metric_line_for(outer->defs, metric, outer->pmu);
 	struct compiler c = *outer;
 
 	if (!line)
@@ -78,7 +78,7 @@ static int compile_metric(const struct compiler *outer, const struct metric *met
 	if (++c.depth > MAX_DEPTH)
 		return refuse(&c, "the metrics name each other in a circle");
 	if ((c.pmu->hw.features & PMCMOD_FEATURE_SMT) &&
-	    metric_cores_have(c.book, line->cores, "idle-sibling"))
+	    metric_cores_have(c.defs, line->cores, "idle-sibling"))
 		c.formula->flags |= COUNT_APPROXIMATE;
 	if (compile_sum(&c))
 		return -1;
@@ -105,7 +105,7 @@ static int compile_term(struct compiler *c)
 	c->next += len;
 	if (text_to_u64(name, 10, &number) && number <= UINT32_MAX)
 		return emit(c, FORMULA_NUMBER, number);
-	metric = metric_find(c->book, name);
+	metric = metric_find(c->defs, name);
 	if (!metric)
 		return emit_input(c, name);
 	if (compile_metric(c, metric))
@@ -147,10 +147,10 @@ static int compile_sum(struct compiler *c)
 	return ret;
 }
 
-int formula_compile(const struct metric_book *book, const struct metric *metric,
+int formula_compile(const struct metric_definitions *defs, const struct metric *metric,
 		    const struct target_pmu *pmu, struct formula *formula, struct pmcctl_error *err)
 {
-	const struct compiler c = { .book = book, .pmu = pmu, .formula = formula, .err = err };
+	const struct compiler c = { .defs = defs, .pmu = pmu, .formula = formula, .err = err };
 
 	memset(formula, 0, sizeof(*formula));
 	return compile_metric(&c, metric);

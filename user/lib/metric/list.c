@@ -27,7 +27,7 @@ struct wish {
 
 void metric_list_free(struct metric_list *list)
 {
-	metric_book_free(&list->book);
+	metric_definitions_free(&list->defs);
 	free(list->uses);
 	list->uses = NULL;
 	list->nr = 0;
@@ -35,7 +35,7 @@ void metric_list_free(struct metric_list *list)
 
 int metric_list_load(struct metric_list *list, struct pmcctl_error *err)
 {
-	return list->book.nr ? 0 : metric_book_load(&list->book, err);
+	return list->defs.nr ? 0 : metric_definitions_load(&list->defs, err);
 }
 
 static const char *spell(const struct wish *wish, const char *name, char buf[METRIC_LABEL_LEN])
@@ -146,12 +146,12 @@ static bool find_inputs(const struct event_list *events, const struct wish *wish
 
 static unsigned int group_size(const struct metric_list *list, const char *group, unsigned int pmu)
 {
-	const struct metric_book *book = &list->book;
+	const struct metric_definitions *defs = &list->defs;
 	unsigned int size = 0;
 
-	for (size_t i = 0; i < book->nr; i++) {
-		if (metric_in_group(&book->metrics[i], group) &&
-		    metric_line_for(book, &book->metrics[i], &list->events->target->pmus[pmu]))
+	for (size_t i = 0; i < defs->nr; i++) {
+		if (metric_in_group(&defs->metrics[i], group) &&
+		    metric_line_for(defs, &defs->metrics[i], &list->events->target->pmus[pmu]))
 			size++;
 	}
 	return size;
@@ -189,7 +189,7 @@ static int compile_for(struct metric_list *list, const struct metric *metric, un
 	const struct target_pmu *core = &list->events->target->pmus[pmu];
 	const struct catalog *catalog = event_list_catalog(list->events, pmu, err);
 
-	if (!catalog || formula_compile(&list->book, metric, core, formula, err))
+	if (!catalog || formula_compile(&list->defs, metric, core, formula, err))
 		return -1;
 	for (u32 i = 0; i < formula->nr_inputs; i++) {
 		if (!catalog_find(catalog, formula->inputs[i]))
@@ -275,10 +275,10 @@ static int add_group(struct metric_list *list, const char *group, struct wish wi
 {
 	bool added = false;
 
-	if (!metric_group_exists(&list->book, group))
+	if (!metric_group_exists(&list->defs, group))
 		return refuse_unknown(list, group, err);
-	for (size_t i = 0; i < list->book.nr; i++) {
-		wish.metric = &list->book.metrics[i];
+	for (size_t i = 0; i < list->defs.nr; i++) {
+		wish.metric = &list->defs.metrics[i];
 		if (!metric_in_group(wish.metric, group))
 			continue;
 		if (!add_metric(list, wish, notes, err))
@@ -302,7 +302,7 @@ static int add_item(struct metric_list *list, char *item, struct notes *notes,
 		return error_set(err, PMCMOD_REASON_INVALID,
 				 "%s: a metric takes short modifiers, such as :u, not '%s'", name,
 				 item);
-	wish.metric = metric_find_typed(&list->book, name);
+	wish.metric = metric_find_typed(&list->defs, name);
 	if (wish.metric ? add_metric(list, wish, notes, err)
 			: add_group(list, name, wish, notes, err))
 		return error_context(err, "%s", *name ? name : "''");
@@ -329,8 +329,8 @@ int metric_list_imply(struct metric_list *list, struct pmcctl_error *err)
 
 	if (metric_list_load(list, err))
 		return -1;
-	for (size_t i = 0; i < list->book.nr; i++) {
-		wish.metric = &list->book.metrics[i];
+	for (size_t i = 0; i < list->defs.nr; i++) {
+		wish.metric = &list->defs.metrics[i];
 		if (!metric_in_group(wish.metric, IMPLIED_GROUP) ||
 		    !compile_for_all(list, wish.metric, &formula, err))
 			continue;

@@ -23,7 +23,7 @@ struct metric_use {
 struct metric_list {
 	struct event_list *events;
 	u32 plan_flags;
-	struct metric_book book; /* read on first use */
+	struct metric_definitions defs; /* read on first use */
 	struct metric_use *uses;
 	size_t nr;
 };
@@ -40,7 +40,7 @@ int metric_list_parse(struct metric_list *list, const char *text, struct notes *
 /* Adds the common rates whose inputs are among the events already. */
 int metric_list_imply(struct metric_list *list, struct pmcctl_error *err);
 
-/* @status gets the doubts of all @inputs. The result means nothing if that has no value. */
+/* @status gets the flags of all @inputs. The result means nothing if that has no value. */
 double metric_evaluate(const struct metric_use *use, const struct count *inputs,
 		       struct count *status);
 

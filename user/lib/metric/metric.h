@@ -39,7 +39,7 @@ struct formula {
 	u32 flags; /* enum count_flag, for every result */
 };
 
-int formula_compile(const struct metric_book *book, const struct metric *metric,
+int formula_compile(const struct metric_definitions *defs, const struct metric *metric,
 		    const struct target_pmu *pmu, struct formula *formula,
 		    struct pmcctl_error *err);
 /* Returns 0, COUNT_INCONSISTENT, or COUNT_UNDEFINED and no result if it divides by zero. */

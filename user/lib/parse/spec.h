@@ -96,7 +96,7 @@ int read_offcore(struct spec *spec, char *text);
 /* identify.c */
 int identify(struct spec *spec);
 
-/* slips.c */
+/* suggest.c */
 int check_unlisted(struct spec *spec);
 int refuse_incomplete(struct spec *spec);
 int refuse_unknown_name(struct spec *spec);

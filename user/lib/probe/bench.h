@@ -3,7 +3,7 @@
 #ifndef PMCCTL_PROBE_BENCH_H
 #define PMCCTL_PROBE_BENCH_H
 
-#include "client/findings.h"
+#include "client/probe_cache.h"
 #include "probe.h"
 
 #define LOOP_INSTRUCTIONS 1000000
@@ -68,7 +68,7 @@ struct check {
  * @hidden: bare metal by its own account, it lacks what only hypervisors take away
  * @working: the counters that passed, or all if nothing is tried
  * @moving: those that count at all
- * @finding: what later sessions must know
+ * @result: what later sessions must know
  * @counters: by number, for each of @metal's
  * @features: in the order of the report
  * @nr_features: the length of @features
@@ -86,7 +86,7 @@ struct bench {
 	bool hidden;
 	u64 working;
 	u64 moving;
-	struct finding finding;
+	struct probe_result result;
 	struct check counters[64];
 	struct check features[MAX_FEATURES];
 	unsigned int nr_features;

@@ -131,6 +131,6 @@ int probe_counters(struct bench *bench)
 
 	/* With nothing left to steer to, the module's own survey flags each count instead. */
 	if (bench->working & PMC_GENERAL_COUNTERS)
-		bench->finding.counters = present & ~bench->working;
+		bench->result.counters = present & ~bench->working;
 	return 0;
 }

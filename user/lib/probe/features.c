@@ -206,7 +206,7 @@ static int try_modifier(struct bench *bench, const struct modifier *modifier)
 	if (modifier->bit == AMD_GUEST_ONLY ? range.least > LOOP_INSTRUCTIONS / 10 : !range.most) {
 		check_fail(check, ACCESS_INEFFECTIVE, REMEDY_SILICON,
 			   "the bit is accepted, but does not select what it should");
-		bench->finding.bits |= modifier->bit;
+		bench->result.bits |= modifier->bit;
 	}
 	return 0;
 }
@@ -231,7 +231,7 @@ static int try_architectural(struct bench *bench, const struct architectural *kn
 		   bench_is_guest(bench) && known->vendor != PMCMOD_VENDOR_POWER
 			   ? ": the host filters events, probably others too"
 			   : "");
-	bench->finding.codes[bench->finding.nr_codes++] = known->code;
+	bench->result.codes[bench->result.nr_codes++] = known->code;
 	return 0;
 }
 
@@ -255,7 +255,7 @@ static int try_filter(struct bench *bench, const char *name, u32 flag, workload_
 	check_fail(check, ACCESS_INEFFECTIVE, REMEDY_SILICON,
 		   "the privilege filter is accepted, but %s",
 		   filtered.most ? "the counter still counts every level" : "stops the counter");
-	bench->finding.levels |= flag;
+	bench->result.levels |= flag;
 	return 0;
 }
 

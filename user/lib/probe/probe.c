@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "bench.h"
+#include "client/watchdog.h"
 #include "report/report.h"
 
 /* The last version that any hypervisor is known to offer */
@@ -74,7 +75,7 @@ static int probe_pmu(struct bench *bench, json_t *report)
 
 	describe_metal(bench);
 	bench->hidden = looks_virtual(bench);
-	bench->finding.core_id = bench->pmu->hw.core_id;
+	bench->result.core_id = bench->pmu->hw.core_id;
 	if (bench->client && bench->pmu->hw.counters && trial_move(bench))
 		return -1;
 
@@ -94,7 +95,7 @@ static int probe_pmu(struct bench *bench, json_t *report)
 
 /* @common holds what all benches share. */
 static int probe_pmus(const struct bench *common, const struct target *target, json_t *report,
-		      struct findings *findings)
+		      struct probe_cache *cache)
 {
 	struct bench *bench = malloc(sizeof(*bench));
 	int ret = bench ? 0 : error_nomem(common->err);
@@ -104,7 +105,7 @@ static int probe_pmus(const struct bench *common, const struct target *target, j
 		bench->index = i;
 		bench->pmu = &target->pmus[i];
 		ret = probe_pmu(bench, report);
-		findings->pmus[findings->nr++] = bench->finding;
+		cache->pmus[cache->nr++] = bench->result;
 	}
 	free(bench);
 	return ret;
@@ -157,7 +158,7 @@ json_t *probe_run(struct client *client, const struct target *target, bool keep_
 				      .err = err };
 	cpu_set_t affinity[CPULIST_MAX / CPU_SETSIZE];
 	const bool was_paused = watchdog_is_paused();
-	struct findings findings = {};
+	struct probe_cache cache = {};
 	struct pmcctl_error unsaved;
 	json_t *report;
 	int ret;
@@ -167,7 +168,7 @@ json_t *probe_run(struct client *client, const struct target *target, bool keep_
 		return NULL;
 	}
 	report = start_report(target, client);
-	ret = probe_pmus(&common, target, report, &findings);
+	ret = probe_pmus(&common, target, report, &cache);
 	if (sched_setaffinity(0, sizeof(affinity), affinity) && !ret)
 		ret = error_errno(err, "cannot restore this thread's CPU affinity");
 	if (!was_paused && watchdog_is_paused())
@@ -176,8 +177,7 @@ json_t *probe_run(struct client *client, const struct target *target, bool keep_
 		json_decref(report);
 		return NULL;
 	}
-	if (client && findings_save(&findings, &unsaved))
-		notes_add(notes, "later sessions will not know these findings: %s",
-			  unsaved.message);
+	if (client && probe_cache_save(&cache, &unsaved))
+		notes_add(notes, "later sessions will not know these results: %s", unsaved.message);
 	return report;
 }

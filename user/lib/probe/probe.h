@@ -9,7 +9,7 @@
 
 /*
  * Returns an access report, or NULL. Without @client nothing is tried, and the
- * report holds what the rules say about @target. With one, the findings are
+ * report holds what the rules say about @target. With one, the results are
  * saved for later sessions, and the caller must call watchdog_restore().
  */
 json_t *probe_run(struct client *client, const struct target *target, bool keep_watchdog,

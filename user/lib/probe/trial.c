@@ -111,11 +111,11 @@ static int take_counts(struct bench *bench, const struct session *session,
 	if (reading_take(bench->client, session, layout, &reading, bench->err))
 		return -1;
 	for (size_t i = 0; i < reading.nr; i++) {
-		const struct sample *sample = &reading.samples[i];
+		const struct raw_count *raw = &reading.counts[i];
 
-		flags |= sample->count.flags;
-		if (sample->cpu == bench->cpu)
-			counts[layout->events[sample->event].row] = sample->count.raw;
+		flags |= raw->count.flags;
+		if (raw->cpu == bench->cpu)
+			counts[layout->events[raw->event].row] = raw->count.raw;
 	}
 	reading_free(&reading);
 	if (!(flags & (PMCMOD_COUNT_CLOBBERED | PMCMOD_COUNT_INTERRUPTED)))

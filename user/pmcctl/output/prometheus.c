@@ -59,7 +59,7 @@ static void print_id(FILE *out, const char *name, int id)
 		fprintf(out, ",%s=\"%d\"", name, id);
 }
 
-static void print_sample(FILE *out, enum family family, const struct results *results,
+static void print_series(FILE *out, enum family family, const struct results *results,
 			 const struct row *row, int pmu)
 {
 	const struct count *count = pmu < 0 ? &row->total.count : &row->shares[pmu].count;
@@ -107,9 +107,9 @@ void print_prometheus(FILE *out, const struct results *results)
 		results_for_each(row, results)
 		{
 			if (!row->pmus)
-				print_sample(out, family, results, row, -1);
+				print_series(out, family, results, row, -1);
 			row_for_each_share(pmu, results, row)
-				print_sample(out, family, results, row, (int)pmu);
+				print_series(out, family, results, row, (int)pmu);
 		}
 	}
 	fprintf(out,

@@ -130,7 +130,7 @@ int results_add_run(struct results *results, size_t subject, const struct readin
 	struct count_sum *sums;
 
 	for (size_t i = first; i < end; i++)
-		cpulist_add(&cpus, reading->samples[i].cpu);
+		cpulist_add(&cpus, reading->counts[i].cpu);
 	if (results_add_cpus(results, &cpus, err))
 		return -1;
 	sums = calloc(results->aggr.nr + 1, sizeof(*sums));
@@ -138,11 +138,10 @@ int results_add_run(struct results *results, size_t subject, const struct readin
 		return error_nomem(err);
 
 	for (size_t i = first; i < end; i++) {
-		const struct sample *sample = &reading->samples[i];
+		const struct raw_count *raw = &reading->counts[i];
 
-		if (shows_cpu(results, sample->cpu))
-			count_sum_add(&sums[results->aggr.by_cpu[sample->cpu]->index], reading,
-				      sample);
+		if (shows_cpu(results, raw->cpu))
+			count_sum_add(&sums[results->aggr.by_cpu[raw->cpu]->index], reading, raw);
 	}
 	for (size_t i = 0; i < results->aggr.nr; i++) {
 		if (sums[i].pmus)

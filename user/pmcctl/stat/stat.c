@@ -16,12 +16,12 @@ static int prepare(struct measurement *m)
 	struct cli *cli = m->cli;
 
 	m->client = cli_connect_to_count(cli);
-	if (!m->client || agenda_make(&m->agenda, cli, options, &m->client->target) ||
+	if (!m->client || passes_make(&m->passes, cli, options, &m->client->target) ||
 	    watch_open(&m->watch, &cli->err))
 		return -1;
 	if (options->nr_pids && options->all_cpus)
 		notes_add(&cli->notes, "-a is ignored, since tasks were named");
-	m->records = calloc(m->agenda.nr_passes, sizeof(*m->records));
+	m->records = calloc(m->passes.nr, sizeof(*m->records));
 	if (!m->records)
 		return error_nomem(&cli->err);
 	if (options->command || !options->nr_pids || options->threads)
@@ -33,7 +33,7 @@ static int run_all(struct measurement *m)
 {
 	m->began_ns = monotonic_ns();
 	for (m->run = 0; !m->options.repeat || m->run < m->options.repeat; m->run++) {
-		for (m->pass = 0; m->pass < m->agenda.nr_passes; m->pass++) {
+		for (m->pass = 0; m->pass < m->passes.nr; m->pass++) {
 			if (stat_run_pass(m))
 				return -1;
 			if (m->watch.interrupted || m->clobbered)
@@ -53,16 +53,16 @@ static void flag_short_passes(struct measurement *m)
 
 	if (m->statuses_differ)
 		notes_add(notes, "the command's runs did not all end with the same status");
-	if (m->agenda.nr_passes == 1 && m->times.elapsed.nr == 1)
+	if (m->passes.nr == 1 && m->times.elapsed.nr == 1)
 		return;
-	for (size_t i = 0; i < m->agenda.nr_passes; i++) {
+	for (size_t i = 0; i < m->passes.nr; i++) {
 		const struct pass_record *record = &m->records[i];
 
 		if (!record->cut_short && !(record->failed && m->statuses_differ))
 			continue;
 		notes_add(notes, "counts are incomplete where the command failed or was cut short");
-		for (unsigned int tag = 0; tag < m->agenda.nr_shown; tag++) {
-			if (subset_has(&m->agenda.passes[i], tag))
+		for (unsigned int tag = 0; tag < m->passes.nr_shown; tag++) {
+			if (subset_has(&m->passes.subsets[i], tag))
 				results_flag(&m->results, tag, PMCMOD_COUNT_INCOMPLETE);
 		}
 	}
@@ -73,7 +73,7 @@ static void note_failure(struct measurement *m)
 	struct cli *cli = m->cli;
 
 	m->failed = true;
-	if (m->agenda.nr_passes > 1)
+	if (m->passes.nr > 1)
 		notes_add(&cli->notes, "pass %zu of run %llu failed, so counting ended there: %s",
 			  m->pass + 1, m->run + 1, cli->err.message);
 	else
@@ -178,7 +178,7 @@ int cmd_stat(struct cli *cli, int argc, char **argv)
 	results_free(&m.results);
 	free(m.records);
 	watch_close(&m.watch);
-	agenda_free(&m.agenda);
+	passes_free(&m.passes);
 	client_close(m.client);
 	stat_options_free(&m.options);
 	return status;

@@ -3,7 +3,7 @@
 #ifndef PMCCTL_STAT_STAT_H
 #define PMCCTL_STAT_STAT_H
 
-#include "agenda.h"
+#include "passes.h"
 #include "stream.h"
 
 enum {
@@ -32,7 +32,7 @@ struct measurement {
 	struct cli *cli;
 	struct stat_options options;
 	struct client *client;
-	struct agenda agenda;
+	struct passes passes;
 	struct watch watch;
 	struct stream errors;	/* stderr */
 	struct stream file;	/* that of -o */

@@ -91,7 +91,7 @@ static struct times compare_passes(const struct measurement *m)
 {
 	struct times across = {};
 
-	for (size_t i = 0; i < m->agenda.nr_passes; i++) {
+	for (size_t i = 0; i < m->passes.nr; i++) {
 		const struct times *times = &m->records[i].times;
 
 		if (times->elapsed.nr)
@@ -108,9 +108,8 @@ static void note_passes(const struct measurement *m)
 	const struct times across = compare_passes(m);
 	struct notes *notes = &m->cli->notes;
 
-	if (across.elapsed.nr < m->agenda.nr_passes)
-		notes_add(notes, "only %u of %zu passes ran", across.elapsed.nr,
-			  m->agenda.nr_passes);
+	if (across.elapsed.nr < m->passes.nr)
+		notes_add(notes, "only %u of %zu passes ran", across.elapsed.nr, m->passes.nr);
 	if (across.yardstick.nr > 1)
 		notes_add(
 			notes,
@@ -131,11 +130,11 @@ static json_t *json_passes(const struct measurement *m)
 {
 	json_t *passes = json_array();
 
-	for (size_t i = 0; i < m->agenda.nr_passes; i++) {
+	for (size_t i = 0; i < m->passes.nr; i++) {
 		json_t *events = json_array();
 
-		for (unsigned int tag = 0; tag < m->agenda.nr_shown; tag++) {
-			if (subset_has(&m->agenda.passes[i], tag))
+		for (unsigned int tag = 0; tag < m->passes.nr_shown; tag++) {
+			if (subset_has(&m->passes.subsets[i], tag))
 				json_array_append_new(events,
 						      json_text(m->results.subjects[tag].label));
 		}
@@ -206,7 +205,7 @@ int stat_show(struct measurement *m)
 
 	if (!title)
 		return error_nomem(&m->cli->err);
-	if (m->agenda.nr_passes > 1)
+	if (m->passes.nr > 1)
 		note_passes(m);
 	results_finish(&m->results);
 	ret = output_results(m->cli, output, &m->results, title,

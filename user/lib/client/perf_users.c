@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "rivals.h"
+#include "perf_users.h"
 
 #define PERF_LINK  "anon_inode:[perf_event]"
 #define MOST_NAMED 5
@@ -47,7 +47,7 @@ static void append_process(char *text, size_t size, const char *pid)
 		 (int)strcspn(name, "\n"), name, pid);
 }
 
-bool rivals_find(char *text, size_t size)
+bool perf_users_find(char *text, size_t size)
 {
 	const struct dirent *entry;
 	DIR *proc = opendir("/proc");
@@ -67,12 +67,12 @@ bool rivals_find(char *text, size_t size)
 	return nr;
 }
 
-void rivals_name(struct pmcctl_error *err)
+void perf_users_name(struct pmcctl_error *err)
 {
 	const size_t len = strlen(err->message);
 	char names[256];
 
-	if (rivals_find(names, sizeof(names)))
+	if (perf_users_find(names, sizeof(names)))
 		snprintf(err->message + len, sizeof(err->message) - len,
 			 "; perf events are open in %s", names);
 }

@@ -178,10 +178,10 @@ static unsigned int distance(const char *a, const char *b)
 /* A name is near if a third of it is off at most, or if it completes what was typed. */
 static unsigned int nearness(const char *typed, const char *name)
 {
-	const unsigned int limit = strlen(typed) / 3, slips = distance(typed, name);
+	const unsigned int limit = strlen(typed) / 3, edits = distance(typed, name);
 
-	if (slips <= limit)
-		return slips;
+	if (edits <= limit)
+		return edits;
 	return limit && name_skip(name, typed) ? limit + 1 : UINT_MAX;
 }
 
@@ -218,13 +218,13 @@ static void cut_modifiers(struct spec *spec)
 
 static bool is_metric_name(const char *name)
 {
-	struct metric_book book = {};
+	struct metric_definitions defs = {};
 	struct pmcctl_error ignored;
 	bool found = false;
 
-	if (!metric_book_load(&book, &ignored))
-		found = metric_find_typed(&book, name) || metric_group_exists(&book, name);
-	metric_book_free(&book);
+	if (!metric_definitions_load(&defs, &ignored))
+		found = metric_find_typed(&defs, name) || metric_group_exists(&defs, name);
+	metric_definitions_free(&defs);
 	return found;
 }
 

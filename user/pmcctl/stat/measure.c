@@ -15,7 +15,7 @@
 
 struct pass {
 	struct measurement *m;
-	struct event_list events; /* a view of the agenda's */
+	struct event_list events; /* a view of all passes' events */
 	struct session_handle handle;
 	u64 start_ns;
 	bool over;     /* the wait has ended */
@@ -48,7 +48,7 @@ static int open_results(struct measurement *m, struct pmcctl_error *err)
 		.aggr.mode = m->options.output.aggr_mode,
 		.repeated = m->options.repeat != 1,
 	};
-	return agenda_fill_results(&m->agenda, &m->results, err);
+	return passes_fill_results(&m->passes, &m->results, err);
 }
 
 /* After the fork, so that a kill of pmcctl alone is enough to close the lease. */
@@ -118,7 +118,7 @@ static int add_to_results(const struct pass *pass, const struct reading *reading
 			continue;
 		reading_sum(reading, row, NULL, -1, &count);
 		m->clobbered |= count.flags & PMCMOD_COUNT_CLOBBERED;
-		if (tag < m->agenda.nr_shown) {
+		if (tag < m->passes.nr_shown) {
 			if (results_add_run(&m->results, tag, reading, row, &m->cli->err))
 				return -1;
 		} else if (!count.flags) {
@@ -180,8 +180,8 @@ static void show_progress(struct measurement *m, u64 elapsed_ns)
 		fprintf(stderr, ", run %llu", m->run + 1);
 	if (m->options.repeat > 1)
 		fprintf(stderr, " of %llu", m->options.repeat);
-	if (m->agenda.nr_passes > 1)
-		fprintf(stderr, ", pass %zu of %zu", m->pass + 1, m->agenda.nr_passes);
+	if (m->passes.nr > 1)
+		fprintf(stderr, ", pass %zu of %zu", m->pass + 1, m->passes.nr);
 	fputs("; Ctrl-C ends it" ERASE_LINE "\r", stderr);
 	fflush(stderr);
 	m->progress_shown = true;
@@ -358,7 +358,7 @@ int stat_run_pass(struct measurement *m)
 	struct pass pass = { .m = m };
 	int ret = 0;
 
-	if (subset_view(&m->agenda.events, &m->agenda.passes[m->pass], &pass.events, err))
+	if (subset_view(&m->passes.events, &m->passes.subsets[m->pass], &pass.events, err))
 		return -1;
 	if (m->options.command)
 		ret = watch_fork(&m->watch, m->options.command, err);

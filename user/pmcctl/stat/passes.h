@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What stat is to count, and in which passes. */
-#ifndef PMCCTL_STAT_AGENDA_H
-#define PMCCTL_STAT_AGENDA_H
+#ifndef PMCCTL_STAT_PASSES_H
+#define PMCCTL_STAT_PASSES_H
 
 #include "options.h"
 #include "pack/subset.h"
@@ -12,22 +12,22 @@ struct lack {
 	struct pmcctl_error why;
 };
 
-struct agenda {
+struct passes {
 	struct event_list events;
 	struct metric_list metrics;
 	unsigned int nr_shown; /* a tag past these is the yardstick that passes are compared by */
 	struct lack *lacks;
 	size_t nr_lacks;
-	struct subset *passes;
-	size_t nr_passes;
+	struct subset *subsets; /* of the events, one for each pass */
+	size_t nr;
 };
 
-/* The caller frees @agenda even on failure. */
-int agenda_make(struct agenda *agenda, struct cli *cli, struct stat_options *options,
+/* The caller frees @passes even on failure. */
+int passes_make(struct passes *passes, struct cli *cli, struct stat_options *options,
 		const struct target *target);
-void agenda_free(struct agenda *agenda);
+void passes_free(struct passes *passes);
 /* The events come first, so that a tag is the index of its subject. */
-int agenda_fill_results(const struct agenda *agenda, struct results *results,
+int passes_fill_results(const struct passes *passes, struct results *results,
 			struct pmcctl_error *err);
 
-#endif /* PMCCTL_STAT_AGENDA_H */
+#endif /* PMCCTL_STAT_PASSES_H */
