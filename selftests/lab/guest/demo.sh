@@ -9,21 +9,35 @@ show() {
 	"$@"
 }
 
-show insmod pmcmod.ko
+heading() {
+	printf '\n== %s ==\n' "$1"
+}
+
 case $LAB_PROFILE in
 bdx-metal)
+	show insmod pmcmod.ko
 	show pmcctl program 0x3f24
 	show pmcctl read
 	show pmcctl release
 	;;
 power8-metal)
+	show insmod pmcmod.ko
 	show pmcctl program 0x426084
 	show pmcctl status -v
+	show pmcctl release
+	pmcctl probe -o host.json >/dev/null
+	heading "POWER8, that machine's own KVM guest: the same event is refused, with the reason"
 	;;
-power8-guest)
+power8-kvm)
+	show insmod pmcmod.ko
 	status=0
 	show pmcctl program 0x426084 || status=$?
 	[ $status = 1 ]
 	show pmcctl status -v
+
+	heading "POWER8: all that the guest loses, found by 'pmcctl probe' on each side"
+	pmcctl probe -o guest.json >/dev/null
+	on-host cat host.json >host.json
+	show pmcctl compare host.json guest.json || [ $? = 1 ]
 	;;
 esac
