@@ -7,10 +7,15 @@ def cell($name):
 
 def usable: if . == null then "-" else .pmus[0].events.usable | tostring end;
 
+def counters:
+	if . == null then "-"
+	else .pmus[0].counters | map(select(.status | test("^(ok|untested)$"))) | length | tostring end;
+
 .[0].model as $model
 | ((.[0].pmus[0].features[].name as $name
 	| map(cell($name))
 	| select(any(test("hypervisor-only|not-exposed")))
 	| [$name] + .),
+   ["Counters usable"] + map(counters),
    ["Events usable"] + map(usable))
 | "| \([$model] + . | join(" | ")) |"
