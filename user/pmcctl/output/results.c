@@ -153,15 +153,17 @@ int results_add_run(struct results *results, size_t subject, const struct readin
 	return 0;
 }
 
+static void flag_row(struct row *row, u32 flags)
+{
+	row->total.count.flags |= flags;
+	for (size_t pmu = 0; pmu < ARRAY_SIZE(row->shares); pmu++)
+		row->shares[pmu].count.flags |= flags;
+}
+
 void results_flag(struct results *results, size_t subject, u32 flags)
 {
-	for (size_t i = subject; i < results->nr; i += results->nr_subjects) {
-		struct row *row = &results->rows[i];
-
-		row->total.count.flags |= flags;
-		for (size_t pmu = 0; pmu < ARRAY_SIZE(row->shares); pmu++)
-			row->shares[pmu].count.flags |= flags;
-	}
+	for (size_t i = subject; i < results->nr; i += results->nr_subjects)
+		flag_row(&results->rows[i], flags);
 }
 
 /* A group whose CPUs were offline in some runs had none of those runs' events. */
@@ -239,11 +241,33 @@ static bool is_shown(const struct results *results, const struct row *row)
 	return row->nr_runs || !subject->nr_runs || results->aggr.mode == AGGR_NONE;
 }
 
+/*
+ * A CPU that was offline when it was first seen has rows of its own, since sysfs
+ * no longer tells its core or socket. Any of those may then lack what it counted.
+ */
+static void flag_unplaced_counts(struct results *results)
+{
+	if (results->aggr.mode == AGGR_CPU)
+		return;
+	for (size_t i = 0; i < results->nr; i++) {
+		const struct row *row = &results->rows[i];
+
+		if (row->group->keys[AGGR_KEY_CPU] < 0 || !row->total.count.raw)
+			continue;
+		for (size_t j = i % results->nr_subjects; j < results->nr;
+		     j += results->nr_subjects) {
+			if (results->rows[j].group->keys[AGGR_KEY_CPU] < 0)
+				flag_row(&results->rows[j], PMCMOD_COUNT_INCOMPLETE);
+		}
+	}
+}
+
 u32 results_finish(struct results *results)
 {
 	const struct row **link = &results->first;
 	u32 flags = 0;
 
+	flag_unplaced_counts(results);
 	aggr_sort(&results->aggr);
 	for (size_t i = 0; i < results->aggr.nr; i++) {
 		struct row *first = first_row(results, results->aggr.groups[i]);
