@@ -6,6 +6,8 @@
 #include "fixture.h"
 #include "measure.h"
 
+#define CATALOG "/tmp/metric_range_catalog"
+
 SESSION_FIXTURE(metric_range)
 
 #define NEEDS_LAB() NEEDS(!ON_POWER && is_emulated(), "the x86 lab")
@@ -76,7 +78,31 @@ CASE(metric_range, misses_are_fewer_than_accesses)
 	}
 }
 
-/* A difference that came out negative would read as zero. */
+/* With one event redefined, each share is still in range, but together they fall short. */
+CASE(metric_range, a_level_that_does_not_add_up_is_flagged)
+{
+	struct output out;
+	json_t *row;
+	size_t i;
+
+	NEEDS_LAB();
+	NEEDS(model_is("zen4"), "a level with no share that is the remainder");
+	out = measure("--passes --all-user --topdown ./exact");
+	EXPECT_STREQ("ok", text_at(&out, "metrics.0.status"));
+
+	out = run(
+		"echo '[{\"EventName\": \"de_no_dispatch_per_slot.backend_stalls\", \"EventCode\": \"0xc3\"}]' |"
+		"pmcctl import --catalog " CATALOG " /proc/self/fd/0");
+	ASSERT_EQ(0, out.status) TH_LOG("%s", out.err);
+	out = measure("--catalog " CATALOG " --passes --all-user --topdown ./exact");
+	run("rm -r " CATALOG);
+	EXPECT_EQ(5, json_array_size(at(&out, "metrics")));
+	json_array_foreach(at(&out, "metrics"), i, row) {
+		EXPECT_STREQ("inconsistent", json_string_value(json_object_get(row, "status")));
+		EXPECT_GE(json_number_value(json_object_get(row, "value")), 0);
+	}
+}
+
 CASE(metric_range, presets_are_positive)
 {
 	NEEDS_LAB();
