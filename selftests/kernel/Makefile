@@ -10,6 +10,10 @@ $(OUTPUT)/example-%: $(TOP)/user/example/region.c $(O)/libpmcctl.a
 	$(call msg,CC,,$@)
 	$(Q)$(CC) -$* -I$(TOP)/include -o $@ $^ $(LDLIBS)
 
+# The differential test has a folder of parts.
+$(OUTPUT)/differential_test: $(patsubst %.c,$(OUTPUT)/%.o,$(wildcard differential/*.c))
+-include $(wildcard $(OUTPUT)/differential/*.d)
+
 # A locale with a decimal comma, which a guest does not have
 TEST_FILES += $(shell ../lab/fetch locale)/fr_FR.UTF-8
 

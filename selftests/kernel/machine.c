@@ -12,6 +12,7 @@
 #include "spin.h"
 
 #define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
+#define PM_TEST	 "/sys/power/pm_test"
 #define PEEK	 "/sys/kernel/debug/peek"
 
 /* Taken before the tests fork, so that a machine with someone's session is left alone. */
@@ -251,6 +252,15 @@ bool set_cpu_online(int cpu, bool online)
 
 	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online", cpu);
 	return write_text(path, online ? "1" : "0");
+}
+
+bool rehearse_suspend(void)
+{
+	bool slept;
+
+	write_text("/sys/module/suspend/parameters/pm_test_delay", "0");
+	slept = write_text(PM_TEST, "core") && write_text("/sys/power/state", "mem");
+	return write_text(PM_TEST, "none") && slept;
 }
 
 void run_on(int cpu)

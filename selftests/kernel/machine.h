@@ -46,6 +46,8 @@ bool watchdog_is_on(void);
 /* Until machine_clean_up(). */
 void watchdog_turn_off(void);
 bool set_cpu_online(int cpu, bool online);
+/* The kernel's rehearsal of a suspend, which comes back by itself. */
+bool rehearse_suspend(void);
 void run_on(int cpu);
 /* Retires @instructions in user mode on @cpu, and comes back to CPU 0. */
 void spin_on(int cpu, u64 instructions);

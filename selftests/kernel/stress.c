@@ -247,6 +247,16 @@ void dice_seed(unsigned int stream)
 	dice_state[2] = seed >> 16;
 }
 
+void dice_seed_with(u64 seed)
+{
+	/* The generator is linear, so seeds in even steps would give choices in even steps. */
+	for (int round = 0; round < 2; round++) {
+		seed = (seed + 1) * 0x9e3779b97f4a7c15ULL;
+		seed ^= seed >> 32;
+	}
+	memcpy(dice_state, &seed, sizeof(dice_state));
+}
+
 u64 dice_bits(void)
 {
 	const u64 high = jrand48(dice_state);

@@ -52,6 +52,8 @@ void breed(void);
 u64 setting(const char *name, u64 otherwise);
 /* From SEED, which it logs; a @stream for each process keeps their choices apart. */
 void dice_seed(unsigned int stream);
+/* From one of a run of seeds. Neighbours give unrelated choices. */
+void dice_seed_with(u64 seed);
 u64 dice_bits(void);
 /* 0 to @sides - 1 */
 u32 dice(u32 sides);

@@ -5,24 +5,13 @@
 #include "spin.h"
 #include "stress.h"
 
-#define PM_TEST "/sys/power/pm_test"
-#define RESULT	"/tmp/suspend_test.json"
-#define ALARM	"/sys/class/rtc/rtc0/wakealarm"
+#define RESULT "/tmp/suspend_test.json"
+#define ALARM  "/sys/class/rtc/rtc0/wakealarm"
 
 /* In a select register that pmcmod does not use, where it enables nothing */
 #define MARK 0x55
 
 SESSION_FIXTURE(suspend)
-
-/* The kernel's rehearsal, which comes back by itself. */
-static bool rehearse(void)
-{
-	bool slept;
-
-	write_text("/sys/module/suspend/parameters/pm_test_delay", "0");
-	slept = write_text(PM_TEST, "core") && write_text("/sys/power/state", "mem");
-	return write_text(PM_TEST, "none") && slept;
-}
 
 /* Also fails if the registers survived, as they do from the second time in a boot of QEMU. */
 static bool suspend_to_ram(void)
@@ -59,7 +48,7 @@ static void count_across(struct __test_metadata *_metadata, bool (*go_to_sleep)(
 
 CASE(suspend, rehearsal_is_flagged_and_counting_resumes)
 {
-	count_across(_metadata, rehearse);
+	count_across(_metadata, rehearse_suspend);
 }
 
 CASE(suspend, wiped_registers_are_programmed_again)
@@ -91,7 +80,7 @@ CASE(suspend, only_the_intervals_with_a_gap_are_flagged)
 	stat = job_start("pmcctl stat -a -I 100 --json -o " RESULT " -e cycles");
 	for (int i = 0; i < 2; i++) {
 		await_intervals();
-		ASSERT_TRUE(rehearse());
+		ASSERT_TRUE(rehearse_suspend());
 	}
 	await_intervals();
 	kill(stat, SIGINT);

@@ -76,6 +76,6 @@ $(filter %memory_test,$(TEST_GEN_PROGS)): $(OUTPUT)/failing_malloc.o
 
 $(TEST_GEN_PROGS): %: %.o $(SUPPORT) $(O)/libpmcctl-internal.a
 	$(call msg,LD,,$@)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
 
 -include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/common/*.d)

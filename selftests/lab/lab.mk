@@ -11,7 +11,7 @@ lab-piece = $(or $(shell $(LAB)/fetch $(1)),$(error cannot fetch $(1)))
 export LAB_OUT := $(abspath $(O))/lab
 
 .PHONY: lab demo compare access-table test test-host test-all test-defences torture fuzz deb lint format
-.PHONY: test-deb test-port
+.PHONY: test-deb test-port differential
 lab:
 	@$(LAB)/boot
 
@@ -39,6 +39,9 @@ test-defences:
 # To bash, SECONDS in the environment would mean something else.
 torture:
 	@$(LAB)/debug/torture '$(SECONDS)'
+
+differential:
+	@$(LAB)/differential
 
 deb:
 	@$(LAB)/deb/build '$(O)/deb'

@@ -4,7 +4,8 @@
 #
 #   defence NUMBER NAME MACHINE TEST.CASE FILES SED-SCRIPT
 #
-# The script takes the defence out of those files in kmod/, and the case must then fail.
+# The script takes the defence out of those files, and the case must then fail. They are in kmod/
+# unless they start with user/.
 
 defence 1 x86-reservation bdx-metal@6.1 sharing.perf_during_and_after \
 	hw/x86.c 's/reserve_evntsel_nmi(/true || &/'
@@ -51,6 +52,9 @@ defence 8 fold-at-offline bdx-metal@6.1 hotplug.offline_keeps_the_total_and_onli
 	cpu.c '/^int pmcmod_cpu_offline/,${/pmcmod_cpu_stop/d}'
 defence 8 program-at-online bdx-metal@6.1 hotplug.a_cpu_that_was_never_seen_joins_in \
 	cpu.c 's/^\t\tpmcmod_cpu_resume(c);/\t\t(void)0;/'
+defence 8 rows-for-late-cpus bdx-metal@6.1 differential.a_count_marked_ok_is_the_known_count \
+	user/pmcctl/output/results.c 's/if (results_add_cpus(results, &cpus/if (!results->nr \&\& results_add_cpus(results, \&cpus/
+		s/if (shows_cpu(results, raw->cpu)/& \&\& results->aggr.by_cpu[raw->cpu]/'
 
 defence 9 sleep-notifier bdx-metal+can-sleep@6.1 suspend.wiped_registers_are_programmed_again \
 	sleep.c 's/pmcmod_sessions_suspend(event/(void)(event/'
