@@ -39,7 +39,7 @@ enum pmcctl_flag {
 	PMCCTL_FORCE = 1 << 1,		/* take a raw code even if it looks like a slip */
 	PMCCTL_SMT_OFF = 1 << 2,	/* offline: no sibling threads run */
 	PMCCTL_MULTIPLEX = 1 << 3,	/* events that do not fit together may take turns */
-	PMCCTL_PAUSE_WATCHDOG = 1 << 4, /* if the NMI watchdog holds the counters */
+	PMCCTL_PAUSE_WATCHDOG = 1 << 4, /* if the NMI watchdog is in the way */
 	PMCCTL_DETACHED = 1 << 5,	/* the session outlives its handle and the process */
 	PMCCTL_STOPPED = 1 << 6,	/* it waits for pmcctl_session_start() */
 	PMCCTL_THREADS = 1 << 7,	/* the pids are single threads, not processes */
@@ -47,6 +47,7 @@ enum pmcctl_flag {
 	PMCCTL_ON_EXEC = 1 << 9,	/* count each from its next exec */
 	PMCCTL_NO_DIRECT = 1 << 10,	/* a region is read through the kernel */
 	PMCCTL_PER_CPU = 1 << 11,	/* a reading keeps the CPUs apart */
+	PMCCTL_EXCLUSIVE = 1 << 12,	/* keep perf out, and take no turns with other sessions */
 };
 
 /* Start from PMCCTL_OPTIONS_INIT. Zero, or no options at all, is each one's default. */
@@ -111,6 +112,7 @@ enum pmcctl_status {
 	PMCCTL_INCOMPLETE = 1 << 3,
 	PMCCTL_UNCONFIRMED = 1 << 4,
 	PMCCTL_UNDERCOUNTING = 1 << 5,
+	PMCCTL_YIELDED = 1 << 6,
 	PMCCTL_ESTIMATED = 1 << 16,
 	PMCCTL_NOT_COUNTED = 1 << 17,
 	PMCCTL_FILTERED = 1 << 24,
@@ -133,7 +135,8 @@ struct pmcctl_count {
 	uint64_t enabled_ns;
 	uint64_t running_ns;
 	uint32_t status;
-	int cpu; /* -1 for the sum of all */
+	int cpu;	       /* -1 for the sum of all */
+	double margin_percent; /* of an estimate, for 95% confidence; negative if unknown */
 };
 
 struct pmcctl_session *pmcctl_session_open(const char *events, const struct pmcctl_options *options,

@@ -57,6 +57,9 @@ class Fields:
         if kind == "string" and re.fullmatch("0x[0-9a-f]+", value):
             kind = "hex"
         self.types.setdefault(path, set()).add(kind)
+        # Whether there were enough turns for a margin varies from run to run.
+        if path.endswith(".margin_percent"):
+            self.types[path] |= {"real", None}
         if kind == "array":
             for item in value:
                 self.add(path + "[]", item)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Scaling, sums and intervals, on readings that are written out here. */
+#include <math.h>
+
 #include "kselftest_harness.h"
 
 #include "client/reading.h"
@@ -15,7 +17,9 @@ static const struct layout layout = { .events = events, .nr_events = 2, .nr_rows
 			.running_ns = running         \
 		}                                     \
 	}
-#define READING(counts, tasks) ((struct reading){ &layout, tasks, counts, ARRAY_SIZE(counts), {} })
+#define READING(raws, tasks) \
+	((struct reading){   \
+		.layout = &layout, .per_task = tasks, .counts = raws, .nr = ARRAY_SIZE(raws) })
 
 static struct count sum_of(struct reading reading, int pmu)
 {
@@ -98,6 +102,62 @@ TEST(a_zero_names_its_likely_causes)
 	EXPECT_NE(NULL, strstr(count_explain(&zero, &(struct pmc_pmu){ .env = PMCMOD_ENV_KVM }),
 			       "hypervisor"));
 	EXPECT_EQ(NULL, strstr(count_explain(&zero, &(struct pmc_pmu){}), "hypervisor"));
+}
+
+/* Counts in @nr_counted of 200 turns of unequal length, chosen at random, and returns the truth. */
+static double sample_turns(struct raw_count *raw, unsigned int nr_counted, unsigned int *seed)
+{
+	double truth = 0;
+
+	*raw = (struct raw_count){};
+	for (unsigned int left = 200; left; left--) {
+		const u64 ns = 1000 + rand_r(seed) % 2000;
+		const u64 count = ns * (1 + rand_r(seed) % 9);
+
+		truth += (double)count;
+		raw->count.enabled_ns += ns;
+		if (rand_r(seed) % left >= nr_counted - raw->turns.nr)
+			continue;
+		raw->count.raw += count;
+		raw->count.running_ns += ns;
+		turn_sums_add(&raw->turns,
+			      &(struct turn_sums){ count * count, count * ns, ns * ns, 1 });
+	}
+	return truth;
+}
+
+TEST(the_margin_holds_the_truth_19_times_in_20)
+{
+	static const unsigned int sizes[] = { 8, 40, 150 };
+	unsigned int seed = 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		int within = 0;
+
+		for (int run = 0; run < 2000; run++) {
+			struct raw_count counts[2];
+			const double truth = sample_turns(&counts[0], sizes[i], &seed) +
+					     sample_turns(&counts[1], sizes[i], &seed);
+			struct count sum;
+
+			counts[1].cpu = 1;
+			sum = sum_of(READING(counts, run % 2), -1);
+			within += fabs((double)sum.value - truth) <= sum.margin;
+		}
+		EXPECT_GE(within, 1860);
+		EXPECT_LE(within, 1950);
+	}
+}
+
+TEST(too_few_turns_give_no_margin)
+{
+	struct raw_count counts[1];
+	unsigned int seed = 1;
+
+	sample_turns(counts, 4, &seed);
+	EXPECT_TRUE(isnan(sum_of(READING(counts, true), -1).margin));
+	sample_turns(counts, 200, &seed);
+	EXPECT_TRUE(sum_of(READING(counts, true), -1).margin == 0);
 }
 
 TEST_HARNESS_MAIN

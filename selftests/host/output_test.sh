@@ -19,6 +19,7 @@ refused 'one of --json' stat --csv --json true
 refused 'one of --json' read --prometheus -x,
 refused 'takes no -I' read --prometheus -I 100
 refused 'one of -A' stat -A --per-core true
+refused "not 'x3'" read --per-cache=x3
 refused 'without quotes' stat -x '"' true
 refused "not '0'" stat -I 0 true
 refused "not '1x'" stat -p 1,1x

@@ -41,7 +41,7 @@ def scrape(options):
 
 
 def read_every_way():
-    for breakdown in "", "-A", "--per-core", "--per-socket":
+    for breakdown in "", "-A", "--per-core", "--per-socket", "--per-cluster", "--per-node", "--per-cache":
         fields.run(0, "read", breakdown)
         scrape(breakdown)
 

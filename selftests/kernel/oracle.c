@@ -69,11 +69,11 @@ bool oracle_open(struct oracle *oracle, unsigned int core)
 	if (!oracle->catalog)
 		errx(EXIT_FAILURE, "%s", error.message);
 	if (watchdog_is_on()) {
-		const int lock = watchdog_pause(&error);
+		const int lock = watchdog_lock();
 
-		if (lock < 0)
+		if (watchdog_pause(lock, &error))
 			errx(EXIT_FAILURE, "%s", error.message);
-		watchdog_end_pause(lock, NULL, true);
+		watchdog_unlock(lock);
 	}
 	run_on(oracle->cpu);
 	return true;

@@ -9,7 +9,7 @@
 #include "measure.h"
 
 #define LABEL	   "=1+2,\"x\\"
-#define MAX_FIELDS 16
+#define MAX_FIELDS 20
 
 SESSION_FIXTURE(format)
 
@@ -76,15 +76,15 @@ CASE(format, csv)
 
 	speak_french(_metadata);
 	text = run("pmcctl stat --csv -r 2 -e %s,cycles,instructions true", hostile_event()).err;
-	ASSERT_EQ(15, take_record(&text, fields));
+	ASSERT_EQ(19, take_record(&text, fields));
 	EXPECT_STREQ("event", fields[0]);
-	ASSERT_EQ(15, take_record(&text, fields));
+	ASSERT_EQ(19, take_record(&text, fields));
 	EXPECT_STREQ("'" LABEL, fields[0]);
 	EXPECT_TRUE(matches("^[1-9][0-9]{3,}$", fields[1]));
 	EXPECT_STREQ("ok", fields[2]);
 	EXPECT_TRUE(matches("^[0-9]+\\.[0-9]+$", fields[11]));
 	for (int i = 0; i < 3; i++)
-		ASSERT_EQ(15, take_record(&text, fields));
+		ASSERT_EQ(19, take_record(&text, fields));
 	EXPECT_STREQ("ipc", fields[0]);
 	EXPECT_TRUE(matches("^[0-9]+\\.[0-9]+$", fields[1]));
 	EXPECT_STREQ("", text);

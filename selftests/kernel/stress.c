@@ -83,10 +83,10 @@ void make_watchdog_yield(void)
 
 	if (!watchdog_is_on())
 		return;
-	lock = watchdog_pause(&error);
-	if (lock < 0)
+	lock = watchdog_lock();
+	if (watchdog_pause(lock, &error))
 		errx(EXIT_FAILURE, "%s", error.message);
-	watchdog_end_pause(lock, NULL, true);
+	watchdog_unlock(lock);
 }
 
 int perf_open_instructions(u64 sample_period)

@@ -15,6 +15,7 @@ struct read {
 	struct output output;
 	struct results results;
 	char *title;
+	char *cgroup;
 	bool clobbered;
 };
 
@@ -56,7 +57,7 @@ static const struct argp read_argp = {
 		},
 };
 
-static int prepare(struct read *read, const struct session_handle *handle, struct pmcctl_error *err)
+static int prepare(struct read *read, struct session_handle *handle, struct pmcctl_error *err)
 {
 	const struct session *session = &handle->session;
 	size_t size;
@@ -69,11 +70,15 @@ static int prepare(struct read *read, const struct session_handle *handle, struc
 	if (fclose(title) || !read->title)
 		return error_nomem(err);
 
+	read->cgroup = handle->session.cgroup;
 	read->output.terminal = isatty(STDOUT_FILENO);
 	read->results = (struct results){
 		.target = &handle->client->target,
 		.session = session,
+		.cgroups = &read->cgroup,
+		.nr_cgroups = session->scope == PMCMOD_SCOPE_CGROUP,
 		.aggr.mode = read->output.aggr_mode,
+		.aggr.cache_level = read->output.cache_level,
 	};
 	for (unsigned int row = 0; row < handle->layout.nr_rows; row++) {
 		const struct subject subject = {
@@ -93,7 +98,7 @@ static int show(struct cli *cli, struct read *read, struct reading *reading)
 
 	results_clear(&read->results);
 	for (unsigned int row = 0; row < reading->layout->nr_rows && !ret; row++)
-		ret = results_add_run(&read->results, row, reading, row, &cli->err);
+		ret = results_add_run(&read->results, row, 0, reading, row, &cli->err);
 	reading_free(reading);
 	if (ret)
 		return -1;

@@ -2,7 +2,6 @@
 /* What a caller asks for, and the module that it is asked of. */
 #include "api.h"
 #include "base/textbuf.h"
-#include "client/watchdog.h"
 #include "parse/parse.h"
 
 /* The first release's. Later ones may be longer. */
@@ -19,6 +18,7 @@ static const struct {
 	FLAG_NAME(PMCCTL_MULTIPLEX),   FLAG_NAME(PMCCTL_PAUSE_WATCHDOG), FLAG_NAME(PMCCTL_DETACHED),
 	FLAG_NAME(PMCCTL_STOPPED),     FLAG_NAME(PMCCTL_THREADS),	 FLAG_NAME(PMCCTL_INHERIT),
 	FLAG_NAME(PMCCTL_ON_EXEC),     FLAG_NAME(PMCCTL_NO_DIRECT),	 FLAG_NAME(PMCCTL_PER_CPU),
+	FLAG_NAME(PMCCTL_EXCLUSIVE),
 };
 
 int options_refuse_flags(const char *problem, u64 flags, struct pmcctl_error *err)
@@ -100,8 +100,7 @@ int options_add_events(const struct pmcctl_options *options, const char *events,
 
 int api_refuse_start(const struct client *client, u64 flags, struct pmcctl_error *err)
 {
-	if (!(flags & PMCCTL_PAUSE_WATCHDOG) && session_blames_perf(client, err) &&
-	    watchdog_holds_pmu(&client->target))
+	if (!(flags & PMCCTL_PAUSE_WATCHDOG) && client->refusal.for_watchdog)
 		return error_hint(
 			err, "Pass PMCCTL_PAUSE_WATCHDOG, or run 'sysctl kernel.nmi_watchdog=0'.");
 	return -1;

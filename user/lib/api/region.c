@@ -12,7 +12,8 @@
 #include "client/watchdog.h"
 #include "region.h"
 
-#define OPTIONS_REGION (OPTIONS_EVENTS | PMCCTL_PAUSE_WATCHDOG | PMCCTL_NO_DIRECT)
+#define OPTIONS_REGION \
+	(OPTIONS_EVENTS | PMCCTL_PAUSE_WATCHDOG | PMCCTL_NO_DIRECT | PMCCTL_EXCLUSIVE)
 
 /* What the regions of a process share, from the first open to the last close */
 static struct {
@@ -150,6 +151,14 @@ static int check_core_types(const struct event_list *list, struct pmcctl_error *
 	return 0;
 }
 
+/* A thread that reads the counters itself cannot be told that perf has taken them. */
+static u32 session_flags(u64 flags)
+{
+	if (!(flags & PMCCTL_NO_DIRECT))
+		return PMCMOD_SESSION_USER_READ;
+	return flags & PMCCTL_EXCLUSIVE ? 0 : PMCMOD_SESSION_SHARED;
+}
+
 /* Makes the process's session with @lease, or joins it. */
 static int join(const char *events, const struct pmcctl_options *options, int lease, u64 *id,
 		struct pmcctl_report *report)
@@ -158,7 +167,7 @@ static int join(const char *events, const struct pmcctl_options *options, int le
 		.list = &process.list,
 		.mode = PACK_ONE_SET,
 		.scope = PMCMOD_SCOPE_SELF,
-		.flags = options->flags & PMCCTL_NO_DIRECT ? 0 : PMCMOD_SESSION_USER_READ,
+		.flags = session_flags(options->flags),
 		.lease = &lease,
 		.keep_watchdog = !(options->flags & PMCCTL_PAUSE_WATCHDOG),
 	};

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sessions and their readings, behind the public handles. */
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,7 +11,7 @@
 #define TASK_FLAGS (PMCCTL_THREADS | PMCCTL_INHERIT | PMCCTL_ON_EXEC)
 #define OPTIONS_SESSION                                                             \
 	(OPTIONS_EVENTS | OPTION_SCOPE | PMCCTL_MULTIPLEX | PMCCTL_PAUSE_WATCHDOG | \
-	 PMCCTL_DETACHED | PMCCTL_STOPPED | TASK_FLAGS)
+	 PMCCTL_DETACHED | PMCCTL_STOPPED | PMCCTL_EXCLUSIVE | TASK_FLAGS)
 
 struct pmcctl_session {
 	pthread_mutex_t lock; /* for the client */
@@ -46,7 +47,8 @@ static int request_scope(struct session_request *request, const struct pmcctl_op
 	request->nr_pids = options->nr_pids;
 	request->flags = (flags & PMCCTL_INHERIT ? PMCMOD_SESSION_INHERIT : 0) |
 			 (flags & PMCCTL_ON_EXEC ? PMCMOD_SESSION_ON_EXEC : 0) |
-			 (flags & PMCCTL_STOPPED ? PMCMOD_SESSION_STOPPED : 0);
+			 (flags & PMCCTL_STOPPED ? PMCMOD_SESSION_STOPPED : 0) |
+			 (flags & PMCCTL_EXCLUSIVE ? 0 : PMCMOD_SESSION_SHARED);
 	if (!options->cpus)
 		return 0;
 	request->cpus = cpus;
@@ -240,6 +242,15 @@ void pmcctl_session_close(struct pmcctl_session *session)
 	pthread_setcancelstate(cancel_state, NULL);
 }
 
+static double public_margin(const struct count *count)
+{
+	const double percent = margin_percent(count, (double)count->value);
+
+	if (!margin_applies(count))
+		return 0;
+	return isnan(percent) ? -1 : percent;
+}
+
 /* @part is all of a reading, or one CPU's counts of @row. */
 static void add_count(struct pmcctl_reading *result, const struct reading *part, unsigned int row,
 		      int cpu, const struct target *target)
@@ -257,6 +268,7 @@ static void add_count(struct pmcctl_reading *result, const struct reading *part,
 		.running_ns = sum.running_ns,
 		.status = sum.flags,
 		.cpu = cpu,
+		.margin_percent = public_margin(&sum),
 	};
 }
 

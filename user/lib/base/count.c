@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
 #include "count.h"
 
 /* Gravest first */
@@ -10,7 +12,7 @@ static const struct flag_text {
 	{ PMCMOD_COUNT_CLOBBERED, "clobbered",
 	  "perf, another tool or (on x86) KVM's mediated vPMU wrote the registers while they counted. Stop it, then reset the session or measure again." },
 	{ PMCMOD_COUNT_UNDERCOUNTING, "undercounting",
-	  "every counter fell short on a loop of known length. In a guest, the host has probably no counters to spare, or filters events; ask who runs it." },
+	  "the counters fell short on a loop of known length, or one stopped during the run. In a guest, the host has probably taken counters away, or filters events; ask who runs it." },
 	{ COUNT_UNSUPPORTED, "unsupported", "it cannot be counted here." },
 	{ COUNT_FILTERED, "filtered",
 	  "'pmcctl probe' found that this event stays at zero here, even when it occurs. Run the probe for the remedy." },
@@ -31,8 +33,10 @@ static const struct flag_text {
 	  "it is made from a count that may not be of the event asked for. That count's own note says why." },
 	{ COUNT_APPROXIMATE, "approximate",
 	  "its formula holds only while the core's other thread is idle. Keep that one free, or turn SMT off." },
+	{ PMCMOD_COUNT_YIELDED, "yielded",
+	  "perf or a virtual machine had the counters for a part of the time, and this is scaled up from the rest. --exclusive keeps them out where the CPU allows it." },
 	{ COUNT_ESTIMATED, "estimated",
-	  "the events took turns on the counters, and this is scaled up from its share of the time. 'stat --passes' counts exactly." },
+	  "the events took turns on the counters, with each other or with other sessions, and this is scaled up from its share of the time. 'stat --passes' needs no turns for its own events." },
 };
 
 bool count_has_value(const struct count *count)
@@ -79,6 +83,8 @@ const char *count_explain(const struct count *count, const struct pmc_pmu *pmu)
 
 	if (found && found->flag == COUNT_NOT_COUNTED && !count->enabled_ns)
 		return "nothing in its scope ran while the session was counting.";
+	if (found && found->flag == COUNT_NOT_COUNTED && (count->flags & PMCMOD_COUNT_YIELDED))
+		return "perf or a virtual machine had the counters all of the time. Measure again when it has ended.";
 	if (pmu && !count->value && !(count->flags & ~COUNT_ESTIMATED))
 		return explain_zero(pmu);
 	if (pmu && found && found->flag == PMCMOD_COUNT_UNCONFIRMED)
@@ -113,6 +119,8 @@ void count_add(struct count *sum, const struct count *part)
 	}
 	sum->flags = flags;
 	sum->value += part->value;
+	/* The errors of the parts are independent. */
+	sum->margin = hypot(sum->margin, part->margin);
 	sum->raw += part->raw;
 	sum->enabled_ns += part->enabled_ns;
 	sum->running_ns += part->running_ns;

@@ -25,6 +25,7 @@ struct count {
 	u64 enabled_ns;
 	u64 running_ns;
 	u32 flags;
+	double margin; /* the true value is within this of @value, 19 times in 20; or NAN */
 };
 
 /* Whether @count->value may be shown at all. */

@@ -67,6 +67,8 @@ static void take_refusal(struct client *client, struct nlattr *const *top, struc
 		.other = index_or_none(attrs[PMCMOD_A_REFUSAL_OTHER]),
 		.session = attr_u64(attrs[PMCMOD_A_REFUSAL_SESSION]),
 		.avoided = attr_u64(top[PMCMOD_A_AVOIDED]),
+		.perf_counters = attr_u64(top[PMCMOD_A_PERF_COUNTERS]),
+		.for_perf = top[PMCMOD_A_PERF_COUNTERS],
 	};
 }
 
@@ -169,7 +171,7 @@ static int receive(struct client *client, struct exchange *exchange, struct pmcc
 						   (struct sockaddr *)&from, &from_size));
 
 	if (len < 0)
-		return error_errno(err, "cannot receive the module's reply");
+		return error_errno(err, "cannot get the module's reply");
 	if (!len || len > SOCKET_BUFFER)
 		return refuse_netlink(-NLE_MSG_TRUNC, err);
 	/* Only the kernel sends from port 0. */
@@ -264,11 +266,13 @@ static int client_connect(struct client *client, struct pmcctl_error *err)
 {
 	const int on = 1;
 	const int ret = genl_connect(client->sock);
+	const int code = errno;
 
 	if (ret && !client_module_loaded())
 		return refuse_no_module(err);
 	/* libnl has no code of its own for a lack of descriptors. */
-	if (ret && (errno == EMFILE || errno == ENFILE))
+	errno = code;
+	if (ret && (code == EMFILE || code == ENFILE))
 		return error_errno(err, "cannot open a netlink socket");
 	if (ret)
 		return refuse_netlink(ret, err);

@@ -16,6 +16,9 @@ struct client_refusal {
 	int other;
 	u64 session;
 	u64 avoided;
+	u64 perf_counters; /* those of them that perf holds */
+	bool for_perf;	   /* perf keeps a shared session from starting */
+	bool for_watchdog; /* and pausing the watchdog might have helped */
 };
 
 struct client {
@@ -26,6 +29,7 @@ struct client {
 	struct target target;		      /* this machine, as the module found it */
 	struct cpulist cpus[PMCMOD_MAX_PMUS]; /* the online ones of each core type */
 	struct client_refusal refusal;
+	bool has_warned_of_vms;
 };
 
 bool client_module_loaded(void);

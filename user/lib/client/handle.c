@@ -33,6 +33,7 @@ int handle_open(struct session_handle *handle, struct client *client,
 	struct pmcctl_error ignored;
 
 	*handle = (struct session_handle){ .client = client };
+	handle->by_thread = request->flags & PMCMOD_SESSION_PER_THREAD;
 	if (!detached) {
 		handle->lease = client_open_lease(err);
 		if (handle->lease < 0)
@@ -62,8 +63,10 @@ int handle_attach(struct session_handle *handle, struct client *client, u64 id,
 
 void handle_close(struct session_handle *handle)
 {
-	if (handle->owned)
+	if (handle->owned) {
+		watchdog_check(&handle->client->target, &handle->session);
 		close(handle->lease);
+	}
 	reading_free(&handle->last);
 	layout_free(&handle->layout);
 	*handle = (struct session_handle){};
@@ -79,7 +82,8 @@ int handle_refresh(struct session_handle *handle, struct pmcctl_error *err)
 int handle_start(struct session_handle *handle, bool keep_watchdog, struct notes *notes,
 		 struct pmcctl_error *err)
 {
-	if (session_start(handle->client, handle->session.id, keep_watchdog, notes, err))
+	if (session_start(handle->client, &handle->session, &handle->layout, keep_watchdog, notes,
+			  err))
 		return explain_failure(handle, err);
 	handle->session.running = true;
 	handle->expected.stopped = false;
@@ -91,6 +95,7 @@ int handle_stop(struct session_handle *handle, struct notes *notes, struct pmcct
 {
 	if (handle_refresh(handle, err))
 		return -1;
+	watchdog_check(&handle->client->target, &handle->session);
 	if (session_stop(handle->client, handle->session.id, err))
 		return explain_failure(handle, err);
 	/* The module counts only the stops of a running session. */
@@ -119,8 +124,11 @@ int handle_reset(struct session_handle *handle, struct pmcctl_error *err)
 
 int handle_release(struct session_handle *handle, struct notes *notes, struct pmcctl_error *err)
 {
-	const int ret = session_delete(handle->client, handle->session.id, err);
+	int ret;
 
+	watchdog_check(&handle->client->target, &handle->session);
+	ret = session_delete(handle->client, handle->session.id, err);
+	handle->session.running = false;
 	watchdog_restore(notes);
 	return ret;
 }
@@ -142,7 +150,9 @@ static void note_change(const struct session_handle *handle, const struct sessio
 static int take_reading(struct session_handle *handle, struct reading *reading,
 			struct pmcctl_error *err)
 {
-	if (reading_take(handle->client, &handle->session, &handle->layout, reading, err))
+	reading_take_fn *take = handle->by_thread ? reading_take_threads : reading_take;
+
+	if (take(handle->client, &handle->session, &handle->layout, reading, err))
 		return explain_failure(handle, err);
 	if (handle_refresh(handle, err)) {
 		reading_free(reading);

@@ -15,6 +15,7 @@ struct session_handle {
 	struct layout layout;
 	bool owned; /* the session is leased, and ends with the handle */
 	int lease;
+	bool by_thread;			 /* its readings are */
 	struct session_history expected; /* after the handle's own actions alone */
 	struct reading last;		 /* what handle_read_gain() subtracts */
 };

@@ -7,18 +7,48 @@
 #include "probe_cache.h"
 #include "reading.h"
 
+static long double attr_wide(struct nlattr *nest)
+{
+	struct nlattr *attrs[PMCMOD_A_WIDE_MAX + 1];
+
+	if (!nest || nla_parse_nested(attrs, PMCMOD_A_WIDE_MAX, nest, NULL))
+		return 0;
+	return 0x1p64L * attr_u64(attrs[PMCMOD_A_WIDE_HIGH]) + attr_u64(attrs[PMCMOD_A_WIDE_LOW]);
+}
+
+static int take_thread(struct reading *reading, u32 index, struct nlattr *const *top)
+{
+	struct thread_info *threads = reading->threads;
+
+	if (index >= reading->nr_threads) {
+		threads = reallocarray(threads, index + 1, sizeof(*threads));
+		if (!threads)
+			return ENOMEM;
+		reading->threads = threads;
+		while (reading->nr_threads <= index)
+			threads[reading->nr_threads++] = (struct thread_info){};
+	}
+	threads[index].tid = (pid_t)attr_u32(top[PMCMOD_A_TID]);
+	snprintf(threads[index].comm, sizeof(threads->comm), "%s", attr_string(top[PMCMOD_A_COMM]));
+	return 0;
+}
+
 static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, void *arg)
 {
 	const u32 index = attr_u32(top[PMCMOD_A_SET_INDEX]);
 	struct reading *reading = arg;
+	const u32 where = attr_u32(top[reading->by_thread ? PMCMOD_A_THREAD : PMCMOD_A_CPU]);
 	const struct layout_set *set;
 	struct raw_count *counts;
 	struct nlattr *attr;
 	size_t nr = 0;
 	int rem;
 
-	if (index >= reading->layout->nr_sets || attr_u32(top[PMCMOD_A_CPU]) >= CPULIST_MAX)
+	if (index >= reading->layout->nr_sets ||
+	    where >= (reading->by_thread ? PMCMOD_MAX_TASKS : CPULIST_MAX))
 		return EBADMSG;
+	if (reading->by_thread && take_thread(reading, where, top))
+		return ENOMEM;
 	set = &reading->layout->sets[index];
 	counts = reallocarray(reading->counts, reading->nr + set->nr, sizeof(*counts));
 	if (!counts)
@@ -35,7 +65,7 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 		if (nr == set->nr || nla_parse_nested(attrs, PMCMOD_A_COUNT_MAX, attr, NULL))
 			return EBADMSG;
 		counts[reading->nr++] = (struct raw_count){
-			.cpu = attr_u32(top[PMCMOD_A_CPU]),
+			.cpu = where,
 			.event = set->first + nr,
 			.row = reading->layout->events[set->first + nr].row,
 			.breaks = attr_u32(top[PMCMOD_A_BREAKS]),
@@ -43,6 +73,10 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 			.count.enabled_ns = attr_u64(top[PMCMOD_A_ENABLED_NS]),
 			.count.running_ns = attr_u64(top[PMCMOD_A_RUNNING_NS]),
 			.count.flags = attr_u32(attrs[PMCMOD_A_COUNT_FLAGS]),
+			.turns.nr = attr_u64(top[PMCMOD_A_TURNS]),
+			.turns.xx = attr_wide(attrs[PMCMOD_A_COUNT_SQUARES]),
+			.turns.xt = attr_wide(attrs[PMCMOD_A_COUNT_PRODUCTS]),
+			.turns.tt = attr_wide(top[PMCMOD_A_TIME_SQUARES]),
 		};
 		nr++;
 	}
@@ -73,17 +107,17 @@ static int compare_counts(const void *left, const void *right)
 	return (int)(a->row - b->row) ?: (int)(a->cpu - b->cpu) ?: (int)(a->event - b->event);
 }
 
-int reading_take(struct client *client, const struct session *session, const struct layout *layout,
-		 struct reading *reading, struct pmcctl_error *err)
+static int take(struct client *client, enum pmcmod_cmd cmd, const struct session *session,
+		const struct layout *layout, struct reading *reading, struct pmcctl_error *err)
 {
 	const bool is_probe = session->flags & PMCMOD_SESSION_NO_TRIAL;
 
 	*reading = (struct reading){
 		.layout = layout,
 		.per_task = session->scope != PMCMOD_SCOPE_CPU,
+		.by_thread = cmd == PMCMOD_CMD_THREADS_GET,
 	};
-	if (client_call_id(client, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, session->id, take_counts,
-			   reading, err) ||
+	if (client_call_id(client, cmd, NLM_F_DUMP, session->id, take_counts, reading, err) ||
 	    (!is_probe && add_probe_flags(reading, &client->target, err))) {
 		reading_free(reading);
 		return -1;
@@ -93,11 +127,27 @@ int reading_take(struct client *client, const struct session *session, const str
 	return 0;
 }
 
+int reading_take(struct client *client, const struct session *session, const struct layout *layout,
+		 struct reading *reading, struct pmcctl_error *err)
+{
+	return take(client, PMCMOD_CMD_COUNTS_GET, session, layout, reading, err);
+}
+
+int reading_take_threads(struct client *client, const struct session *session,
+			 const struct layout *layout, struct reading *reading,
+			 struct pmcctl_error *err)
+{
+	return take(client, PMCMOD_CMD_THREADS_GET, session, layout, reading, err);
+}
+
 void reading_free(struct reading *reading)
 {
 	free(reading->counts);
 	reading->counts = NULL;
 	reading->nr = 0;
+	free(reading->threads);
+	reading->threads = NULL;
+	reading->nr_threads = 0;
 }
 
 void reading_flag(struct reading *reading, u32 flags)
@@ -130,9 +180,11 @@ static void subtract(struct raw_count *raw, const struct raw_count *earlier)
 	count->raw -= before->raw;
 	count->enabled_ns -= before->enabled_ns;
 	count->running_ns -= before->running_ns;
-	/* An earlier gap says nothing about a time in which the CPU counted without a break. */
+	turn_sums_subtract(&raw->turns, &earlier->turns);
+	/* An earlier gap or yield says nothing about a time in which the CPU counted without a break. */
 	if (raw->breaks && raw->breaks == earlier->breaks && count->enabled_ns)
-		count->flags &= ~(before->flags & PMCMOD_COUNT_INTERRUPTED);
+		count->flags &=
+			~(before->flags & (PMCMOD_COUNT_INTERRUPTED | PMCMOD_COUNT_YIELDED));
 }
 
 int reading_since(const struct reading *now, const struct reading *before, struct reading *gain,
@@ -140,13 +192,18 @@ int reading_since(const struct reading *now, const struct reading *before, struc
 {
 	*gain = *now;
 	gain->counts = reallocarray(NULL, now->nr + 1, sizeof(*gain->counts));
-	if (!gain->counts)
+	gain->threads = reallocarray(NULL, now->nr_threads + 1, sizeof(*gain->threads));
+	if (!gain->counts || !gain->threads) {
+		reading_free(gain);
 		return error_nomem(err);
+	}
+	for (size_t i = 0; i < now->nr_threads; i++)
+		gain->threads[i] = now->threads[i];
 	for (size_t i = 0; i < now->nr; i++) {
 		const size_t old = find_count(before, &now->counts[i]);
 
 		gain->counts[i] = now->counts[i];
-		/* A CPU may have come online meanwhile. */
+		/* A CPU may have come online meanwhile, or a thread begun. */
 		if (old == before->nr || compare_counts(&before->counts[old], &now->counts[i]))
 			continue;
 		/* After a reset, the totals are what is left of the gain. */
@@ -173,8 +230,12 @@ void count_sum_add(struct count_sum *sum, const struct reading *reading,
 	const unsigned int pmu = reading->layout->events[raw->event].pmu;
 	struct count part = raw->count;
 
-	if (!reading->per_task)
+	if (reading->per_task) {
+		turn_sums_add(&sum->turns[pmu], &raw->turns);
+	} else {
 		count_scale(&part);
+		margin_estimate(&part, &raw->turns);
+	}
 	if (sum->pmus & BIT_ULL(pmu))
 		count_add(&sum->parts[pmu], &part);
 	else
@@ -191,8 +252,10 @@ struct count count_sum_result(const struct count_sum *sum, const struct reading 
 
 		if (!(sum->pmus & BIT_ULL(i)) || (pmu >= 0 && i != pmu))
 			continue;
-		if (reading->per_task)
+		if (reading->per_task) {
 			count_scale(&part);
+			margin_estimate(&part, &sum->turns[i]);
+		}
 		count_add(&result, &part);
 	}
 	return result;
@@ -212,16 +275,20 @@ bool reading_sum(const struct reading *reading, unsigned int row, const struct c
 	return pmu < 0 ? sum.pmus : sum.pmus & BIT_ULL(pmu);
 }
 
-/* On a hybrid CPU, a row may be for some core types only. */
+/* All events of a core type are enabled for the same time, so any one stands for the rest. */
 u64 reading_enabled_ns(const struct reading *reading)
 {
-	struct cpulist seen = {};
+	const struct layout_event *chosen[PMCMOD_MAX_PMUS] = {};
 	u64 sum = 0;
 
 	for (size_t i = 0; i < reading->nr; i++) {
-		if (!cpulist_has(&seen, reading->counts[i].cpu))
+		const struct layout_event *event =
+			&reading->layout->events[reading->counts[i].event];
+
+		if (!chosen[event->pmu])
+			chosen[event->pmu] = event;
+		if (chosen[event->pmu] == event)
 			sum += reading->counts[i].count.enabled_ns;
-		cpulist_add(&seen, reading->counts[i].cpu);
 	}
 	return sum;
 }

@@ -3,17 +3,26 @@
 #ifndef PMCCTL_READING_H
 #define PMCCTL_READING_H
 
-#include "base/count.h"
+#include "base/margin.h"
 #include "layout.h"
 #include "session.h"
 
-/* One event on one CPU, not yet scaled */
+/* One event on one CPU or in one thread, not yet scaled */
 struct raw_count {
-	unsigned int cpu;
+	union {
+		unsigned int cpu;
+		unsigned int thread; /* in the reading's threads */
+	};
 	unsigned int event; /* in the layout */
 	unsigned int row;   /* that event's */
 	u32 breaks;	    /* as the module counts them */
 	struct count count;
+	struct turn_sums turns;
+};
+
+struct thread_info {
+	pid_t tid;
+	char comm[16];
 };
 
 /* What has been done to a session since it was made */
@@ -32,13 +41,19 @@ static inline bool session_history_differs(const struct session_history *a,
 struct reading {
 	const struct layout *layout;
 	bool per_task;
-	struct raw_count *counts; /* by row, then CPU, then event */
+	struct raw_count *counts; /* by row, then CPU or thread, then event */
 	size_t nr;
 	struct session_history history;
+	bool by_thread;
+	struct thread_info *threads; /* a thread has the same index in each reading */
+	size_t nr_threads;
 };
 
-int reading_take(struct client *client, const struct session *session, const struct layout *layout,
-		 struct reading *reading, struct pmcctl_error *err);
+typedef int reading_take_fn(struct client *client, const struct session *session,
+			    const struct layout *layout, struct reading *reading,
+			    struct pmcctl_error *err);
+/* By CPU; and by thread, for a session with PMCMOD_SESSION_PER_THREAD */
+reading_take_fn reading_take, reading_take_threads;
 void reading_free(struct reading *reading);
 void reading_flag(struct reading *reading, u32 flags);
 /* What @now has gained since @before, for reading_free(). A reset or a stop makes it incomplete. */
@@ -51,6 +66,7 @@ size_t reading_find_row(const struct reading *reading, unsigned int row);
 /* Some of a row's counts, added up. All zeros is the empty sum. */
 struct count_sum {
 	struct count parts[PMCMOD_MAX_PMUS];
+	struct turn_sums turns[PMCMOD_MAX_PMUS];
 	u32 pmus; /* the core types that have a part, a bit each */
 };
 
@@ -66,7 +82,7 @@ struct count count_sum_result(const struct count_sum *sum, const struct reading 
 bool reading_sum(const struct reading *reading, unsigned int row, const struct cpulist *cpus,
 		 int pmu, struct count *result);
 
-/* The time for which the scope was counted, summed over the CPUs. */
+/* The time for which the scope was counted, summed over the CPUs or the threads. */
 u64 reading_enabled_ns(const struct reading *reading);
 
 #endif /* PMCCTL_READING_H */

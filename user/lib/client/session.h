@@ -3,9 +3,10 @@
 #ifndef PMCCTL_SESSION_H
 #define PMCCTL_SESSION_H
 
+#include <limits.h>
 #include <sys/types.h>
 
-#include "client.h"
+#include "layout.h"
 #include "pack/pack.h"
 
 struct session {
@@ -16,13 +17,15 @@ struct session {
 	bool leased;
 	uid_t uid;
 	pid_t pid;
-	u64 avoided; /* counters that were dead or someone else's */
+	u64 avoided;	   /* counters that were dead or someone else's */
+	u64 perf_counters; /* those of them that perf had */
 	struct cpulist cpus;
-	u32 nr_tasks;	    /* those followed that are still alive; from session_get() alone */
-	u32 nr_named_tasks; /* those of them that were not inherited */
+	u32 nr_tasks;	       /* those followed that are still alive; from session_get() alone */
+	u32 nr_named_tasks;    /* those of them that were not inherited */
+	char cgroup[PATH_MAX]; /* from the root of cgroups, which is "/"; or "" */
 };
 
-/* Beyond @list, all zeros asks for one detached set on every CPU. */
+/* Beyond @list, all zeros asks for one detached, exclusive set on every CPU. */
 struct session_request {
 	const struct event_list *list; /* for the client's target */
 	enum pack_mode mode;	       /* not PACK_PASSES */
@@ -31,28 +34,27 @@ struct session_request {
 	u32 flags;
 	const pid_t *pids;
 	size_t nr_pids;
+	int cgroup_fd;	  /* for PMCMOD_SCOPE_CGROUP */
 	const int *lease; /* from client_open_lease() */
 	u32 max_tasks;
 	bool keep_watchdog;
 };
 
 /*
- * Packs the events, around counters that the module or a probe finds unusable.
+ * Packs the events, around counters that the module or a probe finds unusable, and
+ * those that perf holds.
  * Where the NMI watchdog is in the way it is paused, with a note; the caller
- * must call watchdog_restore() after the session's end.
+ * must call watchdog_restore() after the session's stop or end.
  */
 int session_create(struct client *client, const struct session_request *request,
 		   struct session *session, struct notes *notes, struct pmcctl_error *err);
-int session_start(struct client *client, u64 id, bool keep_watchdog, struct notes *notes,
-		  struct pmcctl_error *err);
-/* Whether their refusal was for perf, which the module cannot tell from the watchdog. */
-bool session_blames_perf(const struct client *client, const struct pmcctl_error *err);
+int session_start(struct client *client, const struct session *session, const struct layout *layout,
+		  bool keep_watchdog, struct notes *notes, struct pmcctl_error *err);
 
 int session_stop(struct client *client, u64 id, struct pmcctl_error *err);
 int session_reset(struct client *client, u64 id, struct pmcctl_error *err);
-/* The bare request behind start, stop and reset */
-int session_send_action(struct client *client, u64 id, enum pmcmod_action action,
-			struct pmcctl_error *err);
+/* The bare request behind session_start(). With @wait, it starts even if perf is in the way. */
+int session_send_start(struct client *client, u64 id, bool wait, struct pmcctl_error *err);
 int session_delete(struct client *client, u64 id, struct pmcctl_error *err);
 
 int session_get(struct client *client, u64 id, struct session *session, struct pmcctl_error *err);
@@ -60,7 +62,7 @@ int session_get(struct client *client, u64 id, struct session *session, struct p
 int session_list(struct client *client, struct session **sessions, size_t *nr,
 		 struct pmcctl_error *err);
 
-/* "cpu" or "task", as JSON has it */
+/* "cpu", "cgroup" or "task", as JSON has it */
 const char *session_scope_name(const struct session *session);
 
 /* Fills the struct session at its last argument. */

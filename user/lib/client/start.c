@@ -1,148 +1,189 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Making and starting sessions, which needs the PMU and so may need the watchdog paused. */
+/*
+ * Making and starting sessions beside perf and the NMI watchdog. A shared session
+ * is packed around the counters that they hold, or else waits for perf. The
+ * watchdog is paused for an exclusive session, and for one that then needs no turns.
+ */
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <netlink/attr.h>
 
-#include "probe_cache.h"
 #include "perf_users.h"
-#include "session.h"
+#include "probe_cache.h"
+#include "request.h"
 #include "target/host.h"
 #include "watchdog.h"
 
-/* Upper bounds, attribute headers included */
-#define ATTR_SIZE  16
-#define EVENT_SIZE (7 * ATTR_SIZE + PMCMOD_MAX_LABEL + 1)
+#define DOES_NOT_FIT UINT_MAX
 
-struct creation {
+/* One attempt to get counters, for a new session or for a stopped one */
+struct claim {
+	struct client *client;
+	struct notes *notes;
+	bool shared;
+	bool may_wait; /* for perf to give the counters back */
+	bool keep_watchdog;
+	int lock; /* from watchdog_lock() */
+	int (*send)(struct claim *claim, bool wait, struct pmcctl_error *err);
+	bool (*fits_beside_watchdog)(const struct claim *claim);
+
+	/* A new session */
 	const struct session_request *request;
 	struct packing packing;
 	struct session *session;
+
+	/* A stopped one */
+	u64 id;
+	const struct layout *layout;
 };
 
-typedef int claim_fn(struct client *client, void *arg, struct pmcctl_error *err);
-
-bool session_blames_perf(const struct client *client, const struct pmcctl_error *err)
+/* To an exclusive session, the module says only that perf has the PMU. */
+static bool blames_perf(const struct client *client, const struct pmcctl_error *err)
 {
-	return err->reason == PMCMOD_REASON_BUSY && !client->refusal.session &&
-	       !client->refusal.avoided;
+	const struct client_refusal *refusal = &client->refusal;
+
+	if (err->reason != PMCMOD_REASON_BUSY)
+		return false;
+	return refusal->for_perf || (!refusal->session && !refusal->avoided);
 }
 
-/* Calls @fn, which claims the PMU, and once more if the watchdog had to be paused for it. */
-static int claim_pmu(struct client *client, claim_fn *fn, void *arg, bool keep_watchdog,
-		     struct notes *notes, struct pmcctl_error *err)
+static bool watchdog_is_in_the_way(const struct claim *claim, const struct pmcctl_error *err)
 {
-	int pause, ret = fn(client, arg, err);
+	if (!blames_perf(claim->client, err) || !watchdog_holds_pmu(&claim->client->target))
+		return false;
+	return !claim->shared || !claim->fits_beside_watchdog(claim);
+}
 
-	if (ret && session_blames_perf(client, err) && watchdog_holds_pmu(&client->target)) {
-		if (keep_watchdog) {
-			error_format(err, PMCMOD_REASON_BUSY,
-				     "the NMI watchdog holds the counters");
-			return error_hint(err,
-					  "Let pmcctl pause it, by leaving out --keep-watchdog.");
-		}
-		pause = watchdog_pause(err);
-		if (pause < 0)
-			return -1;
-		ret = fn(client, arg, err);
-		watchdog_end_pause(pause, notes, !ret);
+static int pause_watchdog(const struct claim *claim, struct pmcctl_error *err)
+{
+	if (!claim->keep_watchdog)
+		return watchdog_pause(claim->lock, err);
+	claim->client->refusal.for_watchdog = true;
+	error_format(err, PMCMOD_REASON_BUSY, "the NMI watchdog holds the counters");
+	return error_hint(err, "Let pmcctl pause it, by leaving out --keep-watchdog.");
+}
+
+static void append_message(struct pmcctl_error *err, const char *text)
+{
+	const size_t len = strlen(err->message);
+
+	snprintf(err->message + len, sizeof(err->message) - len, "%s", text);
+}
+
+/* The module names a session in the way by its id. Its user will know it by its process. */
+static void name_session_owner(struct client *client, struct pmcctl_error *err)
+{
+	const struct client_refusal refusal = client->refusal;
+	char process[64], text[128];
+	struct pmcctl_error ignored;
+	struct session *sessions = NULL;
+	size_t nr = 0;
+
+	session_list(client, &sessions, &nr, &ignored);
+	client->refusal = refusal;
+	for (size_t i = 0; i < nr; i++) {
+		if (sessions[i].id != refusal.session || !sessions[i].leased)
+			continue;
+		perf_users_describe(sessions[i].pid, process, sizeof(process));
+		snprintf(text, sizeof(text), "; that session ends with %s", process);
+		append_message(err, text);
 	}
-	if (ret && session_blames_perf(client, err))
-		perf_users_name(err);
+	free(sessions);
+}
+
+static void name_obstacle(struct client *client, struct pmcctl_error *err)
+{
+	char users[PMCCTL_TEXT_LEN];
+
+	if (blames_perf(client, err)) {
+		perf_users_explain(users, sizeof(users));
+		append_message(err, users);
+	} else if (err->reason == PMCMOD_REASON_BUSY && client->refusal.session) {
+		name_session_owner(client, err);
+	}
+}
+
+static int send_and_wait(struct claim *claim, struct pmcctl_error *err)
+{
+	char users[PMCCTL_TEXT_LEN];
+
+	if (claim->send(claim, true, err))
+		return -1;
+	perf_users_explain(users, sizeof(users));
+	notes_add(claim->notes, "perf has counters that the events need, so they wait for it%s",
+		  users);
+	return 0;
+}
+
+/* Under the watchdog's lock. */
+static int claim_counters(struct claim *claim, struct pmcctl_error *err)
+{
+	int ret = claim->send(claim, false, err);
+	const bool pausing = ret && watchdog_is_in_the_way(claim, err);
+
+	if (pausing) {
+		if (pause_watchdog(claim, err))
+			return -1;
+		ret = claim->send(claim, false, err);
+	}
+	if (ret && claim->may_wait && blames_perf(claim->client, err))
+		ret = send_and_wait(claim, err);
+	if (ret) {
+		name_obstacle(claim->client, err);
+		return -1;
+	}
+	if (pausing)
+		notes_add(
+			claim->notes,
+			"paused the NMI watchdog, %s; it will be restored when no session needs that",
+			claim->shared ? "so that the events fit the counters together"
+				      : "which held the counters");
+	return 0;
+}
+
+static int claim_pmu(struct claim *claim, struct pmcctl_error *err)
+{
+	int ret;
+
+	claim->lock = watchdog_lock();
+	ret = claim_counters(claim, err);
+	watchdog_unlock(claim->lock);
+	/* A pause that did not help ends at once. */
+	if (ret)
+		watchdog_restore(NULL);
 	return ret;
 }
 
-static int send_start(struct client *client, void *id, struct pmcctl_error *err)
+static int send_start(struct claim *claim, bool wait, struct pmcctl_error *err)
 {
-	return session_send_action(client, *(const u64 *)id, PMCMOD_ACTION_START, err);
+	return session_send_start(claim->client, claim->id, wait, err);
 }
 
-int session_start(struct client *client, u64 id, bool keep_watchdog, struct notes *notes,
-		  struct pmcctl_error *err)
+static bool layout_fits(const struct claim *claim)
 {
-	return claim_pmu(client, send_start, &id, keep_watchdog, notes, err);
+	return watchdog_leaves_room(&claim->client->target, claim->layout);
 }
 
-static void put_set(struct nl_msg *msg, const struct event_list *list, const struct event_set *set)
+int session_start(struct client *client, const struct session *session, const struct layout *layout,
+		  bool keep_watchdog, struct notes *notes, struct pmcctl_error *err)
 {
-	struct nlattr *set_nest = nla_nest_start(msg, PMCMOD_A_SET | NLA_F_NESTED);
+	const bool shared = session->flags & PMCMOD_SESSION_SHARED;
+	struct claim claim = {
+		.client = client,
+		.notes = notes,
+		.shared = shared,
+		.may_wait = shared && session->scope != PMCMOD_SCOPE_SELF,
+		.keep_watchdog = keep_watchdog,
+		.send = send_start,
+		.fits_beside_watchdog = layout_fits,
+		.id = session->id,
+		.layout = layout,
+	};
 
-	nla_put_u32(msg, PMCMOD_A_SET_PMU, set->pmu);
-	for (unsigned int i = 0; i < set->nr; i++) {
-		struct nlattr *nest = nla_nest_start(msg, PMCMOD_A_SET_EVENT | NLA_F_NESTED);
-		const struct event *event = &list->events[set->members[i]];
-		char label[PMCMOD_MAX_LABEL + 1];
-
-		snprintf(label, sizeof(label), "%s", event->label);
-		nla_put_u64(msg, PMCMOD_A_EVENT_CODE, event->hw.code);
-		nla_put_u64(msg, PMCMOD_A_EVENT_EXTRA, event->hw.extra);
-		nla_put_u64(msg, PMCMOD_A_EVENT_COUNTERS, event->hw.counters);
-		nla_put_u32(msg, PMCMOD_A_EVENT_FLAGS, event->hw.flags);
-		nla_put_u32(msg, PMCMOD_A_EVENT_TAG, event->tag);
-		nla_put_string(msg, PMCMOD_A_EVENT_LABEL, label);
-		nla_nest_end(msg, nest);
-	}
-	nla_nest_end(msg, set_nest);
-}
-
-static size_t request_size(const struct creation *creation)
-{
-	const struct session_request *request = creation->request;
-	size_t attrs = 5 + request->nr_pids + 2 * creation->packing.nr;
-	unsigned int cpu;
-
-	if (request->cpus) {
-		cpulist_for_each(cpu, request->cpus)
-			attrs++;
-	}
-	return attrs * ATTR_SIZE + request->list->nr * EVENT_SIZE;
-}
-
-/* The module knows an event only by its place in a set. */
-static void name_refused_event(const struct client *client, const struct creation *creation,
-			       struct pmcctl_error *err)
-{
-	const struct client_refusal *refusal = &client->refusal;
-	const struct event_set *set;
-
-	if (refusal->avoided || (size_t)refusal->set >= creation->packing.nr)
-		return;
-	set = &creation->packing.sets[refusal->set];
-	if ((unsigned int)refusal->event < set->nr)
-		error_format_context(
-			err, "%s",
-			creation->request->list->events[set->members[refusal->event]].input);
-}
-
-static int send_new(struct client *client, void *arg, struct pmcctl_error *err)
-{
-	const struct creation *creation = arg;
-	const struct session_request *request = creation->request;
-	struct nl_msg *msg =
-		client_request(client, PMCMOD_CMD_SESSION_NEW, 0, request_size(creation));
-	unsigned int cpu;
-
-	if (!msg)
-		return error_nomem(err);
-	nla_put_u32(msg, PMCMOD_A_SCOPE, request->scope);
-	nla_put_u32(msg, PMCMOD_A_FLAGS, request->flags);
-	if (request->lease)
-		nla_put_u32(msg, PMCMOD_A_LEASE_FD, *request->lease);
-	if (request->max_tasks)
-		nla_put_u32(msg, PMCMOD_A_MAX_TASKS, request->max_tasks);
-	if (request->cpus) {
-		cpulist_for_each(cpu, request->cpus)
-			nla_put_u32(msg, PMCMOD_A_CPU, cpu);
-	}
-	for (size_t i = 0; i < request->nr_pids; i++)
-		nla_put_u32(msg, PMCMOD_A_PID, request->pids[i]);
-	for (size_t i = 0; i < creation->packing.nr; i++)
-		put_set(msg, request->list, &creation->packing.sets[i]);
-
-	if (!client_call(client, msg, session_from_reply, creation->session, err))
-		return 0;
-	name_refused_event(client, creation, err);
-	return -1;
+	if (claim_pmu(&claim, err))
+		return -1;
+	perf_users_warn_of_vms(&(struct session_request){ .flags = session->flags }, notes);
+	return 0;
 }
 
 static u32 plan_flags(const struct session_request *request)
@@ -150,33 +191,106 @@ static u32 plan_flags(const struct session_request *request)
 	return request->scope == PMCMOD_SCOPE_CPU ? 0 : PMC_PLAN_PER_TASK;
 }
 
-static int pack_without(struct creation *creation, u64 avoided, struct notes *notes,
-			struct pmcctl_error *err)
+static int pack_without(const struct session_request *request, u64 avoided, struct packing *packing,
+			struct notes *notes, struct pmcctl_error *err)
 {
-	const struct session_request *request = creation->request;
 	struct event_list list = *request->list;
 	struct target target = *list.target;
 
 	for (unsigned int i = 0; i < target.nr_pmus; i++)
 		target.pmus[i].hw.counters &= ~avoided;
 	list.target = &target;
-	return pack_events(&list, request->mode, plan_flags(request), &creation->packing, notes,
-			   err);
+	return pack_events(&list, request->mode, plan_flags(request), packing, notes, err);
 }
 
-/* If the sets do not fit the counters that work, more and smaller sets may. */
-static int send_new_or_repack(struct client *client, void *arg, struct pmcctl_error *err)
+/* The most sets that a core type would have without @avoided, or DOES_NOT_FIT. */
+static unsigned int count_sets(const struct session_request *request, u64 avoided)
 {
-	struct creation smaller = *(const struct creation *)arg;
+	unsigned int sets[PMCMOD_MAX_PMUS] = {}, most = 0;
 	struct pmcctl_error ignored;
-	int ret = send_new(client, arg, err);
+	struct packing packing;
 
-	if (!ret || !client->refusal.avoided ||
-	    pack_without(&smaller, client->refusal.avoided, NULL, &ignored))
-		return ret;
-	ret = send_new(client, &smaller, err);
-	packing_free(&smaller.packing);
-	return ret;
+	if (pack_without(request, avoided, &packing, NULL, &ignored))
+		return DOES_NOT_FIT;
+	for (size_t i = 0; i < packing.nr; i++) {
+		if (++sets[packing.sets[i].pmu] > most)
+			most++;
+	}
+	packing_free(&packing);
+	return most;
+}
+
+/* Whether to pack for the watchdog's counter, although it is among the @avoided. */
+static bool wants_watchdog_counter(const struct claim *claim, u64 avoided)
+{
+	const u64 counter = watchdog_counter(&claim->client->target);
+	unsigned int beside;
+
+	if (!claim->shared || !(avoided & counter))
+		return false;
+	if (!watchdog_is_paused() && !watchdog_holds_pmu(&claim->client->target))
+		return false;
+	/* Without a pause, then, the events cannot be counted at all. */
+	if (count_sets(claim->request, counter) == DOES_NOT_FIT)
+		return true;
+	if (claim->keep_watchdog || claim->lock < 0)
+		return false;
+	beside = count_sets(claim->request, avoided);
+	return beside > 1 && count_sets(claim->request, avoided & ~counter) == 1;
+}
+
+/* Packs again for the counters that are left, and says whether that is possible. */
+static bool repack(struct claim *claim, u64 avoided)
+{
+	struct pmcctl_error ignored;
+	struct packing packing;
+
+	if (wants_watchdog_counter(claim, avoided))
+		avoided &= ~watchdog_counter(&claim->client->target);
+	if (pack_without(claim->request, avoided, &packing, NULL, &ignored))
+		return false;
+	packing_free(&claim->packing);
+	claim->packing = packing;
+	return true;
+}
+
+/* What will not come free by waiting: all but the counters that perf has for now */
+static u64 lasting_obstacles(const struct client *client)
+{
+	u64 avoided = client->refusal.avoided & ~client->refusal.perf_counters;
+
+	if (watchdog_is_paused() || watchdog_holds_pmu(&client->target))
+		avoided |= watchdog_counter(&client->target);
+	return avoided;
+}
+
+static int send_new(struct claim *claim, bool wait, struct pmcctl_error *err)
+{
+	const struct session_request *request = claim->request;
+	struct client *client = claim->client;
+	u64 reserved = 0;
+
+	/* During a pause its counter looks free, but a session that uses it prolongs the pause. */
+	if (claim->shared && watchdog_is_paused())
+		reserved = watchdog_counter(&client->target);
+	if (wait)
+		repack(claim, lasting_obstacles(client));
+	else if (reserved)
+		repack(claim, reserved);
+	if (!request_send(client, request, &claim->packing, wait, claim->session, err))
+		return 0;
+
+	/* If the sets do not fit the counters that are left, more and smaller sets may. */
+	if (!client->refusal.avoided || !repack(claim, client->refusal.avoided | reserved))
+		return -1;
+	return request_send(client, request, &claim->packing, wait, claim->session, err);
+}
+
+static bool packing_fits(const struct claim *claim)
+{
+	const u64 counter = watchdog_counter(&claim->client->target);
+
+	return !wants_watchdog_counter(claim, claim->client->refusal.avoided | counter);
 }
 
 static int check_cpus(const struct client *client, const struct session_request *request,
@@ -217,23 +331,48 @@ static bool sets_mmcrc(const struct packing *packing)
 	return false;
 }
 
+static void note_surroundings(const struct claim *claim)
+{
+	const u64 unusable = claim->session->avoided & ~claim->session->perf_counters;
+	struct client *client = claim->client;
+	char names[PMC_TEXT_LEN];
+
+	host_warn_of_guests(&client->target, sets_mmcrc(&claim->packing), claim->notes);
+	/* Naming them means reading all of /proc, which each thread's region must not repeat. */
+	if (!client->has_warned_of_vms)
+		perf_users_warn_of_vms(claim->request, claim->notes);
+	client->has_warned_of_vms = true;
+	if (unusable)
+		notes_add(claim->notes,
+			  "not using %s: either dead, or switched on by something else",
+			  pmc_counters_text(unusable, names, sizeof(names)));
+}
+
 static int create(struct client *client, const struct session_request *request,
 		  struct session *session, struct notes *notes, struct pmcctl_error *err)
 {
-	struct creation creation = { .request = request, .session = session };
-	char names[PMC_TEXT_LEN];
+	const bool shared = request->flags & PMCMOD_SESSION_SHARED;
+	struct claim claim = {
+		.client = client,
+		.notes = notes,
+		.shared = shared,
+		.may_wait = shared && request->scope != PMCMOD_SCOPE_SELF,
+		.keep_watchdog = request->keep_watchdog,
+		.send = send_new,
+		.fits_beside_watchdog = packing_fits,
+		.request = request,
+		.session = session,
+	};
 	int ret;
 
-	if ((request->cpus && check_cpus(client, request, err)) ||
-	    pack_without(&creation, 0, notes, err))
+	if (request->cpus && check_cpus(client, request, err))
 		return -1;
-	ret = claim_pmu(client, send_new_or_repack, &creation, request->keep_watchdog, notes, err);
+	if (pack_without(request, 0, &claim.packing, notes, err))
+		return -1;
+	ret = claim_pmu(&claim, err);
 	if (!ret)
-		host_warn_of_guests(&client->target, sets_mmcrc(&creation.packing), notes);
-	packing_free(&creation.packing);
-	if (!ret && session->avoided)
-		notes_add(notes, "not using %s: either dead, or switched on by something else",
-			  pmc_counters_text(session->avoided, names, sizeof(names)));
+		note_surroundings(&claim);
+	packing_free(&claim.packing);
 	return ret;
 }
 
@@ -244,6 +383,8 @@ int session_create(struct client *client, const struct session_request *request,
 	struct event_list list;
 	int ret;
 
+	/* The module does not take this flag yet. */
+	steered.flags &= ~PMCMOD_SESSION_SHARED;
 	if (request->flags & PMCMOD_SESSION_NO_TRIAL)
 		return create(client, request, session, notes, err);
 	if (probe_cache_steer(request->list, plan_flags(request), &list, notes, err))

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "run_dir.h"
-#include "session.h"
+#include "target/host.h"
 #include "watchdog.h"
 
 #define SYSCTL "/proc/sys/kernel/nmi_watchdog"
@@ -36,6 +37,39 @@ bool watchdog_is_paused(void)
 	return !access(NOTE, F_OK);
 }
 
+/* It counts cycles, for which perf prefers a fixed counter, and otherwise the lowest. */
+u64 watchdog_counter(const struct target *target)
+{
+	const u64 counters = target->pmus[0].hw.counters;
+
+	return counters & PMC_FIXED(1) ?: BIT_ULL(0);
+}
+
+static bool set_fits(const struct target *target, const struct layout *layout,
+		     const struct layout_set *set)
+{
+	struct pmc_event events[PMCMOD_MAX_SET_EVENTS];
+	struct pmc_pmu pmu = target->pmus[set->pmu].hw;
+	struct pmc_refusal refusal;
+	struct pmc_plan plan;
+
+	if (set->nr > ARRAY_SIZE(events))
+		return false;
+	for (size_t i = 0; i < set->nr; i++)
+		events[i] = layout->events[set->first + i].hw;
+	pmu.counters &= ~watchdog_counter(target);
+	return pmc_plan(&pmu, events, set->nr, 0, &plan, &refusal);
+}
+
+bool watchdog_leaves_room(const struct target *target, const struct layout *layout)
+{
+	for (size_t i = 0; i < layout->nr_sets; i++) {
+		if (!set_fits(target, layout, &layout->sets[i]))
+			return false;
+	}
+	return true;
+}
+
 static int write_file(const char *path, int flags, const char *text)
 {
 	const int fd = open(path, O_WRONLY | O_CLOEXEC | flags, 0644);
@@ -47,33 +81,38 @@ static int write_file(const char *path, int flags, const char *text)
 	return close(fd) || !written ? -1 : 0;
 }
 
-/* Root's alone, or any user could hold it for ever. */
-static int take_lock(void)
+static bool can_write_sysctl(void)
 {
-	int fd;
+	return !faccessat(AT_FDCWD, SYSCTL, W_OK, AT_EACCESS);
+}
 
-	if (run_dir_make())
-		return -1;
+/* The file is root's alone, or any user could hold it for ever. */
+int watchdog_lock(void)
+{
+	int fd, code;
+
+	if (!can_write_sysctl() || run_dir_make())
+		return -errno;
 	fd = open(LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	while (fd >= 0 && flock(fd, LOCK_EX)) {
-		if (errno != EINTR) {
+	if (fd < 0)
+		return -errno;
+	while (flock(fd, LOCK_EX)) {
+		code = errno;
+		if (code != EINTR) {
 			close(fd);
-			return -1;
+			return -code;
 		}
 	}
 	return fd;
 }
 
 /* A child forked meanwhile shares the lock, so closing alone would not free it. */
-static void drop_lock(int lock)
+void watchdog_unlock(int lock)
 {
+	if (lock < 0)
+		return;
 	flock(lock, LOCK_UN);
 	close(lock);
-}
-
-static int resume(void)
-{
-	return write_file(SYSCTL, 0, "1\n") || unlink(NOTE) ? -1 : 0;
 }
 
 /* @path is what could not be written, for the reason in errno. */
@@ -91,48 +130,98 @@ static int refuse_pause(const char *path, struct pmcctl_error *err)
 	return error_hint(err, "Make that writable, or run 'sysctl kernel.nmi_watchdog=0' first.");
 }
 
-int watchdog_pause(struct pmcctl_error *err)
+int watchdog_pause(int lock, struct pmcctl_error *err)
 {
-	const int lock = take_lock();
+	const bool was_paused = watchdog_is_paused();
 
-	if (lock < 0)
-		return refuse_pause(RUN_DIR, err);
+	if (lock < 0) {
+		const char *path = can_write_sysctl() ? RUN_DIR : SYSCTL;
+
+		errno = -lock;
+		return refuse_pause(path, err);
+	}
 	if (write_file(NOTE, O_CREAT, ""))
-		refuse_pause(NOTE, err);
-	else if (write_file(SYSCTL, 0, "0\n"))
-		refuse_pause(SYSCTL, err);
-	else
-		return lock;
-	unlink(NOTE);
-	drop_lock(lock);
+		return refuse_pause(NOTE, err);
+	if (!write_file(SYSCTL, 0, "0\n"))
+		return 0;
+	refuse_pause(SYSCTL, err);
+	if (!was_paused)
+		unlink(NOTE);
 	return -1;
 }
 
-void watchdog_end_pause(int lock, struct notes *notes, bool needed)
+static bool session_needs_pause(struct client *client, const struct session *session)
 {
-	if (needed || resume())
-		notes_add(
-			notes,
-			"paused the NMI watchdog, which held the counters; it will be restored when the last session ends");
-	drop_lock(lock);
+	struct pmcctl_error err;
+	struct layout layout;
+	bool fits;
+
+	if (!session->running)
+		return false;
+	if (!(session->flags & PMCMOD_SESSION_SHARED))
+		return true;
+	if (layout_get(client, session->id, &layout, &err))
+		return err.reason != PMCMOD_REASON_NOT_FOUND;
+	fits = watchdog_leaves_room(&client->target, &layout);
+	layout_free(&layout);
+	return !fits;
 }
 
-/* False also if we may not ask. */
-static bool no_session_is_left(void)
+/* True also if we may not ask. */
+static bool pause_is_needed(void)
 {
 	struct pmcctl_error err;
 	struct client *client = client_open(&err);
 	struct session *sessions = NULL;
-	size_t nr;
-	int ret;
+	bool needed = false;
+	size_t nr = 0;
 
 	if (!client)
-		return err.reason == PMCMOD_REASON_NO_MODULE;
-
-	ret = session_list(client, &sessions, &nr, &err);
+		return err.reason != PMCMOD_REASON_NO_MODULE;
+	if (session_list(client, &sessions, &nr, &err))
+		needed = true;
+	for (size_t i = 0; i < nr && !needed; i++)
+		needed = session_needs_pause(client, &sessions[i]);
 	free(sessions);
 	client_close(client);
-	return !ret && !nr;
+	return needed;
+}
+
+/*
+ * If an exclusive session holds the PMU, the kernel fails to start the watchdog
+ * and says nothing. One can start at any time, since other users take no lock.
+ * A disabled perf event settles it: either that fails with EBUSY, or no exclusive
+ * session can start until it is closed.
+ */
+static int reserve_pmu_for_perf(void)
+{
+	const struct perf_event_attr attr = {
+		.type = PERF_TYPE_HARDWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.disabled = 1,
+		.exclude_kernel = 1,
+	};
+
+	return (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static void resume(struct notes *notes)
+{
+	const int reservation = reserve_pmu_for_perf();
+	char cause[128];
+
+	/* The end of that session will bring us here again. */
+	if (reservation < 0 && errno == EBUSY)
+		return;
+	/* The kernel acts only on a change, and someone may have written 1 during the pause. */
+	if (write_file(SYSCTL, 0, "0\n") || write_file(SYSCTL, 0, "1\n") || unlink(NOTE))
+		notes_add(notes, "cannot restore the NMI watchdog: %s",
+			  strerror_r(errno, cause, sizeof(cause)));
+	else
+		notes_add(notes, "restored the NMI watchdog");
+	if (reservation >= 0)
+		close(reservation);
 }
 
 void watchdog_restore(struct notes *notes)
@@ -141,15 +230,33 @@ void watchdog_restore(struct notes *notes)
 
 	if (!watchdog_is_paused())
 		return;
-	lock = take_lock();
-	if (watchdog_is_paused() && no_session_is_left()) {
-		if (lock >= 0 && !resume())
-			notes_add(notes, "restored the NMI watchdog");
+	lock = watchdog_lock();
+	if (watchdog_is_paused() && !pause_is_needed()) {
+		if (lock >= 0)
+			resume(notes);
 		else
 			notes_add(
 				notes,
 				"the NMI watchdog is still paused; any pmcctl command run as root restores it");
 	}
+	watchdog_unlock(lock);
+}
+
+/* It was off when the session began, and was switched on in vain while the session had the PMU. */
+void watchdog_check(const struct target *target, const struct session *session)
+{
+	const struct pmc_pmu *pmu = &target->pmus[0].hw;
+	int lock;
+
+	if (!session->running || (session->flags & PMCMOD_SESSION_SHARED))
+		return;
+	/* From version 6, no session can keep perf out. */
+	if (pmu->vendor == PMCMOD_VENDOR_INTEL && pmu->version >= 6)
+		return;
+	if (!watchdog_holds_pmu(target) || watchdog_is_paused() || host_watchdog_is_buddy())
+		return;
+	lock = watchdog_lock();
 	if (lock >= 0)
-		drop_lock(lock);
+		write_file(NOTE, O_CREAT, "");
+	watchdog_unlock(lock);
 }

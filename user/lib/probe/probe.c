@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "bench.h"
+#include "client/perf_users.h"
 #include "client/watchdog.h"
 #include "report/report.h"
 
@@ -167,6 +168,8 @@ json_t *probe_run(struct client *client, const struct target *target, bool keep_
 		error_format_errno(err, "cannot read this thread's CPU affinity");
 		return NULL;
 	}
+	if (client)
+		perf_users_warn_of_vms(&(struct session_request){}, notes);
 	report = start_report(target, client);
 	ret = probe_pmus(&common, target, report, &cache);
 	if (sched_setaffinity(0, sizeof(affinity), affinity) && !ret)

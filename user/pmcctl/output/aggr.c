@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdlib.h>
 
 #include "aggr.h"
+#include "base/textbuf.h"
+#include "topology.h"
 
 const char *const aggr_key_names[NR_AGGR_KEYS] = {
 	[AGGR_KEY_SOCKET] = "socket",
 	[AGGR_KEY_DIE] = "die",
+	[AGGR_KEY_NODE] = "node",
+	[AGGR_KEY_CLUSTER] = "cluster",
+	[AGGR_KEY_CACHE_LEVEL] = "cache_level",
+	[AGGR_KEY_CACHE] = "cache",
 	[AGGR_KEY_CORE] = "core",
 	[AGGR_KEY_CPU] = "cpu",
 };
@@ -19,53 +24,68 @@ void aggr_free(struct aggr *aggr)
 	free(aggr->by_cpu);
 }
 
-/* @id is -1 if the CPU is offline. Where the kernel knows of no such level, all are in number 0. */
-static int read_topology(unsigned int cpu, const char *name, int *id, struct pmcctl_error *err)
+static void clear_keys(struct aggr_group *group)
 {
-	char path[96], text[16];
-	FILE *file;
+	for (int key = 0; key < NR_AGGR_KEYS; key++)
+		group->keys[key] = -1;
+}
 
-	*id = -1;
-	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%u/topology/%s", cpu, name);
-	file = fopen(path, "re");
-	if (!file)
-		return errno == ENOENT ? 0 : error_errno(err, "cannot read %s", path);
-	if (fgets(text, sizeof(text), file))
-		*id = *text == '-' ? 0 : (int)strtol(text, NULL, 10);
-	fclose(file);
+/* Where the kernel knows of no such level, all CPUs are in number 0. */
+static int read_level(unsigned int cpu, const char *name, int *id, struct pmcctl_error *err)
+{
+	if (topology_id(cpu, name, id, err))
+		return -1;
+	if (*id < 0)
+		*id = 0;
 	return 0;
 }
 
-static int locate(unsigned int cpu, enum aggr_mode mode, struct aggr_group *group,
-		  struct pmcctl_error *err)
+static int find_keys(const struct aggr *aggr, unsigned int cpu, int *keys, struct pmcctl_error *err)
 {
-	int *keys = group->keys;
+	int socket = -1;
 
-	for (int key = 0; key < NR_AGGR_KEYS; key++)
-		keys[key] = -1;
-	if (mode == AGGR_NONE)
+	if (aggr->mode == AGGR_NONE)
 		return 0;
-	if (mode != AGGR_CPU &&
-	    read_topology(cpu, "physical_package_id", &keys[AGGR_KEY_SOCKET], err))
+	if (aggr->mode != AGGR_CPU && topology_id(cpu, "physical_package_id", &socket, err))
 		return -1;
 	/* An offline CPU belongs nowhere, but may have counts from before. */
-	if (keys[AGGR_KEY_SOCKET] < 0) {
+	if (socket < 0) {
 		keys[AGGR_KEY_CPU] = (int)cpu;
-		snprintf(group->name, sizeof(group->name), "CPU%u", cpu);
 		return 0;
 	}
-	if (mode == AGGR_SOCKET) {
-		snprintf(group->name, sizeof(group->name), "S%d", keys[AGGR_KEY_SOCKET]);
-		return 0;
-	}
-	if (read_topology(cpu, "die_id", &keys[AGGR_KEY_DIE], err) ||
-	    read_topology(cpu, "core_id", &keys[AGGR_KEY_CORE], err))
+	if (aggr->mode == AGGR_NODE)
+		return topology_node(cpu, &keys[AGGR_KEY_NODE], err);
+	keys[AGGR_KEY_SOCKET] = socket;
+	if (aggr->mode != AGGR_SOCKET && read_level(cpu, "die_id", &keys[AGGR_KEY_DIE], err))
 		return -1;
-	if (keys[AGGR_KEY_DIE] < 0)
-		keys[AGGR_KEY_DIE] = 0;
-	snprintf(group->name, sizeof(group->name), "S%d-D%d-C%d", keys[AGGR_KEY_SOCKET],
-		 keys[AGGR_KEY_DIE], keys[AGGR_KEY_CORE]);
-	return 0;
+
+	switch (aggr->mode) {
+	case AGGR_CLUSTER:
+		return read_level(cpu, "cluster_id", &keys[AGGR_KEY_CLUSTER], err);
+	case AGGR_CACHE:
+		keys[AGGR_KEY_CACHE_LEVEL] = aggr->cache_level;
+		return topology_cache(cpu, &keys[AGGR_KEY_CACHE_LEVEL], &keys[AGGR_KEY_CACHE], err);
+	case AGGR_CORE:
+		return read_level(cpu, "core_id", &keys[AGGR_KEY_CORE], err);
+	default:
+		return 0;
+	}
+}
+
+static void name_by_keys(struct aggr_group *group)
+{
+	static const char *const prefixes[NR_AGGR_KEYS] = {
+		[AGGR_KEY_NODE] = "N",	       [AGGR_KEY_SOCKET] = "S",
+		[AGGR_KEY_DIE] = "-D",	       [AGGR_KEY_CLUSTER] = "-CLS",
+		[AGGR_KEY_CACHE_LEVEL] = "-L", [AGGR_KEY_CACHE] = "-ID",
+		[AGGR_KEY_CORE] = "-C",	       [AGGR_KEY_CPU] = "CPU",
+	};
+	struct textbuf name = textbuf_init(group->name, sizeof(group->name));
+
+	for (int key = 0; key < NR_AGGR_KEYS; key++) {
+		if (group->keys[key] >= 0)
+			textbuf_add(&name, "%s%d", prefixes[key], group->keys[key]);
+	}
 }
 
 static int compare_groups(const void *left, const void *right)
@@ -80,15 +100,11 @@ static int compare_groups(const void *left, const void *right)
 	return 0;
 }
 
-static struct aggr_group *find_or_add(struct aggr *aggr, const struct aggr_group *wanted)
+static struct aggr_group *add_group(struct aggr *aggr, const struct aggr_group *wanted)
 {
-	struct aggr_group **groups, *group;
+	struct aggr_group **groups = reallocarray(aggr->groups, aggr->nr + 1, sizeof(*groups));
+	struct aggr_group *group;
 
-	for (size_t i = 0; i < aggr->nr; i++) {
-		if (!compare_groups(&aggr->groups[i], &wanted))
-			return aggr->groups[i];
-	}
-	groups = reallocarray(aggr->groups, aggr->nr + 1, sizeof(*groups));
 	if (!groups)
 		return NULL;
 	aggr->groups = groups;
@@ -101,6 +117,15 @@ static struct aggr_group *find_or_add(struct aggr *aggr, const struct aggr_group
 	return group;
 }
 
+static struct aggr_group *find_or_add(struct aggr *aggr, const struct aggr_group *wanted)
+{
+	for (size_t i = 0; i < aggr->nr; i++) {
+		if (!compare_groups(&aggr->groups[i], &wanted))
+			return aggr->groups[i];
+	}
+	return add_group(aggr, wanted);
+}
+
 static int add_cpu(struct aggr *aggr, unsigned int cpu, struct pmcctl_error *err)
 {
 	struct aggr_group wanted = {}, *group;
@@ -109,8 +134,10 @@ static int add_cpu(struct aggr *aggr, unsigned int cpu, struct pmcctl_error *err
 		aggr->by_cpu = calloc(CPULIST_MAX, sizeof(*aggr->by_cpu));
 	if (!aggr->by_cpu)
 		return error_nomem(err);
-	if (locate(cpu, aggr->mode, &wanted, err))
+	clear_keys(&wanted);
+	if (find_keys(aggr, cpu, wanted.keys, err))
 		return -1;
+	name_by_keys(&wanted);
 	group = find_or_add(aggr, &wanted);
 	if (!group)
 		return error_nomem(err);
@@ -130,6 +157,23 @@ const struct aggr_group *aggr_cpu_group(struct aggr *aggr, unsigned int cpu,
 	return aggr->by_cpu[cpu];
 }
 
+int aggr_add_threads(struct aggr *aggr, const struct reading *reading, struct pmcctl_error *err)
+{
+	struct aggr_group blank = {};
+
+	clear_keys(&blank);
+	for (size_t i = 0; i < reading->nr_threads; i++) {
+		struct aggr_group *group = i < aggr->nr ? aggr->groups[i] : add_group(aggr, &blank);
+
+		if (!group)
+			return error_nomem(err);
+		group->thread = reading->threads[i];
+		snprintf(group->name, sizeof(group->name), "%s-%d", group->thread.comm,
+			 group->thread.tid);
+	}
+	return 0;
+}
+
 void aggr_list_cpus(const struct aggr *aggr, struct cpulist *cpus)
 {
 	*cpus = (struct cpulist){};
@@ -141,6 +185,7 @@ void aggr_list_cpus(const struct aggr *aggr, struct cpulist *cpus)
 
 void aggr_sort(struct aggr *aggr)
 {
-	if (aggr->nr)
+	/* Threads stay in the order in which they began. */
+	if (aggr->nr && aggr->mode != AGGR_THREAD)
 		qsort(aggr->groups, aggr->nr, sizeof(*aggr->groups), compare_groups);
 }

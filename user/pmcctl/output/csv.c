@@ -68,11 +68,27 @@ static void put_text(struct record *record, const char *text)
 	free(safe);
 }
 
-static void end_record(struct record *record)
+static void put_warnings(struct record *record)
 {
 	put_text(record, record->warnings);
-	fputs(record->end, record->out);
 	record->warnings = "";
+}
+
+/* Empty unless there is a @row, and its @figure is an estimate whose margin is known. */
+static void put_margin(struct record *record, const struct row *row, const struct figure *figure)
+{
+	const double percent =
+		row && margin_applies(&figure->count) ? figure_margin(row, figure) : NAN;
+
+	if (isnan(percent))
+		put_empty(record, 1);
+	else
+		put_format(record, "%.2f", percent);
+}
+
+static void end_record(struct record *record)
+{
+	fputs(record->end, record->out);
 	record->begun = false;
 }
 
@@ -91,7 +107,7 @@ static void put_csv_record(struct record *record, const struct output *output,
 	put(record, use ? "metric" : "event");
 	put(record, use ? use->metric->unit : "count");
 	put(record, session_scope_name(results->session));
-	put(record, row->group->name);
+	put_text(record, row->group->name);
 	put(record, pmu < 0 ? "" : results->target->pmus[pmu].name);
 	if (output->interval_ms)
 		put_format(record, "%.9f", seconds(results->time_ns));
@@ -103,6 +119,14 @@ static void put_csv_record(struct record *record, const struct output *output,
 		put_empty(record, 1);
 	put(record, results_are_emulated(results) ? "true" : "false");
 	put_text(record, (pmu < 0 ? row_note(results, row) : NULL) ?: "");
+	put_warnings(record);
+	put_margin(record, row, figure);
+	put_text(record, row->cgroup ?: "");
+	if (output->aggr_mode == AGGR_THREAD)
+		put_format(record, "%d", row->group->thread.tid);
+	else
+		put_empty(record, 1);
+	put_text(record, row->group->thread.comm);
 	end_record(record);
 }
 
@@ -113,7 +137,7 @@ void print_csv(FILE *out, const struct output *output, const struct results *res
 
 	if (!output->nr_shown)
 		fputs("event,count,status,enabled_ns,running_ns,kind,unit,scope,place,core_type,"
-		      "time,stddev,emulated,note,warnings\r\n",
+		      "time,stddev,emulated,note,warnings,margin_percent,cgroup,tid,comm\r\n",
 		      out);
 	results_for_each(row, results)
 	{
@@ -134,6 +158,8 @@ static void put_perf_event(struct record *record, const struct results *results,
 		put(record, row->subject->lack ? "<not supported>" : "<not counted>");
 	put_empty(record, 1);
 	put_text(record, row->subject->label);
+	if (results->nr_cgroups)
+		put_text(record, row->cgroup ?: "");
 	if (results->repeated)
 		put_format(record, "%.2f%%", spread_error(&row->spread));
 	put_format(record, "%llu", row->total.count.running_ns);
@@ -150,11 +176,14 @@ static void put_perf_record(struct record *record, const struct output *output,
 	if (output->interval_ms)
 		put_format(record, "%16.9f", seconds(results->time_ns));
 	if (output->aggr_mode)
-		put(record, row->group->name);
-	if (output->aggr_mode && output->aggr_mode != AGGR_CPU)
+		put_text(record, row->group->name);
+	if (output->aggr_mode && output->aggr_mode != AGGR_CPU && output->aggr_mode != AGGR_THREAD)
 		put_format(record, "%u", row->group->nr_cpus);
 	if (row->subject->use) {
-		put_empty(record, 5 + results->repeated);
+		put_empty(record, 3);
+		if (results->nr_cgroups)
+			put_text(record, row->cgroup ?: "");
+		put_empty(record, 2 + results->repeated);
 	} else {
 		put_perf_event(record, results, row);
 		metric = row->subject->beside < 0 ? NULL : first + row->subject->beside;
@@ -164,6 +193,11 @@ static void put_perf_record(struct record *record, const struct output *output,
 	put(record, row->subject->use ? "" : count_status(&row->total.count));
 	put(record, metric ? count_status(&metric->total.count) : "");
 	put(record, session_scope_name(results->session));
+	put_warnings(record);
+	if (results->has_estimates) {
+		put_margin(record, row->subject->use ? NULL : row, &row->total);
+		put_margin(record, metric, metric ? &metric->total : NULL);
+	}
 	end_record(record);
 }
 

@@ -12,6 +12,11 @@ static json_t *json_number(const struct row *row, const struct figure *figure)
 	return row_is_whole(row) ? json_integer(llround(figure->value)) : json_real(figure->value);
 }
 
+static json_t *json_margin(double percent)
+{
+	return isnan(percent) ? json_null() : json_real(percent);
+}
+
 static void add_figure(json_t *object, const struct row *row, const struct figure *figure)
 {
 	const struct count *count = &figure->count;
@@ -25,6 +30,9 @@ static void add_figure(json_t *object, const struct row *row, const struct figur
 	json_object_set_new(object, "flags", flags);
 	json_object_set_new(object, "enabled_ns", json_integer((json_int_t)count->enabled_ns));
 	json_object_set_new(object, "running_ns", json_integer((json_int_t)count->running_ns));
+	if (margin_applies(count))
+		json_object_set_new(object, "margin_percent",
+				    json_margin(figure_margin(row, figure)));
 	if (row->subject->use)
 		return;
 	if (count->flags & PMCMOD_COUNT_CLOBBERED)
@@ -41,8 +49,12 @@ static void add_group(json_t *object, const struct aggr_group *group)
 			json_object_set_new(object, aggr_key_names[key],
 					    json_integer(group->keys[key]));
 	}
-	if (*group->name && group->keys[AGGR_KEY_CPU] < 0)
+	if (*group->name && !group->nr_cpus) {
+		json_object_set_new(object, "tid", json_integer(group->thread.tid));
+		json_object_set_new(object, "comm", json_text(group->thread.comm));
+	} else if (*group->name && group->keys[AGGR_KEY_CPU] < 0) {
 		json_object_set_new(object, "cpus", json_cpus(&group->cpus));
+	}
 }
 
 static json_t *json_shares(const struct results *results, const struct row *row)
@@ -67,6 +79,8 @@ static json_t *json_row(const struct results *results, const struct row *row)
 	json_object_set_new(object, subject->use ? "metric" : "event", json_text(subject->label));
 	add_figure(object, row, &row->total);
 	add_group(object, row->group);
+	if (row->cgroup)
+		json_object_set_new(object, "cgroup", json_text(row->cgroup));
 	if (subject->use)
 		json_object_set_new(object, "unit", json_string(subject->use->metric->unit));
 	if (subject->lack)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "../memory.h"
+#include "base/text.h"
 #include "base/textbuf.h"
 #include "output.h"
 
@@ -9,6 +10,10 @@ enum {
 	OPT_CSV = OPT_LONG,
 	OPT_PER_CORE,
 	OPT_PER_SOCKET,
+	OPT_PER_DIE,
+	OPT_PER_CLUSTER,
+	OPT_PER_CACHE,
+	OPT_PER_NODE,
 	OPT_INTERVAL_COUNT,
 	OPT_NO_BIG_NUM,
 };
@@ -23,12 +28,23 @@ error_t output_choose(struct output *output, enum output_format format)
 	return 0;
 }
 
-static error_t choose_aggr(struct output *output, enum aggr_mode mode)
+error_t output_choose_aggr(struct output *output, enum aggr_mode mode)
 {
 	if (output->aggr_mode && output->aggr_mode != mode)
-		return cli_usage("give one of -A, --per-core and --per-socket");
+		return cli_usage("give one of -A, --per-core, --per-socket and the like");
 	output->aggr_mode = mode;
 	return 0;
+}
+
+static error_t choose_cache(struct output *output, const char *level)
+{
+	u64 number = 0;
+
+	if (level && ((*level != 'L' && *level != 'l') || !text_to_u64(level + 1, 10, &number) ||
+		      !number || number > 99))
+		return cli_usage("--per-cache takes a level such as L2, not '%s'", level);
+	output->cache_level = (int)number;
+	return output_choose_aggr(output, AGGR_CACHE);
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)
@@ -46,11 +62,19 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		output->separator = strcmp(arg, "\\t") ? arg : "\t";
 		return output_choose(output, OUTPUT_SEPARATED);
 	case 'A':
-		return choose_aggr(output, AGGR_CPU);
+		return output_choose_aggr(output, AGGR_CPU);
 	case OPT_PER_CORE:
-		return choose_aggr(output, AGGR_CORE);
+		return output_choose_aggr(output, AGGR_CORE);
 	case OPT_PER_SOCKET:
-		return choose_aggr(output, AGGR_SOCKET);
+		return output_choose_aggr(output, AGGR_SOCKET);
+	case OPT_PER_DIE:
+		return output_choose_aggr(output, AGGR_DIE);
+	case OPT_PER_CLUSTER:
+		return output_choose_aggr(output, AGGR_CLUSTER);
+	case OPT_PER_CACHE:
+		return choose_cache(output, arg);
+	case OPT_PER_NODE:
+		return output_choose_aggr(output, AGGR_NODE);
 	case 'I':
 		return cli_number("-I", arg, 1, UINT32_MAX, &output->interval_ms);
 	case OPT_INTERVAL_COUNT:
@@ -74,6 +98,12 @@ const struct argp output_argp = {
 			{ "no-aggr", 'A', NULL, 0, "A row for each CPU", 0 },
 			{ "per-core", OPT_PER_CORE, NULL, 0, "A row for each core", 0 },
 			{ "per-socket", OPT_PER_SOCKET, NULL, 0, "A row for each socket", 0 },
+			{ "per-die", OPT_PER_DIE, NULL, 0, "A row for each die", 0 },
+			{ "per-cluster", OPT_PER_CLUSTER, NULL, 0,
+			  "A row for each cluster of cores", 0 },
+			{ "per-cache", OPT_PER_CACHE, "LEVEL", OPTION_ARG_OPTIONAL,
+			  "A row for each cache of the last level, or of one such as L2", 0 },
+			{ "per-node", OPT_PER_NODE, NULL, 0, "A row for each NUMA node", 0 },
 			{ "interval-print", 'I', "MS", 0, "Print the gains every MS milliseconds",
 			  0 },
 			{ "interval-count", OPT_INTERVAL_COUNT, "N", 0, "End after N intervals",

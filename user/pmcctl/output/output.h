@@ -20,6 +20,7 @@ struct output {
 	enum output_format format;
 	const char *separator;
 	enum aggr_mode aggr_mode;
+	int cache_level; /* 0 for the last */
 	u64 interval_ms;
 	u64 max_intervals;
 	bool plain_numbers;
@@ -32,6 +33,7 @@ struct output {
 /* The options that choose all but OUTPUT_PROMETHEUS. Its input is a struct output. */
 extern const struct argp output_argp;
 error_t output_choose(struct output *output, enum output_format format);
+error_t output_choose_aggr(struct output *output, enum aggr_mode mode);
 
 /* Settles the format once the arguments are parsed. Returns 0, or the usage error's status. */
 int output_settle(struct cli *cli, struct output *output);

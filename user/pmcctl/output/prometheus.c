@@ -9,6 +9,7 @@ enum family {
 	EXACT,
 	RAW,
 	ESTIMATE,
+	MARGIN,
 	ENABLED,
 	RUNNING,
 	STATUS,
@@ -25,6 +26,7 @@ static const struct {
 		  "Events counted for a part of the time, not scaled." },
 	[ESTIMATE] = { "pmcmod_estimated_events", "gauge",
 		       "Events counted for a part of the time, scaled to all of it." },
+	[MARGIN] = { "pmcmod_estimate_margin_percent", "gauge", "The 95% margin of the estimate." },
 	[ENABLED] = { "pmcmod_enabled_seconds_total", "counter",
 		      "Time for which the event was asked for, summed over CPUs." },
 	[RUNNING] = { "pmcmod_running_seconds_total", "counter",
@@ -34,8 +36,10 @@ static const struct {
 
 static bool in_family(enum family family, const struct count *count)
 {
-	if (family > ESTIMATE)
+	if (family > MARGIN)
 		return true;
+	if (family == MARGIN)
+		return margin_applies(count) && !isnan(margin_percent(count, (double)count->value));
 	return count_has_value(count) && (family == EXACT) == !(count->flags & COUNT_ESTIMATED);
 }
 
@@ -72,11 +76,15 @@ static void print_series(FILE *out, enum family family, const struct results *re
 	print_label(out, "event", row->subject->label);
 	for (int key = 0; key < NR_AGGR_KEYS; key++)
 		print_id(out, aggr_key_names[key], row->group->keys[key]);
+	if (row->cgroup)
+		print_label(out, "cgroup", row->cgroup);
 	if (pmu >= 0)
 		print_label(out, "core_type", results->target->pmus[pmu].name);
 
 	if (family == STATUS)
 		fprintf(out, ",status=\"%s\"} 1\n", count_status(count));
+	else if (family == MARGIN)
+		fprintf(out, "} %.3f\n", margin_percent(count, (double)count->value));
 	else if (family == ENABLED || family == RUNNING)
 		fprintf(out, "} %.9f\n",
 			seconds(family == ENABLED ? count->enabled_ns : count->running_ns));

@@ -27,24 +27,33 @@ void results_free(struct results *results)
 {
 	aggr_free(&results->aggr);
 	free(results->rows);
+	free(results->sums);
+	free(results->nr_runs);
 	free(results->subjects);
+}
+
+static size_t rows_in_group(const struct results *results)
+{
+	return (results->nr_cgroups ?: 1) * results->nr_subjects;
 }
 
 static struct row *first_row(const struct results *results, const struct aggr_group *group)
 {
-	return &results->rows[group->index * results->nr_subjects];
+	return &results->rows[group->index * rows_in_group(results)];
 }
 
 static void clear_group(struct results *results, const struct aggr_group *group)
 {
-	for (size_t i = 0; i < results->nr_subjects; i++) {
+	for (size_t i = 0; i < rows_in_group(results); i++) {
 		struct row *row = first_row(results, group) + i;
 
 		*row = (struct row){
-			.subject = &results->subjects[i],
+			.subject = &results->subjects[i % results->nr_subjects],
 			.group = group,
 			.total.count = count_nothing(),
 		};
+		if (results->nr_cgroups)
+			row->cgroup = results->cgroups[i / results->nr_subjects];
 		for (size_t pmu = 0; pmu < ARRAY_SIZE(row->shares); pmu++)
 			row->shares[pmu].count = count_nothing();
 		if (row->subject->lack)
@@ -58,21 +67,29 @@ void results_clear(struct results *results)
 		clear_group(results, results->aggr.groups[i]);
 	for (size_t i = 0; i < results->nr_subjects; i++)
 		results->subjects[i].nr_runs = 0;
+	for (size_t i = 0; results->nr_runs && i < rows_in_group(results); i++)
+		results->nr_runs[i] = 0;
 }
 
 /* Gives rows to the groups that were added since the last call, which are the last ones. */
 static int add_rows(struct results *results, struct pmcctl_error *err)
 {
-	const size_t nr = results->aggr.nr * results->nr_subjects;
+	const size_t nr = results->aggr.nr * rows_in_group(results);
 	struct row *rows;
 
+	if (!results->nr_runs)
+		results->nr_runs = calloc(rows_in_group(results) + 1, sizeof(*results->nr_runs));
+	if (!results->nr_runs)
+		return error_nomem(err);
 	if (nr == results->nr)
 		return 0;
-	rows = reallocarray(results->rows, nr, sizeof(*rows));
+	free(results->sums);
+	results->sums = calloc(results->aggr.nr, sizeof(*results->sums));
+	rows = results->sums ? reallocarray(results->rows, nr, sizeof(*rows)) : NULL;
 	if (!rows)
 		return error_nomem(err);
 	results->rows = rows;
-	for (size_t i = results->nr / results->nr_subjects; i < results->aggr.nr; i++)
+	for (size_t i = results->nr / rows_in_group(results); i < results->aggr.nr; i++)
 		clear_group(results, results->aggr.groups[i]);
 	results->nr = nr;
 	return 0;
@@ -121,35 +138,47 @@ static void add_run(const struct results *results, struct row *row, const struct
 	}
 }
 
-int results_add_run(struct results *results, size_t subject, const struct reading *reading,
-		    unsigned int row, struct pmcctl_error *err)
+/* Finds the groups of the counts from @first to @end. */
+static int add_groups(struct results *results, const struct reading *reading, size_t first,
+		      size_t end, struct pmcctl_error *err)
+{
+	struct cpulist cpus = {};
+
+	if (reading->by_thread)
+		return aggr_add_threads(&results->aggr, reading, err) ?: add_rows(results, err);
+	for (size_t i = first; i < end; i++)
+		cpulist_add(&cpus, reading->counts[i].cpu);
+	return results_add_cpus(results, &cpus, err);
+}
+
+int results_add_run(struct results *results, size_t subject, size_t cgroup,
+		    const struct reading *reading, unsigned int row, struct pmcctl_error *err)
 {
 	const size_t first = reading_find_row(reading, row);
 	const size_t end = reading_find_row(reading, row + 1);
-	struct cpulist cpus = {};
-	struct count_sum *sums;
+	const size_t offset = cgroup * results->nr_subjects + subject;
 
-	for (size_t i = first; i < end; i++)
-		cpulist_add(&cpus, reading->counts[i].cpu);
-	if (results_add_cpus(results, &cpus, err))
+	if (add_groups(results, reading, first, end, err))
 		return -1;
-	sums = calloc(results->aggr.nr + 1, sizeof(*sums));
-	if (!sums)
-		return error_nomem(err);
-
 	for (size_t i = first; i < end; i++) {
 		const struct raw_count *raw = &reading->counts[i];
 
-		if (shows_cpu(results, raw->cpu))
-			count_sum_add(&sums[results->aggr.by_cpu[raw->cpu]->index], reading, raw);
+		if (reading->by_thread)
+			count_sum_add(&results->sums[raw->thread], reading, raw);
+		else if (shows_cpu(results, raw->cpu))
+			count_sum_add(&results->sums[results->aggr.by_cpu[raw->cpu]->index],
+				      reading, raw);
 	}
 	for (size_t i = 0; i < results->aggr.nr; i++) {
-		if (sums[i].pmus)
-			add_run(results, &results->rows[i * results->nr_subjects + subject],
-				reading, &sums[i]);
+		struct count_sum *sum = &results->sums[i];
+
+		if (!sum->pmus)
+			continue;
+		add_run(results, &results->rows[i * rows_in_group(results) + offset], reading, sum);
+		*sum = (struct count_sum){};
 	}
 	results->subjects[subject].nr_runs++;
-	free(sums);
+	results->nr_runs[offset]++;
 	return 0;
 }
 
@@ -166,12 +195,18 @@ void results_flag(struct results *results, size_t subject, u32 flags)
 		flag_row(&results->rows[i], flags);
 }
 
+/* The runs in which the event of @row was counted in its cgroup, on any CPU */
+static unsigned int runs_due(const struct results *results, const struct row *row)
+{
+	return results->nr_runs[(row - results->rows) % rows_in_group(results)];
+}
+
 /* A group whose CPUs were offline in some runs had none of those runs' events. */
 static void add_missed_runs(const struct results *results, struct row *row)
 {
 	if (!row->nr_runs)
 		return;
-	for (; row->nr_runs < row->subject->nr_runs; row->nr_runs++) {
+	for (; row->nr_runs < runs_due(results, row); row->nr_runs++) {
 		spread_add(&row->spread, 0);
 		if (results->session->scope == PMCMOD_SCOPE_CPU)
 			row->total.count.flags |= PMCMOD_COUNT_INTERRUPTED;
@@ -184,6 +219,7 @@ static void take_mean(struct count *count, unsigned int runs)
 		return;
 	count->value = (count->value + runs / 2) / runs;
 	count->raw = (count->raw + runs / 2) / runs;
+	count->margin /= runs;
 	count->enabled_ns /= runs;
 	count->running_ns /= runs;
 }
@@ -212,7 +248,7 @@ static void check_level(struct row *first, const struct row *last, int pmu)
 	}
 }
 
-/* @first is the first row of its group. */
+/* @first is the first row of its group and cgroup. */
 static void work_out(struct row *row, struct row *first)
 {
 	const struct metric_use *use = row->subject->use;
@@ -231,14 +267,31 @@ static void work_out(struct row *row, struct row *first)
 	}
 }
 
-/* On a hybrid CPU, an event may be for none of a group's CPUs. */
-static bool is_shown(const struct results *results, const struct row *row)
+static bool event_is_shown(const struct results *results, const struct row *row)
 {
-	const struct subject *subject = row->subject;
+	if (!row->subject->nr_runs)
+		return true;
+	/* It was asked for in another cgroup. */
+	if (!runs_due(results, row))
+		return false;
+	/* Ended threads would otherwise fill every later interval. */
+	if (results->aggr.mode == AGGR_THREAD && results->time_ns)
+		return row->total.count.enabled_ns;
+	/* On a hybrid CPU, an event may be for none of a group's CPUs. */
+	return row->nr_runs || results->aggr.mode == AGGR_NONE;
+}
 
-	if (subject->use)
-		subject = &results->subjects[subject->use->tags[0]];
-	return row->nr_runs || !subject->nr_runs || results->aggr.mode == AGGR_NONE;
+static bool is_shown(const struct results *results, const struct row *row, const struct row *first)
+{
+	const struct metric_use *use = row->subject->use;
+
+	if (!use)
+		return event_is_shown(results, row);
+	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
+		if (!event_is_shown(results, &first[use->tags[i]]))
+			return false;
+	}
+	return true;
 }
 
 /*
@@ -270,22 +323,25 @@ u32 results_finish(struct results *results)
 	flag_unplaced_counts(results);
 	aggr_sort(&results->aggr);
 	for (size_t i = 0; i < results->aggr.nr; i++) {
-		struct row *first = first_row(results, results->aggr.groups[i]);
+		struct row *rows = first_row(results, results->aggr.groups[i]);
 
-		for (struct row *row = first; row < first + results->nr_subjects; row++) {
+		for (struct row *row = rows; row < rows + rows_in_group(results); row++) {
+			struct row *first = row - (row->subject - results->subjects);
+
 			add_missed_runs(results, row);
 			for (int pmu = -1; pmu < PMCMOD_MAX_PMUS; pmu++)
 				take_mean(&figure_of(row, pmu)->count, row->spread.nr);
 			if (row->subject->use)
 				work_out(row, first);
 			flags |= row->total.count.flags;
-			if (!is_shown(results, row))
+			if (!is_shown(results, row, first))
 				continue;
 			*link = row;
 			link = &row->next;
 		}
 	}
 	*link = NULL;
+	results->has_estimates |= flags & COUNT_ESTIMATED;
 	return flags;
 }
 
@@ -324,6 +380,13 @@ double figure_percent(const struct figure *figure)
 
 	return count->enabled_ns ? 100.0 * (double)count->running_ns / (double)count->enabled_ns
 				 : 0;
+}
+
+double figure_margin(const struct row *row, const struct figure *figure)
+{
+	const struct count *count = &figure->count;
+
+	return margin_percent(count, row->subject->use ? figure->value : (double)count->value);
 }
 
 bool results_are_emulated(const struct results *results)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What stat and read show: a row for each event or metric in each group. */
+/* What stat and read show: a row for each event or metric in each group and cgroup. */
 #ifndef PMCCTL_OUTPUT_RESULTS_H
 #define PMCCTL_OUTPUT_RESULTS_H
 
@@ -25,6 +25,7 @@ struct figure {
 struct row {
 	const struct subject *subject;
 	const struct aggr_group *group;
+	const char *cgroup;	/* or NULL */
 	const struct row *next; /* to be shown */
 	struct figure total;
 	struct figure shares[PMCMOD_MAX_PMUS];
@@ -33,19 +34,24 @@ struct row {
 	struct spread spread; /* of the total, over the runs */
 };
 
-/* Set the first three fields and the mode of @aggr, zero the rest, and add the subjects. */
+/* Set the fields up to the mode of @aggr, zero the rest, and add the subjects. */
 struct results {
 	const struct target *target;
 	const struct session *session;
 	const struct cpulist *only_cpus; /* NULL for all */
+	char *const *cgroups;		 /* a NULL among them stands for all tasks */
+	size_t nr_cgroups;		 /* 0 if no row has one */
 	struct aggr aggr;
 	struct subject *subjects;
 	size_t nr_subjects;
-	struct row *rows; /* by the index of their group, then subject */
+	struct row *rows; /* by the index of their group, then cgroup, then subject */
 	size_t nr;
+	struct count_sum *sums;	 /* by group; all empty between calls */
+	unsigned int *nr_runs;	 /* by cgroup, then subject */
 	const struct row *first; /* to be shown */
-	u64 time_ns; /* the end of the interval, if it is one */
+	u64 time_ns;		 /* the end of the interval, if it is one */
 	bool repeated;
+	bool has_estimates; /* now, or in an earlier interval */
 };
 
 int results_add_subject(struct results *results, const struct subject *subject,
@@ -56,9 +62,9 @@ void results_free(struct results *results);
 
 /* Forgets all runs. */
 void results_clear(struct results *results);
-/* Adds one run of the event @subject, which is @row of @reading. */
-int results_add_run(struct results *results, size_t subject, const struct reading *reading,
-		    unsigned int row, struct pmcctl_error *err);
+/* Adds one run of the event @subject in @cgroup, which is @row of @reading. */
+int results_add_run(struct results *results, size_t subject, size_t cgroup,
+		    const struct reading *reading, unsigned int row, struct pmcctl_error *err);
 /* Adds @flags to every row of the event @subject. */
 void results_flag(struct results *results, size_t subject, u32 flags);
 /* Takes the means and works out the metrics, whose tags are subjects. Returns all the flags. */
@@ -80,6 +86,8 @@ const char *row_note(const struct results *results, const struct row *row);
 bool row_is_whole(const struct row *row);
 /* The share of the time for which it was on the counters. */
 double figure_percent(const struct figure *figure);
+/* The 95% margin as a percentage, or NAN if it is unknown. See margin_applies(). */
+double figure_margin(const struct row *row, const struct figure *figure);
 bool results_are_emulated(const struct results *results);
 
 #define FIGURE_LEN 48

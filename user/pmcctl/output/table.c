@@ -19,6 +19,7 @@ struct printer {
 	const struct results *results;
 	int group_width;
 	int label_width;
+	int cgroup_width;
 	bool colour;
 };
 
@@ -54,7 +55,16 @@ static void print_number(const struct printer *p, const struct row *row,
 	fprintf(p->out, "%*s  ", NUMBER_WIDTH, *grouped ? grouped : "-");
 }
 
-static void print_status(const struct printer *p, const struct figure *figure)
+static void print_margin(const struct printer *p, double percent)
+{
+	if (isnan(percent))
+		fputs(", margin unknown", p->out);
+	else
+		fprintf(p->out, ", margin %.2f%%", percent);
+}
+
+static void print_status(const struct printer *p, const struct row *row,
+			 const struct figure *figure)
 {
 	const struct count *count = &figure->count;
 
@@ -68,6 +78,8 @@ static void print_status(const struct printer *p, const struct figure *figure)
 		fputs(PLAIN, p->out);
 	if (count->flags & COUNT_ESTIMATED)
 		fprintf(p->out, " from %.1f%% of the time", figure_percent(figure));
+	if (margin_applies(count))
+		print_margin(p, figure_margin(row, figure));
 }
 
 static void print_line(const struct printer *p, const struct row *row, const struct figure *figure,
@@ -75,11 +87,15 @@ static void print_line(const struct printer *p, const struct row *row, const str
 {
 	if (p->output->interval_ms)
 		fprintf(p->out, "%10.3f ", seconds(p->results->time_ns));
-	fprintf(p->out, "%-*s", p->group_width, row->group->name);
+	cli_print_text(p->out, -p->group_width, row->group->name);
 	print_number(p, row, figure);
 	fprintf(p->out, "%*s", indent, "");
 	cli_print_text(p->out, indent - p->label_width, label);
-	print_status(p, figure);
+	if (p->cgroup_width) {
+		fputs("  ", p->out);
+		cli_print_text(p->out, -p->cgroup_width, row->cgroup ?: "");
+	}
+	print_status(p, row, figure);
 }
 
 static void print_mark(const struct printer *p, const char *note)
@@ -112,6 +128,13 @@ static void print_row(const struct printer *p, const struct row *row)
 	}
 }
 
+static bool starts_paragraph(const struct row *last, const struct row *row)
+{
+	if (row->cgroup || last->cgroup)
+		return row->cgroup != last->cgroup;
+	return row->subject->use && !last->subject->use;
+}
+
 void print_table(FILE *out, struct output *output, const struct results *results, const char *title)
 {
 	struct printer p = { out, output, results, .colour = wants_colour(output) };
@@ -122,6 +145,7 @@ void print_table(FILE *out, struct output *output, const struct results *results
 	{
 		widen(&p.group_width, strlen(row->group->name));
 		widen(&p.label_width, strlen(row->subject->label));
+		widen(&p.cgroup_width, strlen(row->cgroup ?: ""));
 		row_for_each_share(pmu, results, row)
 			widen(&p.label_width,
 			      SHARE_INDENT + strlen(results->target->pmus[pmu].name));
@@ -133,7 +157,7 @@ void print_table(FILE *out, struct output *output, const struct results *results
 	}
 	results_for_each(row, results)
 	{
-		if (last && row->subject->use && !last->subject->use && !output->interval_ms &&
+		if (last && starts_paragraph(last, row) && !output->interval_ms &&
 		    !output->aggr_mode)
 			fputc('\n', out);
 		print_row(&p, row);

@@ -46,6 +46,7 @@ static int open_results(struct measurement *m, struct pmcctl_error *err)
 		.session = &m->session,
 		.only_cpus = m->options.has_cpus ? &m->options.cpus : NULL,
 		.aggr.mode = m->options.output.aggr_mode,
+		.aggr.cache_level = m->options.output.cache_level,
 		.repeated = m->options.repeat != 1,
 	};
 	return passes_fill_results(&m->passes, &m->results, err);
@@ -119,7 +120,7 @@ static int add_to_results(const struct pass *pass, const struct reading *reading
 		reading_sum(reading, row, NULL, -1, &count);
 		m->clobbered |= count.flags & PMCMOD_COUNT_CLOBBERED;
 		if (tag < m->passes.nr_shown) {
-			if (results_add_run(&m->results, tag, reading, row, &m->cli->err))
+			if (results_add_run(&m->results, tag, 0, reading, row, &m->cli->err))
 				return -1;
 		} else if (!count.flags) {
 			spread_add(&m->records[m->pass].times.yardstick, (double)count.value);
