@@ -91,6 +91,11 @@ bool is_guest(void)
 			.status;
 }
 
+bool is_kvm_guest(void)
+{
+	return target.pmus[0].hw.env == PMCMOD_ENV_KVM;
+}
+
 bool is_emulated(void)
 {
 	return target.pmus[0].hw.features & PMCMOD_FEATURE_EMULATED;
@@ -189,6 +194,15 @@ void reg_set(int cpu, const char *name, u64 value)
 		err(EXIT_FAILURE, "writing %s on CPU %d", name, cpu);
 }
 
+/*
+ * KVM on POWER saves a guest's registers only while its in-use flag is set. At other times the guest
+ * may find whatever was last saved.
+ */
+static bool registers_are_kept(int cpu)
+{
+	return !ON_POWER || !is_kvm_guest() || reg_get(cpu, "pmcregs_in_use");
+}
+
 char *all_registers(void)
 {
 	static const char *const power[] = { "MMCR0", "MMCR1", "MMCR2",		 "MMCR3",
@@ -203,6 +217,10 @@ char *all_registers(void)
 	u64 value;
 
 	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
+		if (can_see_registers() && !registers_are_kept(cpu)) {
+			fprintf(out, "%d:pmcregs_in_use=0 ", cpu);
+			continue;
+		}
 		for (const char *const *name = ON_POWER ? power : x86; *name; name++) {
 			if (access_reg(cpu, *name, &value, false))
 				fprintf(out, "%d:%s=%llx ", cpu, *name, value);

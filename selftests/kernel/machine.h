@@ -19,6 +19,8 @@ bool model_is(const char *name);
 bool is_amd(void);
 bool is_intel(void);
 bool is_guest(void);
+/* Whether pmcmod takes the hypervisor for KVM. */
+bool is_kvm_guest(void);
 bool is_emulated(void);
 /* Whether this is the lab's machine of that name. */
 bool profile_is(const char *name);

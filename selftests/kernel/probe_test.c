@@ -31,6 +31,11 @@ static void check_pmu(struct __test_metadata *_metadata, const json_t *pmu)
 
 	if (expected_losses())
 		EXPECT_STREQ(expected_losses(), losses_in(pmu, "features"));
+	if (profile_is("zen4-kvm")) {
+		/* The host's NMI watchdog holds one counter, so the last to be enabled stops. */
+		EXPECT_STREQ("pmc5=undercounting ", counters);
+		return;
+	}
 	if (is_emulated() || !is_guest())
 		EXPECT_STREQ(is_guest() && model_is("spr") ? "fixed3=absent " : "", counters);
 	EXPECT_EQ(NULL, strstr(counters, "dead")) TH_LOG("%s", counters);

@@ -138,7 +138,9 @@ CASE(task, implied_rates_come_from_one_pass)
 	EXPECT_STREQ("ipc", text_at(&got, "metrics.0.metric"));
 	EXPECT_LE(0, pass_of(&got, "cycles"));
 	EXPECT_EQ(pass_of(&got, "cycles"), pass_of(&got, "instructions"));
-	EXPECT_EQ(pass_of(&got, "branches"), pass_of(&got, "branch-misses"));
+	/* On POWER9 both branch events need PMC4, so the default set has only one. */
+	if (!model_is("power9"))
+		EXPECT_EQ(pass_of(&got, "branches"), pass_of(&got, "branch-misses"));
 }
 
 CASE(task, metric_explains_its_zero)

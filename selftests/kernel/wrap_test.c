@@ -17,8 +17,8 @@ static double cycle_rate(double seconds, struct output *read)
 	pmcctl("program -C 0 r1e");
 	clock_gettime(CLOCK_MONOTONIC, &start);
 	do {
-		/* An emulated CPU's cycles are its clock, and pass while it sleeps. */
-		if (is_emulated())
+		/* An emulated CPU's cycles pass while it sleeps, unless KVM stops the counters. */
+		if (is_emulated() && !is_kvm_guest())
 			usleep(100000);
 		clock_gettime(CLOCK_MONOTONIC, &now);
 		elapsed = now.tv_sec - start.tv_sec + (now.tv_nsec - start.tv_nsec) / 1e9;
@@ -37,9 +37,15 @@ CASE(wrap, fifteen_seconds_of_cycles)
 	run_on(0);
 	brief = cycle_rate(0.3, &read);
 	ASSERT_LT(int_at(&read, "counts.0.count"), 1LL << 32);
-	lasting = cycle_rate(15, &read);
+	/* A guest of KVM loses cycles to its host, the more so when VM exits are emulated. */
+	lasting = cycle_rate(is_kvm_guest() ? 30 : 15, &read);
 	EXPECT_GT(int_at(&read, "counts.0.running_ns"), 15000000000LL);
 	EXPECT_GT(int_at(&read, "counts.0.count"), 3LL << 32);
+	if (is_emulated() && is_kvm_guest()) {
+		/* QEMU counts a cycle a nanosecond. */
+		EXPECT_LE(int_at(&read, "counts.0.count"), int_at(&read, "counts.0.enabled_ns"));
+		return;
+	}
 	EXPECT_NEAR(brief * 1e6, lasting * 1e6, is_emulated() ? 0.01 : 0.2);
 }
 

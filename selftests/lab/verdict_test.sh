@@ -29,8 +29,16 @@ check() {
 # guest SCRIPT [TIMEOUT]
 guest() {
 	echo "$1" >"$work/script"
-	PROFILE=nopmu-guest KERNEL=6.1 SMP=1 FAULT='' FILES='' BUILD=none TIMEOUT=${2-120} \
+	PROFILE=nopmu-guest KERNEL=6.1 SMP=1 FAULT='' FILES='' HOST='' BUILD=none TIMEOUT=${2-120} \
 		CARRY=none RUN="$work/script" LOG="$work/console" "$LAB/boot"
+}
+
+# kvm HOST-SCRIPT GUEST-SCRIPT
+kvm() {
+	echo "$1" >"$work/host-script"
+	echo "$2" >"$work/script"
+	PROFILE=power8-kvm KERNEL=6.1 SMP=1 FAULT='' FILES='' BUILD=none TIMEOUT=600 CARRY=none \
+		HOST="$work/host-script" RUN="$work/script" LOG="$work/console" "$LAB/boot"
 }
 
 # tally STATUS SKIPS LINE...: the verdict on one test program's output.
@@ -45,7 +53,7 @@ tally() {
 }
 
 echo "KTAP version 1"
-echo "1..15"
+echo "1..17"
 check output_is_exact 0 $'one\ntwo' '' \
 	guest 'echo one; echo "<3>noise" >/dev/kmsg; sleep 999 & printf two'
 check failing_script 1 $'before\n' 'status 3' guest 'echo before; exit 3'
@@ -54,6 +62,13 @@ check kernel_report 1 '' 'BUG: made up' guest 'echo "<3>BUG: made up" >/dev/kmsg
 check panic 1 '' 'sysrq triggered crash' guest 'echo c >/proc/sysrq-trigger'
 check no_end_marker 1 '' 'end marker' guest 'poweroff -f'
 check timeout 1 '' 'timed out after 3 s' guest 'sleep 999' 3
+
+# Each boot of a host and its guest is slow, so one also shows the output and on-host.
+# shellcheck disable=SC2016
+check kvm_guest_warning 1 $'power8-metal\npower8-kvm\nstarted 3\n' 'kernel warned' \
+	kvm 'echo $LAB_PROFILE; mkfifo pipe; printf started >pipe &' \
+	'echo $LAB_PROFILE; on-host "cat pipe; exit 3"; echo " $?"; echo 512 >/proc/sys/kernel/tainted'
+check kvm_guest_does_not_boot 1 '*vmlinux*' 'the guest did not reach' kvm 'rm /lab/guest/vmlinux' true
 
 check tally_pass 0 '1 0 0' '' tally 0 '' '  1..1' '  ok 1 b' 'ok 1 a_test'
 check tally_fail 0 '0 1 0' '' tally 1 '' '  1..1' '  not ok 1 b' 'not ok 1 a_test # exit=1'
