@@ -2,13 +2,16 @@
 
 obj-m := pmcmod.o
 
-pmcmod-y := $(addprefix kmod/, main.o netlink.o dump.o request.o reply.o lease.o sleep.o \
-	    session.o snapshot.o task.o table.o crew.o work.o survey.o cpu.o bank.o pmu.o refusal.o)
+pmcmod-y := $(addprefix kmod/, main.o pm.o lease.o session.o snapshot.o grant.o smp.o demand.o survey.o \
+	    config.o schedule.o scheduler.o rotation.o cpu.o context.o thread.o totals.o selftest.o regs.o \
+	    pmu.o tracepoint.o refusal.o)
+pmcmod-y += $(addprefix kmod/netlink/, netlink.o dump.o request.o reply.o)
+pmcmod-y += $(addprefix kmod/scope/, hooks.o task.o task_table.o task_pool.o cgroup.o)
 pmcmod-y += $(addprefix kmod/plan/, $(notdir $(patsubst %.c,%.o,$(wildcard $(src)/kmod/plan/*.c))))
-pmcmod-$(CONFIG_X86_64) += $(addprefix kmod/hw/, x86.o intel.o amd.o rdpmc.o)
-pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix kmod/hw/, power.o power_claim.o)
+pmcmod-$(CONFIG_X86_64) += $(addprefix kmod/hw/, x86.o x86_share.o intel.o amd.o rdpmc.o)
+pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix kmod/hw/, power.o power_claim.o power_core.o)
 
-ccflags-y := -I$(src)/include -I$(src)/include/uapi -I$(obj)/kmod
+ccflags-y := -I$(src)/include -I$(src)/include/uapi -iquote $(src)/kmod -iquote $(obj)/kmod
 
 quiet_cmd_features = PROBE   $@
       cmd_features = $(CONFIG_SHELL) $< $(CC) $(c_flags) > $@

@@ -653,6 +653,7 @@ operations:
             - breaks
             - resets
             - stops
+            - state
             - turns
             - time-squares
             - count
@@ -687,6 +688,7 @@ operations:
             - breaks
             - resets
             - stops
+            - state
             - turns
             - time-squares
             - count

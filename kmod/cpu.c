@@ -1,417 +1,513 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/sched/clock.h>
-#include <linux/slab.h>
+/*
+ * The registers change only straight after a check, so that no window spans two
+ * frames. The contexts that are counting then begin again, and the time between
+ * belongs to nobody: it is neither enabled nor running.
+ */
+#include <linux/random.h>
 
 #include "compat.h"
 #include "cpu.h"
-#include "hw/hw.h"
 #include "pmu.h"
+#include "selftest.h"
 
-/* Far more events a nanosecond than any counter sees, with a millisecond's grace */
-#define IMPLAUSIBLE_RATE_SHIFT 12
-#define IMPLAUSIBLE_GRACE_NS   NSEC_PER_MSEC
+/* How often to try again while no frame can be loaded */
+#define RETRY_NS (10 * NSEC_PER_MSEC)
+/* A guest's counter that gains less than once in so many nanoseconds may have been stopped. */
+#define STALLED_NS 1024
+/* The low bits of a turn's id count the turns, and the high ones are the CPU's number. */
+#define TURN_CPU_SHIFT 48
 
-DEFINE_PER_CPU(struct pmcmod_cpu *, pmcmod_cpus);
+DEFINE_PER_CPU(struct pmcmod_cpu, pmcmod_cpus);
 
-/* Lets a core type without sets keep time like any other. */
-static const struct pmcmod_set no_events = { .safe_ns = U64_MAX };
+static void (*replan_requester)(void) __ro_after_init;
 
-static void cpu_flag(struct pmcmod_cpu *c, u32 flags)
+static struct pmcmod_reading take_reading(const struct pmcmod_cpu *cpu)
 {
-	c->flags |= flags;
-	atomic_or(flags, &c->work->seen_flags);
+	return (struct pmcmod_reading){
+		.cpu_ns = local_clock(),
+		.task_ns = sched_clock(),
+		.run_stamp = pmcmod_hw_run_stamp(),
+		.counts = cpu->regs.last,
+	};
+}
+
+/* Whether @ctx's session, which is running, has anything to count here. */
+static bool can_count(const struct pmcmod_cpu *cpu, const struct pmcmod_context *ctx)
+{
+	return !cpu->halted && !(ctx->flags & PMCMOD_COUNT_CLOBBERED) &&
+	       (ctx->session->config.pmus & BIT(cpu->turn.pmu_index));
+}
+
+static bool wants_counters(const struct pmcmod_cpu *cpu)
+{
+	const struct pmcmod_context *ctx;
+
+	list_for_each_entry(ctx, &cpu->contexts, link) {
+		if (can_count(cpu, ctx))
+			return true;
+	}
+	return false;
+}
+
+/* It may have been built for a CPU that had never been online, or before a live migration. */
+static bool schedule_suits(const struct pmcmod_cpu *cpu, const struct pmcmod_schedule *schedule)
+{
+	return schedule && schedule->nr_frames && schedule->pmu == cpu->turn.pmu_index &&
+	       schedule->generation == pmcmod_hw_generation();
+}
+
+static void set_frame(struct pmcmod_cpu *cpu, const struct pmcmod_frame *frame)
+{
+	struct pmcmod_turn *turn = &cpu->turn;
+
+	turn->frame = frame;
+	turn->load++;
+	turn->safe_ns = U64_MAX;
+	for (unsigned int i = 0; frame && i < frame->plan.nr_events; i++) {
+		const struct pmc_slot *slot = &frame->plan.slots[i];
+		const u64 range = pmcmod_hw_mask(turn->pmu, slot->counter);
+
+		turn->safe_ns = min(turn->safe_ns, div_u64(range, slot->max_rate));
+	}
+}
+
+static void unload_frame(struct pmcmod_cpu *cpu)
+{
+	pmcmod_regs_unload(&cpu->regs);
+	set_frame(cpu, NULL);
+}
+
+/* Has the contexts that are counting begin again, on what is loaded now. */
+static void restart_contexts(struct pmcmod_cpu *cpu)
+{
+	const struct pmcmod_reading reading = take_reading(cpu);
+	struct pmcmod_context *ctx;
+
+	list_for_each_entry(ctx, &cpu->unchecked, unchecked) {
+		if (ctx->record)
+			pmcmod_context_raise_bases(ctx, ctx->record);
+		pmcmod_context_begin(ctx, &cpu->turn, &reading);
+	}
+}
+
+static bool frame_is_free(const struct pmcmod_frame *frame, u64 busy)
+{
+	return !(pmcmod_plan_resources(&frame->plan) & busy);
+}
+
+/* The next frame that needs nothing of @busy, or NULL. Two rounds are sure to offer each. */
+static const struct pmcmod_frame *next_free_frame(struct pmcmod_cpu *cpu, u64 busy)
+{
+	const struct pmcmod_schedule *schedule = cpu->turn.schedule;
+
+	for (unsigned int i = 0; i < 2 * schedule->nr_frames; i++) {
+		const struct pmcmod_frame *frame =
+			schedule->frames[pmcmod_rotation_next(&cpu->rotation)];
+
+		if (frame_is_free(frame, busy))
+			return frame;
+	}
+	return NULL;
+}
+
+/* Which frame to load: @preferred if it is free, or else the next that is. It notes why not. */
+static const struct pmcmod_frame *choose_frame(struct pmcmod_cpu *cpu,
+					       const struct pmcmod_frame *preferred)
+{
+	struct pmcmod_turn *turn = &cpu->turn;
+	const struct pmcmod_schedule *schedule = turn->schedule;
+	const struct pmcmod_frame *frame = preferred;
+	struct pmcmod_usage usage;
+
+	turn->obstacle = PMCMOD_LOSS_NONE;
+	if (!wants_counters(cpu))
+		return NULL;
+	if (!schedule_suits(cpu, schedule)) {
+		cpu->replan = true;
+		return NULL;
+	}
+
+	pmcmod_regs_usage(&cpu->regs, schedule->resources | schedule->busy, &usage);
+	turn->blocked = usage.perf & schedule->resources;
+	if (!frame || !frame_is_free(frame, usage.enabled))
+		frame = next_free_frame(cpu, usage.enabled);
+	if (!frame)
+		turn->obstacle = turn->blocked ? PMCMOD_LOSS_PERF : PMCMOD_LOSS_OTHER;
+	/* Another plan can do better only if this one has to wait or to rotate. */
+	if (usage.enabled != schedule->busy && (!frame || schedule->nr_frames > 1))
+		cpu->replan = true;
+	return frame;
+}
+
+/* Straight after a check. The frame that is loaded stays so, unless it needs a new preset. */
+static void load_frame(struct pmcmod_cpu *cpu, const struct pmcmod_frame *preferred)
+{
+	const struct pmcmod_frame *frame = choose_frame(cpu, preferred);
+
+	if (frame && frame == cpu->turn.frame && !pmcmod_regs_need_preset(&cpu->regs))
+		return;
+	if (!frame) {
+		pmcmod_regs_unload(&cpu->regs);
+	} else if (pmcmod_regs_load(&cpu->regs, &frame->plan, &cpu->turn.schedule->core)) {
+		cpu->turn.obstacle = PMCMOD_LOSS_OTHER;
+		frame = NULL;
+	}
+	set_frame(cpu, frame);
+	restart_contexts(cpu);
+}
+
+static enum pmcmod_loss verify_frame(struct pmcmod_cpu *cpu)
+{
+	enum pmcmod_loss loss;
+
+	if (!cpu->turn.frame)
+		return PMCMOD_LOSS_NONE;
+	loss = pmcmod_regs_verify(&cpu->regs);
+	return schedule_suits(cpu, cpu->turn.schedule) ? loss : PMCMOD_LOSS_OTHER;
+}
+
+/* Settles every window. If the frame has been lost, it unloads that and returns false. */
+static bool settle_windows(struct pmcmod_cpu *cpu)
+{
+	const enum pmcmod_loss loss = verify_frame(cpu);
+	const struct pmcmod_reading reading = take_reading(cpu);
+	struct pmcmod_context *ctx, *next;
+
+	list_for_each_entry_safe(ctx, next, &cpu->unchecked, unchecked) {
+		if (ctx->in_scope)
+			pmcmod_context_update(ctx, &cpu->turn, &reading);
+		else
+			list_del_init(&ctx->unchecked);
+		pmcmod_context_settle(ctx, &cpu->turn, loss);
+		/* A clobbered session's events need no counters any more. */
+		if (!ctx->enabled)
+			cpu->replan = true;
+	}
+	if (loss)
+		unload_frame(cpu);
+	return !loss;
+}
+
+void pmcmod_cpu_check(struct pmcmod_cpu *cpu)
+{
+	lockdep_assert_irqs_disabled();
+	if (!settle_windows(cpu))
+		load_frame(cpu, NULL);
+}
+
+/* Checks, and sees to it that a frame is loaded if one can be, with room in its counters. */
+static void check_and_mend(struct pmcmod_cpu *cpu)
+{
+	if (!settle_windows(cpu) || !cpu->turn.frame || pmcmod_regs_need_preset(&cpu->regs))
+		load_frame(cpu, cpu->turn.frame);
 }
 
 /*
- * A task's time is a sum of busy spans, each on one CPU. That needs none of the
- * costly corrections for idle states and for drift between CPUs.
+ * Finds out whether the host has stopped any of a guest's counters. One that the
+ * host has let go again stays stopped until it is programmed anew, so the loaded
+ * events are tried first. Straight after a check; it leaves no frame loaded.
  */
-static __always_inline u64 cpu_clock_ns(const struct pmcmod_cpu *c)
+static void test_counters(struct pmcmod_cpu *cpu)
 {
-	return c->work->per_task ? sched_clock() : local_clock();
-}
+	const struct pmc_plan *selftest = &cpu->turn.schedule->selftest;
+	u64 failed = cpu->turn.frame ? pmcmod_selftest_loaded(&cpu->regs) : 0;
+	struct pmcmod_context *ctx;
+	struct pmcmod_usage usage;
 
-static noinline void cpu_note_late_fold(struct pmcmod_cpu *c, u64 elapsed)
-{
-	const struct pmcmod_set *set = c->set;
-
-	for (unsigned int i = 0; i < set->nr_events; i++) {
-		if (elapsed > div_u64(set->masks[i], set->plan.slots[i].max_rate))
-			c->tally->wrapped |= BIT(i);
+	unload_frame(cpu);
+	pmcmod_regs_usage(&cpu->regs, selftest->counters, &usage);
+	if (!usage.enabled)
+		failed |= pmcmod_selftest_run(&cpu->regs, selftest);
+	list_for_each_entry(ctx, &cpu->contexts, link) {
+		if (failed && ctx->untested)
+			pmcmod_context_flag(ctx, PMCMOD_COUNT_UNDERCOUNTING);
+		ctx->untested = false;
 	}
-	if (c->record)
-		c->record->flags |= PMCMOD_COUNT_MAY_HAVE_WRAPPED;
+	cpu->next_selftest = jiffies + HZ;
 }
 
-/* Counting begins here for whatever runs next, so the counters are read last. */
-static __always_inline void cpu_baseline(struct pmcmod_cpu *c)
+static bool can_test_counters(const struct pmcmod_cpu *cpu)
 {
-	const struct pmcmod_set *set = c->set;
-	const unsigned int nr = set->nr_events;
-	struct pmcmod_record *record = c->record;
+	return !cpu->halted && schedule_suits(cpu, cpu->turn.schedule) &&
+	       cpu->turn.schedule->selftest.nr_events;
+}
 
-	c->stamp = cpu_clock_ns(c);
-	for (unsigned int i = 0; i < nr; i++)
-		c->base[i] = pmcmod_hw_read(set->indices[i]);
-	if (!record)
+void pmcmod_cpu_confirm(struct pmcmod_cpu *cpu, const struct pmcmod_context *ctx)
+{
+	const struct pmcmod_frame *frame;
+
+	pmcmod_cpu_check(cpu);
+	if (!ctx->untested || !ctx->enabled || !can_test_counters(cpu))
 		return;
-
-	for (unsigned int i = 0; i < nr; i++) {
-		record->events[i].base = c->base[i];
-		record->events[i].mask = set->masks[i];
-		record->events[i].index = set->indices[i];
-	}
-	record->nr_direct = c->work->direct ? nr : 0;
-	if (set->unconfirmed)
-		record->flags |= PMCMOD_COUNT_UNCONFIRMED;
-	record->seq++;
+	frame = cpu->turn.frame;
+	test_counters(cpu);
+	load_frame(cpu, frame);
 }
 
-static __always_inline void cpu_fold(struct pmcmod_cpu *c)
+static u64 tick_period_ns(const struct pmcmod_cpu *cpu)
 {
-	const struct pmcmod_set *set = c->set;
-	const unsigned int nr = set->nr_events;
-	struct pmcmod_record *record = c->record;
-	struct pmcmod_tally *tally = c->tally;
-	u64 elapsed;
+	const struct pmcmod_turn *turn = &cpu->turn;
+	u64 period;
 
-	for (unsigned int i = 0; i < nr; i++) {
-		const u64 raw = pmcmod_hw_read(set->indices[i]);
-		const u64 delta = (raw - c->base[i]) & set->masks[i];
-
-		c->base[i] = raw;
-		tally->values[i] += delta;
-		if (record) {
-			record->events[i].total += delta;
-			record->events[i].base = raw;
-		}
-	}
-	elapsed = cpu_clock_ns(c) - c->stamp;
-	c->stamp += elapsed;
-	tally->running_ns += elapsed;
-	if (unlikely(elapsed > set->safe_ns))
-		cpu_note_late_fold(c, elapsed);
-	if (record) {
-		record->running_ns += elapsed;
-		record->seq++;
-	}
+	if (!turn->frame)
+		return RETRY_NS;
+	period = min(turn->schedule->check_ns, turn->safe_ns / 2);
+	return turn->schedule->nr_frames > 1 ? min(period, cpu->rotation.turn_ns) : period;
 }
 
-/* Tells the running thread what it cannot see for itself. */
-static __always_inline void cpu_inform_record(struct pmcmod_cpu *c)
+static void start_timer(struct pmcmod_cpu *cpu)
 {
-	if (!c->record)
-		return;
-	c->record->flags |= atomic_read(&c->work->seen_flags);
-	if (!c->set) {
-		/* Unless it has yet to begin, its totals will miss what it does now. */
-		if (c->record->running_ns)
-			c->record->flags |= PMCMOD_COUNT_INTERRUPTED;
-		c->record->nr_direct = 0;
-		c->record->seq++;
-	}
+	cpu->ticking = true;
+	hrtimer_start(&cpu->timer, ns_to_ktime(tick_period_ns(cpu)), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
-/* The scheduler's hot path: it reads counters and nothing else. */
-void pmcmod_cpu_switch(struct pmcmod_cpu *c, bool counted, struct pmcmod_record *record)
+static void note_timer_stopped(struct pmcmod_cpu *cpu)
 {
-	if (c->counted && c->set)
-		cpu_fold(c);
-	/* The session may be gone by the time that this thread runs again. */
-	if (c->record)
-		c->record->nr_direct = 0;
-	c->counted = counted;
-	c->record = record;
-	if (counted && c->set)
-		cpu_baseline(c);
-	cpu_inform_record(c);
+	cpu->ticking = false;
+	cpu->counted = false;
+	if (cpu->turn.frame && pmcmod_hw.needs_preset)
+		mod_timer(&cpu->lapsed_timer, jiffies + HZ);
 }
 
-static void cpu_halt(struct pmcmod_cpu *c)
+/* After the schedule or the contexts have changed, and the windows have been settled. */
+static void adjust_timer(struct pmcmod_cpu *cpu)
 {
-	if (c->set != &no_events)
-		pmcmod_bank_close(&c->bank);
-	c->set = NULL;
-	cpu_inform_record(c);
-}
-
-/* A counter that someone reset looks like one that has run almost a full turn. */
-static bool totals_are_plausible(const struct pmcmod_totals *totals, unsigned int nr_events)
-{
-	const u64 elapsed = totals->live.running_ns - totals->checked.running_ns;
-
-	for (unsigned int i = 0; i < nr_events; i++) {
-		const u64 gain = totals->live.values[i] - totals->checked.values[i];
-
-		if (gain >> IMPLAUSIBLE_RATE_SHIFT > elapsed + IMPLAUSIBLE_GRACE_NS)
-			return false;
-	}
-	return true;
-}
-
-/* Folds, then keeps the new counts only if the registers were ours all along. */
-void pmcmod_cpu_check(struct pmcmod_cpu *c)
-{
-	struct pmcmod_totals *totals = &c->totals[c->turn];
-
-	if (!c->set)
-		return;
-	if (c->counted)
-		cpu_fold(c);
-	if (c->set == &no_events ||
-	    (pmcmod_bank_intact(&c->bank) && totals_are_plausible(totals, c->set->nr_events))) {
-		totals->checked = totals->live;
-		cpu_inform_record(c);
+	if (!list_empty(&cpu->unchecked)) {
+		start_timer(cpu);
 		return;
 	}
-	totals->live = totals->checked;
-	cpu_flag(c, PMCMOD_COUNT_CLOBBERED);
-	cpu_halt(c);
+	/* A pinned hard timer cannot be running while its CPU is here. */
+	if (cpu->ticking)
+		hrtimer_cancel(&cpu->timer);
+	note_timer_stopped(cpu);
 }
 
-/* This core type's next set after @turn, in a ring; work->nr_sets if it has none. */
-static unsigned int next_turn(const struct pmcmod_work *work, unsigned int turn)
+/* Nothing has counted since the last tick, so anything that is wrong has cost nothing yet. */
+void pmcmod_cpu_wake(struct pmcmod_cpu *cpu)
 {
-	const int pmu = pmcmod_pmu_of(smp_processor_id());
-
-	for (unsigned int i = 0; i < work->nr_sets; i++) {
-		turn = turn + 1 < work->nr_sets ? turn + 1 : 0;
-		if (work->sets[turn].pmu == pmu)
-			return turn;
-	}
-	return work->nr_sets;
-}
-
-static void cpu_begin_turn(struct pmcmod_cpu *c, unsigned int turn)
-{
-	c->turn = turn;
-	c->set = turn < c->work->nr_sets ? &c->work->sets[turn] : &no_events;
-	c->tally = &c->totals[turn].live;
-	c->turn_began = c->tally->running_ns;
-	if (c->counted)
-		cpu_baseline(c);
-}
-
-/* Straight after a check. */
-static void cpu_rotate(struct pmcmod_cpu *c, unsigned int turn)
-{
-	/* Where a counted task hardly ran, the set has not had its turn yet. */
-	if (c->tally->running_ns - c->turn_began < c->work->rotate_ns / 2)
+	cpu->counted = true;
+	if (cpu->ticking)
 		return;
+	check_and_mend(cpu);
+	start_timer(cpu);
+}
 
-	pmcmod_bank_unload(&c->bank);
-	if (pmcmod_bank_load(&c->bank, &c->work->sets[turn].plan)) {
-		cpu_flag(c, PMCMOD_COUNT_CLOBBERED);
-		cpu_halt(c);
-		return;
+static enum hrtimer_restart on_tick(struct hrtimer *timer)
+{
+	struct pmcmod_cpu *cpu = container_of(timer, struct pmcmod_cpu, timer);
+	const struct pmcmod_schedule *schedule = cpu->turn.schedule;
+	const bool counted = cpu->counted;
+
+	if (counted) {
+		settle_windows(cpu);
+		if (cpu->regs.least_gain < tick_period_ns(cpu) / STALLED_NS &&
+		    time_after_eq(jiffies, cpu->next_selftest) && can_test_counters(cpu))
+			test_counters(cpu);
+		cpu->turn.id++;
+		if (!cpu->turn.frame || schedule->nr_frames > 1 ||
+		    pmcmod_regs_need_preset(&cpu->regs))
+			load_frame(cpu, NULL);
+		cpu->counted = !list_empty(&cpu->unchecked);
 	}
-	cpu_begin_turn(c, turn);
-}
-
-static u64 cpu_period_ns(const struct pmcmod_cpu *c)
-{
-	return next_turn(c->work, c->turn) == c->turn ? PMCMOD_HW_FOLD_NS : c->work->rotate_ns;
-}
-
-static enum hrtimer_restart cpu_tick(struct hrtimer *timer)
-{
-	struct pmcmod_cpu *c = container_of(timer, struct pmcmod_cpu, timer);
-	const unsigned int turn = next_turn(c->work, c->turn);
-
-	pmcmod_cpu_check(c);
-	if (c->set && turn != c->turn)
-		cpu_rotate(c, turn);
-	if (!c->set)
+	if (cpu->replan)
+		replan_requester();
+	if (!counted) {
+		note_timer_stopped(cpu);
 		return HRTIMER_NORESTART;
-	hrtimer_forward_now(timer, ns_to_ktime(cpu_period_ns(c)));
+	}
+	hrtimer_forward_now(timer, ns_to_ktime(tick_period_ns(cpu)));
 	return HRTIMER_RESTART;
 }
 
-struct pmcmod_cpu *pmcmod_cpu_alloc(struct pmcmod_work *work, unsigned int cpu)
+static void on_lapsed_tick(struct timer_list *timer)
 {
-	struct pmcmod_cpu *c;
+	struct pmcmod_cpu *cpu = container_of(timer, struct pmcmod_cpu, lapsed_timer);
+	unsigned long flags;
 
-	c = kvzalloc_node(struct_size(c, totals, work->nr_sets + 1), PMCMOD_GFP_BULK,
-			  cpu_to_node(cpu));
-	if (!c)
-		return NULL;
-	c->work = work;
-	c->cpu = cpu;
-	c->counted = !work->per_task;
-	c->seen = cpu_online(cpu);
-	hrtimer_setup(&c->timer, cpu_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	return c;
+	local_irq_save(flags);
+	/* The timer of a CPU that has gone offline fires on another. */
+	if (cpu == this_cpu_ptr(&pmcmod_cpus) && !cpu->ticking && cpu->turn.frame) {
+		check_and_mend(cpu);
+		note_timer_stopped(cpu);
+	}
+	local_irq_restore(flags);
 }
 
-/*
- * Borrows the registers and loads set @first. It tries every other set on the
- * way, so that one which the hypervisor will not take fails now, not in a tick.
- */
-static int cpu_take_registers(struct pmcmod_cpu *c, unsigned int first)
+void pmcmod_cpu_pause(struct pmcmod_cpu *cpu)
 {
-	const struct pmcmod_work *work = c->work;
-	const u32 pmu = work->sets[first].pmu;
-	unsigned int turn = first;
-	u64 counters = 0;
+	lockdep_assert_irqs_disabled();
+	settle_windows(cpu);
+	unload_frame(cpu);
+}
+
+void pmcmod_cpu_unpause(struct pmcmod_cpu *cpu)
+{
+	load_frame(cpu, NULL);
+	adjust_timer(cpu);
+}
+
+static int try_frame(struct pmcmod_cpu *cpu, const struct pmcmod_frame *frame, bool pinned)
+{
+	struct pmcmod_usage usage;
 	int err;
 
-	for (unsigned int i = 0; i < work->nr_sets; i++)
-		counters |= work->sets[i].pmu == pmu ? work->sets[i].plan.counters : 0;
-	err = pmcmod_bank_open(&c->bank, pmcmod_pmu_get(pmu), counters, &work->core);
-	if (err)
-		return err;
-
-	do {
-		if (c->bank.plan)
-			pmcmod_bank_unload(&c->bank);
-		turn = next_turn(work, turn);
-		err = pmcmod_bank_load(&c->bank, &work->sets[turn].plan);
-	} while (!err && turn != first);
-	if (err)
-		pmcmod_bank_close(&c->bank);
+	pmcmod_regs_usage(&cpu->regs, pmcmod_plan_resources(&frame->plan), &usage);
+	if (usage.enabled)
+		return pinned ? -EBUSY : 0;
+	err = pmcmod_regs_load(&cpu->regs, &frame->plan, &cpu->next_schedule->core);
+	cpu->failed_reg = cpu->regs.failed_reg;
+	pmcmod_regs_unload(&cpu->regs);
 	return err;
 }
 
-void pmcmod_cpu_start(struct pmcmod_cpu *c)
+/* A set that the hypervisor will not take must fail now, while someone waits for the outcome. */
+void pmcmod_cpu_try_schedule(struct pmcmod_cpu *cpu, const struct pmcmod_session *session)
 {
-	const unsigned int first = next_turn(c->work, c->work->nr_sets);
+	const struct pmcmod_schedule *schedule = cpu->next_schedule;
+	const bool pinned = pmcmod_config_pinned(&session->config);
 
-	c->error = 0;
-	/* Totals from before a clobbering stay apart until they are reset. */
-	if (c->set || (c->flags & PMCMOD_COUNT_CLOBBERED))
+	cpu->error = 0;
+	if (cpu->halted || !schedule)
 		return;
-	if (first < c->work->nr_sets) {
-		c->error = cpu_take_registers(c, first);
-		if (c->error)
-			return;
-		if (c->work->starved[c->work->sets[first].pmu])
-			cpu_flag(c, PMCMOD_COUNT_UNDERCOUNTING);
-		c->turn = first;
-		hrtimer_start(&c->timer, ns_to_ktime(cpu_period_ns(c)),
-			      HRTIMER_MODE_REL_PINNED_HARD);
+	pmcmod_cpu_pause(cpu);
+	for (unsigned int i = 0; i < schedule->nr_frames && !cpu->error; i++) {
+		if (pmcmod_frame_find(schedule->frames[i], session->id))
+			cpu->error = try_frame(cpu, schedule->frames[i], pinned);
 	}
-	cpu_begin_turn(c, first);
+	pmcmod_cpu_unpause(cpu);
 }
 
-/* Nobody waits for the outcome, so a failure can only be flagged. */
-static void cpu_restart(struct pmcmod_cpu *c)
+/* While paused. pmcmod_cpu_unpause() has it begin, if its scope is running. */
+static void enable_context(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx)
 {
-	pmcmod_cpu_start(c);
-	if (c->error)
-		cpu_flag(c, PMCMOD_COUNT_CLOBBERED);
+	struct pmcmod_session *session = ctx->session;
+
+	if (cpu->halted)
+		return;
+	ctx->seen = true;
+	/* The session's author could not know of a core type that has come online since. */
+	if (cpu->turn.pmu_index >= session->config.nr_known_pmus)
+		pmcmod_session_flag(session, PMCMOD_COUNT_INCOMPLETE);
+	if (ctx->enabled || !can_count(cpu, ctx))
+		return;
+	ctx->enabled = true;
+	if (ctx->in_scope) {
+		list_add(&ctx->unchecked, &cpu->unchecked);
+		cpu->counted = true;
+	}
+}
+
+void pmcmod_cpu_install(struct pmcmod_cpu *cpu, struct pmcmod_context *starting)
+{
+	struct pmcmod_schedule *schedule = cpu->next_schedule;
+
+	pmcmod_cpu_pause(cpu);
+	cpu->next_schedule = cpu->turn.schedule;
+	cpu->turn.schedule = schedule;
+	cpu->turn.id++;
+	cpu->replan = false;
+	if (schedule)
+		pmcmod_rotation_begin(&cpu->rotation, schedule->nr_frames, schedule->first_turn_ns,
+				      schedule->last_turn_ns);
+	if (starting) {
+		list_add_tail(&starting->link, &cpu->contexts);
+		enable_context(cpu, starting);
+	}
+	pmcmod_cpu_unpause(cpu);
+}
+
+/* The frames keep the session's events until the next schedule, unless nobody else counts. */
+void pmcmod_cpu_stop(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx)
+{
+	pmcmod_cpu_confirm(cpu, ctx);
+	pmcmod_cpu_pause(cpu);
+	pmcmod_context_disable(ctx);
+	ctx->breaks++;
+	ctx->untested = false;
+	list_del(&ctx->link);
+	pmcmod_cpu_unpause(cpu);
+}
+
+void pmcmod_cpu_reset(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx)
+{
+	pmcmod_cpu_pause(cpu);
+	pmcmod_context_reset(ctx);
+	ctx->seen = false;
+	if (ctx->session->running)
+		enable_context(cpu, ctx);
+	pmcmod_cpu_unpause(cpu);
 }
 
 /* Tasks leave a CPU before it goes offline, so for them that is no gap. */
-static void cpu_note_gap(struct pmcmod_cpu *c)
+static void note_gap(struct pmcmod_context *ctx)
 {
-	if (!c->work->per_task)
-		cpu_flag(c, PMCMOD_COUNT_INTERRUPTED);
+	ctx->breaks++;
+	if (!ctx->per_task)
+		pmcmod_context_flag(ctx, PMCMOD_COUNT_INTERRUPTED);
 }
 
-void pmcmod_cpu_resume(struct pmcmod_cpu *c)
+void pmcmod_cpu_halt(struct pmcmod_cpu *cpu)
 {
-	c->breaks++;
-	cpu_note_gap(c);
-	cpu_restart(c);
-}
+	struct pmcmod_context *ctx;
 
-void pmcmod_cpu_stop(struct pmcmod_cpu *c)
-{
-	c->breaks++;
-	/* A pinned hard timer cannot be running while its CPU is here. */
-	hrtimer_cancel(&c->timer);
-	pmcmod_cpu_check(c);
-	if (c->set)
-		cpu_halt(c);
-}
-
-static bool work_is_counting(const struct pmcmod_work *work)
-{
-	return work->running && !work->suspended;
-}
-
-void pmcmod_cpu_reset(struct pmcmod_cpu *c)
-{
-	const bool online = c == this_cpu_read(pmcmod_cpus);
-
-	pmcmod_cpu_check(c);
-	memset(c->totals, 0, flex_array_size(c, totals, c->work->nr_sets + 1));
-	c->turn_began = 0;
-	c->flags = 0;
-	c->seen = online;
-	if (online && work_is_counting(c->work))
-		cpu_restart(c);
-}
-
-void pmcmod_cpu_snapshot(struct pmcmod_cpu *c, struct pmcmod_cpu_snapshot *to)
-{
-	pmcmod_cpu_check(c);
-	for (unsigned int i = 0; i < c->work->nr_sets; i++)
-		to->sets[i] = c->totals[i].checked;
-	for (unsigned int i = 0; i <= c->work->nr_sets; i++)
-		to->enabled_ns += c->totals[i].checked.running_ns;
-	to->seen = c->seen;
-	to->flags = c->flags | atomic_read(&c->work->flags);
-	to->breaks = c->breaks;
-}
-
-static void snapshot_reg(struct pmcmod_cpu_snapshot *to, const struct pmcmod_set *set, u32 id)
-{
-	struct pmc_reg *reg = &to->regs[to->nr_regs];
-
-	reg->id = id;
-	if (!pmcmod_hw_get_reg(pmcmod_pmu_get(set->pmu), id, &reg->value))
-		to->nr_regs++;
-}
-
-/* What the registers of the current set hold, whoever wrote them. */
-void pmcmod_cpu_snapshot_regs(struct pmcmod_cpu *c, struct pmcmod_cpu_snapshot *to)
-{
-	const struct pmcmod_set *set = &c->work->sets[c->turn];
-
-	if (c != this_cpu_read(pmcmod_cpus) || !work_is_counting(c->work) ||
-	    c->turn == c->work->nr_sets || set->pmu != pmcmod_pmu_of(smp_processor_id()))
+	if (cpu->halted)
 		return;
-	for (unsigned int i = 0; i < set->plan.nr_regs; i++)
-		snapshot_reg(to, set, set->plan.regs[i].id);
-	if (c->work->core.mask)
-		snapshot_reg(to, set, c->work->core.id);
+	settle_windows(cpu);
+	if (can_test_counters(cpu))
+		test_counters(cpu);
+	unload_frame(cpu);
+	list_for_each_entry(ctx, &cpu->contexts, link) {
+		note_gap(ctx);
+		pmcmod_context_disable(ctx);
+	}
+	cpu->halted = true;
+	adjust_timer(cpu);
 }
 
-int pmcmod_cpu_online(unsigned int cpu)
+void pmcmod_cpu_resume(struct pmcmod_cpu *cpu)
 {
-	const bool known = pmcmod_pmu_of(cpu) >= 0;
-	struct pmcmod_cpu *c = per_cpu(pmcmod_cpus, cpu);
+	const int pmu_index = pmcmod_pmu_of(smp_processor_id());
+	struct pmcmod_context *ctx;
 
-	if (!known)
-		pmcmod_pmu_discover();
-	if (!c)
-		return 0;
-	if (c->work->reader && c->work->running)
-		pmcmod_hw_prepare(cpumask_of(cpu), c->work->reader);
-
-	local_irq_disable();
-	c->seen = true;
-	/* The session's author may never have heard of this core type. */
-	if (!known && next_turn(c->work, 0) == c->work->nr_sets)
-		pmcmod_work_flag(c->work, PMCMOD_COUNT_INCOMPLETE);
-	if (work_is_counting(c->work))
-		pmcmod_cpu_resume(c);
-	local_irq_enable();
-	return 0;
+	if (!cpu->halted || pmu_index < 0)
+		return;
+	cpu->halted = false;
+	cpu->turn.pmu_index = pmu_index;
+	cpu->turn.pmu = pmcmod_pmu_get(pmu_index);
+	cpu->regs.pmu = cpu->turn.pmu;
+	list_for_each_entry(ctx, &cpu->contexts, link) {
+		note_gap(ctx);
+		enable_context(cpu, ctx);
+	}
+	pmcmod_cpu_unpause(cpu);
 }
 
-int pmcmod_cpu_offline(unsigned int cpu)
+void __init pmcmod_cpus_init(void (*request_replan)(void))
 {
-	struct pmcmod_cpu *c = per_cpu(pmcmod_cpus, cpu);
+	unsigned int i;
 
-	if (!c)
-		return 0;
+	replan_requester = request_replan;
+	for_each_possible_cpu(i) {
+		struct pmcmod_cpu *cpu = per_cpu_ptr(&pmcmod_cpus, i);
 
-	local_irq_disable();
-	if (c->work->running)
-		cpu_note_gap(c);
-	pmcmod_cpu_stop(c);
-	local_irq_enable();
-	return 0;
+		cpu->halted = true;
+		cpu->turn.load = 1;
+		cpu->turn.id = (u64)i << TURN_CPU_SHIFT;
+		cpu->rotation.random = get_random_u64();
+		cpu->next_selftest = jiffies;
+		INIT_LIST_HEAD(&cpu->unchecked);
+		INIT_LIST_HEAD(&cpu->contexts);
+		hrtimer_setup(&cpu->timer, on_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+		timer_setup(&cpu->lapsed_timer, on_lapsed_tick, TIMER_DEFERRABLE | TIMER_PINNED);
+	}
+}
+
+/* No session is left, so no frame is loaded and no timer starts itself again. */
+void pmcmod_cpus_exit(void)
+{
+	unsigned int i;
+
+	for_each_possible_cpu(i)
+		timer_delete_sync(&per_cpu_ptr(&pmcmod_cpus, i)->lapsed_timer);
 }

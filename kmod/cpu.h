@@ -1,106 +1,138 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Counting on one CPU. The counters run free, and their differences are folded
- * into 64-bit totals by a timer, at reads and at a counted task's switches.
+ * One CPU's counters, shared by the contexts of all its sessions: which frame is
+ * loaded, the checks that it still is, and the timer that makes them.
  *
- * While a CPU is online only it touches its state, with interrupts off. The
- * functions here that take a struct pmcmod_cpu must be called that way, or for
- * an offline CPU under the hotplug lock.
+ * Every function here that takes a struct pmcmod_cpu needs interrupts off. It runs
+ * on that CPU or, for an offline one, under the session and hotplug locks.
  */
 #ifndef PMCMOD_CPU_H
 #define PMCMOD_CPU_H
 
 #include <linux/hrtimer.h>
 #include <linux/percpu.h>
+#include <linux/timer.h>
 
-#include "bank.h"
-#include "work.h"
-
-struct pmcmod_tally {
-	u64 running_ns;
-	u64 values[PMCMOD_MAX_SET_EVENTS];
-	u32 flags;   /* enum pmcmod_count_flag, for all the events */
-	u32 wrapped; /* events that may have, a bit each */
-};
+#include "context.h"
+#include "rotation.h"
 
 /**
- * struct pmcmod_totals - one set's counts on one CPU
- * @live: up to the last fold
- * @checked: up to the last time that the registers were seen to be ours
- */
-struct pmcmod_totals {
-	struct pmcmod_tally live;
-	struct pmcmod_tally checked;
-};
-
-/* One CPU's part of a struct pmcmod_snapshot */
-struct pmcmod_cpu_snapshot {
-	bool seen;
-	u32 flags;
-	u32 breaks;
-	u64 enabled_ns;
-	unsigned int nr_regs;
-	struct pmc_reg regs[PMC_MAX_REGS + 1];
-	struct pmcmod_tally sets[];
-};
-
-/**
- * struct pmcmod_cpu - a session's state on one CPU
- * @work: the session's orders
- * @set: the set that is counting, or NULL if this CPU is not
- * @tally: where @set's counts go
- * @record: the running thread's own totals, if it has any
- * @counted: whether what runs now is to be counted
- * @seen: whether the CPU has been online during the session
- * @flags: enum pmcmod_count_flag, until the next reset
- * @breaks: rises as each gap begins, and again as it ends
- * @stamp: when the counters read @base
- * @base: their values at the last fold
- * @turn: the index of @set; work->nr_sets if there is no set for this core type
- * @turn_began: @tally's running time when the turn began
- * @error: why the last start failed, or 0
- * @timer: folds, checks and rotates
- * @bank: the registers
- * @cpu: its number
- * @totals: for each value of @turn
+ * struct pmcmod_cpu - the state of one CPU
+ * @task_contexts: those that count the running task as such; the scopes keep this list
+ * @cgroup_contexts: likewise, those that count it for its cgroup
+ * @cgroup: the cgroup for which that list was made; only ever compared
+ * @counted: some context has counted since the last tick
+ * @ticking: @timer is running. It stops once nothing has counted for a whole tick.
+ * @halted: the CPU is offline or the machine asleep, so the registers are not to be touched
+ * @replan: the schedule no longer suits the counters or the sessions
+ * @turn: what is on the counters
+ * @unchecked: the contexts that are counting, or have a window to settle
+ * @contexts: those of all running sessions
+ * @rotation: the order and length of the turns
+ * @next_selftest: in jiffies, when a counter that hardly gains may be tested again
+ * @timer: checks the registers and rotates the frames
+ * @lapsed_timer: while @timer is stopped, keeps the counters from wrapping. It is
+ *                deferrable, so it never wakes an idle CPU.
+ * @regs: the registers
+ * @busy: the resources that others had at the last survey. This and the rest are
+ *        touched under the session lock only.
+ * @failed: the counters that failed their last test
+ * @next_schedule: on its way in or out
+ * @error: why some frame of @next_schedule cannot be loaded, or 0
+ * @failed_reg: for -EIO, the register that did not take its value
  */
 struct pmcmod_cpu {
-	struct pmcmod_work *work;
-	const struct pmcmod_set *set;
-	struct pmcmod_tally *tally;
-	struct pmcmod_record *record;
+	struct pmcmod_context *task_contexts;
+	struct pmcmod_context *cgroup_contexts;
+	const struct cgroup *cgroup;
 	bool counted;
-	bool seen;
-	u32 flags;
-	u32 breaks;
-	u64 stamp;
-	u64 base[PMCMOD_MAX_SET_EVENTS];
-	unsigned int turn;
-	u64 turn_began;
-	int error;
+	bool ticking;
+	bool halted;
+	bool replan;
+	struct pmcmod_turn turn;
+	struct list_head unchecked;
+	struct list_head contexts;
+	struct pmcmod_rotation rotation;
+	unsigned long next_selftest;
 	struct hrtimer timer;
-	struct pmcmod_bank bank;
-	unsigned int cpu;
-	struct pmcmod_totals totals[];
+	struct timer_list lapsed_timer;
+	struct pmcmod_regs regs;
+
+	u64 busy;
+	u64 failed;
+	struct pmcmod_schedule *next_schedule;
+	int error;
+	u32 failed_reg;
 };
 
-/* Set for a session's whole life; changed under the session and hotplug locks. */
-DECLARE_PER_CPU(struct pmcmod_cpu *, pmcmod_cpus);
+DECLARE_PER_CPU(struct pmcmod_cpu, pmcmod_cpus);
 
-struct pmcmod_cpu *pmcmod_cpu_alloc(struct pmcmod_work *work, unsigned int cpu);
+/* A CPU whose replan member is set calls @request_replan, from its timer. */
+void pmcmod_cpus_init(void (*request_replan)(void));
+void pmcmod_cpus_exit(void);
 
-/* Leaves the outcome in @c->error. */
-void pmcmod_cpu_start(struct pmcmod_cpu *c);
-/* Starts again after a gap, which it flags. */
-void pmcmod_cpu_resume(struct pmcmod_cpu *c);
-void pmcmod_cpu_stop(struct pmcmod_cpu *c);
-void pmcmod_cpu_reset(struct pmcmod_cpu *c);
-void pmcmod_cpu_check(struct pmcmod_cpu *c);
-void pmcmod_cpu_snapshot(struct pmcmod_cpu *c, struct pmcmod_cpu_snapshot *to);
-void pmcmod_cpu_snapshot_regs(struct pmcmod_cpu *c, struct pmcmod_cpu_snapshot *to);
-void pmcmod_cpu_switch(struct pmcmod_cpu *c, bool counted, struct pmcmod_record *record);
+/* Settles every window. A frame that has been lost is loaded again if it can be. */
+void pmcmod_cpu_check(struct pmcmod_cpu *cpu);
+/* The same before @ctx's totals are shown; in a guest, it also tests the counters. */
+void pmcmod_cpu_confirm(struct pmcmod_cpu *cpu, const struct pmcmod_context *ctx);
 
-int pmcmod_cpu_online(unsigned int cpu);
-int pmcmod_cpu_offline(unsigned int cpu);
+/* Between these two the registers are free for other uses, and no time is counted. */
+void pmcmod_cpu_pause(struct pmcmod_cpu *cpu);
+void pmcmod_cpu_unpause(struct pmcmod_cpu *cpu);
+
+/* Loads each frame of @cpu->next_schedule that holds @session, and sets @cpu->error. */
+void pmcmod_cpu_try_schedule(struct pmcmod_cpu *cpu, const struct pmcmod_session *session);
+/* Exchanges the schedule with @cpu->next_schedule. @starting joins with it, unless NULL. */
+void pmcmod_cpu_install(struct pmcmod_cpu *cpu, struct pmcmod_context *starting);
+void pmcmod_cpu_stop(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx);
+void pmcmod_cpu_reset(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx);
+
+/* For hotplug and sleep. Both do nothing if that is so already. */
+void pmcmod_cpu_halt(struct pmcmod_cpu *cpu);
+void pmcmod_cpu_resume(struct pmcmod_cpu *cpu);
+
+/* The slow path of the next function */
+void pmcmod_cpu_wake(struct pmcmod_cpu *cpu);
+
+static __always_inline void pmcmod_cpu_begin(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx)
+{
+	if (unlikely(!cpu->counted))
+		pmcmod_cpu_wake(cpu);
+	if (unlikely(list_empty(&ctx->unchecked)))
+		list_add(&ctx->unchecked, &cpu->unchecked);
+	pmcmod_context_begin(ctx, &cpu->turn, NULL);
+}
+
+/*
+ * The scheduler's hot path: a task in @ctx's scope is about to run, or has run.
+ * While the timer is running, these read counters and touch no other register.
+ */
+static __always_inline void pmcmod_cpu_enter(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx,
+					     struct pmcmod_record *record,
+					     struct pmcmod_thread *thread)
+{
+	ctx->record = record;
+	ctx->thread = thread;
+	ctx->in_scope = true;
+	if (likely(ctx->enabled))
+		pmcmod_cpu_begin(cpu, ctx);
+	else if (record)
+		pmcmod_context_halt_record(ctx);
+}
+
+static __always_inline void pmcmod_cpu_leave(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx)
+{
+	/* A window that is dropped later could not be taken out of the thread's row again. */
+	if (unlikely(ctx->thread) && ctx->enabled)
+		pmcmod_cpu_check(cpu);
+	else if (likely(ctx->enabled))
+		pmcmod_context_update(ctx, &cpu->turn, NULL);
+	/* The session may be gone by the time that the thread runs again. */
+	if (ctx->record)
+		ctx->record->nr_direct = 0;
+	ctx->record = NULL;
+	ctx->thread = NULL;
+	ctx->in_scope = false;
+}
 
 #endif /* PMCMOD_CPU_H */

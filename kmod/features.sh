@@ -16,6 +16,7 @@ probe()
 
 probe CPUID_API asm/cpuid/api.h 'void *p = cpuid_count;' "$@"
 probe HRTIMER_SETUP linux/hrtimer.h 'void *p = hrtimer_setup;' "$@"
+probe TIMER_DELETE_SYNC linux/timer.h 'void *p = timer_delete_sync;' "$@"
 probe VM_FLAGS_MOD linux/mm.h 'void *p = vm_flags_mod;' "$@"
 probe U64_CLONE_FLAGS trace/events/task.h \
 	'void check_trace_callback_type_task_newtask(void (*)(void *, struct task_struct *, u64));' "$@"

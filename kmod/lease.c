@@ -11,7 +11,7 @@
 
 #include "compat.h"
 #include "lease.h"
-#include "task.h"
+#include "scope/scope.h"
 
 static int lease_open(struct inode *inode, struct file *file)
 {

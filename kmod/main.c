@@ -1,35 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading only looks at the PMU. Nothing is claimed, timed or hooked until a session starts. */
-#include <linux/cpuhotplug.h>
 #include <linux/module.h>
 
 #include <pmcmod/version.h>
 
-#include "cpu.h"
-#include "hw/hw.h"
 #include "lease.h"
-#include "netlink.h"
-#include "sleep.h"
+#include "netlink/netlink.h"
+#include "pm.h"
+#include "scope/hooks.h"
+#include "smp.h"
+#include "tracepoint.h"
 
-static enum cpuhp_state hotplug_state __ro_after_init;
+/* Undoes all that sessions may have left. Nobody can make another. */
+static void end_sessions(void)
+{
+	pmcmod_sessions_exit();
+	pmcmod_scope_hooks_exit();
+	if (pmcmod_hw.exit)
+		pmcmod_hw.exit();
+	pmcmod_hooks_exit();
+	pmcmod_table_exit();
+}
 
 static int __init pmcmod_init(void)
 {
 	int err;
 
-	pmcmod_hw_init();
-	err = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pmcmod:online", pmcmod_cpu_online,
-				pmcmod_cpu_offline);
-	if (err < 0)
-		return err;
-	hotplug_state = err;
-
-	err = pmcmod_sleep_init();
+	err = pmcmod_hw.init();
 	if (err)
-		goto remove_hotplug;
+		return err;
+	err = pmcmod_smp_init();
+	if (err)
+		return err;
+	err = pmcmod_pm_init();
+	if (err)
+		goto exit_smp;
 	err = genl_register_family(&pmcmod_family);
 	if (err)
-		goto exit_sleep;
+		goto exit_pm;
 	/* Last, because an open file cannot be taken back. */
 	err = pmcmod_lease_init();
 	if (err)
@@ -38,11 +46,11 @@ static int __init pmcmod_init(void)
 
 unregister_family:
 	genl_unregister_family(&pmcmod_family);
-	pmcmod_sessions_exit();
-exit_sleep:
-	pmcmod_sleep_exit();
-remove_hotplug:
-	cpuhp_remove_state_nocalls(hotplug_state);
+	end_sessions();
+exit_pm:
+	pmcmod_pm_exit();
+exit_smp:
+	pmcmod_smp_exit();
 	return err;
 }
 
@@ -50,9 +58,9 @@ static void __exit pmcmod_exit(void)
 {
 	pmcmod_lease_exit();
 	genl_unregister_family(&pmcmod_family);
-	pmcmod_sessions_exit();
-	pmcmod_sleep_exit();
-	cpuhp_remove_state_nocalls(hotplug_state);
+	end_sessions();
+	pmcmod_pm_exit();
+	pmcmod_smp_exit();
 }
 
 module_init(pmcmod_init);

@@ -9,7 +9,6 @@
 static struct pmc_pmu pmus[PMCMOD_MAX_PMUS];
 static unsigned int nr_pmus;
 static DEFINE_PER_CPU(int, pmu_index) = -1;
-static unsigned int claims;
 
 void pmcmod_pmu_discover(void)
 {
@@ -18,7 +17,7 @@ void pmcmod_pmu_discover(void)
 	unsigned int i;
 
 	local_irq_save(flags);
-	pmcmod_hw_describe(&pmu);
+	pmcmod_hw.describe(&pmu);
 	local_irq_restore(flags);
 
 	/* Sockets may differ in stepping or revision, which makes no new core type. */
@@ -53,25 +52,10 @@ void pmcmod_pmu_describe(unsigned int index, struct pmc_pmu *pmu)
 	int cpu;
 
 	*pmu = pmus[index];
-	pmcmod_hw_refresh(pmu);
+	pmcmod_hw.refresh(pmu);
 	for_each_online_cpu(cpu) {
 		if (pmcmod_pmu_of(cpu) == index &&
 		    cpumask_weight(topology_sibling_cpumask(cpu)) > 1)
 			pmu->features |= PMCMOD_FEATURE_SMT;
 	}
-}
-
-int pmcmod_pmu_claim(struct pmcmod_refusal *refusal)
-{
-	int err = claims ? 0 : pmcmod_hw_claim(&pmus[0], refusal);
-
-	if (!err)
-		claims++;
-	return err;
-}
-
-void pmcmod_pmu_release(void)
-{
-	if (!--claims)
-		pmcmod_hw_release(&pmus[0]);
 }

@@ -5,7 +5,7 @@
 
 #include <linux/cpumask.h>
 
-#include "refusal.h"
+#include <pmcmod/plan.h>
 
 /* On the CPU that is coming online. */
 void pmcmod_pmu_discover(void);
@@ -16,9 +16,5 @@ const struct pmc_pmu *pmcmod_pmu_get(unsigned int index);
 int pmcmod_pmu_of(unsigned int cpu);
 /* A copy to plan with, which also says whether sibling threads are online now. */
 void pmcmod_pmu_describe(unsigned int index, struct pmc_pmu *pmu);
-
-/* Counted. The caller serialises these, and does not hold the hotplug lock. */
-int pmcmod_pmu_claim(struct pmcmod_refusal *refusal);
-void pmcmod_pmu_release(void);
 
 #endif /* PMCMOD_PMU_H */

@@ -11,6 +11,8 @@
  * @set: the set that holds @why.event, or -1
  * @session: the session in the way, or 0
  * @avoided: counters that exist but could not be used
+ * @perf: perf is in the way
+ * @perf_counters: those of @avoided that perf has
  * @text: for people
  */
 struct pmcmod_refusal {
@@ -18,6 +20,8 @@ struct pmcmod_refusal {
 	int set;
 	u64 session;
 	u64 avoided;
+	bool perf;
+	u64 perf_counters;
 	struct pmc_text text;
 };
 

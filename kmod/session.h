@@ -2,39 +2,57 @@
 /*
  * Sessions and their lifetimes.
  *
- * Lock order: pmcmod_session_lock, the hotplug lock, interrupts off, then the
- * task table's or the core claims' raw lock. Hotplug callbacks take no mutex.
- * Nothing holds a pointer to a session without pmcmod_session_lock: leases and
- * netlink dumps keep its id, which is never reused.
+ * Lock order: pmcmod_session_lock, the hotplug lock, interrupts off, then one of
+ * the raw locks: the task table's, a thread's, or that of POWER's cores. Hotplug
+ * callbacks take no mutex.
+ *
+ * Leases, netlink dumps and schedules keep a session's id, which is never reused.
+ * Without pmcmod_session_lock, only a CPU with interrupts off holds a pointer to
+ * a session, and an interrupt to each CPU takes that away before it is freed.
  */
 #ifndef PMCMOD_SESSION_H
 #define PMCMOD_SESSION_H
 
+#include <linux/atomic.h>
 #include <linux/mutex.h>
 #include <linux/uidgid.h>
 
-#include "work.h"
+#include "config.h"
 
 /**
  * struct pmcmod_session - counters programmed for someone
- * @work: what its CPUs do
- * @link: in the list of sessions, by rising id
- * @scope: enum pmcmod_scope
- * @flags: enum pmcmod_session_flag
- * @max_tasks: the size of its task table
+ * @id: 0 while it is a draft
+ * @contexts: for each CPU, its state there; NULL for a CPU outside the session
+ * @config: what it counts
+ * @flags: enum pmcmod_count_flag, for what happened to the session as a whole
+ * @seen_flags: what any CPU has found wrong, for the records of threads that move about
+ * @direct: records may tell their threads to read the counters themselves
+ * @running: whether it is in the list of running sessions
+ * @running_link: in that list, by rising id
+ * @avoided: the counters that were dead or someone else's at the last start
+ * @perf_counters: those of them that were perf's
+ * @tasks: for the scopes that follow tasks, their entries
+ * @cgroup: for the cgroup scope, its entry
  * @nr_leases: 0 for a detached session
  * @resets: how often a client has reset it
  * @stops: how often a client has stopped it
  * @owner: the user who made it
- * @creator: and the process
+ * @creator: the process that made it
  * @mm: for PMCMOD_SCOPE_SELF, the address space whose threads may join
  */
 struct pmcmod_session {
-	struct pmcmod_work work;
-	struct list_head link;
-	u32 scope;
-	u32 flags;
-	u32 max_tasks;
+	u64 id;
+	struct pmcmod_context **contexts;
+	struct pmcmod_config config;
+	atomic_t flags;
+	atomic_t seen_flags;
+	bool direct;
+	bool running;
+	struct list_head running_link;
+	u64 avoided;
+	u64 perf_counters;
+	struct pmcmod_task_pool *tasks;
+	struct pmcmod_entry *cgroup;
 	unsigned int nr_leases;
 	u32 resets;
 	u32 stops;
@@ -48,11 +66,29 @@ struct pmcmod_session {
  * @session: the id of the session that it was given to, or 0
  * @record: the page that it maps
  * @thread: the thread that joined with it, or NULL; only ever compared
+ * @grant: its process's right to read the counters, or NULL
  */
 struct pmcmod_lease {
 	u64 session;
 	struct pmcmod_record *record;
 	const struct task_struct *thread;
+	struct pmcmod_grant *grant;
+};
+
+/**
+ * struct pmcmod_target - the parts of session-new that are used once
+ * @pids: for the process and thread scopes
+ * @nr_pids: their number
+ * @cgroup_fd: for the cgroup scope
+ * @lease: or NULL for a detached session
+ * @wait: start even if perf has counters that the session needs
+ */
+struct pmcmod_target {
+	const pid_t *pids;
+	unsigned int nr_pids;
+	int cgroup_fd;
+	struct pmcmod_lease *lease;
+	bool wait;
 };
 
 extern struct mutex pmcmod_session_lock;
@@ -65,11 +101,11 @@ void pmcmod_session_discard(struct pmcmod_session *draft);
  * The rest need the lock. This one takes @draft over, whatever the outcome, and
  * returns the session made of it, the one joined instead, or an error pointer.
  */
-struct pmcmod_session *pmcmod_session_create(struct pmcmod_session *draft, const pid_t *pids,
-					     unsigned int nr_pids, struct pmcmod_lease *lease,
+struct pmcmod_session *pmcmod_session_create(struct pmcmod_session *draft,
+					     const struct pmcmod_target *target,
 					     struct pmcmod_refusal *refusal);
 void pmcmod_session_destroy(struct pmcmod_session *session);
-int pmcmod_session_act(struct pmcmod_session *session, enum pmcmod_action action,
+int pmcmod_session_act(struct pmcmod_session *session, enum pmcmod_action action, bool wait,
 		       struct pmcmod_refusal *refusal);
 void pmcmod_session_end_lease(struct pmcmod_lease *lease);
 
@@ -77,8 +113,20 @@ void pmcmod_session_end_lease(struct pmcmod_lease *lease);
 struct pmcmod_session *pmcmod_session_next(u64 id);
 struct pmcmod_session *pmcmod_session_find(u64 id);
 
-/* These two take the lock themselves. */
-void pmcmod_sessions_suspend(bool suspended);
+/* Takes the lock itself. */
 void pmcmod_sessions_exit(void);
+
+/* The address space whose threads read the counters themselves, or NULL. */
+static inline struct mm_struct *pmcmod_session_reader(const struct pmcmod_session *session)
+{
+	return session->config.flags & PMCMOD_SESSION_USER_READ ? session->mm : NULL;
+}
+
+/* Flags all the session's counts, and its threads' records. Any context. */
+static inline void pmcmod_session_flag(struct pmcmod_session *session, u32 flags)
+{
+	atomic_or(flags, &session->flags);
+	atomic_or(flags, &session->seen_flags);
+}
 
 #endif /* PMCMOD_SESSION_H */

@@ -1,50 +1,166 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/slab.h>
 
-#include "crew.h"
+#include "scope/task_pool.h"
+#include "smp.h"
 #include "snapshot.h"
 
-static void copy_counts(struct pmcmod_cpu *c, void *arg)
-{
-	struct pmcmod_snapshot *snapshot = arg;
-
-	pmcmod_cpu_snapshot(c, snapshot->cpus[c->cpu]);
-}
-
-static void copy_regs(struct pmcmod_cpu *c, void *arg)
-{
-	struct pmcmod_snapshot *snapshot = arg;
-
-	pmcmod_cpu_snapshot_regs(c, snapshot->cpus[c->cpu]);
-}
-
-struct pmcmod_snapshot *pmcmod_snapshot_take(struct pmcmod_session *session, bool regs)
-{
-	struct pmcmod_work *work = &session->work;
+struct taking {
+	struct pmcmod_session *session;
 	struct pmcmod_snapshot *snapshot;
-	int cpu;
+};
 
-	lockdep_assert_held(&pmcmod_session_lock);
+static void copy_counts(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
+{
+	const struct taking *taking = arg;
+	struct pmcmod_cpu_snapshot *to = taking->snapshot->cpus[number];
+	struct pmcmod_session *session = taking->session;
+	const struct pmcmod_context *ctx = session->contexts[number];
+
+	pmcmod_cpu_confirm(cpu, ctx);
+	memcpy(to->totals, ctx->totals, session->config.totals_size);
+	to->seen = ctx->seen || cpu_online(number);
+	to->flags = ctx->flags | atomic_read(&session->flags);
+	to->breaks = ctx->breaks;
+	to->enabled_ns = ctx->enabled_ns;
+}
+
+static void copy_reg(struct pmcmod_cpu_snapshot *to, const struct pmc_pmu *pmu, u32 id)
+{
+	struct pmc_reg *reg = &to->regs[to->nr_regs];
+
+	reg->id = id;
+	if (!pmcmod_hw.get_reg(pmu, id, &reg->value))
+		to->nr_regs++;
+}
+
+/* The frame to show the registers of: the loaded one, or else the first that holds the session. */
+static const struct pmcmod_frame *frame_to_show(const struct pmcmod_turn *turn, u64 id)
+{
+	if (turn->frame && pmcmod_frame_find(turn->frame, id))
+		return turn->frame;
+	for (unsigned int i = 0; turn->schedule && i < turn->schedule->nr_frames; i++) {
+		if (pmcmod_frame_find(turn->schedule->frames[i], id))
+			return turn->schedule->frames[i];
+	}
+	return NULL;
+}
+
+static void copy_regs(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
+{
+	const struct taking *taking = arg;
+	struct pmcmod_cpu_snapshot *to = taking->snapshot->cpus[number];
+	const struct pmcmod_session *session = taking->session;
+	const struct pmcmod_frame *frame = frame_to_show(&cpu->turn, session->id);
+	const struct pmcmod_placement *placement;
+	u64 others;
+
+	if (cpu->halted || !frame || !session->running)
+		return;
+	placement = pmcmod_frame_find(frame, session->id);
+	others = pmcmod_frame_others(frame, placement,
+				     session->config.sets[placement->set].nr_events);
+	for (unsigned int i = 0; i < frame->plan.nr_regs; i++) {
+		if (!pmcmod_reg_selects(frame->plan.regs[i].id, others))
+			copy_reg(to, cpu->turn.pmu, frame->plan.regs[i].id);
+	}
+	if (session->config.core.mask)
+		copy_reg(to, cpu->turn.pmu, session->config.core.id);
+}
+
+static void close_turns(u8 *totals, const struct pmcmod_config *config)
+{
+	for (unsigned int i = 0; i < config->nr_sets; i++)
+		pmcmod_totals_close_turn((void *)(totals + config->sets[i].totals_offset),
+					 config->sets[i].nr_events);
+}
+
+/* A thread may have run on any CPU. Only a yield is known to have cost it nothing. */
+static u32 flags_for_threads(const struct pmcmod_snapshot *snapshot,
+			     const struct pmcmod_config *config)
+{
+	unsigned int cpu;
+	u32 flags = 0;
+
+	for_each_cpu(cpu, config->cpus)
+		flags |= snapshot->cpus[cpu]->flags;
+	return flags & ~PMCMOD_COUNT_YIELDED;
+}
+
+/* The CPUs have just settled their windows, so the rows are up to date. */
+static int copy_threads(struct pmcmod_snapshot *snapshot, const struct pmcmod_session *session)
+{
+	const struct pmcmod_config *config = &session->config;
+	const u32 flags = flags_for_threads(snapshot, config);
+	const u32 nr = pmcmod_pool_size(session->tasks);
+
+	snapshot->threads = kvmalloc_array(nr, pmcmod_thread_size(config), PMCMOD_GFP_BULK);
+	if (!snapshot->threads)
+		return -ENOMEM;
+	snapshot->nr_threads = nr;
+	for (u32 i = 0; i < nr; i++) {
+		struct pmcmod_thread *copy = pmcmod_snapshot_thread(snapshot, config, i);
+
+		pmcmod_thread_copy(copy, pmcmod_pool_entry(session->tasks, i)->thread, config);
+		copy->flags |= flags;
+		close_turns(copy->totals, config);
+		cond_resched();
+	}
+	return 0;
+}
+
+static struct pmcmod_snapshot *snapshot_alloc(const struct pmcmod_config *config)
+{
+	struct pmcmod_snapshot *snapshot;
+	unsigned int cpu;
+
 	snapshot = kvzalloc(struct_size(snapshot, cpus, nr_cpu_ids), PMCMOD_GFP_BULK);
 	if (!snapshot)
 		return NULL;
-	for_each_cpu(cpu, work->cpus) {
-		snapshot->cpus[cpu] = kvzalloc(
-			struct_size(snapshot->cpus[cpu], sets, work->nr_sets), PMCMOD_GFP_BULK);
+	for_each_cpu(cpu, config->cpus) {
+		snapshot->cpus[cpu] =
+			kvzalloc(struct_size(snapshot->cpus[cpu], totals, config->totals_size),
+				 PMCMOD_GFP_BULK);
 		if (!snapshot->cpus[cpu]) {
 			pmcmod_snapshot_free(snapshot);
 			return NULL;
 		}
 	}
+	return snapshot;
+}
+
+struct pmcmod_snapshot *pmcmod_snapshot_take(struct pmcmod_session *session,
+					     enum pmcmod_cmd command)
+{
+	const struct pmcmod_config *config = &session->config;
+	struct pmcmod_snapshot *snapshot = snapshot_alloc(config);
+	struct taking taking = { session, snapshot };
+	unsigned int cpu;
+
+	lockdep_assert_held(&pmcmod_session_lock);
+	if (!snapshot)
+		return NULL;
+	snapshot->running = session->running;
 	snapshot->resets = session->resets;
 	snapshot->stops = session->stops;
-	pmcmod_crew_call(work, regs ? copy_regs : copy_counts, snapshot);
+	pmcmod_smp_call(config->cpus, command == PMCMOD_CMD_REGS_GET ? copy_regs : copy_counts,
+			&taking);
+	for_each_cpu(cpu, config->cpus)
+		close_turns(snapshot->cpus[cpu]->totals, config);
+
+	if (command == PMCMOD_CMD_THREADS_GET && copy_threads(snapshot, session)) {
+		pmcmod_snapshot_free(snapshot);
+		return NULL;
+	}
 	return snapshot;
 }
 
 void pmcmod_snapshot_free(struct pmcmod_snapshot *snapshot)
 {
-	for (unsigned int cpu = 0; snapshot && cpu < nr_cpu_ids; cpu++)
+	if (!snapshot)
+		return;
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
 		kvfree(snapshot->cpus[cpu]);
+	kvfree(snapshot->threads);
 	kvfree(snapshot);
 }

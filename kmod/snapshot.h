@@ -6,16 +6,56 @@
 #ifndef PMCMOD_SNAPSHOT_H
 #define PMCMOD_SNAPSHOT_H
 
-#include "session.h"
+#include "thread.h"
 
-struct pmcmod_snapshot {
-	u32 resets;
-	u32 stops;
-	struct pmcmod_cpu_snapshot *cpus[]; /* NULL for a CPU outside the session */
+/**
+ * struct pmcmod_cpu_snapshot - one CPU's part of a snapshot
+ * @seen: the CPU has been online during the session
+ * @flags: enum pmcmod_count_flag, for all its counts
+ * @breaks: as in its context
+ * @enabled_ns: likewise
+ * @nr_regs: the length of @regs, in a snapshot of the registers
+ * @regs: what those of the session's current set hold, whoever wrote them
+ * @totals: those of each set, at the set's totals_offset, in a snapshot of the counts
+ */
+struct pmcmod_cpu_snapshot {
+	bool seen;
+	u32 flags;
+	u32 breaks;
+	u64 enabled_ns;
+	unsigned int nr_regs;
+	struct pmc_reg regs[PMC_MAX_REGS + 1];
+	u8 totals[] __aligned(sizeof(u64));
 };
 
-/* Under the session lock. Returns NULL without memory. */
-struct pmcmod_snapshot *pmcmod_snapshot_take(struct pmcmod_session *session, bool regs);
+/**
+ * struct pmcmod_snapshot - what a dump shows
+ * @running: as in the session, like the next two
+ * @resets: see @running
+ * @stops: see @running
+ * @nr_threads: the length of @threads, in a snapshot of the threads
+ * @threads: copies of their rows, each of pmcmod_thread_size()
+ * @cpus: by number; NULL for a CPU outside the session
+ */
+struct pmcmod_snapshot {
+	bool running;
+	u32 resets;
+	u32 stops;
+	u32 nr_threads;
+	void *threads;
+	struct pmcmod_cpu_snapshot *cpus[];
+};
+
+/* For the counts-get, threads-get or regs-get @command. Under the session lock. NULL without memory. */
+struct pmcmod_snapshot *pmcmod_snapshot_take(struct pmcmod_session *session,
+					     enum pmcmod_cmd command);
 void pmcmod_snapshot_free(struct pmcmod_snapshot *snapshot);
+
+static inline struct pmcmod_thread *pmcmod_snapshot_thread(const struct pmcmod_snapshot *snapshot,
+							   const struct pmcmod_config *config,
+							   u32 index)
+{
+	return snapshot->threads + index * pmcmod_thread_size(config);
+}
 
 #endif /* PMCMOD_SNAPSHOT_H */

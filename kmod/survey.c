@@ -1,114 +1,263 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A hypervisor can accept every write to a counter that never counts, or counts
- * a little: KVM does when the host has no counter to spare. Reading registers
- * back shows nothing, so before a session each counter counts a known loop.
- */
+#include <linux/cpu.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 
-#include "bank.h"
 #include "compat.h"
-#include "hw/hw.h"
+#include "cpu.h"
 #include "pmu.h"
+#include "selftest.h"
 #include "survey.h"
 
-#define TRIAL_LOOPS 1000
-#define TRIAL_LEAST (TRIAL_LOOPS * PMCMOD_HW_SPIN_INSNS * 9 / 10)
-
-struct round {
-	unsigned int pmu;
-	struct pmc_plan plan;
-	atomic64_t foreign;
+/**
+ * struct survey - one core type's resources, on all the CPUs surveyed
+ * @index: the type's
+ * @pmu: its description
+ * @busy: switched on by others, or perhaps only throttled by perf
+ * @perf: those of @busy that are perf's
+ * @settling: those of @perf that will be free soon, unless they were throttled
+ * @failed: fell short on a loop of known length
+ * @unreadable: the instruction that reads a counter faults
+ * @plan: for the test, and scratch otherwise
+ */
+struct survey {
+	unsigned int index;
+	struct pmc_pmu pmu;
+	atomic64_t busy;
+	atomic64_t perf;
+	atomic64_t settling;
 	atomic64_t failed;
-	bool perf_active;
+	bool unreadable;
+	struct pmc_plan plan;
 };
 
-static bool has_pmu(int cpu, void *arg)
+static bool has_type(int cpu, void *arg)
 {
-	const struct round *round = arg;
+	const struct survey *survey = arg;
 
-	return pmcmod_pmu_of(cpu) == round->pmu;
+	return pmcmod_pmu_of(cpu) == survey->index;
 }
 
 static void look(void *arg)
 {
-	struct round *round = arg;
-	const struct pmc_pmu *pmu = pmcmod_pmu_get(round->pmu);
+	struct pmcmod_cpu *cpu = this_cpu_ptr(&pmcmod_cpus);
+	struct survey *survey = arg;
+	struct pmcmod_usage usage;
+	const u64 companions = (u64)survey->pmu.companions << PMCMOD_COMPANION_SHIFT;
 
-	if (pmcmod_hw_perf_active(pmu))
-		WRITE_ONCE(round->perf_active, true);
-	atomic64_or(pmcmod_hw_in_use(pmu, pmu->counters), &round->foreign);
+	if (cpu->halted)
+		return;
+	/* Our own frame is left out of the usage, so it must still be ours. */
+	pmcmod_cpu_check(cpu);
+	pmcmod_regs_usage(&cpu->regs, survey->pmu.counters | companions, &usage);
+	cpu->busy = usage.enabled;
+	atomic64_or(usage.enabled, &survey->busy);
+	atomic64_or(usage.perf, &survey->perf);
+	atomic64_or(usage.stopped, &survey->settling);
+	if (pmcmod_hw.can_read && !pmcmod_hw.can_read(&survey->pmu))
+		WRITE_ONCE(survey->unreadable, true);
 }
 
-static void try_counter(void *arg)
+static void test(void *arg)
 {
-	struct round *round = arg;
-	const struct pmc_pmu *pmu = pmcmod_pmu_get(round->pmu);
-	const unsigned int counter = round->plan.slots[0].counter;
-	const u32 index = pmcmod_hw_index(counter);
-	struct pmcmod_bank bank;
-	u64 count = 0;
-	int err;
+	struct pmcmod_cpu *cpu = this_cpu_ptr(&pmcmod_cpus);
+	struct survey *survey = arg;
+	struct pmcmod_usage usage;
 
-	err = pmcmod_bank_open(&bank, pmu, round->plan.counters, &round->plan.core);
-	if (!err) {
-		err = pmcmod_bank_load(&bank, &round->plan);
-		if (!err) {
-			count = -pmcmod_hw_read(index);
-			pmcmod_hw_spin(TRIAL_LOOPS);
-			count += pmcmod_hw_read(index);
-		}
-		pmcmod_bank_close(&bank);
+	if (cpu->halted)
+		return;
+	pmcmod_cpu_pause(cpu);
+	/* perf may have come since the look. */
+	pmcmod_regs_usage(&cpu->regs, survey->plan.counters, &usage);
+	if (!usage.enabled)
+		atomic64_or(pmcmod_selftest_run(&cpu->regs, &survey->plan), &survey->failed);
+	pmcmod_cpu_unpause(cpu);
+}
+
+static void survey_usage(struct survey *survey, const struct cpumask *cpus)
+{
+	unsigned int cpu;
+
+	atomic64_set(&survey->busy, 0);
+	atomic64_set(&survey->perf, 0);
+	atomic64_set(&survey->settling, 0);
+	on_each_cpu_cond_mask(has_type, look, survey, true, cpus);
+	/* The NMI watchdog will take the same counter on a CPU that comes online. */
+	for_each_cpu_andnot(cpu, cpus, cpu_online_mask) {
+		if (max(pmcmod_pmu_of(cpu), 0) == survey->index)
+			per_cpu(pmcmod_cpus, cpu).busy = atomic64_read(&survey->busy);
 	}
-	if (err == -EBUSY)
-		atomic64_or(BIT_ULL(counter), &round->foreign);
-	else if ((u32)count < TRIAL_LEAST)
-		atomic64_or(BIT_ULL(counter), &round->failed);
 }
 
-/* A round of interrupts for each counter, since in a guest each is slow to program. */
-static u64 try_counters(struct round *round, const struct cpumask *cpus)
+/* The counters that pass are tried again without the others, until they all pass together. */
+static void survey_counters(struct survey *survey, const struct cpumask *cpus)
 {
-	const u64 foreign = atomic64_read(&round->foreign);
-	struct pmc_refusal refusal;
-	struct pmc_event event;
-	struct pmc_pmu pmu;
-	unsigned int n;
-	u64 tried = 0;
+	const u64 free = survey->pmu.counters & ~atomic64_read(&survey->busy);
+	u64 tried = 0, before, failed = 0;
+	unsigned int cpu;
 
-	pmcmod_pmu_describe(round->pmu, &pmu);
-	pmc_for_each_bit(n, pmu.counters & ~foreign) {
-		if (!pmc_instructions_on(&pmu, n, &event) ||
-		    !pmc_plan(&pmu, &event, 1, 0, &round->plan, &refusal))
-			continue;
-		on_each_cpu_cond_mask(has_pmu, try_counter, round, true, cpus);
-		tried |= BIT_ULL(n);
+	do {
+		before = failed;
+		if (!pmcmod_selftest_plan(&survey->pmu, free & ~failed, &survey->plan))
+			break;
+		tried |= survey->plan.counters;
+		on_each_cpu_cond_mask(has_type, test, survey, true, cpus);
+		failed = atomic64_read(&survey->failed);
+	} while (failed != before);
+
+	/* If no general counter works, there is no trusting those that cannot be tried. */
+	tried &= PMC_GENERAL_COUNTERS;
+	if (tried && !(tried & ~failed))
+		atomic64_set(&survey->failed, survey->pmu.counters);
+	for_each_cpu(cpu, cpus) {
+		if (max(pmcmod_pmu_of(cpu), 0) == survey->index)
+			per_cpu(pmcmod_cpus, cpu).failed = atomic64_read(&survey->failed);
 	}
-	return tried;
 }
 
-int pmcmod_survey(unsigned int pmu, const struct cpumask *cpus, bool trial,
-		  struct pmcmod_survey *survey)
+static void survey_begin(struct survey *survey, unsigned int index, const struct cpumask *cpus)
 {
-	struct round *round = kzalloc_obj(*round, GFP_KERNEL);
-	u64 tried = 0;
+	lockdep_assert_held(&pmcmod_session_lock);
+	memset(survey, 0, sizeof(*survey));
+	survey->index = index;
+	pmcmod_pmu_describe(index, &survey->pmu);
+	if (survey->pmu.counters)
+		survey_usage(survey, cpus);
+}
+
+int pmcmod_survey(const struct cpumask *cpus, bool selftest)
+{
+	struct survey *survey = kzalloc_obj(*survey, GFP_KERNEL);
+
+	if (!survey)
+		return -ENOMEM;
+	for (unsigned int i = 0; i < pmcmod_pmu_count(); i++) {
+		survey_begin(survey, i, cpus);
+		if (selftest)
+			survey_counters(survey, cpus);
+	}
+	kfree(survey);
+	return 0;
+}
+
+/* Whether each of the type's sets fits without the resources in @unusable. */
+static bool sets_fit(struct survey *survey, const struct pmcmod_config *config, u64 unusable)
+{
+	for (unsigned int i = 0; i < config->nr_sets; i++) {
+		const struct pmcmod_set *set = &config->sets[i];
+
+		if (set->pmu == survey->index &&
+		    !pmcmod_plan_around(&survey->pmu, unusable, set->events, set->nr_events,
+					pmcmod_config_plan_flags(config), &survey->plan))
+			return false;
+	}
+	return true;
+}
+
+/* The highest of @usable, as many as a client must leave idle to pay the host's surcharge. */
+static u64 surcharge_counters(const struct survey *survey, const struct pmcmod_config *config,
+			      u64 usable)
+{
+	unsigned int pairs = 0;
+	u64 idle = 0;
+
+	for (unsigned int i = 0; i < config->nr_sets; i++)
+		pairs += pmcmod_plan_surcharge(&survey->pmu, &config->sets[i].plan);
+	while (hweight64(idle) < min_t(u32, pairs, hweight64(usable & ~idle) / 2))
+		idle |= BIT_ULL(fls64(usable & ~idle) - 1);
+	return idle;
+}
+
+static int refuse_unfit(struct survey *survey, const struct pmcmod_config *config, u64 foreign,
+			u64 perf, u64 failed, struct pmcmod_refusal *refusal)
+{
+	const u64 usable = survey->pmu.counters & ~(foreign | perf | failed);
+	const u64 surcharge = surcharge_counters(survey, config, usable);
+	char name[PMC_NAME_LEN];
+
+	refusal->avoided = (foreign | perf | failed | surcharge) & PMCMOD_ALL_COUNTERS;
+	refusal->perf = perf;
+	refusal->perf_counters = perf & PMCMOD_ALL_COUNTERS;
+	if (perf && sets_fit(survey, config, foreign | failed))
+		return pmcmod_refuse(refusal, PMCMOD_REASON_BUSY,
+				     "Ask for fewer events in a set, or wait for perf.",
+				     "the events do not fit beside those of perf");
+	if (failed)
+		return pmcmod_refuse(
+			refusal, PMCMOD_REASON_NOT_EXPOSED,
+			"Ask for fewer events, or leave the choice of counters to pmcmod. 'pmcctl probe' tests each counter.",
+			"the events do not fit without %s, which accepts writes but does not count (%u such in all)",
+			pmc_counter_name(__ffs64(failed), name), (u32)hweight64(failed));
+	if (!foreign)
+		return pmcmod_refuse(
+			refusal, PMCMOD_REASON_NOT_EXPOSED, "Ask for fewer events in a set.",
+			"the events do not fit, since the host spends a third counter on each pair");
+	return pmcmod_refuse(
+		refusal, PMCMOD_REASON_BUSY,
+		"Ask for fewer events, or stop whatever uses the counter: firmware, or a tool that writes MSRs. If nothing reads it, load pmcmod with reclaim=1.",
+		"the events do not fit without %s, which something else has switched on (%u such in all)",
+		pmc_counter_name(__ffs64(foreign), name), (u32)hweight64(foreign));
+}
+
+/* A guest must try all its counters together, to learn how many the host can back. */
+static bool should_let_settle(struct survey *survey, const struct pmcmod_config *config)
+{
+	if (!atomic64_read(&survey->settling))
+		return false;
+	return pmcmod_config_exclusive(config) || pmcmod_hw_host_shares(&survey->pmu) ||
+	       !sets_fit(survey, config, atomic64_read(&survey->busy));
+}
+
+static int admit_type(struct survey *survey, struct pmcmod_session *session, bool selftest,
+		      bool wait, struct pmcmod_refusal *refusal)
+{
+	const struct pmcmod_config *config = &session->config;
+	u64 perf, foreign, failed;
+
+	if (should_let_settle(survey, config)) {
+		schedule_timeout_uninterruptible(PMCMOD_SETTLE_JIFFIES);
+		survey_usage(survey, config->cpus);
+	}
+	if (survey->unreadable)
+		return pmcmod_refuse(
+			refusal, PMCMOD_REASON_UNSUPPORTED,
+			"Count in an HVM or PVH guest, or use perf.",
+			"the rdpmc instruction faults here, as it does in a Xen PV guest");
+	perf = atomic64_read(&survey->perf);
+	foreign = atomic64_read(&survey->busy) & ~perf;
+	if (perf && pmcmod_config_exclusive(config))
+		return pmcmod_refuse_perf_busy(refusal);
+	if (selftest)
+		survey_counters(survey, config->cpus);
+
+	/* If all have failed there is nothing to choose between them, and the counts are flagged. */
+	failed = atomic64_read(&survey->failed);
+	if (failed == survey->pmu.counters)
+		failed = 0;
+	session->avoided |= (foreign | perf | failed) & PMCMOD_ALL_COUNTERS;
+	session->perf_counters |= perf & PMCMOD_ALL_COUNTERS;
+	if (wait && !pmcmod_config_pinned(config))
+		perf = 0;
+	if (sets_fit(survey, config, foreign | perf | failed))
+		return 0;
+	return refuse_unfit(survey, config, foreign, perf, failed, refusal);
+}
+
+int pmcmod_survey_admit(struct pmcmod_session *session, bool selftest, bool wait,
+			struct pmcmod_refusal *refusal)
+{
+	struct survey *survey = kzalloc_obj(*survey, GFP_KERNEL);
 	int err = 0;
 
-	if (!round)
+	if (!survey)
 		return -ENOMEM;
-	round->pmu = pmu;
-	on_each_cpu_cond_mask(has_pmu, look, round, true, cpus);
-	if (round->perf_active)
-		err = -EBUSY;
-	else if (trial)
-		tried = try_counters(round, cpus);
-
-	survey->foreign = atomic64_read(&round->foreign);
-	survey->failed = atomic64_read(&round->failed);
-	survey->starved = survey->failed && survey->failed == tried;
-	if (survey->starved)
-		survey->failed = 0;
-	kfree(round);
+	session->avoided = 0;
+	session->perf_counters = 0;
+	for (unsigned int i = 0; i < pmcmod_pmu_count() && !err; i++) {
+		survey_begin(survey, i, session->config.cpus);
+		err = admit_type(survey, session, selftest, wait, refusal);
+	}
+	kfree(survey);
 	return err;
 }

@@ -161,9 +161,10 @@ struct pmc_text {
 };
 
 enum pmc_plan_flag {
-	PMC_PLAN_PER_TASK = 1 << 0,  /* idle time is not counted anyway */
-	PMC_PLAN_USER_READ = 1 << 1, /* POWER: let user mode read the PMCs */
-	PMC_PLAN_PARTIAL = 1 << 2,   /* only ask whether a larger set could hold them */
+	PMC_PLAN_PER_TASK = 1 << 0,    /* idle time is not counted anyway */
+	PMC_PLAN_USER_READ = 1 << 1,   /* POWER: let user mode read the PMCs */
+	PMC_PLAN_PARTIAL = 1 << 2,     /* only ask whether a larger set could hold them */
+	PMC_PLAN_BESIDE_PERF = 1 << 3, /* x86: prefer the counters that perf takes last */
 };
 
 /* @refusal may be NULL, which saves finding out whom to blame. */

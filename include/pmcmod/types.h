@@ -35,6 +35,7 @@ typedef uint8_t u8;
 #define hweight32(x)	  ((unsigned int)__builtin_popcount(x))
 #define hweight64(x)	  ((unsigned int)__builtin_popcountll(x))
 #define __ffs64(x)	  ((unsigned int)__builtin_ctzll(x))
+#define fls64(x)	  (64 - (unsigned int)__builtin_clzll(x)) /* x is not 0 */
 #ifndef __printf
 #define __printf(a, b) __attribute__((__format__(printf, a, b)))
 #endif

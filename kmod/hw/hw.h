@@ -1,14 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What each architecture provides: the only code that touches a register.
- * Unless it says otherwise, a function acts on this CPU with interrupts off.
+ *
+ * For the scheduler's hot path, the architecture's header supplies these inline:
+ *
+ * pmcmod_hw_index(n)             the index of counter n, for the next function
+ * pmcmod_hw_read(index)          a counter's value; the counter must be known to exist
+ * pmcmod_hw_run_stamp()          a reading of a clock that stops while a host runs others
+ * pmcmod_hw_run_ns(stamp, ns)    how much of the @ns since @stamp the counters ran for
+ * pmcmod_hw_spin(loops)          retires PMCMOD_HW_SPIN_INSNS instructions a loop
+ *
+ * PMCMOD_HW_CHECK_NS             how often the counters must be read
+ * PMCMOD_HW_MAX_REWIND           how far a counter can step back
+ * PMCMOD_HW_GRACE_NS             how far the clock can lag behind the counters
+ * PMCMOD_HW_EMULATED_SPEEDUP     by what factor an emulator can exceed an event's highest rate
  */
 #ifndef PMCMOD_HW_H
 #define PMCMOD_HW_H
 
 #include <linux/mm_types.h>
 
-#include "../refusal.h"
+#include "refusal.h"
+#include "set.h"
 
 #if defined(CONFIG_X86_64)
 #include "x86.h"
@@ -18,61 +31,124 @@
 #error "pmcmod runs on x86-64 and 64-bit POWER only"
 #endif
 
-/*
- * The architecture's header supplies, inline:
+/**
+ * struct pmcmod_usage - who has a CPU's resources, in masks as set.h describes them
+ * @enabled: switched on, by whomever
+ * @perf: those of @enabled that perf is using
+ * @stopped: off, but with a count that perf left, and may yet go on from
+ */
+struct pmcmod_usage {
+	u64 enabled;
+	u64 perf;
+	u64 stopped;
+};
+
+/**
+ * struct pmcmod_hw - an architecture's operations
  *
- * PMCMOD_HW_FOLD_NS       how often the counters must be read
- * pmcmod_hw_read(index)   a counter's value, quickly; it must be known to exist
- * pmcmod_hw_index(n)      that index, for counter n
- * pmcmod_hw_spin(loops)   retires PMCMOD_HW_SPIN_INSNS instructions a loop
+ * These may sleep:
+ *
+ * @init: once, before all else
+ * @exit: optional; once, after all else
+ * @claim: readies the machine for one session on @cpus, and if @exclusive keeps
+ *         perf out where that is harmless. The caller holds the session lock,
+ *         and not the hotplug lock.
+ * @release: undoes one @claim
+ * @grant: optional; lets the threads of @mm read counters in user mode
+ * @revoke: optional; ends that
+ * @prepare: optional; readies @cpus after the claim and before the first count,
+ *           under the same locks. @mm holds a grant, or is NULL. Returns whether
+ *           the grant works.
+ * @prepare_online: optional; the same, on a CPU that is coming online
+ *
+ * These may be called in any context:
+ *
+ * @refresh: brings up to date what can change after @describe
+ * @generation: optional; changes if the machine moves to a CPU on which codes
+ *              mean other events
+ * @preset: optional; the value to start @counter from, instead of 0
+ * @needs_preset: optional; whether a counter that reads @value must start afresh
+ * @always_counts: optional; whether the event in @slot gains in any loop of the
+ *                 kernel's. It is present where a host can stop a guest's counter.
+ *
+ * The rest act on this CPU, with interrupts off. The accessors survive a
+ * register that is not there.
+ *
+ * @describe: safe while perf is counting
+ * @can_read: optional; whether pmcmod_hw_read() works at all
+ * @usage: looks at @resources only
+ * @enter: optional; begins a use of the registers. @core is the state shared
+ *         with sibling threads.
+ * @leave: optional; ends it
+ * @is_intact: whether @plan still counts what it did, as far as the values of
+ *             its registers do not show that
+ * @lost: the counters of @plan that someone else has taken
+ * @perf_intruded: whether perf is why @plan is no longer intact
+ * @owned_bits: the bits of @reg that serve @counters and nobody else
+ * @get_reg: reads an enum pmc_reg_id
+ * @set_reg: writes one
+ * @restore_reg: optional; @set_reg, for a value that is not ours
+ * @get_count: reads a counter
+ * @set_count: writes one
+ * @clear_overflow: optional; forgets that @counters have wrapped, which perf's
+ *                  next interrupt would take for news
  */
+struct pmcmod_hw {
+	int (*init)(void);
+	void (*exit)(void);
+	int (*claim)(const struct pmc_pmu *pmu, const struct cpumask *cpus, bool exclusive,
+		     struct pmcmod_refusal *refusal);
+	void (*release)(const struct pmc_pmu *pmu, const struct cpumask *cpus, bool exclusive);
+	int (*grant)(struct mm_struct *mm, struct pmcmod_refusal *refusal);
+	void (*revoke)(struct mm_struct *mm);
+	bool (*prepare)(const struct cpumask *cpus, struct mm_struct *mm);
+	void (*prepare_online)(struct mm_struct *mm);
 
-/* Once, before all else. Sleeps. */
-void pmcmod_hw_init(void);
-/* Safe while perf is counting. */
-void pmcmod_hw_describe(struct pmc_pmu *pmu);
-/* Brings up to date what can change after that. Any context. */
-void pmcmod_hw_refresh(struct pmc_pmu *pmu);
-/* Whether @plan still means what it meant when it was made. */
-bool pmcmod_hw_plan_is_valid(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
+	void (*refresh)(struct pmc_pmu *pmu);
+	u32 (*generation)(void);
+	u64 (*preset)(const struct pmc_pmu *pmu, unsigned int counter);
+	bool (*needs_preset)(const struct pmc_pmu *pmu, unsigned int counter, u64 value);
+	bool (*always_counts)(const struct pmc_pmu *pmu, const struct pmc_plan *plan,
+			      unsigned int slot);
 
-/* Machine-wide and not nested. These sleep, and take the hotplug lock themselves. */
-int pmcmod_hw_claim(const struct pmc_pmu *pmu, struct pmcmod_refusal *refusal);
-void pmcmod_hw_release(const struct pmc_pmu *pmu);
+	void (*describe)(struct pmc_pmu *pmu);
+	bool (*can_read)(const struct pmc_pmu *pmu);
+	void (*usage)(const struct pmc_pmu *pmu, u64 resources, struct pmcmod_usage *usage);
+	int (*enter)(const struct pmc_pmu *pmu, const struct pmc_reg *core);
+	void (*leave)(const struct pmc_pmu *pmu, const struct pmc_reg *core);
+	bool (*is_intact)(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
+	u64 (*lost)(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
+	bool (*perf_intruded)(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
+	u64 (*owned_bits)(const struct pmc_pmu *pmu, const struct pmc_reg *reg, u64 counters);
+	int (*get_reg)(const struct pmc_pmu *pmu, u32 id, u64 *value);
+	int (*set_reg)(const struct pmc_pmu *pmu, u32 id, u64 value);
+	int (*restore_reg)(const struct pmc_pmu *pmu, u32 id, u64 value);
+	int (*get_count)(const struct pmc_pmu *pmu, unsigned int counter, u64 *value);
+	int (*set_count)(const struct pmc_pmu *pmu, unsigned int counter, u64 value);
+	void (*clear_overflow)(const struct pmc_pmu *pmu, u64 counters);
+};
 
-/* Those of @counters that are switched on, by whomever. */
-u64 pmcmod_hw_in_use(const struct pmc_pmu *pmu, u64 counters);
-/* Whether perf counts here now, which it can where the claim does not bar it. */
-bool pmcmod_hw_perf_active(const struct pmc_pmu *pmu);
-
-/* Bracket all use of this CPU. @core is the state shared with its siblings. */
-int pmcmod_hw_enter(const struct pmc_pmu *pmu, const struct pmc_reg *core);
-void pmcmod_hw_leave(const struct pmc_pmu *pmu, const struct pmc_reg *core);
-/* In between: whether a hypervisor still knows to keep the counters across its own work. */
-bool pmcmod_hw_is_kept(void);
-
-/* These survive a register that is not there. */
-int pmcmod_hw_get_reg(const struct pmc_pmu *pmu, u32 id, u64 *value);
-int pmcmod_hw_set_reg(const struct pmc_pmu *pmu, u32 id, u64 value);
-int pmcmod_hw_get_count(const struct pmc_pmu *pmu, unsigned int counter, u64 *value);
-int pmcmod_hw_set_count(const struct pmc_pmu *pmu, unsigned int counter, u64 value);
-/* Forgets that @counters have wrapped, which perf's next interrupt would take for news. */
-void pmcmod_hw_clear_overflow(const struct pmc_pmu *pmu, u64 counters);
-/* The value to start @counter from. */
-u64 pmcmod_hw_preset(const struct pmc_pmu *pmu, unsigned int counter);
-
-/* Let the threads of @mm read counters in user mode, and stop that. Any context. */
-void pmcmod_hw_grant(struct mm_struct *mm);
-void pmcmod_hw_revoke(struct mm_struct *mm);
-/*
- * Readies @cpus after the claim and before the first count. @mm holds a grant,
- * or is NULL; returns whether that grant works. Sleeps, under the hotplug lock.
- */
-bool pmcmod_hw_prepare(const struct cpumask *cpus, struct mm_struct *mm);
+extern const struct pmcmod_hw pmcmod_hw;
 
 static inline unsigned int pmcmod_hw_width(const struct pmc_pmu *pmu, unsigned int counter)
 {
 	return counter < PMCMOD_FIXED_BASE ? pmu->width : pmu->fixed_width;
+}
+
+static inline u64 pmcmod_hw_mask(const struct pmc_pmu *pmu, unsigned int counter)
+{
+	return GENMASK_ULL(pmcmod_hw_width(pmu, counter) - 1, 0);
+}
+
+static inline u32 pmcmod_hw_generation(void)
+{
+	return pmcmod_hw.generation ? pmcmod_hw.generation() : 0;
+}
+
+/* Whether a host backs these counters with its own, and can take them away unasked. */
+static inline bool pmcmod_hw_host_shares(const struct pmc_pmu *pmu)
+{
+	return pmcmod_hw.always_counts && pmu->env != PMCMOD_ENV_METAL;
 }
 
 #endif /* PMCMOD_HW_H */

@@ -23,10 +23,20 @@
 #define INTEL_V6_EVTSEL(n)	(0x1901 + 4 * (n))
 #define INTEL_V6_FIXED_COUNT(n) (0x1980 + 4 * (n))
 
+static bool has_full_width_writes __ro_after_init;
+
+void __init pmcmod_intel_init(void)
+{
+	u64 capabilities;
+
+	if (boot_cpu_has(X86_FEATURE_PDCM) && !pmcmod_x86_rdmsr(INTEL_CAPABILITIES, &capabilities))
+		has_full_width_writes = capabilities & INTEL_CAP_FULL_WIDTH;
+}
+
 static u64 intel_counters(const struct pmc_pmu *pmu)
 {
-	/* Past eight, the old addresses are those of unrelated registers. */
-	return GENMASK_ULL(pmu->version >= 6 ? 15 : 7, 0) |
+	/* Past ten, the old addresses are those of unrelated registers. */
+	return GENMASK_ULL(pmu->version >= 6 ? 15 : 9, 0) |
 	       GENMASK_ULL(PMCMOD_FIXED_BASE + 7, PMCMOD_FIXED_BASE);
 }
 
@@ -52,13 +62,7 @@ static u32 intel_reg_msr(const struct pmc_pmu *pmu, u32 id)
 
 static bool intel_full_width(const struct pmc_pmu *pmu, unsigned int counter)
 {
-	u64 capabilities;
-
-	if (counter >= PMCMOD_FIXED_BASE || pmu->version >= 6)
-		return true;
-	return boot_cpu_has(X86_FEATURE_PDCM) &&
-	       !pmcmod_x86_rdmsr(INTEL_CAPABILITIES, &capabilities) &&
-	       (capabilities & INTEL_CAP_FULL_WIDTH);
+	return counter >= PMCMOD_FIXED_BASE || pmu->version >= 6 || has_full_width_writes;
 }
 
 static u32 intel_count_msr(const struct pmc_pmu *pmu, unsigned int counter)

@@ -2,24 +2,11 @@
 /* The registers of POWER8 and later. */
 #include <linux/of.h>
 #include <linux/percpu.h>
-#include <linux/spinlock.h>
 #include <asm/cputable.h>
-#include <asm/cputhreads.h>
+#include <asm/hvcall.h>
 #include <asm/pmc.h>
 
 #include "hw.h"
-
-/* The threads that rely on a core's MMCRC, and on which of its fields */
-struct core_claim {
-	unsigned int users;
-	u64 mask;
-	u64 value;
-	u64 saved;
-};
-
-/* Kept with each core's first thread, online or not. */
-static DEFINE_PER_CPU(struct core_claim, core_claims);
-static DEFINE_RAW_SPINLOCK(core_claims_lock);
 
 static DEFINE_PER_CPU(bool, was_in_use);
 
@@ -60,7 +47,7 @@ static bool __init host_is_emulated(void)
 	return !of_property_read_string(of_root, "host-model", &model) && strstr(model, "TCG");
 }
 
-void __init pmcmod_hw_init(void)
+static int __init power_init(void)
 {
 	static const char *const machines[] __initconst = {
 		"qemu,pseries",	 "qemu,powernv",   "qemu,powernv8",
@@ -71,6 +58,7 @@ void __init pmcmod_hw_init(void)
 	emulated = host_is_emulated();
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
 		emulated |= env != PMCMOD_ENV_KVM && of_machine_is_compatible(machines[i]);
+	return 0;
 }
 
 static u32 isa_generation(void)
@@ -82,7 +70,8 @@ static u32 isa_generation(void)
 	return cpu_has_feature(CPU_FTR_ARCH_207S) ? 8 : 7;
 }
 
-void pmcmod_hw_describe(struct pmc_pmu *pmu)
+/* A live migration can change the CPU, so this also serves to refresh a description. */
+static void power_describe(struct pmc_pmu *pmu)
 {
 	pmc_describe_power(mfspr(SPRN_PVR), isa_generation(), env, pmu);
 	pmu->companions = is_hypervisor() ? pmc_model_companions(pmu) : 0;
@@ -90,14 +79,19 @@ void pmcmod_hw_describe(struct pmc_pmu *pmu)
 		pmu->features |= PMCMOD_FEATURE_EMULATED;
 }
 
-void pmcmod_hw_refresh(struct pmc_pmu *pmu)
+/* CPUs that share a PMU, such as POWER10 and Power11, differ in their PVR but not in this. */
+static u32 power_generation(void)
 {
+	struct pmc_pmu pmu = {};
+
+	pmc_describe_power(mfspr(SPRN_PVR), isa_generation(), env, &pmu);
+	return min(pmu.version, 10U);
 }
 
-/* After live migration to another generation, our codes mean other events. */
-bool pmcmod_hw_plan_is_valid(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
+/* KVM stops the virtual timebase with the counters. That PowerVM does is not known. */
+u64 pmcmod_hw_run_ns(u64 stamp, u64 elapsed_ns)
 {
-	return PVR_VER(mfspr(SPRN_PVR)) == PVR_VER(pmu->cpu_id);
+	return env == PMCMOD_ENV_KVM ? tb_to_ns(get_vtb() - stamp) : elapsed_ns;
 }
 
 static bool reg_exists(u32 id)
@@ -117,7 +111,7 @@ static bool reg_exists(u32 id)
 	}
 }
 
-int pmcmod_hw_get_reg(const struct pmc_pmu *pmu, u32 id, u64 *value)
+static int power_get_reg(const struct pmc_pmu *pmu, u32 id, u64 *value)
 {
 	if (!reg_exists(id))
 		return -EIO;
@@ -145,7 +139,7 @@ int pmcmod_hw_get_reg(const struct pmc_pmu *pmu, u32 id, u64 *value)
 	return 0;
 }
 
-int pmcmod_hw_set_reg(const struct pmc_pmu *pmu, u32 id, u64 value)
+static int power_set_reg(const struct pmc_pmu *pmu, u32 id, u64 value)
 {
 	if (!reg_exists(id))
 		return -EIO;
@@ -175,13 +169,13 @@ int pmcmod_hw_set_reg(const struct pmc_pmu *pmu, u32 id, u64 value)
 	return 0;
 }
 
-int pmcmod_hw_get_count(const struct pmc_pmu *pmu, unsigned int counter, u64 *value)
+static int power_get_count(const struct pmc_pmu *pmu, unsigned int counter, u64 *value)
 {
 	*value = pmcmod_hw_read(counter);
 	return 0;
 }
 
-int pmcmod_hw_set_count(const struct pmc_pmu *pmu, unsigned int counter, u64 value)
+static int power_set_count(const struct pmc_pmu *pmu, unsigned int counter, u64 value)
 {
 	switch (counter) {
 	case 1:
@@ -208,16 +202,6 @@ int pmcmod_hw_set_count(const struct pmc_pmu *pmu, unsigned int counter, u64 val
 	return 0;
 }
 
-/* Only a counter's own top bit says so, and that has been restored. */
-void pmcmod_hw_clear_overflow(const struct pmc_pmu *pmu, u64 counters)
-{
-}
-
-u64 pmcmod_hw_preset(const struct pmc_pmu *pmu, unsigned int counter)
-{
-	return 0;
-}
-
 /* ppc_get_pmu_inuse() exists only in a kernel that can host guests. Others need no flag. */
 static bool in_use_flag(void)
 {
@@ -232,102 +216,127 @@ static bool in_use_flag(void)
 #endif
 }
 
-/* perf clears the flag, and writes no register, when it finds that it has nothing to count. */
-bool pmcmod_hw_is_kept(void)
-{
-	return in_use_flag();
-}
-
 /*
- * perf counts with alerts enabled, and we never do. When an alert has frozen
- * the counters and its interrupt is still pending, PMAO shows it instead.
+ * perf counts with alerts enabled, and we never do. When an alert has frozen the
+ * counters and its interrupt is still pending, PMAO shows it instead, and a
+ * user of event-based branches sets those bits as it likes. perf sets the in-use
+ * flag first; without it, KVM may show an old image of the registers.
  */
-bool pmcmod_hw_perf_active(const struct pmc_pmu *pmu)
+static bool perf_is_active(void)
 {
-	const unsigned long mmcr0 = mfspr(SPRN_MMCR0);
+	unsigned long mmcr0;
 
+	if (!in_use_flag())
+		return false;
+	mmcr0 = mfspr(SPRN_MMCR0);
 	return (mmcr0 & (MMCR0_FC | MMCR0_PMXE)) == MMCR0_PMXE ||
-	       ((mmcr0 & MMCR0_PMAO) && in_use_flag());
+	       (mmcr0 & (MMCR0_PMAO | MMCR0_EBE));
 }
 
 /* One MMCR0 governs all six, and the boot leaves it unfrozen, so only perf is told apart. */
-u64 pmcmod_hw_in_use(const struct pmc_pmu *pmu, u64 counters)
+static void power_usage(const struct pmc_pmu *pmu, u64 resources, struct pmcmod_usage *usage)
 {
-	return pmcmod_hw_perf_active(pmu) ? counters : 0;
+	const u64 perf = perf_is_active() ? resources & pmu->counters : 0;
+
+	*usage = (struct pmcmod_usage){ .enabled = perf, .perf = perf };
 }
 
-static struct core_claim *this_core(void)
+/* perf clears the flag, and writes no register, when it finds that it has nothing to count. */
+static bool power_is_intact(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
 {
-	return &per_cpu(core_claims, cpu_first_thread_sibling(smp_processor_id()));
+	return in_use_flag() && !perf_is_active();
 }
 
-static int core_get(const struct pmc_reg *core)
+static u64 power_lost(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
 {
-	struct core_claim *claim = this_core();
-	int err = 0;
-
-	raw_spin_lock(&core_claims_lock);
-	if (!claim->users)
-		*claim = (struct core_claim){ .saved = mfspr(SPRN_MMCRC) };
-	if ((claim->value ^ core->value) & claim->mask & core->mask) {
-		err = -EBUSY;
-	} else {
-		claim->users++;
-		claim->mask |= core->mask;
-		claim->value |= core->value;
-		mtspr(SPRN_MMCRC, (mfspr(SPRN_MMCRC) & ~core->mask) | core->value);
-	}
-	raw_spin_unlock(&core_claims_lock);
-	return err;
+	return perf_is_active() ? plan->counters : 0;
 }
 
-static void core_put(void)
+/* A perf that has come and gone leaves FCECE set, and our plans clear that bit. */
+static bool power_perf_intruded(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
 {
-	struct core_claim *claim = this_core();
-	u64 now;
-
-	raw_spin_lock(&core_claims_lock);
-	now = mfspr(SPRN_MMCRC);
-	if (!--claim->users && (now & claim->mask) == claim->value)
-		mtspr(SPRN_MMCRC, (now & ~claim->mask) | (claim->saved & claim->mask));
-	raw_spin_unlock(&core_claims_lock);
+	return !power_is_intact(pmu, plan) || (mfspr(SPRN_MMCR0) & MMCR0_FCECE);
 }
 
-int pmcmod_hw_enter(const struct pmc_pmu *pmu, const struct pmc_reg *core)
+static u64 power_owned_bits(const struct pmc_pmu *pmu, const struct pmc_reg *reg, u64 counters)
 {
-	if (core->mask && is_hypervisor() && core_get(core))
+	return counters ? reg->mask : 0;
+}
+
+/*
+ * With perf idle, alerts can still look armed: in KVM's old image, or as some
+ * kernels leave them. Put back later, that would pass for perf, or raise an
+ * interrupt on our counts. perf writes both registers anew when it returns.
+ */
+static void disarm_alerts(void)
+{
+	const unsigned long mmcr0 = mfspr(SPRN_MMCR0);
+	const unsigned long armed = MMCR0_PMXE | MMCR0_PMAO | MMCR0_EBE;
+
+	if (!(mmcr0 & armed))
+		return;
+	mtspr(SPRN_MMCR0, (mmcr0 & ~armed) | MMCR0_FC);
+	mtspr(SPRN_MMCRA, mfspr(SPRN_MMCRA) & ~MMCRA_SAMPLE_ENABLE);
+	isync();
+}
+
+static int power_enter(const struct pmc_pmu *pmu, const struct pmc_reg *core)
+{
+	if (core->mask && is_hypervisor() && pmcmod_power_core_get(core))
 		return -EBUSY;
 
 	/* Without the in-use flag, a hypervisor may discard the counters at any exit. */
 	__this_cpu_write(was_in_use, in_use_flag());
 	ppc_enable_pmcs();
+	disarm_alerts();
 	return 0;
 }
 
-void pmcmod_hw_leave(const struct pmc_pmu *pmu, const struct pmc_reg *core)
+/*
+ * KVM saves the registers only at an exit with the in-use flag set, and later
+ * brings back what it saved. An H_PERFMON that changes nothing is such an exit.
+ */
+static void have_kvm_save_registers(void)
+{
+#ifdef CONFIG_PPC_PSERIES
+	if (env == PMCMOD_ENV_KVM)
+		plpar_hcall_norets(H_PERFMON, 0UL, 0UL);
+#endif
+}
+
+static void power_leave(const struct pmc_pmu *pmu, const struct pmc_reg *core)
 {
 	if (core->mask && is_hypervisor())
-		core_put();
-	if (pmcmod_hw_perf_active(pmu))
+		pmcmod_power_core_put();
+	if (perf_is_active())
 		return;
 
 	/* Marked events leave kernel addresses in these, and user mode can read them. */
 	mtspr(SPRN_SIAR, 0);
 	mtspr(SPRN_SDAR, 0);
-	if (!__this_cpu_read(was_in_use))
-		ppc_set_pmu_inuse(0);
+	if (__this_cpu_read(was_in_use))
+		return;
+	have_kvm_save_registers();
+	ppc_set_pmu_inuse(0);
 }
 
-/* User reads are a matter of MMCR0, which the plan sets for every process alike. */
-void pmcmod_hw_grant(struct mm_struct *mm)
-{
-}
-
-void pmcmod_hw_revoke(struct mm_struct *mm)
-{
-}
-
-bool pmcmod_hw_prepare(const struct cpumask *cpus, struct mm_struct *mm)
-{
-	return mm;
-}
+/* User reads need no grant: they are a matter of MMCR0, which serves every process alike. */
+const struct pmcmod_hw pmcmod_hw __refconst = {
+	.init = power_init,
+	.claim = pmcmod_power_claim,
+	.release = pmcmod_power_release,
+	.refresh = power_describe,
+	.generation = power_generation,
+	.describe = power_describe,
+	.usage = power_usage,
+	.enter = power_enter,
+	.leave = power_leave,
+	.is_intact = power_is_intact,
+	.lost = power_lost,
+	.perf_intruded = power_perf_intruded,
+	.owned_bits = power_owned_bits,
+	.get_reg = power_get_reg,
+	.set_reg = power_set_reg,
+	.get_count = power_get_count,
+	.set_count = power_set_count,
+};

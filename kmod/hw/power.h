@@ -2,12 +2,37 @@
 #ifndef PMCMOD_HW_POWER_H
 #define PMCMOD_HW_POWER_H
 
+#include <linux/cpumask.h>
 #include <linux/time64.h>
 #include <asm/reg.h>
+#include <asm/time.h>
+
+#include "refusal.h"
 
 /* Eight events a cycle at 4 GHz wrap 32 bits in 134 ms. */
-#define PMCMOD_HW_FOLD_NS    (25 * NSEC_PER_MSEC)
+#define PMCMOD_HW_CHECK_NS (25 * NSEC_PER_MSEC)
+/* Stall and latency events count provisionally, and take back what proves wrong. */
+#define PMCMOD_HW_MAX_REWIND BIT(20)
+#define PMCMOD_HW_GRACE_NS   (10 * NSEC_PER_USEC)
 #define PMCMOD_HW_SPIN_INSNS 3
+/* QEMU retires a block of no-ops in no time. */
+#define PMCMOD_HW_EMULATED_SPEEDUP 4
+
+/* power_claim.c: the operations of the same names in struct pmcmod_hw */
+int pmcmod_power_claim(const struct pmc_pmu *pmu, const struct cpumask *cpus, bool exclusive,
+		       struct pmcmod_refusal *refusal);
+void pmcmod_power_release(const struct pmc_pmu *pmu, const struct cpumask *cpus, bool exclusive);
+
+/* power_core.c: this thread's reliance on MMCRC. Get returns -EBUSY if a sibling's differs. */
+int pmcmod_power_core_get(const struct pmc_reg *core);
+void pmcmod_power_core_put(void);
+
+u64 pmcmod_hw_run_ns(u64 stamp, u64 elapsed_ns);
+
+static __always_inline u64 pmcmod_hw_run_stamp(void)
+{
+	return get_vtb();
+}
 
 static inline u32 pmcmod_hw_index(unsigned int counter)
 {

@@ -1,83 +1,140 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What Intel's and AMD's PMUs have in common. */
+/* What Intel's and AMD's PMUs have in common. x86_share.c tells whose each register is. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/dmi.h>
-#include <linux/nmi.h>
-#include <asm/perf_event.h>
+#include <linux/moduleparam.h>
 #include <asm/processor.h>
 
 #include <pmcmod/codes.h>
+#include <pmcmod/model.h>
 
-#include "../compat.h"
+#include "compat.h"
 #include "hw.h"
 
-#define FIXED_RINGS	0x3
-#define FIXED_INTERRUPT 0x8
+#define INSTRUCTIONS_CODE 0xc0
+#define INTEL_CYCLES_CODE 0x3c
+#define AMD_CYCLES_CODE	  0x76
 
-/* Legal in a select register, where it enables nothing, and in every companion */
-#define PROBE_VALUE 0x11
+/* Legal in every companion register */
+#define COMPANION_PROBE 0x11
 
-static bool emulated __read_mostly;
+static char *model;
+module_param(model, charp, 0444);
+MODULE_PARM_DESC(model, "The CPU's real model, where a hypervisor shows another, such as spr");
+
+static const struct pmc_model *assumed_model __ro_after_init;
+static bool emulated __ro_after_init;
 
 static const struct pmcmod_x86_vendor *vendor(const struct pmc_pmu *pmu)
 {
 	return pmu->vendor == PMCMOD_VENDOR_AMD ? &pmcmod_amd : &pmcmod_intel;
 }
 
-int pmcmod_hw_get_reg(const struct pmc_pmu *pmu, u32 id, u64 *value)
+static bool is_select(u32 id)
 {
-	return pmcmod_x86_rdmsr(vendor(pmu)->reg_msr(pmu, id), value);
+	return id < PMC_REG_FIXED_CTRL;
 }
 
-int pmcmod_hw_set_reg(const struct pmc_pmu *pmu, u32 id, u64 value)
+static int x86_get_reg(const struct pmc_pmu *pmu, u32 id, u64 *value)
+{
+	const int err = pmcmod_x86_rdmsr(vendor(pmu)->reg_msr(pmu, id), value);
+
+	/* Xen sets GuestOnly in every select of its guests, and lets them see it. */
+	if (!err && is_select(id) && pmu->vendor == PMCMOD_VENDOR_AMD &&
+	    pmu->env != PMCMOD_ENV_METAL)
+		*value &= ~(AMD_GUEST_ONLY | AMD_HOST_ONLY);
+	return err;
+}
+
+static int x86_set_reg(const struct pmc_pmu *pmu, u32 id, u64 value)
 {
 	return pmcmod_x86_wrmsr(vendor(pmu)->reg_msr(pmu, id), value);
 }
 
-int pmcmod_hw_get_count(const struct pmc_pmu *pmu, unsigned int counter, u64 *value)
+/* Xen's event filters fault even on a select of 0. The counter must stop all the same. */
+static int x86_restore_reg(const struct pmc_pmu *pmu, u32 id, u64 value)
+{
+	if (!x86_set_reg(pmu, id, value))
+		return 0;
+	if (!is_select(id) || x86_get_reg(pmu, id, &value))
+		return -EIO;
+	return x86_set_reg(pmu, id, value & ~X86_ENABLE);
+}
+
+static int x86_get_count(const struct pmc_pmu *pmu, unsigned int counter, u64 *value)
 {
 	return pmcmod_x86_rdmsr(vendor(pmu)->count_msr(pmu, counter), value);
 }
 
-int pmcmod_hw_set_count(const struct pmc_pmu *pmu, unsigned int counter, u64 value)
+static int x86_set_count(const struct pmc_pmu *pmu, unsigned int counter, u64 value)
 {
 	return pmcmod_x86_wrmsr(vendor(pmu)->count_msr(pmu, counter), value);
 }
 
-void pmcmod_hw_clear_overflow(const struct pmc_pmu *pmu, u64 counters)
+static void x86_clear_overflow(const struct pmc_pmu *pmu, u64 counters)
 {
 	if (pmu->version >= 2)
 		pmcmod_x86_wrmsr(vendor(pmu)->clear_overflow_msr, counters);
 }
 
 /*
- * Start high, so that if anyone zeroes the counter the next difference is
- * impossibly large instead of merely too small.
+ * Our counters stay between a quarter and a half of their range. So one that
+ * someone zeroes shows an impossible gain, none looks like perf's, which are in
+ * the upper half, and none overflows into perf's handler or a leftover PEBS setting.
  */
-u64 pmcmod_hw_preset(const struct pmc_pmu *pmu, unsigned int counter)
+static u64 x86_preset(const struct pmc_pmu *pmu, unsigned int counter)
 {
 	if (!vendor(pmu)->full_width(pmu, counter))
 		return S32_MAX;
-	return BIT_ULL(pmcmod_hw_width(pmu, counter) - 2);
+	return pmcmod_hw_mask(pmu, counter) / 4 + 1;
+}
+
+static bool x86_needs_preset(const struct pmc_pmu *pmu, unsigned int counter, u64 value)
+{
+	return value > pmcmod_hw_mask(pmu, counter) / 8 * 3;
+}
+
+static bool x86_always_counts(const struct pmc_pmu *pmu, const struct pmc_plan *plan,
+			      unsigned int slot)
+{
+	const u64 cycles = pmu->vendor == PMCMOD_VENDOR_AMD ? AMD_CYCLES_CODE : INTEL_CYCLES_CODE;
+	const unsigned int counter = plan->slots[slot].counter;
+	const u64 code = plan->slots[slot].code;
+	u64 control;
+
+	if (x86_get_reg(pmu, pmcmod_x86_control_of(counter), &control))
+		return false;
+	if (counter >= PMCMOD_FIXED_BASE)
+		return control & pmcmod_fixed_bits(PMCMOD_FIXED_KERNEL, counter);
+	return (control & X86_KERNEL) && (code == INSTRUCTIONS_CODE || code == cycles);
+}
+
+static bool x86_can_read(const struct pmc_pmu *pmu)
+{
+	u64 value;
+
+	return pmcmod_x86_rdpmc(pmcmod_hw_index(__ffs64(pmu->counters)), &value);
 }
 
 /*
  * A hypervisor, whether or not it admits to being one, either faults on a
  * register that it lacks or reads it as 0 and drops writes. So one that holds a
- * value is real, and we never write one that perf is using.
+ * value is real, and we never write one that perf is using. @probe enables nothing.
  */
-static bool reg_works(const struct pmc_pmu *pmu, u32 id)
+static bool reg_works(const struct pmc_pmu *pmu, u32 id, u64 probe)
 {
 	u64 value;
 	bool works;
 
-	if (pmcmod_hw_get_reg(pmu, id, &value))
+	if (x86_get_reg(pmu, id, &value))
 		return false;
 	if (value)
 		return true;
-	if (pmcmod_hw_set_reg(pmu, id, PROBE_VALUE))
+	if (x86_set_reg(pmu, id, probe))
 		return false;
-	works = !pmcmod_hw_get_reg(pmu, id, &value) && value == PROBE_VALUE;
-	pmcmod_hw_set_reg(pmu, id, 0);
+	works = !x86_get_reg(pmu, id, &value) && value == probe;
+	x86_set_reg(pmu, id, 0);
 	return works;
 }
 
@@ -86,25 +143,20 @@ static void read_cpuid(u32 leaf, u32 subleaf, u32 regs[4])
 	cpuid_count(leaf, subleaf, &regs[0], &regs[1], &regs[2], &regs[3]);
 }
 
-void __init pmcmod_hw_init(void)
-{
-	const char *product = dmi_get_system_info(DMI_PRODUCT_NAME);
-
-	emulated = product && strstr(product, "TCG");
-}
-
-void pmcmod_hw_describe(struct pmc_pmu *pmu)
+static void x86_describe(struct pmc_pmu *pmu)
 {
 	unsigned int bit;
 
 	pmc_describe_x86(read_cpuid, pmu);
+	if (assumed_model)
+		pmc_assume_model(pmu, assumed_model);
 	if (emulated)
 		pmu->features |= PMCMOD_FEATURE_EMULATED;
 
 	/* AMD's CPUID has no way to say that there is no PMU. */
 	pmu->counters &= vendor(pmu)->counters(pmu);
 	if (!(pmu->counters & PMC_GENERAL_COUNTERS) || pmu->width < 32 ||
-	    !reg_works(pmu, PMC_REG_EVTSEL + __ffs64(pmu->counters)))
+	    !reg_works(pmu, PMC_REG_EVTSEL + __ffs64(pmu->counters), INSTRUCTIONS_CODE))
 		pmu->counters = 0;
 	if (pmu->fixed_width < 32)
 		pmu->counters &= PMC_GENERAL_COUNTERS;
@@ -113,7 +165,7 @@ void pmcmod_hw_describe(struct pmc_pmu *pmu)
 	if (!pmu->counters)
 		return;
 	pmc_for_each_bit(bit, pmc_model_companions(pmu)) {
-		if (reg_works(pmu, PMC_REG_COMPANION + bit))
+		if (reg_works(pmu, PMC_REG_COMPANION + bit, COMPANION_PROBE))
 			pmu->companions |= BIT(bit);
 	}
 }
@@ -126,13 +178,13 @@ static bool svm_is_on(void)
 	return !pmcmod_x86_rdmsr(MSR_EFER, &efer) && (efer & EFER_SVME);
 }
 
-void pmcmod_hw_refresh(struct pmc_pmu *pmu)
+static void x86_refresh(struct pmc_pmu *pmu)
 {
 	if ((pmu->features & PMCMOD_FEATURE_HOST_GUEST) && !svm_is_on())
 		pmu->features &= ~PMCMOD_FEATURE_HOST_GUEST;
 }
 
-bool pmcmod_hw_plan_is_valid(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
+static bool x86_is_intact(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
 {
 	for (unsigned int i = 0; pmu->vendor == PMCMOD_VENDOR_AMD && i < plan->nr_events; i++) {
 		if (plan->slots[i].code & AMD_HOST_ONLY)
@@ -141,72 +193,60 @@ bool pmcmod_hw_plan_is_valid(const struct pmc_pmu *pmu, const struct pmc_plan *p
 	return true;
 }
 
-/*
- * perf reserves every select register for its first hardware event, or fails,
- * so one is enough to tell that it is idle and to keep it out. A kernel that
- * knows Intel's version 6 addresses reserves nothing; there we yield instead.
- */
-static u32 reserved_msr(const struct pmc_pmu *pmu)
+static int __init find_assumed_model(void)
 {
-	if (pmu->vendor == PMCMOD_VENDOR_AMD)
-		return pmcmod_amd.reg_msr(pmu, PMC_REG_EVTSEL);
-	return MSR_ARCH_PERFMON_EVENTSEL0;
-}
+	struct pmc_pmu pmu;
 
-int pmcmod_hw_claim(const struct pmc_pmu *pmu, struct pmcmod_refusal *refusal)
-{
-	return reserve_evntsel_nmi(reserved_msr(pmu)) ? 0 : pmcmod_refuse_perf_busy(refusal);
-}
-
-void pmcmod_hw_release(const struct pmc_pmu *pmu)
-{
-	release_evntsel_nmi(reserved_msr(pmu));
-}
-
-/* Those of @counters that are on, and if @interrupting also set to interrupt. */
-static u64 find_enabled(const struct pmc_pmu *pmu, u64 counters, bool interrupting)
-{
-	u64 found = 0, fixed = 0, value;
-	unsigned int n;
-
-	pmc_for_each_bit(n, counters & PMC_GENERAL_COUNTERS) {
-		if (!pmcmod_hw_get_reg(pmu, PMC_REG_EVTSEL + n, &value) && (value & X86_ENABLE) &&
-		    (!interrupting || (value & X86_INTERRUPT)))
-			found |= BIT_ULL(n);
+	assumed_model = pmc_model_named(model);
+	if (!assumed_model) {
+		pr_err("there is no model '%s'; 'pmcctl info --model=' lists them\n", model);
+		return -EINVAL;
 	}
-	if (counters & PMC_FIXED_COUNTERS)
-		pmcmod_hw_get_reg(pmu, PMC_REG_FIXED_CTRL, &fixed);
-	pmc_for_each_bit(n, counters & PMC_FIXED_COUNTERS) {
-		value = fixed >> 4 * (n - PMCMOD_FIXED_BASE);
-		if ((value & FIXED_RINGS) && (!interrupting || (value & FIXED_INTERRUPT)))
-			found |= BIT_ULL(n);
+	pmc_describe_x86(read_cpuid, &pmu);
+	if (!pmc_assume_model(&pmu, assumed_model)) {
+		pr_err("CPUID shows that this CPU is no %s; load without model=\n", model);
+		return -EINVAL;
 	}
-	return found;
-}
-
-u64 pmcmod_hw_in_use(const struct pmc_pmu *pmu, u64 counters)
-{
-	return find_enabled(pmu, counters, false);
-}
-
-/* perf asks for an interrupt even when it only counts, and we never do. */
-bool pmcmod_hw_perf_active(const struct pmc_pmu *pmu)
-{
-	return pmu->vendor == PMCMOD_VENDOR_INTEL && pmu->version >= 6 &&
-	       find_enabled(pmu, pmu->counters, true);
-}
-
-/* Since Sandy Bridge, sibling threads share no PMU register. */
-int pmcmod_hw_enter(const struct pmc_pmu *pmu, const struct pmc_reg *core)
-{
 	return 0;
 }
 
-void pmcmod_hw_leave(const struct pmc_pmu *pmu, const struct pmc_reg *core)
+static int __init x86_pmu_init(void)
 {
+	const char *product = dmi_get_system_info(DMI_PRODUCT_NAME);
+	const int err = model ? find_assumed_model() : 0;
+
+	if (err)
+		return err;
+	emulated = product && strstr(product, "TCG");
+	pmcmod_intel_init();
+	pmcmod_rdpmc_init();
+	return 0;
 }
 
-bool pmcmod_hw_is_kept(void)
-{
-	return true;
-}
+const struct pmcmod_hw pmcmod_hw __refconst = {
+	.init = x86_pmu_init,
+	.exit = pmcmod_rdpmc_exit,
+	.claim = pmcmod_x86_claim,
+	.release = pmcmod_x86_release,
+	.grant = pmcmod_rdpmc_grant,
+	.revoke = pmcmod_rdpmc_revoke,
+	.prepare = pmcmod_rdpmc_prepare,
+	.prepare_online = pmcmod_rdpmc_prepare_online,
+	.refresh = x86_refresh,
+	.preset = x86_preset,
+	.needs_preset = x86_needs_preset,
+	.always_counts = x86_always_counts,
+	.describe = x86_describe,
+	.can_read = x86_can_read,
+	.usage = pmcmod_x86_usage,
+	.is_intact = x86_is_intact,
+	.lost = pmcmod_x86_lost,
+	.perf_intruded = pmcmod_x86_perf_intruded,
+	.owned_bits = pmcmod_x86_owned_bits,
+	.get_reg = x86_get_reg,
+	.set_reg = x86_set_reg,
+	.restore_reg = x86_restore_reg,
+	.get_count = x86_get_count,
+	.set_count = x86_set_count,
+	.clear_overflow = x86_clear_overflow,
+};

@@ -2,27 +2,62 @@
 #ifndef PMCMOD_HW_X86_H
 #define PMCMOD_HW_X86_H
 
+#include <linux/cpumask.h>
+#include <linux/mm_types.h>
 #include <linux/time64.h>
+#include <asm/asm.h>
 #include <asm/msr.h>
 
-#include <pmcmod/plan.h>
+#include "refusal.h"
 
 /* 48 bits last for hours; this bounds how long a clobbered register goes unseen. */
-#define PMCMOD_HW_FOLD_NS    NSEC_PER_SEC
-#define PMCMOD_HW_SPIN_INSNS 2
+#define PMCMOD_HW_CHECK_NS	   NSEC_PER_SEC
+#define PMCMOD_HW_MAX_REWIND	   0
+#define PMCMOD_HW_GRACE_NS	   NSEC_PER_MSEC
+#define PMCMOD_HW_SPIN_INSNS	   2
+#define PMCMOD_HW_EMULATED_SPEEDUP 1
 
 static inline u32 pmcmod_hw_index(unsigned int counter)
 {
 	return counter < PMCMOD_FIXED_BASE ? counter : BIT(30) | (counter - PMCMOD_FIXED_BASE);
 }
 
-/* The kernel's own wrapper changes name between releases and may be paravirtual. */
-static __always_inline u64 pmcmod_hw_read(u32 index)
+/*
+ * Not the kernel's own wrapper, which changes its name between releases. rdpmc
+ * faults in a Xen PV guest, and after a migration to a host with fewer counters.
+ * @value is then 0, which the next check takes for a counter that was zeroed.
+ */
+static __always_inline bool pmcmod_x86_rdpmc(u32 index, u64 *value)
 {
 	u64 low, high;
 
-	asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index) : "cc");
-	return low | high << 32;
+	/* clang-format off */
+	asm volatile("1: rdpmc\n2:\n" _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_RDMSR_SAFE, %%ecx)
+		     : "=a"(low), "=d"(high), "+c"(index)
+		     :
+		     : "cc");
+	/* clang-format on */
+	*value = low | high << 32;
+	return index != (u32)-EIO;
+}
+
+static __always_inline u64 pmcmod_hw_read(u32 index)
+{
+	u64 value;
+
+	pmcmod_x86_rdpmc(index, &value);
+	return value;
+}
+
+/* No stall is long enough to matter at these widths, so stolen time is not taken off. */
+static __always_inline u64 pmcmod_hw_run_stamp(void)
+{
+	return 0;
+}
+
+static inline u64 pmcmod_hw_run_ns(u64 stamp, u64 elapsed_ns)
+{
+	return elapsed_ns;
 }
 
 static inline void pmcmod_hw_spin(unsigned long loops)
@@ -47,6 +82,43 @@ struct pmcmod_x86_vendor {
 };
 
 extern const struct pmcmod_x86_vendor pmcmod_intel, pmcmod_amd;
+
+void pmcmod_intel_init(void);
+
+/* rdpmc.c: the operations of the same names in struct pmcmod_hw */
+void pmcmod_rdpmc_init(void);
+void pmcmod_rdpmc_exit(void);
+int pmcmod_rdpmc_grant(struct mm_struct *mm, struct pmcmod_refusal *refusal);
+void pmcmod_rdpmc_revoke(struct mm_struct *mm);
+bool pmcmod_rdpmc_prepare(const struct cpumask *cpus, struct mm_struct *mm);
+void pmcmod_rdpmc_prepare_online(struct mm_struct *mm);
+
+/* x86_share.c: likewise */
+struct pmcmod_usage;
+int pmcmod_x86_claim(const struct pmc_pmu *pmu, const struct cpumask *cpus, bool exclusive,
+		     struct pmcmod_refusal *refusal);
+void pmcmod_x86_release(const struct pmc_pmu *pmu, const struct cpumask *cpus, bool exclusive);
+void pmcmod_x86_usage(const struct pmc_pmu *pmu, u64 resources, struct pmcmod_usage *usage);
+u64 pmcmod_x86_lost(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
+bool pmcmod_x86_perf_intruded(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
+u64 pmcmod_x86_owned_bits(const struct pmc_pmu *pmu, const struct pmc_reg *reg, u64 counters);
+
+/* Each fixed counter has a field of four bits in their control register. */
+#define PMCMOD_FIXED_KERNEL    0x1ULL
+#define PMCMOD_FIXED_RINGS     0x3ULL
+#define PMCMOD_FIXED_INTERRUPT 0x8ULL
+#define PMCMOD_FIXED_FIELD     0xfULL
+
+static inline u64 pmcmod_fixed_bits(u64 field, unsigned int counter)
+{
+	return field << 4 * (counter - PMCMOD_FIXED_BASE);
+}
+
+/* The register that switches @counter on. */
+static inline u32 pmcmod_x86_control_of(unsigned int counter)
+{
+	return counter < PMCMOD_FIXED_BASE ? PMC_REG_EVTSEL + counter : PMC_REG_FIXED_CTRL;
+}
 
 static inline int pmcmod_x86_rdmsr(u32 msr, u64 *value)
 {

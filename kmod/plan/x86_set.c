@@ -4,6 +4,9 @@
 
 /* Occupancy events add up to 255 in a cycle, and no core runs at 8 GHz. */
 #define X86_MAX_RATE 2048
+/* Cores with 40-bit counters have at most 32 entries in a queue, and are slower. */
+#define X86_NARROW_WIDTH    40
+#define X86_NARROW_MAX_RATE 256
 
 #define NOBODY 0xff
 
@@ -15,6 +18,7 @@
  * @taken: the resources that have an owner
  * @rivals: after a failure, items that have too few resources between them
  * @scarce: those resources
+ * @from_top: prefer general counters, from the highest down, because perf fills from the lowest
  */
 struct matching {
 	u64 allowed[PMCMOD_MAX_SET_EVENTS];
@@ -23,7 +27,17 @@ struct matching {
 	u64 taken;
 	u32 rivals;
 	u64 scarce;
+	bool from_top;
 };
+
+static unsigned int pick_resource(const struct matching *m, u64 vacant)
+{
+	/* perf rewrites the control register of all fixed counters whenever it uses one. */
+	if (m->from_top)
+		return fls64(vacant & ~PMC_FIXED_COUNTERS ?: vacant) - 1;
+	/* A fixed counter is of no use to most other events. */
+	return __ffs64(vacant & PMC_FIXED_COUNTERS ?: vacant);
+}
 
 /* Hands @resource to the item that reached it, that item's old one to the one before, and so on. */
 static void shift_owners(struct matching *m, const u8 *reached_by, unsigned int resource)
@@ -56,8 +70,7 @@ static bool match_item(struct matching *m, unsigned int item, u64 usable)
 		m->rivals |= BIT(rival);
 		m->scarce |= fresh;
 		if (vacant) {
-			/* A fixed counter is of no use to most other events. */
-			resource = __ffs64(vacant & PMC_FIXED_COUNTERS ?: vacant);
+			resource = pick_resource(m, vacant);
 			reached_by[resource] = rival;
 			shift_owners(m, reached_by, resource);
 			return true;
@@ -90,8 +103,8 @@ static bool match_with_pairs(const struct pmc_request *req, struct matching *m, 
 
 	pmc_for_each_bit(i, pairs)
 		candidates |= m->allowed[i];
-	/* This steps through the subsets of @candidates, in ascending order. */
-	while ((evens = (evens - candidates) & candidates)) {
+	/* This steps through the subsets of @candidates, in ascending or descending order. */
+	while ((evens = (m->from_top ? evens - 1 : evens - candidates) & candidates)) {
 		if (hweight64(evens) == hweight32(pairs) && match_items(m, pairs, evens) &&
 		    match_items(m, pmc_all_events(req) & ~pairs, ~(evens | evens << 1)))
 			return true;
@@ -120,7 +133,8 @@ static bool place_counters(const struct pmc_request *req, struct matching *m, st
 		struct pmc_slot *slot = &plan->slots[i];
 
 		slot->counter = m->got[i];
-		slot->max_rate = X86_MAX_RATE;
+		slot->max_rate =
+			req->pmu->width > X86_NARROW_WIDTH ? X86_MAX_RATE : X86_NARROW_MAX_RATE;
 		slot->code = req->events[i].code;
 		if (slot->counter < PMCMOD_FIXED_BASE)
 			slot->code = pmc_x86_general_code(req, slot->code);
@@ -257,7 +271,7 @@ static void add_selects(const struct pmc_request *req, struct pmc_plan *plan)
 
 bool pmc_x86_plan(const struct pmc_request *req, struct pmc_plan *plan)
 {
-	struct matching m = {};
+	struct matching m = { .from_top = req->flags & PMC_PLAN_BESIDE_PERF };
 
 	if (!place_counters(req, &m, plan) || !place_companions(req, &m, plan))
 		return false;

@@ -6,3 +6,14 @@ LDLIBS += -lpfm
 TEST_GEN_FILES := failing_malloc.so
 
 include ../lab/kselftest.mk
+
+# The parts of the module that ask nothing of the kernel
+CFLAGS += -iquote $(TOP)/kmod
+
+$(OUTPUT)/kmod/%.o: $(TOP)/kmod/%.c
+	$(call compile,-c)
+
+$(OUTPUT)/scheduler_test: $(OUTPUT)/kmod/scheduler.o
+$(OUTPUT)/accounting_test: $(OUTPUT)/kmod/rotation.o $(OUTPUT)/kmod/totals.o
+
+-include $(wildcard $(OUTPUT)/kmod/*.d)

@@ -21,10 +21,9 @@ struct verdicts {
 	int device;
 };
 
-#define REFUSED ((struct verdicts){ EPERM, EPERM, EPERM, EPERM })
-/* Whoever is admitted finds the CPUs taken. */
-#define ADMITTED ((struct verdicts){ .creation = EBUSY })
-#define STRANGER ((struct verdicts){ .creation = EBUSY, .on_session = EACCES })
+#define REFUSED	 ((struct verdicts){ EPERM, EPERM, EPERM, EPERM })
+#define ADMITTED ((struct verdicts){})
+#define STRANGER ((struct verdicts){ .on_session = EACCES })
 
 /* @capability is -1 for none. */
 static inline bool become(uid_t uid, int capability)
@@ -67,6 +66,7 @@ static inline const int *verdict_for(const struct verdicts *verdicts, int cmd, b
 	case PMCMOD_CMD_SETS_GET:
 	case PMCMOD_CMD_COUNTS_GET:
 	case PMCMOD_CMD_REGS_GET:
+	case PMCMOD_CMD_THREADS_GET:
 		return dump ? &verdicts->on_session : &absent;
 	default:
 		return &absent;
@@ -87,8 +87,11 @@ static inline void expect_operation(struct __test_metadata *_metadata, const str
 	if (cmd == PMCMOD_CMD_PLAN_CHECK || cmd == PMCMOD_CMD_SESSION_NEW)
 		raw_put_set(msg, raw_instructions_code(), 0, 1);
 	answer = raw_call(raw, msg);
-	EXPECT_EQ(*verdict, answer.error)
+	/* Whoever may look at the session learns that it counts no threads. */
+	EXPECT_EQ(cmd == PMCMOD_CMD_THREADS_GET && !*verdict ? EINVAL : *verdict, answer.error)
 	TH_LOG("command %d, dump %d", cmd, dump);
+	if (cmd == PMCMOD_CMD_SESSION_NEW && !answer.error)
+		EXPECT_EQ(0, raw_id(raw, PMCMOD_CMD_SESSION_DEL, 0, answer.id).error);
 	if (*verdict && !answer.reason)
 		EXPECT_EQ(0, answer.nr_messages);
 }

@@ -195,6 +195,7 @@ LONG_CASE(differential, a_count_marked_ok_is_the_known_count)
 		confirmed += !!verdict.confirmed;
 		flagged += !!verdict.flagged;
 	}
+	set_online_cpus(all_cpus());
 	TH_LOG("of %llu seeds from %llu, %llu broke the rule, %llu confirmed a count and %llu flagged one",
 	       nr, first, wrong, confirmed, flagged);
 	EXPECT_EQ(0, wrong);

@@ -88,8 +88,8 @@ CASE(library, a_detached_session_reads_as_the_tool_reads_it)
 	}
 	EXPECT_EQ(NULL, pmcctl_reading_at(reading, 2 * nr_cpus()));
 
-	tool = pmcctl("program cycles");
-	EXPECT_EQ(NULL, pmcctl_session_open("cycles", &options, report));
+	tool = pmcctl("program no_such_event");
+	EXPECT_EQ(NULL, pmcctl_session_open("no_such_event", &options, report));
 	EXPECT_STREQ(text_at(&tool, "reason"), pmcctl_report_reason(report));
 	EXPECT_STREQ(text_at(&tool, "message"), pmcctl_report_message(report));
 
@@ -200,9 +200,9 @@ CASE(library, an_exit_restores_the_watchdog_unless_a_session_stays)
 	EXPECT_TRUE(exits_with_open(false, 0));
 	EXPECT_EQ(watchdog, watchdog_is_on());
 
-	/* The child is refused, and its exit leaves the parent's session alone. */
+	/* The child's exit leaves the parent's session alone. */
 	region = region_open(REGION_EVENTS, 0);
-	EXPECT_FALSE(exits_with_open(false, 0));
+	EXPECT_TRUE(exits_with_open(false, 0));
 	EXPECT_EQ(0, but_stalls(pmcctl_region_read(region, totals)));
 	pmcctl_region_close(region);
 

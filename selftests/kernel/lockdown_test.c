@@ -59,7 +59,7 @@ CASE(lockdown, confidentiality_lets_nothing_start)
 	EXPECT_GT(raw_id(&raw, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, id).first_value, before);
 	ASSERT_EQ(0, pmcctl("stop").status);
 	expect_locked_down(_metadata, pmcctl("start"));
-	expect_verdicts(_metadata, &raw, id, ADMITTED);
+	expect_verdicts(_metadata, &raw, id, (struct verdicts){ .creation = EPERM });
 
 	answer = raw_event(&raw, PMCMOD_CMD_SESSION_NEW, raw_instructions_code(), 0);
 	EXPECT_EQ(EPERM, answer.error);

@@ -65,9 +65,6 @@ CASE(netlink, plan_check_needs_no_pmu_of_its_own)
 	answer = raw_call(&raw, request_sets(&raw, PMCMOD_CMD_PLAN_CHECK, PMCMOD_MAX_SETS, 2));
 	EXPECT_EQ(0, answer.error);
 	EXPECT_EQ(PMCMOD_MAX_SETS, answer.nr_messages);
-	answer = raw_event(&raw, PMCMOD_CMD_SESSION_NEW, raw_instructions_code(), 0);
-	EXPECT_EQ(EBUSY, answer.error);
-	EXPECT_EQ(0, raw_id(&raw, PMCMOD_CMD_SESSION_GET, 0, answer.other_session).error);
 	EXPECT_EQ(1, sessions_alive(&raw));
 }
 

@@ -103,18 +103,13 @@ CASE(program, stop_holds_and_reset_clears)
 	EXPECT_TRUE(json_is_null(at(&read, "counts.0.count")));
 }
 
-CASE(program, a_cpu_holds_one_session)
+CASE(program, sessions_are_told_apart_by_id)
 {
 	struct output first, second, out;
 
 	NEEDS(nr_cpus() > 1, "two CPUs");
 	first = pmcctl("program -C 0 cycles");
 	ASSERT_EQ(0, first.status);
-	out = pmcctl("program instructions");
-	EXPECT_EQ(1, out.status);
-	EXPECT_STREQ("busy", text_at(&out, "reason"));
-	EXPECT_HAS(text_at(&out, "message"), "CPU 0 belongs to session");
-
 	second = pmcctl("program -C 1 instructions");
 	ASSERT_EQ(0, second.status);
 	EXPECT_GT(int_at(&second, "session"), int_at(&first, "session"));

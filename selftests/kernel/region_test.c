@@ -246,7 +246,7 @@ static int status_of(pid_t child)
 	return status;
 }
 
-CASE(region, a_child_is_refused_and_the_parent_goes_on)
+CASE(region, a_child_cannot_use_the_parents_region_but_can_open_its_own)
 {
 	for (int round = 0; round < 4; round++) {
 		struct pmcctl_region *region =
@@ -258,7 +258,7 @@ CASE(region, a_child_is_refused_and_the_parent_goes_on)
 			const bool refused = is_refused(region);
 
 			pmcctl_region_close(region);
-			_exit(!refused || pmcctl_region_open(REGION_EVENTS, NULL, NULL));
+			_exit(!refused || !pmcctl_region_open(REGION_EVENTS, NULL, NULL));
 		}
 		EXPECT_EQ(0, status_of(child));
 		EXPECT_MEASURES(region);
@@ -368,7 +368,7 @@ CASE(region, a_clobbered_register_is_reported)
 
 	NEEDS(can_see_registers(), "access to the registers");
 	region = region_open(raw_instructions(), 0);
-	run_on(nr_cpus() - 1);
+	run_on(0);
 	before = reg_get(0, name);
 	reg_set(0, name, 0);
 	EXPECT_NE(0, before);

@@ -119,7 +119,9 @@ CASE(registers, no_request_holds_one)
 				nla_nest_end(msg, set);
 			answer = raw_call(&raw, msg);
 			EXPECT_EQ(EINVAL, answer.error);
-			EXPECT_HAS(answer.extack, "Unknown attribute");
+			/* The kernel's word depends on whether any higher number is known. */
+			EXPECT_TRUE(strstr(answer.extack, "Unknown attribute") ||
+				    strstr(answer.extack, "Unsupported attribute"));
 		}
 	}
 }

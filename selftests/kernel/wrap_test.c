@@ -61,11 +61,19 @@ CASE(wrap, a_late_timer_is_flagged)
 	EXPECT_STREQ("may-have-wrapped", text_at(&read, "counts.0.status"));
 }
 
-/* A task's baseline is taken as it is switched in, so until then its counter is ours to set. */
-CASE(wrap, a_counter_passes_its_48_bits)
+static void move_near_limit(struct __test_metadata *_metadata)
+{
+	const u64 near_limit = BIT_ULL(48) - SPIN_LONG / 2;
+
+	/* Intel's old address takes 32 bits, and extends their sign. */
+	reg_set(0, "PMC0", is_amd() || model_is("lnl") ? near_limit : (u32)near_limit);
+	ASSERT_GE(reg_get(0, "PMC0"), near_limit);
+}
+
+/* The counter is moved while the task is stopped, so none of the task's events are lost. */
+CASE(wrap, a_counter_is_preset_again_before_it_wraps)
 {
 	const struct raw raw = raw_open();
-	const u64 near_limit = BIT_ULL(48) - SPIN_LONG / 2;
 	struct answer made, counts;
 	pid_t child;
 
@@ -81,21 +89,33 @@ CASE(wrap, a_counter_passes_its_48_bits)
 	ASSERT_EQ(child, waitpid(child, NULL, WUNTRACED));
 	made = order_place(&raw, &(struct order){ .scope = PMCMOD_SCOPE_THREAD, .pid = child });
 	ASSERT_EQ(0, made.error);
-	/* Intel's old address takes 32 bits, and extends their sign. */
-	reg_set(0, "PMC0", is_amd() || model_is("lnl") ? near_limit : (u32)near_limit);
-	ASSERT_GE(reg_get(0, "PMC0"), near_limit);
+	move_near_limit(_metadata);
 	kill(child, SIGCONT);
 	ASSERT_EQ(child, waitpid(child, NULL, 0));
 
 	counts = session_counts(&raw, made.id);
-	ASSERT_LT(reg_get(0, "PMC0"), SPIN_LONG);
+	EXPECT_GT(reg_get(0, "PMC0"), SPIN_LONG);
+	EXPECT_LT(reg_get(0, "PMC0"), BIT_ULL(47));
 	EXPECT_EQ(0, counts.first_flags);
 	EXPECT_NEAR(SPIN_LONG, counts.first_value, 0.0001);
+}
 
-	/* AMD's perf warns of an overflow that is not its own. */
-	if (model_is("zen3"))
-		return;
-	ASSERT_EQ(1, reg_get(0, "GLOBAL_STATUS") & 1);
+/* AMD's perf warns of an overflow that is not its own. */
+CASE(wrap, an_overflow_that_another_tool_causes_is_cleared)
+{
+	const struct raw raw = raw_open();
+	const int cpu = 0;
+	struct answer made;
+
+	NEEDS(!ON_POWER && can_see_registers() && is_emulated() && !model_is("zen3"),
+	      "the x86 lab, and a CPU with overflow bits");
+	make_watchdog_yield();
+	run_on(cpu);
+	made = order_place(&raw, &(struct order){ .scope = PMCMOD_SCOPE_CPU, .cpu = &cpu });
+	ASSERT_EQ(0, made.error);
+	move_near_limit(_metadata);
+	spin(SPIN_LONG);
+	EXPECT_NE(0, session_counts(&raw, made.id).first_flags);
 	ASSERT_EQ(0, raw_id(&raw, PMCMOD_CMD_SESSION_DEL, 0, made.id).error);
 	EXPECT_EQ(0, reg_get(0, "GLOBAL_STATUS") & 1);
 	EXPECT_TRUE(perf_counts_right());

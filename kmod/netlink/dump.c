@@ -8,6 +8,7 @@
 #include "netlink.h"
 #include "pmu.h"
 #include "reply.h"
+#include "smp.h"
 
 static u8 dump_command(const struct netlink_callback *cb)
 {
@@ -49,23 +50,23 @@ static struct pmcmod_session *dump_session(struct netlink_callback *cb)
 				      cb->extack);
 }
 
-/* The one round of interrupts that serves a whole dump */
-static int dump_take_snapshot(struct netlink_callback *cb)
+/* Takes the snapshot that serves a whole dump. */
+static int prepare_parts(struct netlink_callback *cb, struct pmcmod_session *session)
 {
 	struct dump_state *state = dump_state(cb);
 	const u8 command = dump_command(cb);
-	struct pmcmod_session *session;
-	int err;
 
-	mutex_lock(&pmcmod_session_lock);
-	session = dump_session(cb);
-	err = PTR_ERR_OR_ZERO(session);
-	if (!err && command != PMCMOD_CMD_SETS_GET) {
-		state->snapshot = pmcmod_snapshot_take(session, command == PMCMOD_CMD_REGS_GET);
-		err = state->snapshot ? 0 : -ENOMEM;
+	if (command == PMCMOD_CMD_SETS_GET) {
+		pmcmod_smp_find_placements(session);
+		return 0;
 	}
-	mutex_unlock(&pmcmod_session_lock);
-	return err;
+	if (command == PMCMOD_CMD_THREADS_GET &&
+	    !(session->config.flags & PMCMOD_SESSION_PER_THREAD)) {
+		NL_SET_ERR_MSG(cb->extack, "the session was made without the per-thread flag");
+		return -EINVAL;
+	}
+	state->snapshot = pmcmod_snapshot_take(session, command);
+	return state->snapshot ? 0 : -ENOMEM;
 }
 
 int pmcmod_dump_done(struct netlink_callback *cb)
@@ -76,13 +77,19 @@ int pmcmod_dump_done(struct netlink_callback *cb)
 
 int pmcmod_dump_start(struct netlink_callback *cb)
 {
-	const int err = pmcmod_netlink_admit(cb->skb, cb->extack);
+	int err = pmcmod_netlink_admit(cb->skb, cb->extack);
 	const u8 command = dump_command(cb);
+	struct pmcmod_session *session;
 
 	cb->min_dump_alloc = pmcmod_reply_size();
 	if (err || command == PMCMOD_CMD_PMU_GET || command == PMCMOD_CMD_SESSION_GET)
 		return err;
-	return dump_take_snapshot(cb);
+
+	mutex_lock(&pmcmod_session_lock);
+	session = dump_session(cb);
+	err = IS_ERR(session) ? PTR_ERR(session) : prepare_parts(cb, session);
+	mutex_unlock(&pmcmod_session_lock);
+	return err;
 }
 
 int pmcmod_dump_pmus(struct sk_buff *skb, struct netlink_callback *cb)
@@ -111,52 +118,79 @@ int pmcmod_dump_sessions(struct sk_buff *skb, struct netlink_callback *cb)
 
 		if (!header || !dump_end_message(skb, header, pmcmod_reply_session(skb, session)))
 			break;
-		*id = session->work.id + 1;
+		*id = session->id + 1;
 	}
 	mutex_unlock(&pmcmod_session_lock);
 	return skb->len;
 }
 
-/* Sets, counts and registers are all walked as (CPU, set) pairs; each skips what it lacks. */
-static bool has_part(const struct pmcmod_work *work, const struct pmcmod_snapshot *snapshot,
-		     u8 command, unsigned int cpu, unsigned int set)
+static u64 one_row(const struct pmcmod_part *part)
 {
-	if (command == PMCMOD_CMD_SETS_GET)
-		return cpu == cpumask_first(work->cpus);
-	if (!snapshot->cpus[cpu])
-		return false;
-	if (command == PMCMOD_CMD_REGS_GET)
-		return !set && snapshot->cpus[cpu]->nr_regs;
-	return snapshot->cpus[cpu]->seen && work->sets[set].pmu == pmcmod_pmu_of(cpu);
+	return 1;
 }
 
-static int put_part(struct sk_buff *skb, const struct pmcmod_work *work,
-		    const struct pmcmod_snapshot *snapshot, u8 command, unsigned int cpu,
-		    unsigned int set)
+static bool has_all(const struct pmcmod_part *part)
 {
-	if (command == PMCMOD_CMD_SETS_GET)
-		return pmcmod_reply_set(skb, work, set);
-	if (command == PMCMOD_CMD_REGS_GET)
-		return pmcmod_reply_regs(skb, snapshot, cpu);
-	return pmcmod_reply_counts(skb, work, snapshot, cpu, set);
+	return true;
 }
+
+static int put_set(struct sk_buff *skb, const struct pmcmod_part *part)
+{
+	return pmcmod_reply_set(skb, part->config, part->set);
+}
+
+static u64 nr_cpus(const struct pmcmod_part *part)
+{
+	return nr_cpu_ids;
+}
+
+static bool has_counts(const struct pmcmod_part *part)
+{
+	const struct pmcmod_cpu_snapshot *cpu = part->snapshot->cpus[part->row];
+
+	return cpu && cpu->seen && part->config->sets[part->set].pmu == pmcmod_pmu_of(part->row);
+}
+
+static bool has_regs(const struct pmcmod_part *part)
+{
+	const struct pmcmod_cpu_snapshot *cpu = part->snapshot->cpus[part->row];
+
+	return cpu && cpu->nr_regs && !part->set;
+}
+
+static u64 nr_threads(const struct pmcmod_part *part)
+{
+	return part->snapshot->nr_threads;
+}
+
+/* Each of these dumps walks its rows, and in each row the sets, and skips the parts it lacks. */
+static const struct parts {
+	u64 (*nr_rows)(const struct pmcmod_part *part);
+	bool (*has)(const struct pmcmod_part *part);
+	int (*put)(struct sk_buff *skb, const struct pmcmod_part *part);
+} parts_of[] = {
+	[PMCMOD_CMD_SETS_GET] = { one_row, has_all, put_set },
+	[PMCMOD_CMD_COUNTS_GET] = { nr_cpus, has_counts, pmcmod_reply_counts },
+	[PMCMOD_CMD_REGS_GET] = { nr_cpus, has_regs, pmcmod_reply_regs },
+	[PMCMOD_CMD_THREADS_GET] = { nr_threads, has_all, pmcmod_reply_thread },
+};
 
 static void dump_parts(struct sk_buff *skb, struct netlink_callback *cb,
-		       const struct pmcmod_work *work)
+		       const struct pmcmod_config *config)
 {
-	const struct pmcmod_snapshot *snapshot = dump_state(cb)->snapshot;
-	const u8 command = dump_command(cb);
-	u64 *position = &dump_state(cb)->position;
+	const struct parts *parts = &parts_of[dump_command(cb)];
+	struct dump_state *state = dump_state(cb);
+	struct pmcmod_part part = { .config = config, .snapshot = state->snapshot };
 
-	for (; *position < nr_cpu_ids * work->nr_sets; ++*position) {
-		const unsigned int cpu = *position / work->nr_sets, set = *position % work->nr_sets;
+	for (; state->position < parts->nr_rows(&part) * config->nr_sets; state->position++) {
 		void *header;
 
-		if (!has_part(work, snapshot, command, cpu, set))
+		part.row = state->position / config->nr_sets;
+		part.set = state->position % config->nr_sets;
+		if (!parts->has(&part))
 			continue;
 		header = dump_begin_message(skb, cb);
-		if (!header || !dump_end_message(skb, header,
-						 put_part(skb, work, snapshot, command, cpu, set)))
+		if (!header || !dump_end_message(skb, header, parts->put(skb, &part)))
 			break;
 	}
 }
@@ -168,7 +202,7 @@ int pmcmod_dump_session_parts(struct sk_buff *skb, struct netlink_callback *cb)
 	mutex_lock(&pmcmod_session_lock);
 	session = dump_session(cb);
 	if (!IS_ERR(session))
-		dump_parts(skb, cb, &session->work);
+		dump_parts(skb, cb, &session->config);
 	mutex_unlock(&pmcmod_session_lock);
 	return PTR_ERR_OR_ZERO(session) ?: skb->len;
 }

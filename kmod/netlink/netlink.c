@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/cpu.h>
 #include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/module.h>
@@ -60,14 +59,13 @@ static void *reply_begin(struct sk_buff *reply, struct genl_info *info)
 	return genlmsg_put_reply(reply, info, &pmcmod_family, 0, info->genlhdr->cmd);
 }
 
-static int reply_session(struct call *call, const struct pmcmod_session *session)
+static int reply_session(struct call *call, const struct pmcmod_session *session, bool with_tasks)
 {
 	void *header = reply_begin(call->reply, call->info);
 
 	if (!header || pmcmod_reply_session(call->reply, session))
 		return -EMSGSIZE;
-	if (call->info->genlhdr->cmd == PMCMOD_CMD_SESSION_GET && session->work.per_task &&
-	    pmcmod_reply_tasks(call->reply))
+	if (with_tasks && session->tasks && pmcmod_reply_tasks(call->reply, session))
 		return -EMSGSIZE;
 	genlmsg_end(call->reply, header);
 	return 0;
@@ -103,65 +101,77 @@ static void reply_refusal(struct call *call)
 }
 
 /* A message for each set, as sets-get gives them. */
-static int reply_sets(struct call *call, const struct pmcmod_work *work)
+static int reply_sets(struct call *call, const struct pmcmod_config *config)
 {
 	struct sk_buff *reply =
-		genlmsg_new(pmcmod_reply_sets_size(work), GFP_KERNEL | __GFP_NOWARN);
+		genlmsg_new(pmcmod_reply_sets_size(config), GFP_KERNEL | __GFP_NOWARN);
 
 	if (!reply)
 		return -ENOMEM;
 	nlmsg_free(call->reply);
 	call->reply = reply;
-	for (unsigned int i = 0; i < work->nr_sets; i++) {
+	for (unsigned int i = 0; i < config->nr_sets; i++) {
 		void *header = reply_begin(reply, call->info);
 
-		if (!header || pmcmod_reply_set(reply, work, i))
+		if (!header || pmcmod_reply_set(reply, config, i))
 			return -EMSGSIZE;
 		genlmsg_end(reply, header);
 	}
 	return 0;
 }
 
-static int plan_check(struct call *call)
+static int serve_plan_check(struct call *call)
 {
 	struct pmcmod_session *draft = pmcmod_request_draft(call->info);
 	int err;
 
 	if (IS_ERR(draft))
 		return PTR_ERR(draft);
-	cpus_read_lock();
-	err = pmcmod_work_plan(&draft->work, &call->refusal);
-	cpus_read_unlock();
+	err = pmcmod_config_plan(&draft->config, &call->refusal);
 	if (!err)
-		err = reply_sets(call, &draft->work);
+		err = reply_sets(call, &draft->config);
 	pmcmod_session_discard(draft);
+	return err;
+}
+
+static int create_for_target(struct call *call, const struct pmcmod_target *target)
+{
+	struct pmcmod_session *session, *draft = pmcmod_request_draft(call->info);
+	int err;
+
+	if (IS_ERR(draft))
+		return PTR_ERR(draft);
+	err = pmcmod_request_options(call->info, &draft->config);
+	if (err) {
+		pmcmod_session_discard(draft);
+		return err;
+	}
+	mutex_lock(&pmcmod_session_lock);
+	session = pmcmod_session_create(draft, target, &call->refusal);
+	err = IS_ERR(session) ? PTR_ERR(session) : reply_session(call, session, false);
+	mutex_unlock(&pmcmod_session_lock);
 	return err;
 }
 
 static int create_session(struct call *call, struct pmcmod_lease *lease)
 {
-	struct pmcmod_session *session, *draft = pmcmod_request_draft(call->info);
-	unsigned int nr_pids;
-	pid_t *pids;
+	const struct nlattr *cgroup_fd = call->info->attrs[PMCMOD_A_CGROUP_FD];
+	struct pmcmod_target target = {
+		.cgroup_fd = cgroup_fd ? nla_get_u32(cgroup_fd) : -1,
+		.lease = lease,
+		.wait = nla_get_flag(call->info->attrs[PMCMOD_A_WAIT]),
+	};
 	int err;
 
-	if (IS_ERR(draft))
-		return PTR_ERR(draft);
-	pids = pmcmod_request_pids(call->info, &nr_pids);
-	err = pids ? pmcmod_request_options(call->info, draft) : -ENOMEM;
-	if (err) {
-		pmcmod_session_discard(draft);
-	} else {
-		mutex_lock(&pmcmod_session_lock);
-		session = pmcmod_session_create(draft, pids, nr_pids, lease, &call->refusal);
-		err = PTR_ERR_OR_ZERO(session) ?: reply_session(call, session);
-		mutex_unlock(&pmcmod_session_lock);
-	}
-	kvfree(pids);
+	target.pids = pmcmod_request_pids(call->info, &target.nr_pids);
+	if (!target.pids)
+		return -ENOMEM;
+	err = create_for_target(call, &target);
+	kvfree(target.pids);
 	return err;
 }
 
-static int session_new(struct call *call)
+static int serve_session_new(struct call *call)
 {
 	const struct nlattr *fd = call->info->attrs[PMCMOD_A_LEASE_FD];
 	struct pmcmod_lease *lease;
@@ -183,42 +193,56 @@ static int session_new(struct call *call)
 	return err;
 }
 
-static int serve_session(struct call *call, struct pmcmod_session *session)
+static int serve_session_set(struct call *call, struct pmcmod_session *session)
 {
 	struct genl_info *info = call->info;
 	int err;
 
-	switch (info->genlhdr->cmd) {
-	case PMCMOD_CMD_SESSION_DEL:
-		pmcmod_session_destroy(session);
-		return 0;
-	case PMCMOD_CMD_SESSION_SET:
-		if (GENL_REQ_ATTR_CHECK(info, PMCMOD_A_ACTION)) {
-			NL_SET_ERR_MSG(info->extack, "the action is missing");
-			return -EINVAL;
-		}
-		err = pmcmod_session_act(session, nla_get_u32(info->attrs[PMCMOD_A_ACTION]),
-					 &call->refusal);
-		return err ?: reply_session(call, session);
-	default:
-		return reply_session(call, session);
+	if (GENL_REQ_ATTR_CHECK(info, PMCMOD_A_ACTION)) {
+		NL_SET_ERR_MSG(info->extack, "the action is missing");
+		return -EINVAL;
 	}
+	err = pmcmod_session_act(session, nla_get_u32(info->attrs[PMCMOD_A_ACTION]),
+				 nla_get_flag(info->attrs[PMCMOD_A_WAIT]), &call->refusal);
+	return err ?: reply_session(call, session, false);
 }
+
+static int serve_session_get(struct call *call, struct pmcmod_session *session)
+{
+	return reply_session(call, session, true);
+}
+
+static int serve_session_del(struct call *call, struct pmcmod_session *session)
+{
+	pmcmod_session_destroy(session);
+	return 0;
+}
+
+/* A command has one of the two handlers. The second is given the session, under its lock. */
+static const struct handler {
+	int (*serve)(struct call *call);
+	int (*serve_session)(struct call *call, struct pmcmod_session *session);
+} handlers[] = {
+	[PMCMOD_CMD_PLAN_CHECK] = { .serve = serve_plan_check },
+	[PMCMOD_CMD_SESSION_NEW] = { .serve = serve_session_new },
+	[PMCMOD_CMD_SESSION_SET] = { .serve_session = serve_session_set },
+	[PMCMOD_CMD_SESSION_GET] = { .serve_session = serve_session_get },
+	[PMCMOD_CMD_SESSION_DEL] = { .serve_session = serve_session_del },
+};
 
 static int serve(struct call *call)
 {
 	struct genl_info *info = call->info;
+	const struct handler *handler = &handlers[info->genlhdr->cmd];
 	struct pmcmod_session *session;
 	int err;
 
-	if (info->genlhdr->cmd == PMCMOD_CMD_PLAN_CHECK)
-		return plan_check(call);
-	if (info->genlhdr->cmd == PMCMOD_CMD_SESSION_NEW)
-		return session_new(call);
+	if (handler->serve)
+		return handler->serve(call);
 
 	mutex_lock(&pmcmod_session_lock);
 	session = pmcmod_netlink_session(call->skb, info->attrs[PMCMOD_A_ID], info->extack);
-	err = PTR_ERR_OR_ZERO(session) ?: serve_session(call, session);
+	err = IS_ERR(session) ? PTR_ERR(session) : handler->serve_session(call, session);
 	mutex_unlock(&pmcmod_session_lock);
 	return err;
 }
@@ -268,6 +292,9 @@ static const struct genl_ops pmcmod_ops[] = {
 	{ .cmd = PMCMOD_CMD_SETS_GET, DUMP(pmcmod_dump_session_parts), POLICY(pmcmod_id_policy) },
 	{ .cmd = PMCMOD_CMD_COUNTS_GET, DUMP(pmcmod_dump_session_parts), POLICY(pmcmod_id_policy) },
 	{ .cmd = PMCMOD_CMD_REGS_GET, DUMP(pmcmod_dump_session_parts), POLICY(pmcmod_id_policy) },
+	{ .cmd = PMCMOD_CMD_THREADS_GET,
+	  DUMP(pmcmod_dump_session_parts),
+	  POLICY(pmcmod_id_policy) },
 };
 
 /* Counters belong to the machine, so netnsok stays off. */

@@ -8,7 +8,8 @@
 
 #include "pmu.h"
 #include "reply.h"
-#include "task.h"
+#include "context.h"
+#include "scope/scope.h"
 
 /* Every attribute set with a u64 in it numbers its padding alike. */
 static int put_u64(struct sk_buff *skb, int type, u64 value)
@@ -45,26 +46,43 @@ int pmcmod_reply_pmu(struct sk_buff *skb, unsigned int index)
 	return nla_put_string(skb, PMCMOD_A_VERSION, PMCMOD_VERSION);
 }
 
+static int put_state(struct sk_buff *skb, bool running)
+{
+	return nla_put_u32(skb, PMCMOD_A_STATE,
+			   running ? PMCMOD_STATE_RUNNING : PMCMOD_STATE_STOPPED);
+}
+
+/* A path that cannot be had is left out, so that a command that took effect can still say so. */
+static int put_cgroup(struct sk_buff *skb, const struct pmcmod_session *session)
+{
+	char *path = pmcmod_cgroup_path(session);
+	const int err = path ? nla_put_string(skb, PMCMOD_A_CGROUP, path) : 0;
+
+	kfree(path);
+	return err;
+}
+
 int pmcmod_reply_session(struct sk_buff *skb, const struct pmcmod_session *session)
 {
-	const struct pmcmod_work *work = &session->work;
+	const struct pmcmod_config *config = &session->config;
 	int cpu;
 
-	if (put_u64(skb, PMCMOD_A_ID, work->id) ||
-	    nla_put_u32(skb, PMCMOD_A_SCOPE, session->scope) ||
-	    nla_put_u32(skb, PMCMOD_A_FLAGS, session->flags) ||
-	    nla_put_u32(skb, PMCMOD_A_STATE,
-			work->running ? PMCMOD_STATE_RUNNING : PMCMOD_STATE_STOPPED) ||
+	if (put_u64(skb, PMCMOD_A_ID, session->id) ||
+	    nla_put_u32(skb, PMCMOD_A_SCOPE, config->scope) ||
+	    nla_put_u32(skb, PMCMOD_A_FLAGS, config->flags) || put_state(skb, session->running) ||
 	    nla_put_u32(skb, PMCMOD_A_OWNER_UID,
 			from_kuid_munged(current_user_ns(), session->owner)) ||
 	    nla_put_u32(skb, PMCMOD_A_OWNER_PID, pid_vnr(session->creator)) ||
-	    put_u64(skb, PMCMOD_A_AVOIDED, work->avoided) ||
-	    (session->nr_leases && nla_put_flag(skb, PMCMOD_A_LEASED)))
+	    put_u64(skb, PMCMOD_A_AVOIDED, session->avoided) ||
+	    put_u64(skb, PMCMOD_A_PERF_COUNTERS, session->perf_counters) ||
+	    (session->nr_leases && nla_put_flag(skb, PMCMOD_A_LEASED)) ||
+	    (session->cgroup && put_cgroup(skb, session)))
 		return -EMSGSIZE;
 
-	for_each_cpu(cpu, work->cpus) {
-		if (READ_ONCE(per_cpu(pmcmod_cpus, cpu)->seen) &&
-		    nla_put_u32(skb, PMCMOD_A_CPU, cpu))
+	for_each_cpu(cpu, config->cpus) {
+		const bool seen = READ_ONCE(session->contexts[cpu]->seen) || cpu_online(cpu);
+
+		if (seen && nla_put_u32(skb, PMCMOD_A_CPU, cpu))
 			return -EMSGSIZE;
 	}
 	return 0;
@@ -97,14 +115,14 @@ static int put_event(struct sk_buff *skb, const struct pmcmod_set *set, unsigned
 	return 0;
 }
 
-size_t pmcmod_reply_sets_size(const struct pmcmod_work *work)
+size_t pmcmod_reply_sets_size(const struct pmcmod_config *config)
 {
 	/* More than the headers, an event without its label, or a register take */
 	const size_t item = 80;
 	size_t size = 0;
 
-	for (unsigned int i = 0; i < work->nr_sets; i++) {
-		const struct pmcmod_set *set = &work->sets[i];
+	for (unsigned int i = 0; i < config->nr_sets; i++) {
+		const struct pmcmod_set *set = &config->sets[i];
 
 		size += (2 + set->nr_events + set->plan.nr_regs) * item;
 		for (unsigned int j = 0; j < set->nr_events; j++)
@@ -113,9 +131,9 @@ size_t pmcmod_reply_sets_size(const struct pmcmod_work *work)
 	return size;
 }
 
-int pmcmod_reply_set(struct sk_buff *skb, const struct pmcmod_work *work, unsigned int index)
+int pmcmod_reply_set(struct sk_buff *skb, const struct pmcmod_config *config, unsigned int index)
 {
-	const struct pmcmod_set *set = &work->sets[index];
+	const struct pmcmod_set *set = &config->sets[index];
 	struct nlattr *nest = nla_nest_start(skb, PMCMOD_A_SET);
 
 	if (!nest || nla_put_u32(skb, PMCMOD_A_SET_PMU, set->pmu))
@@ -134,62 +152,95 @@ int pmcmod_reply_set(struct sk_buff *skb, const struct pmcmod_work *work, unsign
 	return nla_put_u32(skb, PMCMOD_A_SET_INDEX, index);
 }
 
-int pmcmod_reply_tasks(struct sk_buff *skb)
+int pmcmod_reply_tasks(struct sk_buff *skb, const struct pmcmod_session *session)
 {
 	u32 tasks, named;
 
-	pmcmod_tasks_count(&tasks, &named);
-	return nla_put_u32(skb, PMCMOD_A_TASKS, tasks)
-		       ?: nla_put_u32(skb, PMCMOD_A_NAMED_TASKS, named);
-}
-
-static u32 count_flags(const struct pmcmod_set *set, const struct pmcmod_tally *tally,
-		       unsigned int event)
-{
-	u32 flags = tally->flags;
-
-	if (set->unconfirmed & BIT(event))
-		flags |= PMCMOD_COUNT_UNCONFIRMED;
-	if (tally->wrapped & BIT(event))
-		flags |= PMCMOD_COUNT_MAY_HAVE_WRAPPED;
-	return flags;
-}
-
-int pmcmod_reply_counts(struct sk_buff *skb, const struct pmcmod_work *work,
-			const struct pmcmod_snapshot *snapshot, unsigned int cpu, unsigned int set)
-{
-	const struct pmcmod_cpu_snapshot *c = snapshot->cpus[cpu];
-	const struct pmcmod_tally *tally = &c->sets[set];
-
-	if (nla_put_u32(skb, PMCMOD_A_CPU, cpu) || nla_put_u32(skb, PMCMOD_A_SET_INDEX, set) ||
-	    put_u64(skb, PMCMOD_A_ENABLED_NS, c->enabled_ns) ||
-	    put_u64(skb, PMCMOD_A_RUNNING_NS, tally->running_ns) ||
-	    nla_put_u32(skb, PMCMOD_A_BREAKS, c->breaks) ||
-	    nla_put_u32(skb, PMCMOD_A_RESETS, snapshot->resets) ||
-	    nla_put_u32(skb, PMCMOD_A_STOPS, snapshot->stops))
+	pmcmod_tasks_count(session, &tasks, &named);
+	if (nla_put_u32(skb, PMCMOD_A_TASKS, tasks) ||
+	    nla_put_u32(skb, PMCMOD_A_NAMED_TASKS, named))
 		return -EMSGSIZE;
+	return 0;
+}
 
-	for (unsigned int i = 0; i < work->sets[set].nr_events; i++) {
-		struct nlattr *nest = nla_nest_start(skb, PMCMOD_A_COUNT);
+static int put_wide(struct sk_buff *skb, int type, const struct pmcmod_wide *wide)
+{
+	struct nlattr *nest = nla_nest_start(skb, type);
 
-		if (!nest || put_u64(skb, PMCMOD_A_COUNT_VALUE, tally->values[i]) ||
-		    nla_put_u32(skb, PMCMOD_A_COUNT_FLAGS,
-				c->flags | count_flags(&work->sets[set], tally, i)))
+	if (!nest || put_u64(skb, PMCMOD_A_WIDE_LOW, wide->low) ||
+	    put_u64(skb, PMCMOD_A_WIDE_HIGH, wide->high))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_count(struct sk_buff *skb, const struct pmcmod_total *total, u32 flags)
+{
+	struct nlattr *nest = nla_nest_start(skb, PMCMOD_A_COUNT);
+
+	if (!nest || put_u64(skb, PMCMOD_A_COUNT_VALUE, total->value) ||
+	    nla_put_u32(skb, PMCMOD_A_COUNT_FLAGS, flags) ||
+	    put_wide(skb, PMCMOD_A_COUNT_SQUARES, &total->squares) ||
+	    put_wide(skb, PMCMOD_A_COUNT_PRODUCTS, &total->products))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+/* What the messages of CPUs and of threads have in common. @all_totals are those of every set. */
+static int put_totals(struct sk_buff *skb, const struct pmcmod_part *part, const u8 *all_totals,
+		      u64 enabled_ns, u32 breaks, u32 flags)
+{
+	const struct pmcmod_set *set = &part->config->sets[part->set];
+	const struct pmcmod_totals *totals = (const void *)(all_totals + set->totals_offset);
+
+	if (nla_put_u32(skb, PMCMOD_A_SET_INDEX, part->set) ||
+	    put_u64(skb, PMCMOD_A_ENABLED_NS, enabled_ns) ||
+	    put_u64(skb, PMCMOD_A_RUNNING_NS, totals->running_ns) ||
+	    nla_put_u32(skb, PMCMOD_A_BREAKS, breaks) || put_state(skb, part->snapshot->running) ||
+	    nla_put_u32(skb, PMCMOD_A_RESETS, part->snapshot->resets) ||
+	    nla_put_u32(skb, PMCMOD_A_STOPS, part->snapshot->stops) ||
+	    put_u64(skb, PMCMOD_A_TURNS, totals->nr_turns) ||
+	    put_wide(skb, PMCMOD_A_TIME_SQUARES, &totals->time_squares))
+		return -EMSGSIZE;
+	for (unsigned int i = 0; i < set->nr_events; i++) {
+		if (put_count(skb, &totals->events[i], flags | pmcmod_totals_flags(totals, i)))
 			return -EMSGSIZE;
-		nla_nest_end(skb, nest);
 	}
 	return 0;
 }
 
-int pmcmod_reply_regs(struct sk_buff *skb, const struct pmcmod_snapshot *snapshot, unsigned int cpu)
+int pmcmod_reply_counts(struct sk_buff *skb, const struct pmcmod_part *part)
 {
-	const struct pmcmod_cpu_snapshot *c = snapshot->cpus[cpu];
+	const struct pmcmod_cpu_snapshot *cpu = part->snapshot->cpus[part->row];
 
-	for (unsigned int i = 0; i < c->nr_regs; i++) {
-		if (put_reg(skb, PMCMOD_A_REG, &c->regs[i]))
+	if (nla_put_u32(skb, PMCMOD_A_CPU, part->row))
+		return -EMSGSIZE;
+	return put_totals(skb, part, cpu->totals, cpu->enabled_ns, cpu->breaks, cpu->flags);
+}
+
+int pmcmod_reply_thread(struct sk_buff *skb, const struct pmcmod_part *part)
+{
+	const struct pmcmod_thread *thread =
+		pmcmod_snapshot_thread(part->snapshot, part->config, part->row);
+	const u64 enabled_ns = thread->enabled_ns[part->config->sets[part->set].pmu];
+
+	if (nla_put_u32(skb, PMCMOD_A_THREAD, part->row) ||
+	    nla_put_u32(skb, PMCMOD_A_TID, thread->tid) ||
+	    nla_put_string(skb, PMCMOD_A_COMM, thread->comm))
+		return -EMSGSIZE;
+	return put_totals(skb, part, thread->totals, enabled_ns, thread->breaks, thread->flags);
+}
+
+int pmcmod_reply_regs(struct sk_buff *skb, const struct pmcmod_part *part)
+{
+	const struct pmcmod_cpu_snapshot *cpu = part->snapshot->cpus[part->row];
+
+	for (unsigned int i = 0; i < cpu->nr_regs; i++) {
+		if (put_reg(skb, PMCMOD_A_REG, &cpu->regs[i]))
 			return -EMSGSIZE;
 	}
-	return nla_put_u32(skb, PMCMOD_A_CPU, cpu);
+	return nla_put_u32(skb, PMCMOD_A_CPU, part->row);
 }
 
 static int put_index(struct sk_buff *skb, int type, int index)
@@ -212,5 +263,7 @@ int pmcmod_reply_refusal(struct sk_buff *skb, const struct pmcmod_refusal *refus
 	    (refusal->session && put_u64(skb, PMCMOD_A_REFUSAL_SESSION, refusal->session)))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
+	if (refusal->perf && put_u64(skb, PMCMOD_A_PERF_COUNTERS, refusal->perf_counters))
+		return -EMSGSIZE;
 	return refusal->avoided ? put_u64(skb, PMCMOD_A_AVOIDED, refusal->avoided) : 0;
 }

@@ -5,9 +5,10 @@
 #include "request.h"
 
 #define EVENT_FLAGS (PMCMOD_EVENT_NO_USER | PMCMOD_EVENT_NO_KERNEL | PMCMOD_EVENT_NO_HYPERVISOR)
-#define TASK_FLAGS  (PMCMOD_SESSION_INHERIT | PMCMOD_SESSION_ON_EXEC)
-#define SESSION_FLAGS \
-	(TASK_FLAGS | PMCMOD_SESSION_STOPPED | PMCMOD_SESSION_NO_TRIAL | PMCMOD_SESSION_USER_READ)
+#define TASK_FLAGS  (PMCMOD_SESSION_INHERIT | PMCMOD_SESSION_ON_EXEC | PMCMOD_SESSION_PER_THREAD)
+#define SESSION_FLAGS                                                    \
+	(TASK_FLAGS | PMCMOD_SESSION_STOPPED | PMCMOD_SESSION_NO_TRIAL | \
+	 PMCMOD_SESSION_USER_READ | PMCMOD_SESSION_SHARED)
 
 #define for_each_top_attr(attr, info, rem) \
 	nlmsg_for_each_attr(attr, (info)->nlhdr, GENL_HDRLEN, rem)
@@ -30,28 +31,31 @@ const struct nla_policy pmcmod_id_policy[PMCMOD_A_ID + 1] = {
 	[PMCMOD_A_ID] = { .type = NLA_U64 },
 };
 
-const struct nla_policy pmcmod_action_policy[PMCMOD_A_ACTION + 1] = {
+const struct nla_policy pmcmod_action_policy[PMCMOD_A_WAIT + 1] = {
 	[PMCMOD_A_ID] = { .type = NLA_U64 },
 	[PMCMOD_A_ACTION] = NLA_POLICY_MAX(NLA_U32, PMCMOD_ACTION_RESET),
+	[PMCMOD_A_WAIT] = { .type = NLA_FLAG },
 };
 
 const struct nla_policy pmcmod_plan_policy[PMCMOD_A_FLAGS + 1] = {
 	[PMCMOD_A_SET] = NLA_POLICY_NESTED(set_policy),
 	[PMCMOD_A_CPU] = { .type = NLA_U32 },
-	[PMCMOD_A_SCOPE] = NLA_POLICY_MAX(NLA_U32, PMCMOD_SCOPE_SELF),
+	[PMCMOD_A_SCOPE] = NLA_POLICY_MAX(NLA_U32, PMCMOD_SCOPE_CGROUP),
 	[PMCMOD_A_FLAGS] = NLA_POLICY_MASK(NLA_U32, SESSION_FLAGS),
 };
 
-const struct nla_policy pmcmod_new_policy[PMCMOD_A_MAX_TASKS + 1] = {
+const struct nla_policy pmcmod_new_policy[PMCMOD_A_WAIT + 1] = {
 	[PMCMOD_A_SET] = NLA_POLICY_NESTED(set_policy),
 	[PMCMOD_A_CPU] = { .type = NLA_U32 },
-	[PMCMOD_A_SCOPE] = NLA_POLICY_MAX(NLA_U32, PMCMOD_SCOPE_SELF),
+	[PMCMOD_A_SCOPE] = NLA_POLICY_MAX(NLA_U32, PMCMOD_SCOPE_CGROUP),
 	[PMCMOD_A_PID] = { .type = NLA_U32 },
 	[PMCMOD_A_FLAGS] = NLA_POLICY_MASK(NLA_U32, SESSION_FLAGS),
 	[PMCMOD_A_LEASE_FD] = { .type = NLA_U32 },
 	[PMCMOD_A_ROTATE_US] =
 		NLA_POLICY_RANGE(NLA_U32, PMCMOD_MIN_ROTATE_US, PMCMOD_MAX_ROTATE_US),
 	[PMCMOD_A_MAX_TASKS] = NLA_POLICY_MIN(NLA_U32, 1),
+	[PMCMOD_A_CGROUP_FD] = { .type = NLA_U32 },
+	[PMCMOD_A_WAIT] = { .type = NLA_FLAG },
 };
 
 static int reject(struct genl_info *info, const struct nlattr *attr, const char *message)
@@ -127,28 +131,28 @@ static int read_set(struct genl_info *info, const struct nlattr *nest, struct pm
 	return set->nr_events ? 0 : reject(info, nest, "a set needs an event");
 }
 
-static int read_cpu(struct genl_info *info, const struct nlattr *attr, struct pmcmod_work *work)
+static int read_cpu(struct genl_info *info, const struct nlattr *attr, struct pmcmod_config *config)
 {
 	const u32 cpu = nla_get_u32(attr);
 
-	if (work->per_task)
+	if (config->scope != PMCMOD_SCOPE_CPU && config->scope != PMCMOD_SCOPE_CGROUP)
 		return reject(info, attr, "tasks are counted on every CPU");
 	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
 		return reject(info, attr, "no such CPU is online");
-	cpumask_set_cpu(cpu, work->cpus);
+	cpumask_set_cpu(cpu, config->cpus);
 	return 0;
 }
 
-static int read_work(struct genl_info *info, struct pmcmod_work *work)
+static int read_config(struct genl_info *info, struct pmcmod_config *config)
 {
-	struct pmcmod_set *set = work->sets;
+	struct pmcmod_set *set = config->sets;
 	unsigned int nr_events = 0;
 	const struct nlattr *attr;
 	int rem, err = 0;
 
 	for_each_top_attr(attr, info, rem) {
 		if (nla_type(attr) == PMCMOD_A_CPU) {
-			err = read_cpu(info, attr, work);
+			err = read_cpu(info, attr, config);
 		} else if (nla_type(attr) == PMCMOD_A_SET) {
 			err = read_set(info, attr, set);
 			nr_events += set++->nr_events;
@@ -160,8 +164,8 @@ static int read_work(struct genl_info *info, struct pmcmod_work *work)
 				      "a session holds at most " __stringify(
 					      PMCMOD_MAX_SESSION_EVENTS) " events");
 	}
-	if (cpumask_empty(work->cpus))
-		cpumask_copy(work->cpus, cpu_possible_mask);
+	if (cpumask_empty(config->cpus))
+		cpumask_copy(config->cpus, cpu_possible_mask);
 	return 0;
 }
 
@@ -178,15 +182,9 @@ struct pmcmod_session *pmcmod_request_draft(struct genl_info *info)
 	if (!draft)
 		return ERR_PTR(-ENOMEM);
 
-	draft->scope = get_u32(info->attrs[PMCMOD_A_SCOPE], PMCMOD_SCOPE_CPU);
-	draft->flags = get_u32(info->attrs[PMCMOD_A_FLAGS], 0);
-	draft->work.per_task = draft->scope != PMCMOD_SCOPE_CPU;
-	if (draft->work.per_task)
-		draft->work.plan_flags |= PMC_PLAN_PER_TASK;
-	if (draft->flags & PMCMOD_SESSION_USER_READ)
-		draft->work.plan_flags |= PMC_PLAN_USER_READ;
-
-	err = read_work(info, &draft->work);
+	draft->config.scope = get_u32(info->attrs[PMCMOD_A_SCOPE], PMCMOD_SCOPE_CPU);
+	draft->config.flags = get_u32(info->attrs[PMCMOD_A_FLAGS], 0);
+	err = read_config(info, &draft->config);
 	if (err) {
 		pmcmod_session_discard(draft);
 		return ERR_PTR(err);
@@ -194,28 +192,45 @@ struct pmcmod_session *pmcmod_request_draft(struct genl_info *info)
 	return draft;
 }
 
-int pmcmod_request_options(struct genl_info *info, struct pmcmod_session *draft)
+static int check_scope(struct genl_info *info, const struct pmcmod_config *config)
 {
-	const bool self = draft->scope == PMCMOD_SCOPE_SELF;
-	const bool by_pid = draft->work.per_task && !self;
+	const bool by_pid =
+		config->scope == PMCMOD_SCOPE_PROCESS || config->scope == PMCMOD_SCOPE_THREAD;
+	const bool self = config->scope == PMCMOD_SCOPE_SELF;
 	struct nlattr **attrs = info->attrs;
 
 	if (by_pid != !!attrs[PMCMOD_A_PID])
 		return reject(info, attrs[PMCMOD_A_PID],
 			      "the process and thread scopes need pids, and no other takes them");
-	if (!by_pid && (draft->flags & TASK_FLAGS))
-		return reject(info, attrs[PMCMOD_A_FLAGS], "inherit and on-exec need pids");
-	if (!self && (draft->flags & PMCMOD_SESSION_USER_READ))
+	if ((config->scope == PMCMOD_SCOPE_CGROUP) != !!attrs[PMCMOD_A_CGROUP_FD])
+		return reject(info, attrs[PMCMOD_A_CGROUP_FD],
+			      "the cgroup scope needs a cgroup-fd, and no other takes one");
+	if (!by_pid && (config->flags & TASK_FLAGS))
+		return reject(info, attrs[PMCMOD_A_FLAGS],
+			      "inherit, on-exec and per-thread need pids");
+	if (!self && (config->flags & PMCMOD_SESSION_USER_READ))
 		return reject(info, attrs[PMCMOD_A_FLAGS], "user-read needs the self scope");
+	if ((config->flags & PMCMOD_SESSION_USER_READ) && !pmcmod_config_exclusive(config))
+		return reject(info, attrs[PMCMOD_A_FLAGS],
+			      "a session with user-read cannot be shared");
 	if (self && (!attrs[PMCMOD_A_LEASE_FD] || !current->mm))
 		return reject(info, attrs[PMCMOD_A_SCOPE], "the self scope needs a lease");
+	return 0;
+}
 
-	draft->max_tasks = get_u32(attrs[PMCMOD_A_MAX_TASKS], PMCMOD_DEFAULT_TASKS);
-	if (draft->max_tasks > PMCMOD_MAX_TASKS)
+int pmcmod_request_options(struct genl_info *info, struct pmcmod_config *config)
+{
+	const u32 default_us = pmcmod_config_exclusive(config) ? PMCMOD_DEFAULT_ROTATE_US : 0;
+	struct nlattr **attrs = info->attrs;
+	const int err = check_scope(info, config);
+
+	if (err)
+		return err;
+	config->max_tasks = get_u32(attrs[PMCMOD_A_MAX_TASKS], 0);
+	if (config->max_tasks > PMCMOD_MAX_TASKS)
 		return reject(info, attrs[PMCMOD_A_MAX_TASKS],
 			      "a session holds at most " __stringify(PMCMOD_MAX_TASKS) " tasks");
-	draft->work.rotate_ns =
-		(u64)get_u32(attrs[PMCMOD_A_ROTATE_US], PMCMOD_DEFAULT_ROTATE_US) * NSEC_PER_USEC;
+	config->rotate_ns = (u64)get_u32(attrs[PMCMOD_A_ROTATE_US], default_us) * NSEC_PER_USEC;
 	return 0;
 }
 

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a session is to count, and on which CPUs. It is constant once the session exists. */
+#ifndef PMCMOD_CONFIG_H
+#define PMCMOD_CONFIG_H
+
+#include <linux/cpumask.h>
+#include <linux/gfp.h>
+
+#include "refusal.h"
+#include "set.h"
+
+/* For memory whose size the client chooses: the request fails before any task is killed for it. */
+#define PMCMOD_GFP_BULK (GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
+/**
+ * struct pmcmod_config - a session's request
+ * @scope: enum pmcmod_scope
+ * @flags: enum pmcmod_session_flag
+ * @cpus: offline ones included, which join in when they come online
+ * @sets: each CPU rotates through those of its type
+ * @nr_sets: their number
+ * @rotate_ns: the mean length of a turn, or 0 to leave that to the schedule
+ * @max_tasks: the room to make for tasks at once, or 0 to make it as they come
+ * @totals_size: that of one struct pmcmod_totals for each set. This and the rest
+ *               are filled in by pmcmod_config_plan().
+ * @pmus: the core types that have a set, a bit each
+ * @nr_known_pmus: how many core types the client could know of
+ * @generation: pmcmod_hw_generation() for the CPU that the codes were meant for
+ * @core: what all sets together rely on in the register that sibling threads share
+ */
+struct pmcmod_config {
+	u32 scope;
+	u32 flags;
+	cpumask_var_t cpus;
+	struct pmcmod_set *sets;
+	unsigned int nr_sets;
+	u64 rotate_ns;
+	u32 max_tasks;
+
+	size_t totals_size;
+	u32 pmus;
+	unsigned int nr_known_pmus;
+	u32 generation;
+	struct pmc_reg core;
+};
+
+int pmcmod_config_init(struct pmcmod_config *config, unsigned int nr_sets);
+/* Also for a zeroed configuration, and after a failed init. */
+void pmcmod_config_free(struct pmcmod_config *config);
+
+/* Plans each set as if it were alone on an idle PMU. It touches no register. */
+int pmcmod_config_plan(struct pmcmod_config *config, struct pmcmod_refusal *refusal);
+/* enum pmc_plan_flag */
+u32 pmcmod_config_plan_flags(const struct pmcmod_config *config);
+bool pmcmod_config_same_events(const struct pmcmod_config *a, const struct pmcmod_config *b);
+
+/* Whether it counts some tasks only, rather than all that its CPUs do. */
+static inline bool pmcmod_config_per_task(const struct pmcmod_config *config)
+{
+	return config->scope != PMCMOD_SCOPE_CPU;
+}
+
+static inline bool pmcmod_config_exclusive(const struct pmcmod_config *config)
+{
+	return !(config->flags & PMCMOD_SESSION_SHARED);
+}
+
+/* Whether it can give up no time to others. A thread's record has no place for such time. */
+static inline bool pmcmod_config_pinned(const struct pmcmod_config *config)
+{
+	return pmcmod_config_exclusive(config) || config->scope == PMCMOD_SCOPE_SELF;
+}
+
+static inline bool pmcmod_config_wants_selftest(const struct pmcmod_config *config)
+{
+	return !(config->flags & PMCMOD_SESSION_NO_TRIAL);
+}
+
+/* Whether two uses of the register that sibling threads share need different values. */
+static inline bool pmcmod_cores_conflict(const struct pmc_reg *a, const struct pmc_reg *b)
+{
+	return (a->value ^ b->value) & a->mask & b->mask;
+}
+
+static inline void pmcmod_core_merge(struct pmc_reg *all, const struct pmc_reg *one)
+{
+	if (one->mask)
+		all->id = one->id;
+	all->value |= one->value;
+	all->mask |= one->mask;
+}
+
+#endif /* PMCMOD_CONFIG_H */

@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The scopes of tasks: those that a request names, and threads that measure themselves. */
+#include <linux/cpu.h>
+#include <linux/pid.h>
+#include <linux/sched/signal.h>
+#include <linux/smp.h>
+
+#include "cpu.h"
+#include "hooks.h"
+#include "scope.h"
+
+/* The entries that a session which inherits begins with, to last until the worker has made more */
+#define FIRST_ENTRIES 1024
+
+static int refuse_no_memory(u32 nr, struct pmcmod_refusal *refusal)
+{
+	return pmcmod_refuse(refusal, PMCMOD_REASON_SYSTEM,
+			     "Lower max-tasks, or raise the memory limit of the caller's cgroup.",
+			     "there is not enough memory to follow %u tasks", nr);
+}
+
+/* Only a fork needs an entry that exists already. An exclusive session is promised all of them. */
+static u32 entries_needed_at_once(const struct pmcmod_config *config)
+{
+	if (!(config->flags & PMCMOD_SESSION_INHERIT))
+		return 1;
+	if (config->max_tasks)
+		return config->max_tasks;
+	return pmcmod_config_exclusive(config) ? PMCMOD_DEFAULT_TASKS : FIRST_ENTRIES;
+}
+
+static int tasks_begin(struct pmcmod_session *session, struct pmcmod_refusal *refusal)
+{
+	const u32 needed = entries_needed_at_once(&session->config);
+	int err;
+
+	session->tasks =
+		pmcmod_pool_create(session, session->config.max_tasks ?: PMCMOD_DEFAULT_TASKS);
+	if (!session->tasks)
+		return refuse_no_memory(needed, refusal);
+	if (pmcmod_pool_reserve(session->tasks, needed))
+		err = refuse_no_memory(needed, refusal);
+	else
+		err = pmcmod_scope_hooks_get(false, refusal);
+	if (err)
+		pmcmod_pool_destroy(session->tasks);
+	return err;
+}
+
+static void tasks_detach(struct pmcmod_session *session)
+{
+	pmcmod_table_remove_session(session);
+	pmcmod_scope_refresh_all();
+	pmcmod_scope_hooks_put(false);
+	pmcmod_pool_destroy(session->tasks);
+}
+
+/* After -ENOSPC: makes more entries, or refuses if there may be no more. */
+static int make_room(struct pmcmod_task_pool *pool, u32 had, struct pmcmod_refusal *refusal)
+{
+	if (had == pool->capacity)
+		return pmcmod_refuse(refusal, PMCMOD_REASON_CONFLICT, "Raise max-tasks.",
+				     "the session has room for only %u tasks", pool->capacity);
+	return pmcmod_pool_reserve(pool, 2 * had) ? refuse_no_memory(2 * had, refusal) : 0;
+}
+
+/* Under RCU, which keeps @task's pointer from being reused meanwhile. */
+static int add_running(struct pmcmod_session *session, struct task_struct *task)
+{
+	const bool counted = !(session->config.flags & PMCMOD_SESSION_ON_EXEC);
+	const int err = pmcmod_table_add_task(session, task, counted, NULL);
+
+	/*
+	 * It may be past the last switch, which would have removed it. Either we
+	 * see it exiting here, or that switch, a full barrier after PF_EXITING,
+	 * sees the entry.
+	 */
+	smp_mb();
+	if (READ_ONCE(task->flags) & PF_EXITING) {
+		pmcmod_table_remove_task(session, task, NULL);
+		return -ESRCH;
+	}
+	return err == -EEXIST ? 0 : err;
+}
+
+/* A thread born meanwhile is either still ahead in the list or added by its parent. */
+static int add_threads(struct pmcmod_session *session, struct task_struct *process)
+{
+	struct task_struct *thread;
+	int result = -ESRCH;
+
+	for_each_thread(process, thread) {
+		const int err = add_running(session, thread);
+
+		if (err == -ENOSPC)
+			return err;
+		if (!err)
+			result = 0;
+	}
+	return result;
+}
+
+static int try_pid(struct pmcmod_session *session, pid_t pid)
+{
+	struct task_struct *task;
+	int err = -ESRCH;
+
+	rcu_read_lock();
+	task = pid_task(find_vpid(pid), PIDTYPE_PID);
+	if (task && session->config.scope == PMCMOD_SCOPE_PROCESS)
+		err = add_threads(session, task);
+	else if (task)
+		err = add_running(session, task);
+	rcu_read_unlock();
+	return err;
+}
+
+static int add_pid(struct pmcmod_session *session, pid_t pid, struct pmcmod_refusal *refusal)
+{
+	for (;;) {
+		const u32 had = READ_ONCE(session->tasks->nr_made);
+		int err = try_pid(session, pid);
+
+		if (err == -ESRCH)
+			return pmcmod_refuse(
+				refusal, PMCMOD_REASON_NOT_FOUND,
+				"Give the id of a live task in your own pid namespace.",
+				"there is no task %d", pid);
+		if (err != -ENOSPC)
+			return err;
+		err = make_room(session->tasks, had, refusal);
+		if (err)
+			return err;
+	}
+}
+
+static int pids_attach(struct pmcmod_session *session, const struct pmcmod_target *target,
+		       struct pmcmod_refusal *refusal)
+{
+	int err = tasks_begin(session, refusal);
+
+	if (err)
+		return err;
+	for (unsigned int i = 0; i < target->nr_pids && !err; i++)
+		err = add_pid(session, target->pids[i], refusal);
+	if (err) {
+		tasks_detach(session);
+		return err;
+	}
+	if (session->config.flags & PMCMOD_SESSION_INHERIT)
+		pmcmod_pool_top_up(session->tasks);
+	/* Some of the tasks may be running already, but none that waits for its exec counts yet. */
+	if (!(session->config.flags & PMCMOD_SESSION_ON_EXEC))
+		pmcmod_scope_refresh_all();
+	return 0;
+}
+
+const struct pmcmod_scope_ops pmcmod_pids_scope = {
+	.attach = pids_attach,
+	.detach = tasks_detach,
+};
+
+static void refresh_here(void)
+{
+	local_irq_disable();
+	pmcmod_scope_refresh(NULL);
+	local_irq_enable();
+}
+
+int pmcmod_tasks_join(struct pmcmod_session *session, struct pmcmod_record *record,
+		      struct pmcmod_refusal *refusal)
+{
+	int err;
+
+	memset(record, 0, sizeof(*record));
+	record->nr_events = session->config.sets[0].nr_events;
+	while ((err = pmcmod_table_add_task(session, current, true, record)) == -ENOSPC) {
+		err = make_room(session->tasks, session->tasks->nr_made, refusal);
+		if (err)
+			return err;
+	}
+	if (err)
+		return pmcmod_refuse(refusal, PMCMOD_REASON_BUSY, "Close its other lease first.",
+				     "this thread measures itself already");
+	refresh_here();
+	return 0;
+}
+
+static int self_attach(struct pmcmod_session *session, const struct pmcmod_target *target,
+		       struct pmcmod_refusal *refusal)
+{
+	int err = tasks_begin(session, refusal);
+
+	if (err)
+		return err;
+	err = pmcmod_tasks_join(session, target->lease->record, refusal);
+	if (err)
+		tasks_detach(session);
+	return err;
+}
+
+const struct pmcmod_scope_ops pmcmod_self_scope = {
+	.attach = self_attach,
+	.detach = tasks_detach,
+};
+
+/*
+ * Only the CPU that runs @task can hold its record. A task that is still in the
+ * table has not had its last switch, so RCU keeps it. If it is moving, either we
+ * see its new CPU, or that CPU, after the barrier in its switch, misses the entry.
+ */
+void pmcmod_tasks_leave(struct pmcmod_session *session, const struct task_struct *task,
+			const struct pmcmod_record *record)
+{
+	int cpu = -1;
+
+	cpus_read_lock();
+	rcu_read_lock();
+	if (pmcmod_table_remove_task(session, task, record)) {
+		/* Orders the removal before the look at the CPU; see above. */
+		smp_mb();
+		cpu = task_cpu(task);
+	}
+	rcu_read_unlock();
+	if (cpu >= 0)
+		smp_call_function_single(cpu, pmcmod_scope_refresh, NULL, true);
+	cpus_read_unlock();
+}
+
+bool pmcmod_tasks_read_own(const struct pmcmod_record *record, struct pmcmod_record *copy)
+{
+	struct pmcmod_context *ctx;
+	struct pmcmod_cpu *cpu;
+
+	local_irq_disable();
+	cpu = this_cpu_ptr(&pmcmod_cpus);
+	for (ctx = cpu->task_contexts; ctx && ctx->record != record; ctx = ctx->next_in_scope)
+		;
+	if (ctx) {
+		pmcmod_cpu_check(cpu);
+		pmcmod_context_copy_record(ctx, copy);
+	}
+	local_irq_enable();
+	return ctx;
+}
+
+/* A task leaves the table at its last switch, and is freed an RCU grace period later. */
+void pmcmod_tasks_count(const struct pmcmod_session *session, u32 *tasks, u32 *named)
+{
+	*tasks = 0;
+	*named = 0;
+	for (u32 i = 0; i < pmcmod_pool_size(session->tasks); i++) {
+		const struct pmcmod_entry *entry = pmcmod_pool_entry(session->tasks, i);
+		const struct task_struct *task;
+
+		rcu_read_lock();
+		/* Pairs with the release that puts the entry into the table. */
+		task = smp_load_acquire(&entry->key);
+		if (task && !(READ_ONCE(task->flags) & PF_EXITING)) {
+			++*tasks;
+			*named += entry->named;
+		}
+		rcu_read_unlock();
+		cond_resched();
+	}
+}
+
+void pmcmod_tasks_reset_threads(struct pmcmod_session *session)
+{
+	for (u32 i = 0; i < pmcmod_pool_size(session->tasks); i++) {
+		pmcmod_thread_reset(pmcmod_pool_entry(session->tasks, i)->thread, &session->config);
+		cond_resched();
+	}
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Sessions on all their CPUs at once. Schedules are built here, in process
+ * context, and installed by interrupt. Unless it says otherwise, a function needs
+ * the session lock, and takes the hotplug lock itself.
+ */
+#ifndef PMCMOD_SMP_H
+#define PMCMOD_SMP_H
+
+#include "cpu.h"
+
+/* These three need no lock. */
+int pmcmod_smp_init(void);
+void pmcmod_smp_exit(void);
+void pmcmod_smp_suspend(bool asleep);
+
+/* Gives the session a context on each of its CPUs. */
+int pmcmod_smp_attach(struct pmcmod_session *session);
+/* The session must be stopped, and its scope detached. */
+void pmcmod_smp_detach(struct pmcmod_session *session);
+
+/* All or nothing. With @wait, a shared session starts although perf has counters that it needs. */
+int pmcmod_smp_start(struct pmcmod_session *session, bool wait, struct pmcmod_refusal *refusal);
+/* Refuses a stopped shared session that would not fit now, while its client can still repack it. */
+int pmcmod_smp_foresee(struct pmcmod_session *session, bool wait, struct pmcmod_refusal *refusal);
+void pmcmod_smp_stop(struct pmcmod_session *session);
+void pmcmod_smp_reset(struct pmcmod_session *session);
+/* Builds the schedules of @cpus anew. A CPU keeps its old one if that fails. */
+void pmcmod_smp_replan(const struct cpumask *cpus);
+
+/* Copies into each set's plan where the first CPU of its type has placed it. */
+void pmcmod_smp_find_placements(struct pmcmod_session *session);
+
+/* Runs @fn with interrupts off for each of @cpus, offline ones too, in one round of interrupts. */
+typedef void pmcmod_cpu_fn(struct pmcmod_cpu *cpu, unsigned int number, void *arg);
+void pmcmod_smp_call(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg);
+
+#endif /* PMCMOD_SMP_H */
