@@ -108,6 +108,7 @@ definitions:
       - user-read
       - shared
       - per-thread
+      - stacks
   -
     name: state
     type: enum
@@ -304,6 +305,10 @@ attribute-sets:
         type: nest
         nested-attributes: wide
         doc: The sum, over those turns, of the square of each one's running time.
+      -
+        name: ring-size
+        type: u32
+        doc: The bytes of each CPU's ring of samples, a power of two of at least a page.
   -
     name: pmu
     attributes:
@@ -412,6 +417,14 @@ attribute-sets:
         name: counter
         type: u32
         doc: In replies, where it was placed.
+      -
+        name: period
+        type: u64
+        doc: Take a sample each time that the event has occurred so often.
+      -
+        name: frequency
+        type: u32
+        doc: Instead, adjust the period to take so many samples a second.
   -
     name: count
     attributes:
@@ -436,6 +449,30 @@ attribute-sets:
         type: nest
         nested-attributes: wide
         doc: The sum, over the turns, of each one's count times its running time.
+      -
+        name: samples
+        type: u64
+        doc: The samples that were put into a ring.
+      -
+        name: lost
+        type: u64
+        doc: The samples for which the ring had no room.
+      -
+        name: throttled
+        type: u64
+        doc: The samples that were not taken because they came too fast, where that is known.
+      -
+        name: throttles
+        type: u64
+        doc: How often sampling was paused for that reason.
+      -
+        name: covered
+        type: u64
+        doc: The sum of the periods of the samples in the ring, to compare with the value.
+      -
+        name: pending
+        type: u64
+        doc: The part of the value that belongs to a period which has not ended, where that is known.
   -
     name: wide
     attributes:
@@ -541,6 +578,7 @@ operations:
             - max-tasks
             - cgroup-fd
             - wait
+            - ring-size
         reply:
           attributes:
             - id

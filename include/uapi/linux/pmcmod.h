@@ -24,6 +24,10 @@
 #define PMCMOD_MIN_ROTATE_US	  1000
 #define PMCMOD_MAX_ROTATE_US	  25000
 #define PMCMOD_DEFAULT_ROTATE_US  4000
+#define PMCMOD_MAX_FREQUENCY	  100000 /* samples a second on one CPU */
+#define PMCMOD_MAX_STACK	  127	 /* addresses in a sample */
+#define PMCMOD_MAX_RING_SIZE	  67108864
+#define PMCMOD_DEFAULT_RING_SIZE  524288
 
 /*
  * Counters are numbered as their manuals number them, so POWER has 1 to 6.
@@ -113,6 +117,7 @@ enum pmcmod_session_flag {
 	PMCMOD_SESSION_USER_READ = 1 << 4,  /* let the sender's process read the counters */
 	PMCMOD_SESSION_SHARED = 1 << 5,	    /* count beside perf, and take turns with others */
 	PMCMOD_SESSION_PER_THREAD = 1 << 6, /* keep totals for threads-get too */
+	PMCMOD_SESSION_STACKS = 1 << 7,	    /* put a call chain into each sample */
 };
 
 enum pmcmod_state {
@@ -191,6 +196,7 @@ enum {
 	PMCMOD_A_COMM,		/* string */
 	PMCMOD_A_TURNS,		/* u64 */
 	PMCMOD_A_TIME_SQUARES,	/* nest */
+	PMCMOD_A_RING_SIZE,	/* u32 */
 
 	__PMCMOD_A_MAX,
 	PMCMOD_A_MAX = __PMCMOD_A_MAX - 1
@@ -226,13 +232,15 @@ enum {
 
 enum {
 	PMCMOD_A_EVENT_PAD = 1,
-	PMCMOD_A_EVENT_CODE,	 /* u64 */
-	PMCMOD_A_EVENT_EXTRA,	 /* u64 */
-	PMCMOD_A_EVENT_COUNTERS, /* u64 */
-	PMCMOD_A_EVENT_FLAGS,	 /* u32, enum pmcmod_event_flag */
-	PMCMOD_A_EVENT_LABEL,	 /* string */
-	PMCMOD_A_EVENT_TAG,	 /* u32 */
-	PMCMOD_A_EVENT_COUNTER,	 /* u32; replies only */
+	PMCMOD_A_EVENT_CODE,	  /* u64 */
+	PMCMOD_A_EVENT_EXTRA,	  /* u64 */
+	PMCMOD_A_EVENT_COUNTERS,  /* u64 */
+	PMCMOD_A_EVENT_FLAGS,	  /* u32, enum pmcmod_event_flag */
+	PMCMOD_A_EVENT_LABEL,	  /* string */
+	PMCMOD_A_EVENT_TAG,	  /* u32 */
+	PMCMOD_A_EVENT_COUNTER,	  /* u32; replies only */
+	PMCMOD_A_EVENT_PERIOD,	  /* u64 */
+	PMCMOD_A_EVENT_FREQUENCY, /* u32 */
 
 	__PMCMOD_A_EVENT_MAX,
 	PMCMOD_A_EVENT_MAX = __PMCMOD_A_EVENT_MAX - 1
@@ -240,10 +248,16 @@ enum {
 
 enum {
 	PMCMOD_A_COUNT_PAD = 1,
-	PMCMOD_A_COUNT_VALUE,	 /* u64 */
-	PMCMOD_A_COUNT_FLAGS,	 /* u32, enum pmcmod_count_flag */
-	PMCMOD_A_COUNT_SQUARES,	 /* nest */
-	PMCMOD_A_COUNT_PRODUCTS, /* nest */
+	PMCMOD_A_COUNT_VALUE,	  /* u64 */
+	PMCMOD_A_COUNT_FLAGS,	  /* u32, enum pmcmod_count_flag */
+	PMCMOD_A_COUNT_SQUARES,	  /* nest */
+	PMCMOD_A_COUNT_PRODUCTS,  /* nest */
+	PMCMOD_A_COUNT_SAMPLES,	  /* u64 */
+	PMCMOD_A_COUNT_LOST,	  /* u64 */
+	PMCMOD_A_COUNT_THROTTLED, /* u64 */
+	PMCMOD_A_COUNT_THROTTLES, /* u64 */
+	PMCMOD_A_COUNT_COVERED,	  /* u64 */
+	PMCMOD_A_COUNT_PENDING,	  /* u64 */
 
 	__PMCMOD_A_COUNT_MAX,
 	PMCMOD_A_COUNT_MAX = __PMCMOD_A_COUNT_MAX - 1
@@ -321,6 +335,28 @@ struct pmcmod_record {
 	__u32 flags;
 	__u64 running_ns;
 	struct pmcmod_record_event events[PMCMOD_MAX_SET_EVENTS];
+};
+
+/* Where the lease of a sampling session maps @cpu's ring: a page for the header, then the data. */
+#define PMCMOD_RING_OFFSET(cpu) (((__u64)(cpu) + 1) << 32)
+
+/**
+ * struct pmcmod_ring - the header of one CPU's samples
+ * @head: the bytes that the module has written so far. Load it with acquire semantics.
+ * @lost: the samples for which there was no room
+ * @reserved: 0
+ * @tail: the bytes that the reader has consumed. Store it with release semantics.
+ *
+ * Byte n is at offset n modulo the ring's size, so a sample can wrap around. Each
+ * is perf's PERF_RECORD_SAMPLE with IDENTIFIER (the event's tag), IP, TID, TIME
+ * (CLOCK_MONOTONIC), CPU and PERIOD, and with CALLCHAIN if the session has stacks.
+ * poll(2) on the lease tells when some ring is half full.
+ */
+struct pmcmod_ring {
+	__u64 head;
+	__u64 lost;
+	__u64 reserved[14];
+	__u64 tail;
 };
 
 #endif /* _UAPI_LINUX_PMCMOD_H */
