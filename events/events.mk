@@ -14,6 +14,7 @@ $(O)/user/lib/catalog/paths.o: USER_CPPFLAGS += -DDATA_DIR='"$(PREFIX)/share/pmc
 events: $(O)/pmcctl
 	sources=$$(selftests/lab/fetch linux-latest libpfm4 linux-6.1) && \
 		events/generate tables $< $$sources
+	events/metrics.py $$(selftests/lab/fetch linux-latest)
 
 # The vendors' descriptions, which the repository does not hold. pmcctl looks beside itself.
 descriptions: $(O)/pmcctl

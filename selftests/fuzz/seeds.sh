@@ -82,6 +82,7 @@ seeds_metric() {
 			{ cat "$TOP/events/metrics/cores.txt" && sed '1,/^pmcctl-metrics/d;50q' "$file"; } |
 				seed $model
 		done
+		head -60 "$TOP/events/linux-metrics/$model.txt" | seed $model
 	done
 }
 

@@ -3,7 +3,7 @@
 
 LDLIBS += -lpfm
 
-TEST_GEN_FILES := failing_malloc.so
+TEST_GEN_FILES := failing_malloc.so evaluate_metrics
 
 include ../lab/kselftest.mk
 
@@ -17,3 +17,9 @@ $(OUTPUT)/scheduler_test: $(OUTPUT)/kmod/scheduler.o
 $(OUTPUT)/accounting_test: $(OUTPUT)/kmod/rotation.o $(OUTPUT)/kmod/totals.o
 
 -include $(wildcard $(OUTPUT)/kmod/*.d)
+
+$(OUTPUT)/evaluate_metrics: $(OUTPUT)/tools/evaluate_metrics.o $(O)/libpmcctl-internal.a
+	$(call msg,LD,,$@)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+-include $(wildcard $(OUTPUT)/tools/*.d)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The metrics: the evaluator, every formula on every model, and values worked out by hand. */
+/* The metrics: every formula of our own on every model, and values worked out by hand. */
 #include <math.h>
 
 #include "kselftest_harness.h"
@@ -7,8 +7,6 @@
 #include "catalog/table.h"
 #include "metric/list.h"
 #include "pack/subset.h"
-
-#define HEADER "pmcctl-metrics 1\n"
 
 #define EXPECT_CLOSE(expected, seen) EXPECT_EQ(llround(1e6 * (expected)), llround(1e6 * (seen)))
 
@@ -22,10 +20,10 @@ struct bench {
 static void open_bench(struct bench *b, const char *model, enum pmcmod_env env, bool smt)
 {
 	*b = (struct bench){ .metrics.events = &b->events };
+	event_list_init(&b->events, &b->target, "", 0);
 	if (target_from_model(&b->target, model, env, smt, &b->err) ||
 	    metric_list_load(&b->metrics, &b->err))
 		ksft_exit_fail_msg("%s\n", b->err.message);
-	event_list_init(&b->events, &b->target, "", 0);
 }
 
 static void close_bench(struct bench *b)
@@ -39,70 +37,23 @@ static int add(struct bench *b, const char *text)
 	return metric_list_parse(&b->metrics, text, NULL, &b->err);
 }
 
-/* With its inputs 8, 2 and 0 in the order of their first use. NaN if it is refused or undefined. */
-static double evaluate_text(const char *text)
+/* The lines that start with @start in our own files, from there on, for free() */
+static char *own_lines(const char *start)
 {
-	static const double inputs[METRIC_MAX_INPUTS] = { 8, 2, 0 };
-	const struct target_pmu pmu = { .table = "any", .title = "any" };
-	struct metric_definitions defs = {};
-	struct pmcctl_error err;
-	struct formula formula;
-	double result;
-	char file[512];
+	const char *name;
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
 
-	snprintf(file, sizeof(file),
-		 HEADER "metric m ratio - m\n[*] %s\nmetric two count - 2\n[*] 1 + 1", text);
-	if (metric_definitions_parse(&defs, "test", file, &err) ||
-	    formula_compile(&defs, defs.metrics, &pmu, &formula, &err) ||
-	    formula_evaluate(&formula, inputs, &result) == COUNT_UNDEFINED)
-		result = NAN;
-	metric_definitions_free(&defs);
-	return result;
-}
+	for (size_t i = 0; (name = catalog_builtin_at(i)); i++) {
+		const char *line = strncmp(name, "metrics/", 8) ? NULL : catalog_builtin(name);
 
-TEST(arithmetic)
-{
-	static const char *const bad[] = {
-		"",
-		"1 +",
-		"(1",
-		"1)",
-		"1 2",
-		"max(1)",
-		"m",
-		"a + b + 1 / c",
-		"max(1, a + b + 0 / c)",
-		"a + b + c + d + e + f + g + h + i",
-	};
-
-	EXPECT_CLOSE(14, evaluate_text("2 + 3 * 4"));
-	EXPECT_CLOSE(20, evaluate_text("(2 + 3) * 4"));
-	EXPECT_CLOSE(5, evaluate_text("a - b - 1"));
-	EXPECT_CLOSE(2, evaluate_text("a / b / 2"));
-	EXPECT_CLOSE(4, evaluate_text("L1-x / two"));
-	EXPECT_CLOSE(0, evaluate_text("max(1 - a, 0)"));
-	EXPECT_CLOSE(66, evaluate_text("a * a + b"));
-	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
-		const double result = evaluate_text(bad[i]);
-
-		EXPECT_TRUE(isnan(result)) TH_LOG("'%s'", bad[i]);
+		while (line && (line = strstr(line + 1, start)))
+			fprintf(out, "%.*s ", (int)strcspn(line + strlen(start), "]\n"),
+				line + strlen(start));
 	}
-}
-
-static double evaluate_nested(size_t depth)
-{
-	char text[256] = "";
-
-	memset(text, '(', depth);
-	text[depth] = '7';
-	memset(text + depth + 1, ')', depth);
-	return evaluate_text(text);
-}
-
-TEST(nesting_has_a_limit)
-{
-	EXPECT_CLOSE(7, evaluate_nested(31));
-	EXPECT_TRUE(isnan(evaluate_nested(32)));
+	fclose(out);
+	return text;
 }
 
 static bool is_core_name(const struct metric_definitions *defs, const char *word)
@@ -110,7 +61,7 @@ static bool is_core_name(const struct metric_definitions *defs, const char *word
 	char table[TABLE_KEY_LEN];
 
 	for (size_t i = 0; i < defs->nr_families; i++) {
-		if (!strcmp(defs->families[i].text, word))
+		if (!strcmp(defs->families[i].name, word))
 			return true;
 	}
 	snprintf(table, sizeof(table), "tables/%s", word);
@@ -119,72 +70,57 @@ static bool is_core_name(const struct metric_definitions *defs, const char *word
 
 TEST(data_has_no_slips)
 {
+	static const char *const starts[] = { "\t[", "\ncores " };
 	const struct metric_definitions *defs;
 	struct bench b;
 
 	open_bench(&b, "bdx", PMCMOD_ENV_METAL, true);
-	defs = &b.metrics.defs;
-	for (size_t i = 0; i < defs->nr; i++) {
-		EXPECT_EQ(&defs->metrics[i], metric_find(defs, defs->metrics[i].name));
-		EXPECT_NE(NULL, strstr("count percent ratio", defs->metrics[i].unit));
+	defs = b.metrics.defs;
+	for (size_t i = 0; defs->metrics[i]->source == METRIC_OWN; i++) {
+		EXPECT_EQ(defs->metrics[i],
+			  metric_find_in(defs, METRIC_OWN, defs->metrics[i]->name));
+		EXPECT_NE(NULL, strstr("count percent ratio", defs->metrics[i]->unit));
 	}
-	for (size_t i = 0; i < defs->nr_lines + defs->nr_families; i++) {
-		char *cores =
-			strdupa(i < defs->nr_lines ? defs->lines[i].cores
-						   : defs->families[i - defs->nr_lines].cores);
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
+		char *words = own_lines(starts[i]);
 
-		for (const char *word; (word = strsep(&cores, " "));) {
+		EXPECT_GT(strlen(words), 100);
+		for (char *word, *rest = words; *(word = lines_word(&rest));) {
 			const bool known = is_core_name(defs, word);
 
 			EXPECT_TRUE(known) TH_LOG("'%s'", word);
 		}
+		free(words);
 	}
 	close_bench(&b);
 }
 
-static bool is_claimed(const struct bench *b, const struct metric *metric, unsigned int pmu)
+/* A formula for any CPU, [*], is the one that a CPU without a table gets too. */
+static bool is_claimed(const struct bench *b, const char *name, unsigned int pmu)
 {
-	const struct metric_line *line =
-		metric_line_for(&b->metrics.defs, metric, &b->target.pmus[pmu]);
+	static const struct target_pmu unknown = { .table = "" };
+	static struct metric_definitions anywhere = { .pmu = &unknown };
+	const char *formula = metric_find_in(&b->metrics.defs[pmu], METRIC_OWN, name)->formula;
+	struct pmcctl_error err;
 
-	return line && strcmp(line->cores, "*") != 0;
-}
-
-static bool is_used(const struct bench *b, const struct metric *metric, unsigned int pmu)
-{
-	for (const struct metric_use *use = b->metrics.uses; use < b->metrics.uses + b->metrics.nr;
-	     use++) {
-		for (size_t i = 0; use->metric == metric && i < b->events.nr; i++) {
-			if (b->events.events[i].tag == use->tags[0] &&
-			    b->events.events[i].pmu == pmu)
-				return true;
-		}
-	}
-	return false;
+	metric_definitions_load_own(&anywhere, &err);
+	return formula && strcmp(formula, metric_find(&anywhere, name)->formula ?: "") != 0;
 }
 
 /* Sandy Bridge's LLC-load-misses, for one, is a value that its OFFCORE_RSP does not take. */
 static bool has_refused_input(struct bench *b, const struct metric *metric)
 {
+	const struct formula_context context = { .defs = b->metrics.defs };
 	struct pmcctl_error err;
 	struct formula formula;
+	bool refused = false;
 
-	if (formula_compile(&b->metrics.defs, metric, b->target.pmus, &formula, &err))
+	if (formula_compile(&context, metric, &formula, &err))
 		return false;
-	for (u32 i = 0; i < formula.nr_inputs; i++) {
-		if (event_list_try(&b->events, formula.inputs[i], false, 0, NULL, &err))
-			return true;
-	}
-	return false;
-}
-
-static unsigned int group_of(const struct event_list *events, unsigned int tag)
-{
-	for (size_t i = 0; i < events->nr; i++) {
-		if (events->events[i].tag == tag)
-			return events->events[i].group;
-	}
-	return 0;
+	for (u32 i = 0; i < formula.nr_inputs && !refused; i++)
+		refused = event_list_try(&b->events, formula.inputs[i], false, 0, NULL, &err);
+	formula_free(&formula);
+	return refused;
 }
 
 /* All of a model's metrics go into one list, so that they share and compete. */
@@ -196,14 +132,18 @@ static void check_model(struct __test_metadata *_metadata, const char *model, bo
 
 	open_bench(&b, model, PMCMOD_ENV_METAL, smt);
 	b.metrics.plan_flags = smt ? 0 : PMC_PLAN_PER_TASK;
-	for (const struct metric *m = b.metrics.defs.metrics;
-	     m < b.metrics.defs.metrics + b.metrics.defs.nr; m++) {
+	for (size_t i = 0; b.metrics.defs->metrics[i]->source == METRIC_OWN; i++) {
+		const struct metric *m = b.metrics.defs->metrics[i];
+
+		if (metric_find(b.metrics.defs, m->name) != m)
+			continue;
 		if (add(&b, m->name) && !has_refused_input(&b, m)) {
 			EXPECT_EQ(PMCMOD_REASON_UNSUPPORTED, b.err.reason)
 			TH_LOG("%s: %s", model, b.err.message);
 		}
 		for (unsigned int pmu = 0; pmu < b.target.nr_pmus; pmu++) {
-			EXPECT_TRUE(!is_claimed(&b, m, pmu) || is_used(&b, m, pmu))
+			EXPECT_TRUE(!is_claimed(&b, m->name, pmu) ||
+				    metric_list_find(&b.metrics, m, pmu, ""))
 			TH_LOG("%s on %s: %s", m->name, b.target.pmus[pmu].table, b.err.message);
 		}
 	}
@@ -214,7 +154,6 @@ static void check_model(struct __test_metadata *_metadata, const char *model, bo
 		for (u32 i = 0; i < use->formula.nr_inputs; i++) {
 			unsigned int times = 0;
 
-			EXPECT_NE(0, group_of(&b.events, use->tags[i]));
 			for (size_t pass = 0; pass < nr; pass++) {
 				times += subset_has(&passes[pass], use->tags[i]);
 				EXPECT_EQ(subset_has(&passes[pass], use->tags[0]),
@@ -274,7 +213,7 @@ static double value_on(const char *model, bool smt, const char *metric, const ch
 			ksft_exit_fail_msg("no count for %s\n", b.metrics.uses->formula.inputs[i]);
 		inputs[i].value = atoll(strchr(found, '=') + 1);
 	}
-	value = metric_evaluate(b.metrics.uses, inputs, status);
+	value = metric_evaluate(b.metrics.uses, inputs, 0, status);
 	close_bench(&b);
 	return value;
 }
@@ -411,6 +350,67 @@ TEST(untrusted_inputs_give_no_number)
 	EXPECT_CLOSE(1.5, value_on("zen3", true, "ipc", "instructions=3 cycles=2", COUNT_ESTIMATED,
 				   &status));
 	EXPECT_STREQ("estimated", count_status(&status));
+}
+
+TEST(a_margin_follows_from_those_of_the_inputs)
+{
+	struct count status, inputs[] = {
+		{ .value = 3000, .margin = 30, .flags = COUNT_ESTIMATED },
+		{ .value = 1000, .margin = 200, .flags = COUNT_ESTIMATED },
+	};
+	struct bench b;
+
+	open_bench(&b, "zen3", PMCMOD_ENV_METAL, true);
+	ASSERT_EQ(0, add(&b, "ipc,gap=cycles - instructions"));
+	EXPECT_CLOSE(3, metric_evaluate(&b.metrics.uses[0], inputs, 0, &status));
+	EXPECT_CLOSE(30.0 / 1000 + (3000.0 / 800 - 3), status.margin);
+	metric_evaluate(&b.metrics.uses[1], inputs, 0, &status);
+	EXPECT_CLOSE(230, status.margin);
+	inputs[1].margin = NAN;
+	metric_evaluate(&b.metrics.uses[0], inputs, 0, &status);
+	EXPECT_TRUE(isnan(status.margin));
+	close_bench(&b);
+}
+
+TEST(a_user_changes_no_built_in_formula)
+{
+	const struct count inputs[] = { { .value = 1 }, { .value = 4 } };
+	struct count status;
+	struct bench b;
+
+	open_bench(&b, "spr", PMCMOD_ENV_METAL, true);
+	ASSERT_EQ(0, add(&b, "cycles=7,pipeline_slots=9,ipc,retiring,twice=2*tma_memory_bound"));
+	EXPECT_CLOSE(0.25, metric_evaluate(&b.metrics.uses[2], inputs, 0, &status));
+	EXPECT_CLOSE(25, metric_evaluate(&b.metrics.uses[3], inputs, 0, &status));
+	EXPECT_CLOSE(50, metric_evaluate(&b.metrics.uses[4], inputs, 0, &status));
+	EXPECT_EQ(-1, add(&b, "ipc=1"));
+	EXPECT_EQ(-1, add(&b, "twice=1"));
+	close_bench(&b);
+}
+
+TEST(an_input_keeps_its_own_mode)
+{
+	struct bench b;
+
+	open_bench(&b, "adl", PMCMOD_ENV_METAL, true);
+	ASSERT_EQ(0, add(&b, "tma_info_system_kernel_utilization:u"));
+	EXPECT_STREQ("cpu_core/CPU_CLK_UNHALTED.THREAD_P/k", b.events.events[0].input);
+	EXPECT_STREQ("cpu_core/cycles/u", b.events.events[1].input);
+	close_bench(&b);
+}
+
+TEST(a_guest_gets_the_formula_for_an_idle_sibling)
+{
+	struct bench b;
+
+	open_bench(&b, "skx", PMCMOD_ENV_KVM, true);
+	ASSERT_EQ(0, add(&b, "tma_machine_clears"));
+	EXPECT_EQ(COUNT_APPROXIMATE, b.metrics.uses->formula.flags);
+	close_bench(&b);
+	open_bench(&b, "skx", PMCMOD_ENV_METAL, true);
+	ASSERT_EQ(0, add(&b, "tma_machine_clears"));
+	EXPECT_EQ(0, b.metrics.uses->formula.flags);
+	close_bench(&b);
 }
 
 TEST(hybrid_formulas_are_kept_apart)

@@ -5,7 +5,7 @@
 
 #include "commands.h"
 #include "event/verdict.h"
-#include "metric/list.h"
+#include "metric_view.h"
 #include "options.h"
 
 #define NAME_WIDTH 48
@@ -160,87 +160,37 @@ static int list_events(struct listing *listing)
 	return 0;
 }
 
-/* Its formula on each core type that has one */
-static json_t *formulas_json(const struct metric_list *list, const struct metric *metric)
+static bool metric_matches(const struct metric *metric, const char *pattern)
 {
-	const struct target *target = list->events->target;
-	json_t *formulas = json_object();
-
-	for (unsigned int i = 0; i < target->nr_pmus; i++) {
-		const struct metric_line *line =
-			metric_line_for(&list->defs, metric, &target->pmus[i]);
-
-		if (line)
-			json_object_set_new(formulas, target->pmus[i].name,
-					    json_string(line->text));
-	}
-	return formulas;
-}
-
-static json_t *metric_json(const struct metric *metric, json_t *formulas,
-			   const struct pmcctl_error *refusal)
-{
-	json_t *object = json_pack("{s:s, s:s?, s:s, s:s, s:O}", "name", metric->name, "group",
-				   metric->group, "unit", metric->unit, "description",
-				   metric->description, "formulas", formulas);
-
-	json_add_verdict(object, refusal, 0);
-	return object;
-}
-
-static void print_metric(FILE *out, const struct metric *metric, json_t *formulas,
-			 const struct pmcctl_error *refusal)
-{
-	const char *pmu;
-	json_t *formula;
-
-	fprintf(out, "  %-*s %s", NAME_WIDTH, metric->name, metric->unit);
-	if (metric->group)
-		fprintf(out, ", in %s", metric->group);
-	print_refusal(out, refusal);
-	fprintf(out, "\n      %s\n", metric->description);
-	json_object_foreach(formulas, pmu, formula)
-		fprintf(out, "      %s: %s\n", pmu, json_string_value(formula));
-}
-
-static void list_metric(struct listing *listing, struct metric_list *list,
-			const struct metric *metric, size_t first)
-{
-	json_t *formulas = formulas_json(list, metric);
-	struct pmcctl_error refusal;
-	FILE *out = listing->cli->out;
-
-	if (json_object_size(formulas)) {
-		if (!metric_list_parse(list, metric->name, NULL, &refusal))
-			refusal.reason = PMCMOD_REASON_NONE;
-		if (!listing->metrics && listing->nr == first)
-			fprintf(out, "%sMetrics, for 'pmcctl stat -M':\n", first ? "\n" : "");
-		if (listing->metrics)
-			json_array_append_new(listing->metrics,
-					      metric_json(metric, formulas, &refusal));
-		else
-			print_metric(out, metric, formulas, &refusal);
-		listing->nr++;
-	}
-	json_decref(formulas);
+	return matches(pattern, metric->name, metric->description) ||
+	       matches(pattern, metric->groups, "metrics");
 }
 
 static int list_metrics(struct listing *listing)
 {
-	const char *pattern = listing->options->pattern;
+	struct cli *cli = listing->cli;
 	struct event_list events;
 	struct metric_list list = { .events = &events };
-	const size_t first = listing->nr;
-	const int ret = metric_list_load(&list, &listing->cli->err);
+	struct notes names = {};
+	int ret;
 
 	event_list_init(&events, &listing->target, listing->options->catalog_dir, 0);
-	for (size_t i = 0; !ret && i < list.defs.nr; i++) {
-		const struct metric *metric = &list.defs.metrics[i];
+	ret = metric_list_names(&list, metric_matches, listing->options->pattern, &names,
+				&cli->err);
+	if (names.nr && !listing->metrics)
+		fprintf(cli->out, "%sMetrics, for 'pmcctl stat -M':\n", listing->nr ? "\n" : "");
+	for (size_t i = 0; i < names.nr; i++) {
+		struct metric_survey survey;
 
-		if (matches(pattern, metric->name, metric->description) ||
-		    matches(pattern, metric->group ?: "", "metrics"))
-			list_metric(listing, &list, metric, first);
+		metric_survey(&list, names.lines[i], &survey);
+		if (listing->metrics)
+			json_array_append_new(listing->metrics, metric_json(&survey));
+		else
+			metric_print_brief(cli->out, &survey);
+		metric_survey_free(&survey);
 	}
+	listing->nr += names.nr;
+	notes_free(&names);
 	metric_list_free(&list);
 	event_list_free(&events);
 	return ret;

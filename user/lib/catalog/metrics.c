@@ -1,207 +1,195 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads the files of metrics, and finds a metric and its formula for a core type. */
+/* Keeps the definitions of metrics, and decides which of them a name means. */
 #include <stdlib.h>
 #include <strings.h>
 
 #include "metrics.h"
-#include "table.h"
 
-#define FOLDER "metrics/"
-#define HEADER "pmcctl-metrics 1"
+/* The metrics lie in blocks that never move: one of this size, and each later one as large as all before. */
+#define FIRST_BLOCK 128
 
-static int add_line(struct metric_line **lines, size_t *nr, const char *cores, const char *text,
-		    struct pmcctl_error *err)
+static bool starts_block(size_t index)
 {
-	struct metric_line *more = reallocarray(*lines, *nr + 1, sizeof(*more));
-
-	if (!more)
-		return error_nomem(err);
-	more[(*nr)++] = (struct metric_line){ cores, text };
-	*lines = more;
-	return 0;
-}
-
-static int add_formula(struct metric_definitions *defs, char *line, struct pmcctl_error *err)
-{
-	char *end = strchr(line, ']');
-
-	if (!end || !defs->nr)
-		return error_set(err, PMCMOD_REASON_INVALID,
-				 "expected '[CORES] FORMULA', after a metric");
-	*end = '\0';
-	if (add_line(&defs->lines, &defs->nr_lines, line + 1, lines_trim(end + 1), err))
-		return -1;
-	defs->metrics[defs->nr - 1].nr++;
-	return 0;
-}
-
-static int add_metric(struct metric_definitions *defs, char *line, struct pmcctl_error *err)
-{
-	struct metric *more, metric = { .first = defs->nr_lines };
-
-	metric.name = lines_word(&line);
-	metric.unit = lines_word(&line);
-	metric.group = lines_word(&line);
-	metric.description = line;
-	if (!*line)
-		return error_set(err, PMCMOD_REASON_INVALID,
-				 "expected 'metric NAME UNIT GROUP DESCRIPTION'");
-	if (!strcmp(metric.group, "-"))
-		metric.group = NULL;
-	more = reallocarray(defs->metrics, defs->nr + 1, sizeof(*more));
-	if (!more)
-		return error_nomem(err);
-	more[defs->nr++] = metric;
-	defs->metrics = more;
-	return 0;
-}
-
-static int mark_shares(struct metric_definitions *defs, const char *group, struct pmcctl_error *err)
-{
-	if (!metric_group_exists(defs, group))
-		return error_set(err, PMCMOD_REASON_INVALID,
-				 "expected 'shares GROUP', after the group's metrics");
-	for (size_t i = 0; i < defs->nr; i++)
-		defs->metrics[i].is_share |= metric_in_group(&defs->metrics[i], group);
-	return 0;
-}
-
-static int parse_line(struct metric_definitions *defs, char *line, struct pmcctl_error *err)
-{
-	const char *word;
-
-	if (*line == '[')
-		return add_formula(defs, line, err);
-	word = lines_word(&line);
-	if (!strcmp(word, "metric"))
-		return add_metric(defs, line, err);
-	if (!strcmp(word, "shares"))
-		return mark_shares(defs, line, err);
-	if (strcmp(word, "cores") != 0)
-		return error_set(err, PMCMOD_REASON_INVALID, "unknown keyword '%s'", word);
-	word = lines_word(&line);
-	return add_line(&defs->families, &defs->nr_families, line, word, err);
-}
-
-int metric_definitions_parse(struct metric_definitions *defs, const char *path, const char *text,
-			     struct pmcctl_error *err)
-{
-	char *line, **texts = reallocarray(defs->texts, defs->nr_texts + 1, sizeof(*texts));
-	struct lines lines = { .path = path };
-	bool has_header = false;
-
-	if (!texts)
-		return error_nomem(err);
-	defs->texts = texts;
-	lines.next = strdup(text);
-	if (!lines.next)
-		return error_nomem(err);
-	texts[defs->nr_texts++] = lines.next;
-
-	while ((line = lines_next(&lines))) {
-		if (*line == '#')
-			continue;
-		if (!has_header && strcmp(line, HEADER) != 0) {
-			error_format(err, PMCMOD_REASON_INVALID, "expected '" HEADER "'");
-			return lines_blame(&lines, err);
-		}
-		if (has_header && parse_line(defs, line, err))
-			return lines_blame(&lines, err);
-		has_header = true;
-	}
-	return 0;
-}
-
-int metric_definitions_load(struct metric_definitions *defs, struct pmcctl_error *err)
-{
-	const char *name;
-
-	for (size_t i = 0; (name = catalog_builtin_at(i)); i++) {
-		if (!strncmp(name, FOLDER, strlen(FOLDER)) &&
-		    metric_definitions_parse(defs, name, catalog_builtin(name), err))
-			return -1;
-	}
-	return 0;
+	return !index || (index >= FIRST_BLOCK && !(index & (index - 1)));
 }
 
 void metric_definitions_free(struct metric_definitions *defs)
 {
+	for (size_t i = 0; i < defs->nr; i++) {
+		if (starts_block(i))
+			free(defs->metrics[i]);
+	}
+	free(defs->buckets);
 	for (size_t i = 0; i < defs->nr_texts; i++)
 		free(defs->texts[i]);
 	free(defs->texts);
 	free(defs->families);
-	free(defs->lines);
 	free(defs->metrics);
-	*defs = (struct metric_definitions){};
+	*defs = (struct metric_definitions){ .pmu = defs->pmu };
+}
+
+char *metric_definitions_keep(struct metric_definitions *defs, const char *text,
+			      struct pmcctl_error *err)
+{
+	char **texts = reallocarray(defs->texts, defs->nr_texts + 1, sizeof(*texts));
+	char *copy = texts ? strdup(text) : NULL;
+
+	if (texts)
+		defs->texts = texts;
+	if (copy)
+		texts[defs->nr_texts++] = copy;
+	else
+		error_format_nomem(err);
+	return copy;
+}
+
+/* The bucket that has the metric, or the empty one where it belongs. Half of them at most are full. */
+static u32 *find_bucket(const struct metric_definitions *defs, enum metric_source source,
+			const char *name)
+{
+	size_t hash = source;
+
+	for (const char *c = name; *c; c++)
+		hash = (hash ^ (*c | 0x20)) * 16777619;
+	for (;; hash++) {
+		u32 *bucket = &defs->buckets[hash & (2 * defs->room - 1)];
+		const struct metric *metric = *bucket ? defs->metrics[*bucket - 1] : NULL;
+
+		if (!metric || (metric->source == source && !strcasecmp(metric->name, name)))
+			return bucket;
+	}
+}
+
+/* NOLINTBEGIN(bugprone-sizeof-expression): the elements of @metrics are pointers. */
+static int add_block(struct metric_definitions *defs, struct pmcctl_error *err)
+{
+	const size_t room = defs->room ? 2 * defs->room : FIRST_BLOCK;
+	struct metric **metrics = reallocarray(defs->metrics, room, sizeof(*metrics));
+	struct metric *block = reallocarray(NULL, room - defs->room, sizeof(*block));
+	u32 *buckets = calloc(2 * room, sizeof(*buckets));
+
+	defs->metrics = metrics ?: defs->metrics;
+	if (!metrics || !block || !buckets) {
+		free(buckets);
+		free(block);
+		return error_nomem(err);
+	}
+	while (defs->room < room)
+		metrics[defs->room++] = block++;
+	free(defs->buckets);
+	defs->buckets = buckets;
+	for (size_t i = 0; i < defs->nr; i++)
+		*find_bucket(defs, metrics[i]->source, metrics[i]->name) = i + 1;
+	return 0;
+}
+
+/* NOLINTEND(bugprone-sizeof-expression) */
+
+struct metric *metric_definitions_add(struct metric_definitions *defs, const struct metric *metric,
+				      struct pmcctl_error *err)
+{
+	if (defs->nr == METRICS_MAX) {
+		error_format(err, PMCMOD_REASON_INVALID, "there are more than %d metrics",
+			     METRICS_MAX);
+		return NULL;
+	}
+	if (defs->nr == defs->room && add_block(defs, err))
+		return NULL;
+	*defs->metrics[defs->nr] = *metric;
+	*find_bucket(defs, metric->source, metric->name) = defs->nr + 1;
+	return defs->metrics[defs->nr++];
+}
+
+const struct metric *metric_find_in(const struct metric_definitions *defs,
+				    enum metric_source source, const char *name)
+{
+	const u32 bucket = defs->nr ? *find_bucket(defs, source, name) : 0;
+
+	return bucket ? defs->metrics[bucket - 1] : NULL;
+}
+
+bool metric_is_current(const struct metric_definitions *defs, const struct metric *metric)
+{
+	return metric->formula && metric_find_in(defs, metric->source, metric->name) == metric;
+}
+
+/* Our own metrics also answer to perf's names for them, which start with "tma_". */
+static const struct metric *find_by_any_name(const struct metric_definitions *defs,
+					     enum metric_source source, const char *name)
+{
+	static const char perf_prefix[] = "tma_";
+
+	if (source == METRIC_OWN && !strncasecmp(name, perf_prefix, strlen(perf_prefix)))
+		name += strlen(perf_prefix);
+	return metric_find_in(defs, source, name);
+}
+
+static const struct metric *find_from(const struct metric_definitions *defs,
+				      enum metric_source first, const char *name)
+{
+	const struct metric *elsewhere = NULL;
+
+	for (enum metric_source source = first; source < NR_METRIC_SOURCES; source++) {
+		const struct metric *metric = find_by_any_name(defs, source, name);
+
+		if (metric && metric->formula)
+			return metric;
+		elsewhere = elsewhere ?: metric;
+	}
+	return elsewhere;
 }
 
 const struct metric *metric_find(const struct metric_definitions *defs, const char *name)
 {
-	for (size_t i = 0; i < defs->nr; i++) {
-		if (!strcasecmp(defs->metrics[i].name, name))
-			return &defs->metrics[i];
-	}
-	return NULL;
+	return find_from(defs, METRIC_USER, name);
 }
 
-const struct metric *metric_find_typed(const struct metric_definitions *defs, const char *name)
+/*
+ * A formula looks among its own kind first, and a built-in one nowhere else, so
+ * that nothing which a user defines or imports changes what it means. A metric's
+ * own name, in its formula, is what the name would mean without that metric.
+ */
+const struct metric *metric_find_for(const struct metric_definitions *defs,
+				     const struct metric *user, const char *name)
 {
-	static const char perf_prefix[] = "tma_"; /* of Intel's top-down metrics */
+	const struct metric *metric = metric_find_in(defs, user->source, name);
 
-	if (!strncasecmp(name, perf_prefix, strlen(perf_prefix)))
-		name += strlen(perf_prefix);
-	return metric_find(defs, name);
+	if (metric && metric != user)
+		return metric;
+	if (user->source == METRIC_USER)
+		return find_from(defs, METRIC_OWN, name);
+	if (user->source == METRIC_IMPORTED)
+		return metric_find_in(defs, METRIC_LINUX, name)
+			       ?: metric_find_in(defs, METRIC_OWN, name);
+	return NULL;
 }
 
 bool metric_in_group(const struct metric *metric, const char *group)
 {
-	return metric->group && !strcasecmp(metric->group, group);
+	const size_t wanted = strlen(group);
+
+	for (const char *word = metric->groups; *word; word += *word == ',') {
+		const size_t len = strcspn(word, ",");
+
+		if (len && len == wanted && !strncasecmp(word, group, len))
+			return true;
+		word += len;
+	}
+	return false;
 }
 
-bool metric_group_exists(const struct metric_definitions *defs, const char *group)
+int metric_group_source(const struct metric_definitions *defs, const char *group)
 {
+	int first = NR_METRIC_SOURCES, elsewhere = -1;
+
 	for (size_t i = 0; i < defs->nr; i++) {
-		if (metric_in_group(&defs->metrics[i], group))
-			return true;
+		const struct metric *metric = defs->metrics[i];
+
+		if (!metric_in_group(metric, group))
+			continue;
+		elsewhere = metric->source;
+		if ((int)metric->source < first && metric_is_current(defs, metric))
+			first = metric->source;
 	}
-	return false;
-}
-
-static bool is_word(const char *word, size_t len, const char *name)
-{
-	return !strncmp(word, name, len) && !name[len];
-}
-
-/* A family can name only the families before it, so this ends. */
-static bool cores_have(const struct metric_line *families, size_t nr, const char *cores,
-		       const char *name)
-{
-	for (size_t len; *cores; cores += len + strspn(cores + len, " ")) {
-		len = strcspn(cores, " ");
-		if (is_word(cores, len, name))
-			return true;
-		for (size_t i = 0; i < nr; i++) {
-			if (is_word(cores, len, families[i].text) &&
-			    cores_have(families, i, families[i].cores, name))
-				return true;
-		}
-	}
-	return false;
-}
-
-bool metric_cores_have(const struct metric_definitions *defs, const char *cores, const char *name)
-{
-	return cores_have(defs->families, defs->nr_families, cores, name);
-}
-
-const struct metric_line *metric_line_for(const struct metric_definitions *defs,
-					  const struct metric *metric, const struct target_pmu *pmu)
-{
-	for (size_t i = metric->first; i < metric->first + metric->nr; i++) {
-		const struct metric_line *line = &defs->lines[i];
-
-		if (!strcmp(line->cores, "*") || metric_cores_have(defs, line->cores, pmu->table))
-			return line;
-	}
-	return NULL;
+	return first < NR_METRIC_SOURCES ? first : elsewhere;
 }

@@ -1,54 +1,106 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The definitions of metrics, from events/metrics. */
+/* The definitions of one core type's metrics. docs/metrics.md describes their format. */
 #ifndef PMCCTL_CATALOG_METRICS_H
 #define PMCCTL_CATALOG_METRICS_H
 
+#include "base/lines.h"
 #include "target/target.h"
 
-struct metric_line {
-	const char *cores;
-	const char *text;
+#define METRICS_HEADER	 "pmcctl-metrics 1"
+#define METRICS_MAX	 65536
+#define METRIC_MAX_NAME	 200
+#define METRICS_KEY_TAIL ".metrics" /* follows the table's key in a catalog's file names */
+
+/* Where several sources define one name, the first of these wins. */
+enum metric_source {
+	METRIC_USER,	 /* the command line, and the files that it names */
+	METRIC_OWN,	 /* events/metrics */
+	METRIC_IMPORTED, /* the user's catalog */
+	METRIC_LINUX,	 /* events/linux-metrics */
+	NR_METRIC_SOURCES
 };
 
 struct metric {
 	const char *name;
-	const char *unit;  /* "count", "percent" or "ratio" */
-	const char *group; /* or NULL */
+	const char *unit;   /* "count", "percent", "ratio", or a vendor's, such as "GHz" */
+	const char *groups; /* with commas between them */
 	const char *description;
-	size_t first; /* its formulas, in the definitions' lines */
-	size_t nr;
-	bool is_share; /* the metrics of its group add up to 100 */
+	const char *formula;   /* NULL if it is for other CPUs */
+	const char *threshold; /* a formula that is true if the value deserves a look; or NULL */
+	const char *parent;    /* in the top-down tree: "" on level 1, and NULL outside the tree */
+	const char *sample;    /* the event that finds the code behind it, or NULL */
+	const char *shares;    /* the group in which it adds up to 100, or NULL */
+	double scale;	       /* from the formula's result to the value shown */
+	bool is_whole;	       /* the nodes of the tree are parts of this, and no percentages */
+	bool needs_idle_sibling;
+	enum metric_source source;
+	const char *path; /* of the formula, or NULL */
+	unsigned int line;
 };
 
-/* All zeros is the empty set of definitions. */
+struct metric_family {
+	const char *name;
+	bool has_pmu;
+};
+
+/* Set @pmu, and zero the rest. */
 struct metric_definitions {
-	struct metric *metrics;
+	const struct target_pmu *pmu;
+	struct metric **metrics;
 	size_t nr;
-	struct metric_line *lines;
-	size_t nr_lines;
-	struct metric_line *families; /* the text is the family's name */
+	size_t room;
+	u32 *buckets; /* a hash of the sources and names: the metric's index plus one */
+	struct metric_family *families;
 	size_t nr_families;
-	char **texts;
+	char **texts; /* what all of the above point into */
 	size_t nr_texts;
+	bool has_own;
+	bool has_vendor;
 };
 
-/* The caller frees @defs even if these fail. */
-int metric_definitions_load(struct metric_definitions *defs, struct pmcctl_error *err);
-int metric_definitions_parse(struct metric_definitions *defs, const char *path, const char *text,
-			     struct pmcctl_error *err);
 void metric_definitions_free(struct metric_definitions *defs);
 
+/* Loads events/metrics, which is small enough for every run of stat. */
+int metric_definitions_load_own(struct metric_definitions *defs, struct pmcctl_error *err);
+/* Loads those, Linux's, and what the catalog in @dir has; see catalog_open(). */
+int metric_definitions_load(struct metric_definitions *defs, const char *dir,
+			    struct pmcctl_error *err);
+/* Adds the definitions in a copy of @text. A user's may also be lines of NAME=FORMULA. */
+int metric_definitions_parse(struct metric_definitions *defs, enum metric_source source,
+			     const char *path, const char *text, struct pmcctl_error *err);
+/* Adds @metric, without copying its strings. It replaces one of the same name and source. */
+struct metric *metric_definitions_add(struct metric_definitions *defs, const struct metric *metric,
+				      struct pmcctl_error *err);
+/* A copy of @text that lasts as long as @defs, or NULL. */
+char *metric_definitions_keep(struct metric_definitions *defs, const char *text,
+			      struct pmcctl_error *err);
+int metric_check_name(const char *name, struct pmcctl_error *err);
+/* Writes @metric as metric_definitions_parse() reads it. */
+void metric_write(const struct metric *metric, FILE *out);
+
 /* Letter case never matters. */
+const struct metric *metric_find_in(const struct metric_definitions *defs,
+				    enum metric_source source, const char *name);
+/* What a user means by @name. It lacks a formula if only other CPUs have the metric. */
 const struct metric *metric_find(const struct metric_definitions *defs, const char *name);
-/* The same for a name that a user has typed, which may be perf's. */
-const struct metric *metric_find_typed(const struct metric_definitions *defs, const char *name);
+/* What @name means in a formula of @user, or NULL if it must be an event. */
+const struct metric *metric_find_for(const struct metric_definitions *defs,
+				     const struct metric *user, const char *name);
+
 bool metric_in_group(const struct metric *metric, const char *group);
-bool metric_group_exists(const struct metric_definitions *defs, const char *group);
-/* Whether @name is in @cores, or in a family that @cores names. */
-bool metric_cores_have(const struct metric_definitions *defs, const char *cores, const char *name);
-/* The first of its formulas that is for @pmu, or NULL. */
-const struct metric_line *metric_line_for(const struct metric_definitions *defs,
-					  const struct metric *metric,
-					  const struct target_pmu *pmu);
+/* The first source with a formula for a member of @group, else any with a member, else -1. */
+int metric_group_source(const struct metric_definitions *defs, const char *group);
+/* Whether @metric is its source's last word on its name, and has a formula. */
+bool metric_is_current(const struct metric_definitions *defs, const struct metric *metric);
+
+static inline bool metric_is_percent(const struct metric *metric)
+{
+	return !strcmp(metric->unit, "percent");
+}
+
+static inline bool metric_is_vendors(const struct metric *metric)
+{
+	return metric->source == METRIC_IMPORTED || metric->source == METRIC_LINUX;
+}
 
 #endif /* PMCCTL_CATALOG_METRICS_H */

@@ -13,6 +13,7 @@ void event_list_free(struct event_list *list)
 {
 	list_rewind(list, NULL, &(struct list_mark){});
 	free(list->events);
+	free(list->formulas);
 	for (size_t i = 0; i < ARRAY_SIZE(list->catalogs); i++)
 		catalog_close(list->catalogs[i]);
 	event_list_init(list, list->target, list->catalog_dir, list->flags);
@@ -27,10 +28,27 @@ struct catalog *event_list_catalog(struct event_list *list, unsigned int pmu,
 	return list->catalogs[pmu];
 }
 
+int event_list_add_formula(struct event_list *list, const char *label, const char *text,
+			   struct pmcctl_error *err)
+{
+	struct event_formula *formula;
+
+	if (list->nr_formulas == EVENT_LIST_MAX_FORMULAS)
+		return error_set(err, PMCMOD_REASON_INVALID, "there are more than %d metrics",
+				 EVENT_LIST_MAX_FORMULAS);
+	formula = reallocarray(list->formulas, list->nr_formulas + 1, sizeof(*formula));
+	if (!formula)
+		return error_nomem(err);
+	list->formulas = formula;
+	formula += list->nr_formulas++;
+	*formula = (struct event_formula){ strdup(label), strdup(text) };
+	return formula->label && formula->text ? 0 : error_nomem(err);
+}
+
 struct list_mark list_mark(const struct event_list *list, const struct notes *notes)
 {
-	return (struct list_mark){ list->nr, notes ? notes->nr : 0, list->nr_tags,
-				   list->nr_groups };
+	return (struct list_mark){ list->nr, notes ? notes->nr : 0, list->nr_tags, list->nr_groups,
+				   list->nr_formulas };
 }
 
 void list_rewind(struct event_list *list, struct notes *notes, const struct list_mark *mark)
@@ -41,6 +59,12 @@ void list_rewind(struct event_list *list, struct notes *notes, const struct list
 		free(event->input);
 		free(event->label);
 		free(event->name);
+	}
+	while (list->nr_formulas > mark->nr_formulas) {
+		const struct event_formula *formula = &list->formulas[--list->nr_formulas];
+
+		free(formula->label);
+		free(formula->text);
 	}
 	if (notes)
 		notes_truncate(notes, mark->nr_notes);

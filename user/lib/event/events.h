@@ -31,6 +31,14 @@ enum event_list_flag {
 #define EVENT_LIST_MAX_LONG 16384
 #define EVENT_MAX_INPUT	    1023
 
+#define EVENT_LIST_MAX_FORMULAS 1024
+
+/* A formula that came with the events, as a LIKWID group's do. "$N" in it is the input with tag N. */
+struct event_formula {
+	char *label;
+	char *text;
+};
+
 struct event_list {
 	const struct target *target;
 	const char *catalog_dir;
@@ -40,6 +48,8 @@ struct event_list {
 	size_t nr;
 	unsigned int nr_tags;
 	unsigned int nr_groups;
+	struct event_formula *formulas;
+	size_t nr_formulas;
 };
 
 void event_list_init(struct event_list *list, const struct target *target, const char *catalog_dir,
@@ -47,6 +57,8 @@ void event_list_init(struct event_list *list, const struct target *target, const
 void event_list_free(struct event_list *list);
 struct catalog *event_list_catalog(struct event_list *list, unsigned int pmu,
 				   struct pmcctl_error *err);
+int event_list_add_formula(struct event_list *list, const char *label, const char *text,
+			   struct pmcctl_error *err);
 
 /* The end of a list and of its notes, to go back to if what follows fails */
 struct list_mark {
@@ -54,6 +66,7 @@ struct list_mark {
 	size_t nr_notes;
 	unsigned int nr_tags;
 	unsigned int nr_groups;
+	size_t nr_formulas;
 };
 
 struct list_mark list_mark(const struct event_list *list, const struct notes *notes);

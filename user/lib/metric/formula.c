@@ -1,162 +1,124 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Formulas: whole numbers, events, metrics, + - * / between spaces, (...) and max(A, B). */
+/* Compiled formulas: their inputs and their evaluation. */
 #include <math.h>
+#include <stdlib.h>
+#include <strings.h>
 
 #include "base/count.h"
-#include "base/text.h"
-#include "metric.h"
+#include "formula.h"
 
-/* Of metrics in metrics, and of all that is nested. The compiler recurses for each. */
-#define MAX_DEPTH   8
-#define MAX_NESTING 32
-
-struct compiler {
-	const struct metric_definitions *defs;
-	const struct target_pmu *pmu;
-	struct formula *formula;
-	struct pmcctl_error *err;
-	const char *next;
-	unsigned int depth;
-	unsigned int nesting;
-};
-
-static int compile_sum(struct compiler *c);
-
-static int refuse(const struct compiler *c, const char *problem)
+void formula_free(struct formula *formula)
 {
-	return error_set(c->err, PMCMOD_REASON_INVALID, "%s at '%s'", problem, c->next);
+	for (u32 i = 0; i < formula->nr_inputs; i++)
+		free(formula->inputs[i]);
+	free(formula->inputs);
+	free(formula->values);
+	free(formula->steps);
+	*formula = (struct formula){};
 }
 
-static bool take(struct compiler *c, const char *token)
+bool formula_equal(const struct formula *a, const struct formula *b)
 {
-	c->next += strspn(c->next, " ");
-	if (strncmp(c->next, token, strlen(token)) != 0)
+	if (a->nr_steps != b->nr_steps || a->nr_inputs != b->nr_inputs || a->flags != b->flags)
 		return false;
-	c->next += strlen(token);
+	for (u32 i = 0; i < a->nr_inputs; i++) {
+		if (strcasecmp(a->inputs[i], b->inputs[i]) != 0)
+			return false;
+	}
+	for (u32 i = 0; i < a->nr_steps; i++) {
+		const struct formula_step *x = &a->steps[i], *y = &b->steps[i];
+
+		if (x->op != y->op || x->number != y->number ||
+		    memcmp(x->operands, y->operands, sizeof(x->operands)) != 0)
+			return false;
+	}
 	return true;
 }
 
-static int expect(struct compiler *c, const char *token)
+int formula_add_input(struct formula *formula, const char *name, struct pmcctl_error *err)
 {
-	return take(c, token) ? 0 : refuse(c, "a comma or a parenthesis is missing");
+	char **inputs;
+
+	for (u32 i = 0; i < formula->nr_inputs; i++) {
+		if (!strcasecmp(formula->inputs[i], name))
+			return (int)i;
+	}
+	if (formula->nr_inputs == METRIC_MAX_INPUTS)
+		return error_set(err, PMCMOD_REASON_INVALID, "a formula may name %d events at most",
+				 METRIC_MAX_INPUTS);
+	inputs = reallocarray(formula->inputs, formula->nr_inputs + 1, sizeof(*inputs));
+	if (!inputs)
+		return error_nomem(err);
+	formula->inputs = inputs;
+	inputs[formula->nr_inputs] = strdup(name);
+	return inputs[formula->nr_inputs] ? (int)formula->nr_inputs++ : error_nomem(err);
 }
 
-static int emit(struct compiler *c, enum formula_op op, u32 operand)
+/* @kept has a zero for each step, and gets a one for each that @result depends on. */
+static void mark_needed(const struct formula *formula, u32 result, u32 *kept)
 {
-	struct formula *formula = c->formula;
+	kept[result] = 1;
+	for (u32 i = result + 1; i--;) {
+		const struct formula_step *step = &formula->steps[i];
 
-	if (formula->nr_steps == METRIC_MAX_STEPS)
-		return refuse(c, "the formula is too long");
-	formula->steps[formula->nr_steps].op = op;
-	formula->steps[formula->nr_steps++].operand = operand;
+		for (unsigned int j = 0; kept[i] && j < formula_nr_operands(step->op); j++)
+			kept[step->operands[j]] = 1;
+	}
+}
+
+/* Copies the marked steps, and replaces each mark in @kept by the step's new index. */
+static int copy_needed(const struct formula *from, u32 *kept, struct formula *to,
+		       struct pmcctl_error *err)
+{
+	for (u32 i = 0; i < from->nr_steps; i++) {
+		struct formula_step step = from->steps[i];
+
+		if (!kept[i])
+			continue;
+		for (unsigned int j = 0; j < formula_nr_operands(step.op); j++)
+			step.operands[j] = kept[step.operands[j]];
+		if (step.op == FORMULA_INPUT) {
+			const int index =
+				formula_add_input(to, from->inputs[step.operands[0]], err);
+
+			if (index < 0)
+				return -1;
+			step.operands[0] = index;
+		}
+		kept[i] = to->nr_steps;
+		to->steps[to->nr_steps++] = step;
+	}
 	return 0;
 }
 
-static int emit_input(struct compiler *c, const char *name)
+int formula_prune(struct formula *formula, u32 result, struct pmcctl_error *err)
 {
-	struct formula *formula = c->formula;
-	u32 i = 0;
-
-	while (i < formula->nr_inputs && strcmp(formula->inputs[i], name) != 0)
-		i++;
-	if (i == METRIC_MAX_INPUTS)
-		return refuse(c, "there are too many events");
-	if (i == formula->nr_inputs)
-		snprintf(formula->inputs[formula->nr_inputs++], METRIC_NAME_LEN, "%s", name);
-	return emit(c, FORMULA_INPUT, i);
-}
-
-static int compile_metric(const struct compiler *outer, const struct metric *metric)
-{
-	const struct metric_line *line = metric_line_for(outer->defs, metric, outer->pmu);
-	struct compiler c = *outer;
-
-	if (!line)
-		return error_set(c.err, PMCMOD_REASON_UNSUPPORTED, "there is no formula for %s",
-				 c.pmu->title);
-	c.next = line->text;
-	if (++c.depth > MAX_DEPTH)
-		return refuse(&c, "the metrics name each other in a circle");
-	if ((c.pmu->hw.features & PMCMOD_FEATURE_SMT) &&
-	    metric_cores_have(c.defs, line->cores, "idle-sibling"))
-		c.formula->flags |= COUNT_APPROXIMATE;
-	if (compile_sum(&c))
-		return -1;
-	return *c.next ? refuse(&c, "an operator is missing") : 0;
-}
-
-static int compile_term(struct compiler *c)
-{
-	const struct metric *metric;
-	char name[METRIC_NAME_LEN];
-	u64 number;
-	size_t len;
-
-	if (take(c, "("))
-		return compile_sum(c) ?: expect(c, ")");
-	if (take(c, "max("))
-		return compile_sum(c) ?: expect(c, ",") ?: compile_sum(c) ?: expect(c, ")") ?:
-			emit(c, FORMULA_MAX, 0);
-
-	len = strcspn(c->next, " ,()+*/");
-	if (!len || len >= sizeof(name))
-		return refuse(c, "a name or a number is missing");
-	snprintf(name, sizeof(name), "%.*s", (int)len, c->next);
-	c->next += len;
-	if (text_to_u64(name, 10, &number) && number <= UINT32_MAX)
-		return emit(c, FORMULA_NUMBER, number);
-	metric = metric_find(c->defs, name);
-	if (!metric)
-		return emit_input(c, name);
-	if (compile_metric(c, metric))
-		return -1;
-	return strcmp(metric->unit, "percent") ? 0 : emit(c, FORMULA_PERCENT, 0);
-}
-
-static int compile_product(struct compiler *c)
-{
-	int ret = compile_term(c);
-
-	while (!ret) {
-		if (take(c, "*"))
-			ret = compile_term(c) ?: emit(c, FORMULA_MULTIPLY, 0);
-		else if (take(c, "/"))
-			ret = compile_term(c) ?: emit(c, FORMULA_DIVIDE, 0);
-		else
-			break;
-	}
-	return ret;
-}
-
-static int compile_sum(struct compiler *c)
-{
+	u32 *kept = calloc(formula->nr_steps, sizeof(*kept));
+	struct formula pruned = {
+		.steps = calloc(result + 1, sizeof(*pruned.steps)),
+		.values = calloc(result + 1, sizeof(*pruned.values)),
+		.flags = formula->flags,
+	};
 	int ret;
 
-	if (++c->nesting > MAX_NESTING)
-		return refuse(c, "the formula is nested too deeply");
-	ret = compile_product(c);
-	while (!ret) {
-		if (take(c, "+"))
-			ret = compile_product(c) ?: emit(c, FORMULA_ADD, 0);
-		else if (take(c, "-"))
-			ret = compile_product(c) ?: emit(c, FORMULA_SUBTRACT, 0);
-		else
-			break;
+	if (kept && pruned.steps && pruned.values) {
+		mark_needed(formula, result, kept);
+		ret = copy_needed(formula, kept, &pruned, err);
+	} else {
+		ret = error_nomem(err);
 	}
-	c->nesting--;
+	free(kept);
+	formula_free(formula);
+	*formula = pruned;
 	return ret;
 }
 
-int formula_compile(const struct metric_definitions *defs, const struct metric *metric,
-		    const struct target_pmu *pmu, struct formula *formula, struct pmcctl_error *err)
+static bool is_true(double value)
 {
-	const struct compiler c = { .defs = defs, .pmu = pmu, .formula = formula, .err = err };
-
-	memset(formula, 0, sizeof(*formula));
-	return compile_metric(&c, metric);
+	return !isnan(value) && value != 0;
 }
 
-static double apply(enum formula_op op, double a, double b)
+static double apply_binary(enum formula_op op, double a, double b)
 {
 	switch (op) {
 	case FORMULA_ADD:
@@ -167,36 +129,89 @@ static double apply(enum formula_op op, double a, double b)
 		return a * b;
 	case FORMULA_DIVIDE:
 		return a / b;
+	case FORMULA_MODULO:
+		return fmod(trunc(a), trunc(b));
+	case FORMULA_RATIO:
+		return b == 0 ? 0 : a / b;
+	case FORMULA_MIN:
+		return fmin(a, b);
+	case FORMULA_MAX:
+		return fmax(a, b);
+	case FORMULA_LESS:
+		return a < b;
+	case FORMULA_GREATER:
+		return a > b;
+	case FORMULA_AT_MOST:
+		return a <= b;
+	case FORMULA_AT_LEAST:
+		return a >= b;
+	case FORMULA_AND:
+		return is_true(a) && is_true(b);
+	case FORMULA_OR:
+		return is_true(a) || is_true(b);
 	default:
-		return a > b ? a : b;
+		return is_true(a) != is_true(b);
 	}
 }
 
-u32 formula_evaluate(const struct formula *formula, const double *inputs, double *result)
+double formula_apply(enum formula_op op, const double *operands)
 {
-	double stack[METRIC_MAX_STEPS] = {};
-	unsigned int nr = 0;
+	const double a = operands[0], b = operands[1];
+	double result;
+
+	if (op == FORMULA_PERCENT)
+		return a;
+	if (op == FORMULA_SELECT)
+		return isnan(b) ? b : b != 0 ? a : operands[2];
+	/* One operand can settle these. Elsewhere, max() above all, nothing may hide a NaN. */
+	if (op == FORMULA_AND && (a == 0 || b == 0))
+		return 0;
+	if (op == FORMULA_OR && (is_true(a) || is_true(b)))
+		return 1;
+	if (isnan(a) || isnan(b))
+		return NAN;
+	result = apply_binary(op, a, b);
+	return isfinite(result) ? result : NAN;
+}
+
+u32 formula_evaluate(const struct formula *formula, const double *inputs,
+		     const double variables[NR_VARIABLES], double *result)
+{
+	double *values = formula->values;
 	u32 flags = 0;
 
 	for (u32 i = 0; i < formula->nr_steps; i++) {
-		const enum formula_op op = formula->steps[i].op;
-		const u32 operand = formula->steps[i].operand;
+		const struct formula_step *step = &formula->steps[i];
+		double operands[ARRAY_SIZE(step->operands)] = {};
 
-		if (op == FORMULA_NUMBER || op == FORMULA_INPUT) {
-			stack[nr++] = op == FORMULA_INPUT ? inputs[operand] : operand;
-			continue;
-		}
-		if (op == FORMULA_PERCENT) {
-			if (!is_percentage(stack[nr - 1], METRIC_TOLERANCE))
-				flags |= COUNT_INCONSISTENT;
-			continue;
-		}
-		nr--;
-		stack[nr - 1] = apply(op, stack[nr - 1], stack[nr]);
-		/* At once, since max() would hide it. */
-		if (!isfinite(stack[nr - 1]))
-			return COUNT_UNDEFINED;
+		for (unsigned int j = 0; j < formula_nr_operands(step->op); j++)
+			operands[j] = values[step->operands[j]];
+		if (step->op == FORMULA_NUMBER)
+			values[i] = step->number;
+		else if (step->op == FORMULA_INPUT)
+			values[i] = inputs[step->operands[0]];
+		else if (step->op == FORMULA_VARIABLE)
+			values[i] = variables[step->operands[0]];
+		else
+			values[i] = formula_apply(step->op, operands);
+		if (step->op == FORMULA_PERCENT && !isnan(values[i]) &&
+		    !is_percentage(values[i], METRIC_TOLERANCE))
+			flags |= COUNT_INCONSISTENT;
 	}
-	*result = stack[0];
+	if (isnan(values[formula->nr_steps - 1]))
+		return COUNT_UNDEFINED;
+	/* Adding 0 turns -0 into 0. */
+	*result = values[formula->nr_steps - 1] + 0.0;
 	return flags;
+}
+
+u32 formula_variables(const struct formula *formula)
+{
+	u32 variables = 0;
+
+	for (u32 i = 0; i < formula->nr_steps; i++) {
+		if (formula->steps[i].op == FORMULA_VARIABLE)
+			variables |= BIT(formula->steps[i].operands[0]);
+	}
+	return variables;
 }

@@ -1,393 +1,300 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <math.h>
+/* Compiles a metric for the core types that it is meant for, and adds it to the list. */
 #include <stdlib.h>
-#include <strings.h>
 
-#include "base/lines.h"
-#include "list.h"
+#include "inputs.h"
+#include "machine.h"
 #include "pack/subset.h"
-#include "parse/parse.h"
 
-#define IMPLIED_GROUP "rates"
-#define TOPDOWN_GROUP "TopdownL1"
-#define STALLS_GROUP  "stalls"
-#define MAX_MODIFIERS 8
+/* A formula of constants and times counts this, for the time that its scope was enabled. */
+#define CLOCK_EVENT "instructions"
 
-/* More than the arithmetic can be off, for a share that is exactly 0 or 100 */
-#define ROUNDING 1e-9
+#define ALL_PMUS (-1)
 
-/* A metric as it was asked for */
-struct wish {
-	const struct metric *metric;
-	const char *modifiers; /* without the colon */
-	const char *core_type; /* NULL for all */
-	unsigned int pmu;      /* that core type's index, or 0 */
-	bool implied;	       /* only if it costs no counter */
+/* What has_event() needs to know */
+struct probe {
+	struct metric_list *list;
+	unsigned int pmu;
 };
+
+static void drop_uses(struct metric_list *list)
+{
+	while (list->nr)
+		metric_use_free(&list->uses[--list->nr]);
+}
 
 void metric_list_free(struct metric_list *list)
 {
-	metric_definitions_free(&list->defs);
+	drop_uses(list);
+	for (size_t i = 0; i < ARRAY_SIZE(list->defs); i++)
+		metric_definitions_free(&list->defs[i]);
 	free(list->uses);
 	list->uses = NULL;
-	list->nr = 0;
+}
+
+void metric_list_clear(struct metric_list *list)
+{
+	drop_uses(list);
+	list_rewind(list->events, NULL, &(struct list_mark){});
 }
 
 int metric_list_load(struct metric_list *list, struct pmcctl_error *err)
 {
-	return list->defs.nr ? 0 : metric_definitions_load(&list->defs, err);
-}
+	const struct target *target = list->events->target;
 
-static const char *spell(const struct wish *wish, const char *name, char buf[METRIC_LABEL_LEN])
-{
-	if (wish->core_type)
-		snprintf(buf, METRIC_LABEL_LEN, "%s/%s/%s", wish->core_type, name, wish->modifiers);
-	else
-		snprintf(buf, METRIC_LABEL_LEN, "%s%s%s", name, *wish->modifiers ? ":" : "",
-			 wish->modifiers);
-	return buf;
-}
-
-/* An event spelled as @input that is in @group, or in none; -1 for any group. */
-static const struct event *find_input(const struct event_list *events, const char *input, int group)
-{
-	const struct event *loose = NULL;
-
-	for (const struct event *event = events->events; event < events->events + events->nr;
-	     event++) {
-		if (strcasecmp(event->input, input) != 0)
-			continue;
-		if (group < 0 || event->group == (unsigned int)group)
-			return event;
-		if (!event->group && !loose)
-			loose = event;
-	}
-	return loose;
-}
-
-/* Puts the inputs into @group, or into a new one if that is 0. On failure the caller rewinds. */
-static int join_group(struct metric_list *list, const struct wish *wish, struct metric_use *use,
-		      unsigned int group, struct pmcctl_error *err)
-{
-	struct event_list *events = list->events;
-	struct subset members = {};
-	char input[METRIC_LABEL_LEN];
-
-	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
-		const struct event *event =
-			find_input(events, spell(wish, use->formula.inputs[i], input), (int)group);
-
-		use->tags[i] = event ? event->tag : events->nr_tags;
-		if (!event && event_list_parse(events, input, NULL, err))
+	for (unsigned int pmu = 0; pmu < target->nr_pmus; pmu++) {
+		list->defs[pmu].pmu = &target->pmus[pmu];
+		if (metric_definitions_load(&list->defs[pmu], list->events->catalog_dir, err))
 			return -1;
-		subset_add(&members, use->tags[i]);
-	}
-	for (size_t i = 0; group && i < events->nr; i++) {
-		if (events->events[i].group == group)
-			subset_add(&members, events->events[i].tag);
-	}
-	if (subset_check(events, &members, list->plan_flags, err))
-		return -1;
-
-	group = group ?: ++events->nr_groups;
-	for (size_t i = 0; i < events->nr; i++) {
-		if (subset_has(&members, events->events[i].tag))
-			events->events[i].group = group;
 	}
 	return 0;
 }
 
-static bool group_has_input(const struct event_list *events, const struct wish *wish,
-			    const struct formula *formula, unsigned int group)
+const struct metric_use *metric_list_find(const struct metric_list *list,
+					  const struct metric *metric, unsigned int pmu,
+					  const char *modifiers)
 {
-	char input[METRIC_LABEL_LEN];
-
-	for (u32 i = 0; i < formula->nr_inputs; i++) {
-		const struct event *event =
-			find_input(events, spell(wish, formula->inputs[i], input), (int)group);
-
-		if (event && event->group == group)
-			return true;
+	for (const struct metric_use *use = list->uses; use < list->uses + list->nr; use++) {
+		if ((use->pmu == ALL_PMUS || use->pmu == (int)pmu) &&
+		    use->metric->source == metric->source &&
+		    !strcasecmp(use->metric->name, metric->name) &&
+		    !strcmp(use->modifiers, modifiers))
+			return use;
 	}
-	return false;
+	return NULL;
 }
 
-/* Metrics share an input where all of theirs fit together, and count it twice where not. */
-static int place_inputs(struct metric_list *list, const struct wish *wish, struct metric_use *use,
-			struct pmcctl_error *err)
+static bool has_event(const struct formula_context *context, const char *event)
 {
-	const struct list_mark mark = list_mark(list->events, NULL);
+	const struct probe *probe = context->data;
+	struct event_list *events = probe->list->events;
+	const struct list_mark mark = list_mark(events, NULL);
+	struct pmcctl_error ignored;
 
-	for (unsigned int group = mark.nr_groups + 1; group--;) {
-		if (group && !group_has_input(list->events, wish, &use->formula, group))
-			continue;
-		if (!join_group(list, wish, use, group, err))
-			return 0;
-		list_rewind(list->events, NULL, &mark);
-	}
-	return -1;
-}
-
-static bool find_inputs(const struct event_list *events, const struct wish *wish,
-			struct metric_use *use)
-{
-	char input[METRIC_LABEL_LEN];
-
-	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
-		const struct event *event =
-			find_input(events, spell(wish, use->formula.inputs[i], input), -1);
-
-		if (!event)
-			return false;
-		use->tags[i] = event->tag;
-	}
+	if (!input_is_listed(events->catalogs[probe->pmu], event) ||
+	    event_list_try(events, event, false, probe->list->plan_flags, NULL, &ignored))
+		return false;
+	list_rewind(events, NULL, &mark);
 	return true;
 }
 
-static unsigned int group_size(const struct metric_list *list, const char *group, unsigned int pmu)
+/*
+ * Our own formulas name only listed events. Those of others may name whatever -e
+ * takes, and the parser judges that; but not an event of another core type alone.
+ */
+static int check_listed(struct metric_list *list, const struct metric_use *use, unsigned int pmu,
+			struct pmcctl_error *err)
 {
-	const struct metric_definitions *defs = &list->defs;
-	unsigned int size = 0;
+	const struct target *target = list->events->target;
 
-	for (size_t i = 0; i < defs->nr; i++) {
-		if (metric_in_group(&defs->metrics[i], group) &&
-		    metric_line_for(defs, &defs->metrics[i], &list->events->target->pmus[pmu]))
-			size++;
+	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
+		const char *input = use->formula.inputs[i];
+		bool lacks = use->metric->source == METRIC_OWN;
+
+		if (input_is_listed(list->events->catalogs[pmu], input))
+			continue;
+		for (unsigned int other = 0; other < target->nr_pmus; other++)
+			lacks |= input_is_listed(list->events->catalogs[other], input);
+		if (lacks)
+			return error_set(err, PMCMOD_REASON_UNSUPPORTED, "%s has no event %s",
+					 target->pmus[pmu].title, input);
 	}
-	return size;
+	return 0;
 }
 
-static int add_use(struct metric_list *list, const struct wish *wish, const struct formula *formula,
-		   struct pmcctl_error *err)
+/* Fills all of @use but its label and the values of its tags. The caller frees it in any case. */
+static int compile_use(struct metric_list *list, const struct metric_wish *wish, unsigned int pmu,
+		       bool smt, struct metric_use *use, struct pmcctl_error *err)
 {
-	struct metric_use *uses, use = { .metric = wish->metric, .formula = *formula };
+	const struct pmc_pmu *hw = &list->events->target->pmus[pmu].hw;
+	struct probe probe = { list, pmu };
+	struct formula_context context = {
+		.defs = &list->defs[pmu],
+		.smt = smt,
+		.counts_cpus = !(list->plan_flags & PMC_PLAN_PER_TASK),
+		.has_pmem = metric_is_vendors(wish->metrics[pmu]) && machine_has_pmem(),
+		.has_event = has_event,
+		.data = &probe,
+	};
 
-	spell(wish, wish->metric->name, use.label);
-	for (size_t i = 0; i < list->nr; i++) {
-		if (!strcmp(list->uses[i].label, use.label))
-			return 0;
-	}
-	if (wish->metric->is_share) {
-		spell(wish, wish->metric->group, use.level);
-		use.level_size = group_size(list, wish->metric->group, wish->pmu);
-	}
-	if (wish->implied && !find_inputs(list->events, wish, &use))
-		return 0;
-	if (!wish->implied && place_inputs(list, wish, &use, err))
+	context.core_wide =
+		!smt || (context.counts_cpus && !list->some_cpus && hw->env == PMCMOD_ENV_METAL);
+	*use = (struct metric_use){ .metric = wish->metrics[pmu], .pmu = (int)pmu };
+	snprintf(use->modifiers, sizeof(use->modifiers), "%s", wish->modifiers);
+	if (formula_compile(&context, use->metric, &use->formula, err) ||
+	    check_listed(list, use, pmu, err))
 		return -1;
+	if (use->metric->threshold &&
+	    formula_compile_threshold(&context, use->metric, &use->threshold, err))
+		return -1;
+	if (!use->formula.nr_inputs && formula_add_input(&use->formula, CLOCK_EVENT, err) < 0)
+		return -1;
+	use->tags = calloc(use->formula.nr_inputs, sizeof(*use->tags));
+	return use->tags ? 0 : error_nomem(err);
+}
+
+static bool has_smt(const struct metric_list *list, unsigned int pmu)
+{
+	return list->events->target->pmus[pmu].hw.features & PMCMOD_FEATURE_SMT;
+}
+
+static unsigned int count_shares(const struct metric_definitions *defs, const struct metric *metric)
+{
+	unsigned int nr = 0;
+
+	for (size_t i = 0; metric->shares && i < defs->nr; i++) {
+		const struct metric *other = defs->metrics[i];
+
+		nr += other->shares == metric->shares && metric_is_current(defs, other);
+	}
+	return nr;
+}
+
+static void set_label(const struct metric_list *list, struct metric_use *use)
+{
+	const struct target *target = list->events->target;
+
+	if (use->pmu != ALL_PMUS && target->nr_pmus > 1)
+		snprintf(use->label, sizeof(use->label), "%s/%s/%s", target->pmus[use->pmu].name,
+			 use->metric->name, use->modifiers);
+	else
+		snprintf(use->label, sizeof(use->label), "%s%s%s", use->metric->name,
+			 *use->modifiers ? ":" : "", use->modifiers);
+}
+
+static const struct metric_use *find_label(const struct metric_list *list, const char *label)
+{
+	for (size_t i = 0; i < list->nr; i++) {
+		if (!strcmp(list->uses[i].label, label))
+			return &list->uses[i];
+	}
+	return NULL;
+}
+
+/* Moves @use into the list, unless it is there already or is implied and not free. */
+static int append_use(struct metric_list *list, struct metric_use *use, bool implied,
+		      struct notes *notes, struct pmcctl_error *err)
+{
+	const struct metric_use *twin;
+	struct metric_use *uses;
+
+	if (list->events->target->nr_pmus == 1)
+		use->pmu = ALL_PMUS;
+	set_label(list, use);
+	twin = find_label(list, use->label);
+	if (twin && !implied && use->metric->source == METRIC_USER &&
+	    twin->metric->source != METRIC_USER)
+		return error_set(err, PMCMOD_REASON_INVALID,
+				 "a built-in metric of this name is being measured already");
+	if (twin || (implied && !inputs_find(list, use)))
+		return 0;
 	uses = reallocarray(list->uses, list->nr + 1, sizeof(*uses));
 	if (!uses)
 		return error_nomem(err);
-	uses[list->nr++] = use;
 	list->uses = uses;
-	return 0;
-}
-
-static int compile_for(struct metric_list *list, const struct metric *metric, unsigned int pmu,
-		       struct formula *formula, struct pmcctl_error *err)
-{
-	const struct target_pmu *core = &list->events->target->pmus[pmu];
-	const struct catalog *catalog = event_list_catalog(list->events, pmu, err);
-
-	if (!catalog || formula_compile(&list->defs, metric, core, formula, err))
+	if (!implied && inputs_place(list, use, notes, err)) {
+		/* The user has mistyped nothing, and may be able to import the event. */
+		if (err->reason == PMCMOD_REASON_UNKNOWN_EVENT && metric_is_vendors(use->metric))
+			err->reason = PMCMOD_REASON_UNSUPPORTED;
 		return -1;
-	for (u32 i = 0; i < formula->nr_inputs; i++) {
-		if (!catalog_find(catalog, formula->inputs[i]))
-			return error_set(err, PMCMOD_REASON_UNSUPPORTED, "%s has no event %s",
-					 core->title, formula->inputs[i]);
 	}
+	use->level_size = count_shares(&list->defs[use->pmu < 0 ? 0 : use->pmu], use->metric);
+	uses[list->nr++] = *use;
+	*use = (struct metric_use){};
 	return 0;
 }
 
-static bool compile_for_all(struct metric_list *list, const struct metric *metric,
-			    struct formula *formula, struct pmcctl_error *err)
+static int add_with_smt(struct metric_list *list, const struct metric_wish *wish, unsigned int pmu,
+			bool smt, struct notes *notes, struct pmcctl_error *err)
 {
-	struct formula other;
+	struct metric_use use;
+	int ret = compile_use(list, wish, pmu, smt, &use, err);
 
-	if (compile_for(list, metric, 0, formula, err))
-		return false;
-	for (unsigned int pmu = 1; pmu < list->events->target->nr_pmus; pmu++) {
-		if (compile_for(list, metric, pmu, &other, err) ||
-		    memcmp(formula, &other, sizeof(other)) != 0)
-			return false;
-	}
-	return true;
-}
-
-/* POWER has a breakdown of its stalls in place of top-down, and x86 the reverse. */
-static int hint_at_others(const struct metric_list *list, const struct metric *wanted,
-			  struct pmcctl_error *err)
-{
-	const char *other = NULL;
-
-	if (metric_in_group(wanted, TOPDOWN_GROUP))
-		other = STALLS_GROUP;
-	else if (metric_in_group(wanted, STALLS_GROUP))
-		other = TOPDOWN_GROUP;
-	if (other && group_size(list, other, 0))
-		return error_hint(err, "On this CPU, 'stat -M %s' shows where the cycles go.",
-				  other);
-	return error_hint(err, "'pmcctl list' shows the metrics of this CPU.");
-}
-
-static int add_metric(struct metric_list *list, struct wish wish, struct notes *notes,
-		      struct pmcctl_error *err)
-{
-	const struct target *target = list->events->target;
-	struct formula formula;
-	u32 lacking = 0;
-
-	if (compile_for_all(list, wish.metric, &formula, err))
-		return add_use(list, &wish, &formula, err);
-	for (unsigned int pmu = 0; pmu < target->nr_pmus; pmu++) {
-		wish.core_type = target->pmus[pmu].name;
-		wish.pmu = pmu;
-		if (compile_for(list, wish.metric, pmu, &formula, err))
-			lacking |= BIT_ULL(pmu);
-		else if (add_use(list, &wish, &formula, err))
-			return -1;
-	}
-	if (hweight64(lacking) == target->nr_pmus)
-		return hint_at_others(list, wish.metric, err);
-	for (unsigned int pmu = 0; pmu < target->nr_pmus; pmu++) {
-		if (lacking & BIT_ULL(pmu))
-			notes_add(notes, "%s: %s has no formula for it, so its CPUs are left out",
-				  wish.metric->name, target->pmus[pmu].name);
-	}
-	return 0;
-}
-
-static int refuse_unknown(struct metric_list *list, const char *name, struct pmcctl_error *err)
-{
-	const struct catalog *catalog = event_list_catalog(list->events, 0, err);
-
-	if (!catalog)
-		return -1;
-	error_format(err, PMCMOD_REASON_UNKNOWN_EVENT, "there is no such metric");
-	if (catalog_find(catalog, name))
-		return error_hint(err, "It is an event: count it with -e.");
-	return error_hint(err, "'pmcctl list' shows the metrics of this CPU.");
-}
-
-/* A group holds the metrics of many CPUs. Those of other CPUs go without a word. */
-static int add_group(struct metric_list *list, const char *group, struct wish wish,
-		     struct notes *notes, struct pmcctl_error *err)
-{
-	bool added = false;
-
-	if (!metric_group_exists(&list->defs, group))
-		return refuse_unknown(list, group, err);
-	for (size_t i = 0; i < list->defs.nr; i++) {
-		wish.metric = &list->defs.metrics[i];
-		if (!metric_in_group(wish.metric, group))
-			continue;
-		if (!add_metric(list, wish, notes, err))
-			added = true;
-		else if (err->reason == PMCMOD_REASON_INVALID ||
-			 err->reason == PMCMOD_REASON_SYSTEM)
-			return -1;
-		else if (err->reason != PMCMOD_REASON_UNSUPPORTED)
-			notes_add(notes, "%s is left out: %s", wish.metric->name, err->message);
-	}
-	return added ? 0 : -1;
-}
-
-static int add_item(struct metric_list *list, char *item, struct notes *notes,
-		    struct pmcctl_error *err)
-{
-	const char *name = strsep(&item, ":");
-	struct wish wish = { .modifiers = item ?: "" };
-
-	if (strlen(wish.modifiers) > MAX_MODIFIERS || strpbrk(wish.modifiers, "{}/"))
-		return error_set(err, PMCMOD_REASON_INVALID,
-				 "%s: a metric takes short modifiers, such as :u, not '%s'", name,
-				 item);
-	wish.metric = metric_find_typed(&list->defs, name);
-	if (wish.metric ? add_metric(list, wish, notes, err)
-			: add_group(list, name, wish, notes, err))
-		return error_context(err, "%s", *name ? name : "''");
-	return 0;
-}
-
-int metric_list_parse(struct metric_list *list, const char *text, struct notes *notes,
-		      struct pmcctl_error *err)
-{
-	char *copy = strdup(text), *rest = copy;
-	int ret = copy ? metric_list_load(list, err) : error_nomem(err);
-
-	while (rest && !ret)
-		ret = add_item(list, lines_trim(strsep(&rest, ",")), notes, err);
-	free(copy);
+	if (smt != has_smt(list, pmu))
+		use.formula.flags |= COUNT_APPROXIMATE;
+	if (!ret)
+		ret = append_use(list, &use, wish->implied, notes, err);
+	metric_use_free(&use);
 	return ret;
 }
 
-int metric_list_imply(struct metric_list *list, struct pmcctl_error *err)
+/* Older cores allow for a busy sibling thread with AnyThread, which a guest may not set. */
+static int add_for_core_type(struct metric_list *list, const struct metric_wish *wish,
+			     unsigned int pmu, struct notes *notes, struct pmcctl_error *err)
 {
-	static const char *const modifiers[] = { "", "u", "k" };
-	struct wish wish = { .implied = true };
-	struct formula formula;
-
-	if (metric_list_load(list, err))
+	if (!add_with_smt(list, wish, pmu, has_smt(list, pmu), notes, err))
+		return 0;
+	if (!has_smt(list, pmu) || err->reason != PMCMOD_REASON_HYPERVISOR_ONLY)
 		return -1;
-	for (size_t i = 0; i < list->defs.nr; i++) {
-		wish.metric = &list->defs.metrics[i];
-		if (!metric_in_group(wish.metric, IMPLIED_GROUP) ||
-		    !compile_for_all(list, wish.metric, &formula, err))
+	return add_with_smt(list, wish, pmu, false, notes, err);
+}
+
+/* Whether every core type has the same formula. A vendor's thresholds are for one type alone. */
+static bool compile_for_all(struct metric_list *list, const struct metric_wish *wish,
+			    struct metric_use *use)
+{
+	struct pmcctl_error ignored;
+	bool same = true;
+
+	*use = (struct metric_use){};
+	for (unsigned int pmu = 0; same && pmu < list->events->target->nr_pmus; pmu++) {
+		const struct metric *metric = wish->metrics[pmu];
+		struct metric_use other = {};
+
+		same = metric && !metric_is_vendors(metric) &&
+		       !compile_use(list, wish, pmu, has_smt(list, pmu), pmu ? &other : use,
+				    &ignored) &&
+		       (!pmu || formula_equal(&use->formula, &other.formula));
+		metric_use_free(&other);
+	}
+	use->pmu = ALL_PMUS;
+	return same && use->metric;
+}
+
+static int add_for_each(struct metric_list *list, const struct metric_wish *wish,
+			struct notes *notes, struct pmcctl_error *err)
+{
+	const struct target *target = list->events->target;
+	const char *name = NULL;
+	u32 lacking = 0;
+
+	for (unsigned int pmu = 0; pmu < target->nr_pmus; pmu++) {
+		if (!wish->metrics[pmu])
 			continue;
-		for (size_t j = 0; j < ARRAY_SIZE(modifiers); j++) {
-			wish.modifiers = modifiers[j];
-			if (add_use(list, &wish, &formula, err))
-				return -1;
-		}
+		if (!add_for_core_type(list, wish, pmu, notes, err))
+			name = wish->metrics[pmu]->name;
+		else if (err->reason == PMCMOD_REASON_UNSUPPORTED)
+			lacking |= BIT(pmu);
+		else
+			return -1;
+	}
+	if (!name)
+		return -1;
+	for (unsigned int pmu = 0; pmu < target->nr_pmus; pmu++) {
+		if (lacking & BIT(pmu))
+			notes_add(notes, "%s: %s has no formula for it, so its CPUs are left out",
+				  name, target->pmus[pmu].name);
 	}
 	return 0;
 }
 
-static bool is_in_range(const struct metric *metric, double value)
+int metric_list_add(struct metric_list *list, const struct metric_wish *wish, struct notes *notes,
+		    struct pmcctl_error *err)
 {
-	if (!strcmp(metric->unit, "percent"))
-		return is_percentage(value, ROUNDING);
-	return value >= 0;
-}
+	const struct target *target = list->events->target;
+	struct metric_use use;
+	int ret = 0;
 
-double metric_evaluate(const struct metric_use *use, const struct count *inputs,
-		       struct count *status)
-{
-	const u32 harmless = COUNT_ESTIMATED | PMCMOD_COUNT_INTERRUPTED;
-	double values[METRIC_MAX_INPUTS], result = 0;
-
-	*status = (struct count){ .enabled_ns = inputs->enabled_ns,
-				  .running_ns = inputs->running_ns };
-	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
-		values[i] = (double)inputs[i].value;
-		status->flags |= inputs[i].flags;
+	for (unsigned int pmu = 0; pmu < target->nr_pmus; pmu++) {
+		if (!event_list_catalog(list->events, pmu, err))
+			return -1;
 	}
-	if (status->flags & ~harmless)
-		status->flags |= COUNT_WITHHELD;
-	else
-		status->flags |= formula_evaluate(&use->formula, values, &result);
-	if (!is_in_range(use->metric, result))
-		status->flags |= COUNT_INCONSISTENT;
-	status->flags |= use->formula.flags;
-	return result;
-}
-
-void metric_level_add(struct metric_level *level, double value, const struct count *status)
-{
-	if (!count_has_value(status))
-		return;
-	level->sum += value;
-	level->nr++;
-	level->out_of_range |= !is_percentage(value, METRIC_TOLERANCE);
-}
-
-void metric_level_check(const struct metric_level *level, const struct metric_use *use,
-			struct count *status)
-{
-	const double excess = level->sum - 100;
-	/* While shares are missing, only too much is a contradiction. */
-	const double error = level->nr == use->level_size ? fabs(excess) : excess;
-
-	if (count_has_value(status) && (level->out_of_range || error > METRIC_TOLERANCE))
-		status->flags |= COUNT_INCONSISTENT;
+	if (target->nr_pmus == 1 && !wish->implied)
+		return add_for_core_type(list, wish, 0, notes, err);
+	if (compile_for_all(list, wish, &use))
+		ret = append_use(list, &use, wish->implied, notes, err);
+	else if (!wish->implied)
+		ret = add_for_each(list, wish, notes, err);
+	metric_use_free(&use);
+	return ret;
 }

@@ -3,63 +3,55 @@
 #ifndef PMCCTL_METRIC_LIST_H
 #define PMCCTL_METRIC_LIST_H
 
-#include "base/count.h"
 #include "event/events.h"
-#include "metric.h"
+#include "use.h"
 
-#define METRIC_LABEL_LEN (2 * METRIC_NAME_LEN)
-
-/* Where a hybrid CPU's core types differ in formula or events, each has a use of its own. */
-struct metric_use {
-	const struct metric *metric;
-	char label[METRIC_LABEL_LEN];
-	struct formula formula;
-	unsigned int tags[METRIC_MAX_INPUTS]; /* of the formula's inputs */
-	char level[METRIC_LABEL_LEN];	      /* the same in all the shares of one whole; else "" */
-	unsigned int level_size; /* how many shares make that whole on this core type */
-};
+#define TOPDOWN_GROUP "TopdownL1"
 
 /* Set the first two fields, and zero the rest. */
 struct metric_list {
 	struct event_list *events;
 	u32 plan_flags;
-	struct metric_definitions defs; /* read on first use */
+	bool some_cpus;	 /* not every CPU is counted, so a core's other thread may not be */
+	bool count_once; /* no event is counted twice to keep a metric's inputs together */
+	struct metric_definitions defs[PMCMOD_MAX_PMUS]; /* read on first use */
 	struct metric_use *uses;
 	size_t nr;
 };
 
+/* A metric as it was asked for */
+struct metric_wish {
+	const struct metric *metrics[PMCMOD_MAX_PMUS]; /* NULL on a core type that is not meant */
+	const char *modifiers;			       /* without the colon */
+	bool implied;				       /* only if it costs no counter */
+};
+
 void metric_list_free(struct metric_list *list);
+/* Drops the uses and all of the events, and keeps the definitions. */
+void metric_list_clear(struct metric_list *list);
+/* Fills @list->defs. */
 int metric_list_load(struct metric_list *list, struct pmcctl_error *err);
 
 /*
  * Adds comma-separated metrics and groups of them, each with optional modifiers,
- * as in "ipc:u". Each one's inputs end up in one group of the events.
+ * as in "ipc:u", and definitions, as in "NAME=FORMULA".
  */
 int metric_list_parse(struct metric_list *list, const char *text, struct notes *notes,
 		      struct pmcctl_error *err);
+/* Reads the definitions in a user's file and, if @measure, adds all that are for this CPU. */
+int metric_list_read_file(struct metric_list *list, const char *path, bool measure,
+			  struct notes *notes, struct pmcctl_error *err);
+/* Adds the formulas that came with the events, such as those of a LIKWID group. */
+int metric_list_take_formulas(struct metric_list *list, struct pmcctl_error *err);
 /* Adds the common rates whose inputs are among the events already. */
 int metric_list_imply(struct metric_list *list, struct pmcctl_error *err);
 
-/* @status gets the flags of all @inputs. The result means nothing if that has no value. */
-double metric_evaluate(const struct metric_use *use, const struct count *inputs,
-		       struct count *status);
-
-/* The results so far of the metrics that divide one whole, such as a top-down level */
-struct metric_level {
-	double sum;
-	unsigned int nr;
-	bool out_of_range;
-};
-
-static inline bool metrics_share_level(const struct metric_use *a, const struct metric_use *b)
-{
-	return a->level[0] && !strcmp(a->level, b->level);
-}
-
-/* Adds a result of metric_evaluate(). Start from all zeros. */
-void metric_level_add(struct metric_level *level, double value, const struct count *status);
-/* Adds to the @status of @use, one of the shares, what all of them together show. */
-void metric_level_check(const struct metric_level *level, const struct metric_use *use,
-			struct count *status);
+/* Adds one metric. Its inputs end up in one group of the events if they fit the counters. */
+int metric_list_add(struct metric_list *list, const struct metric_wish *wish, struct notes *notes,
+		    struct pmcctl_error *err);
+/* The use of @metric on the core type @pmu, or NULL. */
+const struct metric_use *metric_list_find(const struct metric_list *list,
+					  const struct metric *metric, unsigned int pmu,
+					  const char *modifiers);
 
 #endif /* PMCCTL_METRIC_LIST_H */

@@ -216,14 +216,14 @@ static void cut_modifiers(struct spec *spec)
 		*colon = '\0';
 }
 
-static bool is_metric_name(const char *name)
+static bool is_metric_name(const struct spec *spec, const char *name)
 {
-	struct metric_definitions defs = {};
+	struct metric_definitions defs = { .pmu = spec->pmu };
 	struct pmcctl_error ignored;
 	bool found = false;
 
-	if (!metric_definitions_load(&defs, &ignored))
-		found = metric_find_typed(&defs, name) || metric_group_exists(&defs, name);
+	if (!metric_definitions_load(&defs, spec->list->catalog_dir, &ignored))
+		found = metric_find(&defs, name) || metric_group_source(&defs, name) >= 0;
 	metric_definitions_free(&defs);
 	return found;
 }
@@ -241,7 +241,7 @@ int refuse_unknown_name(struct spec *spec)
 			     "%s has no event for this generic name", spec->pmu->title);
 		return error_hint(spec->err, "'pmcctl list' shows the events that it has.");
 	}
-	if (is_metric_name(spec->missing)) {
+	if (is_metric_name(spec, spec->missing)) {
 		error_format(spec->err, PMCMOD_REASON_UNKNOWN_EVENT,
 			     "this is no event, but a metric or a group of them");
 		return error_hint(spec->err, "Measure it with 'pmcctl stat -M %s'.", spec->input);

@@ -83,6 +83,9 @@ static json_t *json_row(const struct results *results, const struct row *row)
 		json_object_set_new(object, "cgroup", json_text(row->cgroup));
 	if (subject->use)
 		json_object_set_new(object, "unit", json_string(subject->use->metric->unit));
+	if (row->verdict != METRIC_UNDECIDED)
+		json_object_set_new(object, "over_threshold",
+				    json_boolean(row->verdict == METRIC_OVER));
 	if (subject->lack)
 		json_object_set_new(object, "reason",
 				    json_string(pmc_reason_name(subject->lack->reason)));

@@ -249,7 +249,7 @@ static void check_level(struct row *first, const struct row *last, int pmu)
 }
 
 /* @first is the first row of its group and cgroup. */
-static void work_out(struct row *row, struct row *first)
+static void work_out(const struct results *results, struct row *row, struct row *first)
 {
 	const struct metric_use *use = row->subject->use;
 	struct count inputs[METRIC_MAX_INPUTS];
@@ -261,9 +261,40 @@ static void work_out(struct row *row, struct row *first)
 
 		for (u32 i = 0; i < use->formula.nr_inputs; i++)
 			inputs[i] = figure_of(&first[use->tags[i]], pmu)->count;
-		figure->value = metric_evaluate(use, inputs, &figure->count);
-		if (use->metric->is_share)
+		figure->value = metric_evaluate(use, inputs, results->elapsed_ns, &figure->count);
+		if (use->level_size)
 			check_level(first, row, pmu);
+	}
+}
+
+/* Without its scale, the value of the metric that @use's threshold has as its input @index */
+static double threshold_input(const struct results *results, const struct row *first,
+			      const struct metric_use *use, u32 index)
+{
+	for (const struct row *row = first; row < first + results->nr_subjects; row++) {
+		const struct metric_use *other = row->subject->use;
+
+		if (other && count_has_value(&row->total.count) &&
+		    metric_threshold_names(use, index, other))
+			return row->total.value / other->metric->scale;
+	}
+	return NAN;
+}
+
+/* A threshold may name metrics that come later, so this follows the working out of all. */
+static void judge_metrics(struct results *results)
+{
+	double values[METRIC_MAX_INPUTS];
+
+	for (struct row *row = results->rows; row < results->rows + results->nr; row++) {
+		const struct row *first = row - (row->subject - results->subjects);
+		const struct metric_use *use = row->subject->use;
+
+		if (!use || !count_has_value(&row->total.count))
+			continue;
+		for (u32 i = 0; i < use->threshold.nr_inputs; i++)
+			values[i] = threshold_input(results, first, use, i);
+		row->verdict = metric_judge(use, values);
 	}
 }
 
@@ -332,7 +363,7 @@ u32 results_finish(struct results *results)
 			for (int pmu = -1; pmu < PMCMOD_MAX_PMUS; pmu++)
 				take_mean(&figure_of(row, pmu)->count, row->spread.nr);
 			if (row->subject->use)
-				work_out(row, first);
+				work_out(results, row, first);
 			flags |= row->total.count.flags;
 			if (!is_shown(results, row, first))
 				continue;
@@ -341,6 +372,7 @@ u32 results_finish(struct results *results)
 		}
 	}
 	*link = NULL;
+	judge_metrics(results);
 	results->has_estimates |= flags & COUNT_ESTIMATED;
 	return flags;
 }

@@ -29,9 +29,10 @@ struct row {
 	const struct row *next; /* to be shown */
 	struct figure total;
 	struct figure shares[PMCMOD_MAX_PMUS];
-	u32 pmus;	      /* the core types that have a share, a bit each */
-	unsigned int nr_runs; /* those in which the group had a CPU for the event */
-	struct spread spread; /* of the total, over the runs */
+	u32 pmus;		     /* the core types that have a share, a bit each */
+	unsigned int nr_runs;	     /* those in which the group had a CPU for the event */
+	struct spread spread;	     /* of the total, over the runs */
+	enum metric_verdict verdict; /* of a metric's total */
 };
 
 /* Set the fields up to the mode of @aggr, zero the rest, and add the subjects. */
@@ -50,6 +51,7 @@ struct results {
 	unsigned int *nr_runs;	 /* by cgroup, then subject */
 	const struct row *first; /* to be shown */
 	u64 time_ns;		 /* the end of the interval, if it is one */
+	u64 elapsed_ns; /* the wall time of one run or interval, for the metrics that need it */
 	bool repeated;
 	bool has_estimates; /* now, or in an earlier interval */
 };
@@ -62,6 +64,13 @@ void results_free(struct results *results);
 
 /* Forgets all runs. */
 void results_clear(struct results *results);
+
+static inline void results_end_interval(struct results *results, u64 time_ns)
+{
+	results->elapsed_ns = time_ns - results->time_ns;
+	results->time_ns = time_ns;
+}
+
 /* Adds one run of the event @subject in @cgroup, which is @row of @reading. */
 int results_add_run(struct results *results, size_t subject, size_t cgroup,
 		    const struct reading *reading, unsigned int row, struct pmcctl_error *err);

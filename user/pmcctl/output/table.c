@@ -116,6 +116,8 @@ static void print_row(const struct printer *p, const struct row *row)
 	print_line(p, row, &row->total, row->subject->label, 0);
 	if (row->spread.nr > 1 && count_has_value(&row->total.count))
 		fprintf(p->out, "  (+- %.2f%%)", spread_error(&row->spread));
+	if (row->verdict == METRIC_OVER)
+		fputs("  (over its threshold)", p->out);
 	if (note)
 		print_mark(p, note);
 	fputc('\n', p->out);

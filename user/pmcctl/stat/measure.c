@@ -159,7 +159,7 @@ static int show_interval(struct pass *pass)
 	if (stream_is_behind(m->options.path ? &m->file : &m->errors))
 		return 0;
 	results_clear(&m->results);
-	m->results.time_ns = monotonic_ns() - pass->start_ns;
+	results_end_interval(&m->results, monotonic_ns() - pass->start_ns);
 	if (add_gain(pass))
 		return -1;
 	return stat_show(m);
@@ -294,7 +294,7 @@ static int collect(struct pass *pass)
 	}
 	if (m->options.output.interval_ms) {
 		results_clear(&m->results);
-		m->results.time_ns = elapsed_ns;
+		results_end_interval(&m->results, elapsed_ns);
 	}
 	if (add_gain(pass))
 		return -1;

@@ -114,6 +114,8 @@ static int add_subjects(struct passes *passes, struct cli *cli, const struct sta
 	restrict_levels(passes, options->level_flags, &cli->notes);
 	if (!options->metrics.nr_sources && add_implied(passes, options->detail, &cli->err))
 		return -1;
+	if (metric_list_take_formulas(&passes->metrics, &cli->err))
+		return -1;
 	for (size_t i = 0; i < options->metrics.nr_sources; i++) {
 		if (metric_list_parse(&passes->metrics, options->metrics.sources[i].text,
 				      &cli->notes, &cli->err))
@@ -159,6 +161,7 @@ int passes_make(struct passes *passes, struct cli *cli, struct stat_options *opt
 	passes->metrics.events = &passes->events;
 	passes->metrics.plan_flags =
 		stat_scope(options) == PMCMOD_SCOPE_CPU ? 0 : PMC_PLAN_PER_TASK;
+	passes->metrics.some_cpus = options->has_cpus;
 	if (options->passes)
 		options->events.flags |= EVENT_LIST_LONG;
 	if (event_options_apply(cli, &options->events, target, &passes->events) ||

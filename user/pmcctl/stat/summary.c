@@ -207,6 +207,8 @@ int stat_show(struct measurement *m)
 		return error_nomem(&m->cli->err);
 	if (m->passes.nr > 1)
 		note_passes(m);
+	if (!output->interval_ms)
+		m->results.elapsed_ns = llround(m->times.elapsed.mean);
 	results_finish(&m->results);
 	ret = output_results(m->cli, output, &m->results, title,
 			     output->format == OUTPUT_JSON ? json_summary(m) : NULL);

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds or adds the events that a metric is worked out from. */
+#ifndef PMCCTL_METRIC_INPUTS_H
+#define PMCCTL_METRIC_INPUTS_H
+
+#include "list.h"
+
+/* Whether @catalog has the event that @input names, whatever its modifiers */
+bool input_is_listed(const struct catalog *catalog, const char *input);
+
+/* Sets the tags of @use, if all its inputs are among the events already. */
+bool inputs_find(const struct metric_list *list, struct metric_use *use);
+/* Sets them, and adds the events that lack. On failure the list is as it was. */
+int inputs_place(struct metric_list *list, struct metric_use *use, struct notes *notes,
+		 struct pmcctl_error *err);
+
+#endif /* PMCCTL_METRIC_INPUTS_H */

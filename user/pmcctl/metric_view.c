@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "metric_view.h"
+
+#define NAME_WIDTH  48
+#define FIELD_WIDTH 12
+
+static const char *const source_names[NR_METRIC_SOURCES] = {
+	[METRIC_USER] = "user",
+	[METRIC_OWN] = "pmcctl",
+	[METRIC_IMPORTED] = "imported",
+	[METRIC_LINUX] = "linux",
+};
+
+static json_t *groups_json(const struct metric *metric)
+{
+	json_t *groups = json_array();
+	char name[METRIC_MAX_NAME + 1];
+
+	for (const char *word = metric->groups; *word; word += *word == ',') {
+		const size_t len = strcspn(word, ",");
+
+		snprintf(name, sizeof(name), "%.*s", (int)len, word);
+		json_array_append_new(groups, json_text(name));
+		word += len;
+	}
+	return groups;
+}
+
+/* Adds a member for the core type @pmu to the object @key of @object, if there is a @text. */
+static void add_for_core_type(json_t *object, const char *key, const char *pmu, const char *text)
+{
+	if (text)
+		json_object_set_new(json_object_get(object, key), pmu, json_text(text));
+}
+
+json_t *metric_json(const struct metric_survey *survey)
+{
+	const struct metric *metric = survey->metric;
+	json_t *groups = groups_json(metric), *events = json_array();
+	json_t *object = json_pack(
+		"{s:s, s:O?, s:o, s:o, s:o, s:s, s:f, s:{}, s:{}, s:o*, s:o*, s:o}", "name",
+		metric->name, "group", json_array_get(groups, 0), "groups", groups, "unit",
+		json_text(metric->unit), "description", json_text(metric->description), "source",
+		source_names[metric->source], "scale", metric->scale, "formulas", "thresholds",
+		"parent", metric->parent && *metric->parent ? json_text(metric->parent) : NULL,
+		"sample", metric->sample ? json_text(metric->sample) : NULL, "events", events);
+
+	for (unsigned int i = 0; i < survey->target->nr_pmus; i++) {
+		const char *pmu = survey->target->pmus[i].name;
+
+		if (!survey->metrics[i])
+			continue;
+		add_for_core_type(object, "formulas", pmu, survey->metrics[i]->formula);
+		add_for_core_type(object, "thresholds", pmu, survey->metrics[i]->threshold);
+	}
+	for (size_t i = 0; object && i < survey->events.nr; i++)
+		json_array_append_new(events, json_text(survey->events.lines[i]));
+	json_add_verdict(object, &survey->refusal, 0);
+	return object;
+}
+
+static void print_formula(FILE *out, const struct metric *metric)
+{
+	if (metric->scale != 1)
+		fprintf(out, "%g * (", metric->scale);
+	cli_print_text(out, 0, metric->formula);
+	fputs(metric->scale != 1 ? ")\n" : "\n", out);
+}
+
+void metric_print_brief(FILE *out, const struct metric_survey *survey)
+{
+	const struct metric *metric = survey->metric;
+
+	fprintf(out, "  %-*s ", NAME_WIDTH, metric->name);
+	cli_print_text(out, 0, metric->unit);
+	if (*metric->groups) {
+		fputs(", in ", out);
+		cli_print_text(out, 0, metric->groups);
+	}
+	if (survey->refusal.reason) {
+		fprintf(out, "  [%s: ", pmc_reason_name(survey->refusal.reason));
+		cli_print_text(out, 0, survey->refusal.message);
+		fputc(']', out);
+	}
+	if (*metric->description) {
+		fputs("\n      ", out);
+		cli_print_text(out, 0, metric->description);
+	}
+	fputc('\n', out);
+	for (unsigned int i = 0; i < survey->target->nr_pmus; i++) {
+		if (!survey->metrics[i])
+			continue;
+		fprintf(out, "      %s: ", survey->target->pmus[i].name);
+		print_formula(out, survey->metrics[i]);
+	}
+}
+
+static void print_field(FILE *out, const char *name, const char *text)
+{
+	if (!text || !*text)
+		return;
+	fprintf(out, "  %-*s", FIELD_WIDTH, name);
+	cli_print_text(out, 0, text);
+	fputc('\n', out);
+}
+
+static void print_definition(FILE *out, const struct target_pmu *pmu, const struct metric *metric)
+{
+	fprintf(out, "%s, a metric of %s (%s)\n", metric->name, pmu->title, pmu->name);
+	print_field(out, "Meaning", metric->description);
+	print_field(out, "Unit", metric->unit);
+	fprintf(out, "  %-*s", FIELD_WIDTH, "Formula");
+	print_formula(out, metric);
+	print_field(out, "Threshold", metric->threshold);
+	print_field(out, "Part of", metric->parent);
+	print_field(out, "Sample", metric->sample);
+	print_field(out, "Groups", metric->groups);
+	print_field(out, "Source", source_names[metric->source]);
+}
+
+void metric_print_full(FILE *out, const struct metric_survey *survey)
+{
+	const struct pmcctl_error *refusal = &survey->refusal;
+
+	for (unsigned int i = 0; i < survey->target->nr_pmus; i++) {
+		if (survey->metrics[i])
+			print_definition(out, &survey->target->pmus[i], survey->metrics[i]);
+	}
+	for (size_t i = 0; i < survey->events.nr; i++)
+		print_field(out, i ? "" : "Events", survey->events.lines[i]);
+	fprintf(out, "  %-*s", FIELD_WIDTH, "Here");
+	if (refusal->reason) {
+		fprintf(out, "%s: ", pmc_reason_name(refusal->reason));
+		cli_print_text(out, 0, refusal->message);
+		fputc('\n', out);
+		print_field(out, "", refusal->hint);
+	} else if (survey->nr_sets > 1) {
+		fprintf(out, "it takes %zu sets, which take turns unless stat has --passes\n",
+			survey->nr_sets);
+	} else {
+		fputs("its events count together\n", out);
+	}
+}
