@@ -17,7 +17,8 @@
  * @busy: switched on by others, or perhaps only throttled by perf
  * @perf: those of @busy that are perf's
  * @settling: those of @perf that will be free soon, unless they were throttled
- * @failed: fell short on a loop of known length
+ * @failed: do not count beside the others
+ * @fell_short: on some CPU, a counter of @plan did not count a loop of known length
  * @unreadable: the instruction that reads a counter faults
  * @plan: for the test, and scratch otherwise
  */
@@ -27,7 +28,8 @@ struct survey {
 	atomic64_t busy;
 	atomic64_t perf;
 	atomic64_t settling;
-	atomic64_t failed;
+	u64 failed;
+	bool fell_short;
 	bool unreadable;
 	struct pmc_plan plan;
 };
@@ -70,8 +72,8 @@ static void test(void *arg)
 	pmcmod_cpu_pause(cpu);
 	/* perf may have come since the look. */
 	pmcmod_regs_usage(&cpu->regs, survey->plan.counters, &usage);
-	if (!usage.enabled)
-		atomic64_or(pmcmod_selftest_run(&cpu->regs, &survey->plan), &survey->failed);
+	if (!usage.enabled && pmcmod_selftest_run(&cpu->regs, &survey->plan))
+		WRITE_ONCE(survey->fell_short, true);
 	pmcmod_cpu_unpause(cpu);
 }
 
@@ -90,29 +92,54 @@ static void survey_usage(struct survey *survey, const struct cpumask *cpus)
 	}
 }
 
-/* The counters that pass are tried again without the others, until they all pass together. */
+/* Whether those of @counters that can be tried all count at once. They are in the survey's plan. */
+static bool pass_together(struct survey *survey, const struct cpumask *cpus, u64 counters)
+{
+	WRITE_ONCE(survey->fell_short, false);
+	if (pmcmod_selftest_plan(&survey->pmu, counters, &survey->plan))
+		on_each_cpu_cond_mask(has_type, test, survey, true, cpus);
+	return !READ_ONCE(survey->fell_short);
+}
+
+/*
+ * Returns those of @counters that have to be left out. A host stops the first of its guest's
+ * counters that finds no room, and also all that were programmed after it. So which ones fell
+ * short says little, and they are added one at a time instead.
+ */
+static u64 find_surplus(struct survey *survey, const struct cpumask *cpus, u64 counters)
+{
+	/* A general counter can stand in for the fixed one for cycles, but not the other way round. */
+	const u64 ranks[] = { PMCMOD_SELFTEST_BALLAST, ~PMC_FIXED(1), ~0ULL };
+	u64 working = 0, surplus = 0;
+	unsigned int n;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ranks); i++) {
+		pmc_for_each_bit(n, counters & ranks[i] & ~(working | surplus)) {
+			if (pass_together(survey, cpus, working | BIT_ULL(n)))
+				working |= BIT_ULL(n);
+			else
+				surplus |= BIT_ULL(n);
+		}
+	}
+	return surplus;
+}
+
 static void survey_counters(struct survey *survey, const struct cpumask *cpus)
 {
-	const u64 free = survey->pmu.counters & ~atomic64_read(&survey->busy);
-	u64 tried = 0, before, failed = 0;
 	unsigned int cpu;
 
-	do {
-		before = failed;
-		if (!pmcmod_selftest_plan(&survey->pmu, free & ~failed, &survey->plan))
-			break;
-		tried |= survey->plan.counters;
-		on_each_cpu_cond_mask(has_type, test, survey, true, cpus);
-		failed = atomic64_read(&survey->failed);
-	} while (failed != before);
+	if (!pass_together(survey, cpus, survey->pmu.counters & ~atomic64_read(&survey->busy))) {
+		const u64 tried = survey->plan.counters;
 
-	/* If no general counter works, there is no trusting those that cannot be tried. */
-	tried &= PMC_GENERAL_COUNTERS;
-	if (tried && !(tried & ~failed))
-		atomic64_set(&survey->failed, survey->pmu.counters);
+		survey->failed = find_surplus(survey, cpus, tried);
+		/* If no general counter works, there is no trusting those that cannot be tried. */
+		if ((tried & PMC_GENERAL_COUNTERS) &&
+		    !(tried & PMC_GENERAL_COUNTERS & ~survey->failed))
+			survey->failed = survey->pmu.counters;
+	}
 	for_each_cpu(cpu, cpus) {
 		if (max(pmcmod_pmu_of(cpu), 0) == survey->index)
-			per_cpu(pmcmod_cpus, cpu).failed = atomic64_read(&survey->failed);
+			per_cpu(pmcmod_cpus, cpu).failed = survey->failed;
 	}
 }
 
@@ -232,7 +259,7 @@ static int admit_type(struct survey *survey, struct pmcmod_session *session, boo
 		survey_counters(survey, config->cpus);
 
 	/* If all have failed there is nothing to choose between them, and the counts are flagged. */
-	failed = atomic64_read(&survey->failed);
+	failed = survey->failed;
 	if (failed == survey->pmu.counters)
 		failed = 0;
 	session->avoided |= (foreign | perf | failed) & PMCMOD_ALL_COUNTERS;
