@@ -7,6 +7,7 @@
 
 #include "../commands.h"
 #include "../connect.h"
+#include "client/capacity.h"
 #include "client/watchdog.h"
 #include "stat.h"
 
@@ -16,7 +17,12 @@ static int prepare(struct measurement *m)
 	struct cli *cli = m->cli;
 
 	m->client = cli_connect_to_count(cli);
-	if (!m->client || passes_make(&m->passes, cli, options, &m->client->target) ||
+	if (!m->client)
+		return -1;
+	/* The default events and the passes are chosen so that nothing takes turns. */
+	if (options->passes || !(options->events.nr_sources || options->metrics.nr_sources))
+		capacity_trim_target(m->client);
+	if (passes_make(&m->passes, cli, options, &m->client->target) ||
 	    watch_open(&m->watch, &cli->err))
 		return -1;
 	if (options->nr_pids && options->all_cpus)
