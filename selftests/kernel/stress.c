@@ -27,10 +27,12 @@ struct nl_msg *order_request(const struct raw *raw, const struct order *order)
 	/* A module that is being unloaded starts no dump, but still takes commands. */
 	const unsigned int nr_pmus =
 		raw_call(raw, raw_request(raw, PMCMOD_CMD_PMU_GET, NLM_F_DUMP)).nr_messages ?: 1;
+	const u64 code =
+		order->cycles ? strtoull(raw_cycles() + 1, NULL, 16) : raw_instructions_code();
 	struct nl_msg *msg = raw_request(raw, PMCMOD_CMD_SESSION_NEW, 0);
 
 	for (unsigned int i = 0; i < nr_pmus * (order->extra_sets + 1); i++)
-		raw_put_set_on(msg, i % nr_pmus, raw_instructions_code(), 0, 1 + i / nr_pmus % 2);
+		raw_put_set_on(msg, i % nr_pmus, code, 0, 1 + i / nr_pmus % 2);
 	nla_put_u32(msg, PMCMOD_A_SCOPE, order->scope);
 	nla_put_u32(msg, PMCMOD_A_FLAGS, order->flags);
 	nla_put_u32(msg, PMCMOD_A_ROTATE_US, PMCMOD_MIN_ROTATE_US);
@@ -38,6 +40,10 @@ struct nl_msg *order_request(const struct raw *raw, const struct order *order)
 		nla_put_u32(msg, PMCMOD_A_PID, order->pid);
 	if (order->lease)
 		nla_put_u32(msg, PMCMOD_A_LEASE_FD, order->lease);
+	if (order->cgroup)
+		nla_put_u32(msg, PMCMOD_A_CGROUP_FD, order->cgroup);
+	if (order->wait)
+		nla_put_flag(msg, PMCMOD_A_WAIT);
 	if (order->max_tasks)
 		nla_put_u32(msg, PMCMOD_A_MAX_TASKS, order->max_tasks);
 	if (order->cpu)

@@ -17,6 +17,9 @@ struct order {
 	unsigned int extra_sets; /* on each core type, to rotate as fast as is allowed */
 	pid_t pid;
 	int lease;
+	int cgroup; /* a descriptor of its directory */
+	bool wait;
+	bool cycles; /* in place of instructions */
 	u32 max_tasks;
 	const int *cpu;
 };

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * For TORTURE_SECONDS in all, clients create, read, delete and abandon sessions
- * while CPUs, tasks, perf and the module come and go. SEED decides what each
- * process does; the scheduler decides how that interleaves.
+ * For TORTURE_SECONDS in all, clients create, read, delete and abandon sessions of
+ * every kind, side by side, while CPUs, tasks, cgroups, perf and the module come and
+ * go. SEED decides what each process does; the scheduler decides how that interleaves.
  */
 #include <err.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <time.h>
 
+#include "cgroups.h"
 #include "fixture.h"
 #include "spin.h"
 #include "stress.h"
@@ -16,8 +17,16 @@
 /* How long past its time a run may wait for a deed that has not come about yet */
 #define GRACE_SECONDS 120
 
+#define CGROUP "pmcmod-torture"
+/* Enough to reach the counters of a session, and few enough for any CPU to count at once */
+#define MAX_PERF_EVENTS 4
+
 enum deed {
 	SESSIONS,
+	SIDE_BY_SIDE,
+	CGROUP_SESSIONS,
+	CGROUP_MOVES,
+	THREAD_READS,
 	READS,
 	KILLS,
 	HOTPLUGS,
@@ -29,6 +38,7 @@ enum deed {
 /* Shared by all the processes */
 static struct {
 	u64 deeds[NR_DEEDS];
+	u64 yields;
 	bool failed;
 	bool ending;
 } *score;
@@ -71,23 +81,26 @@ static void give_way(u32 began_ms, u32 max_ms)
 		usleep(50000);
 }
 
-/* Returns whether it succeeded. The others take sessions, CPUs and the module away at any time. */
+/* Returns whether it succeeded. The others take sessions, CPUs, cgroups and the module away. */
 static bool check(const char *what, const struct answer answer)
 {
 	if (!answer.error || answer.error == EBUSY || answer.error == ESRCH ||
 	    answer.error == ENOENT || answer.error == EPROTONOSUPPORT ||
-	    strstr(answer.extack, "no such CPU"))
+	    strstr(answer.extack, "no such CPU") || strstr(answer.message, "live cgroup"))
 		return !answer.error;
 	fail("%s: %s: %s %s", what, strerror(answer.error), answer.extack, answer.message);
 }
 
 static struct order random_order(int *cpu)
 {
-	struct order order = { .scope = dice(PMCMOD_SCOPE_SELF + 1), .extra_sets = dice(3) };
+	struct order order = { .scope = dice(PMCMOD_SCOPE_CGROUP + 1), .extra_sets = dice(3) };
 
 	*cpu = dice(2);
 	order.flags =
 		(dice(4) ? PMCMOD_SESSION_NO_TRIAL : 0) | (dice(8) ? 0 : PMCMOD_SESSION_STOPPED);
+	order.flags |= dice(4) ? PMCMOD_SESSION_SHARED : 0;
+	order.wait = (order.flags & PMCMOD_SESSION_SHARED) && dice(2);
+	order.cycles = !dice(3);
 	order.max_tasks = 1 + dice(64);
 	if (order.scope == PMCMOD_SCOPE_SELF || dice(2))
 		order.lease = lease_open();
@@ -96,8 +109,12 @@ static struct order random_order(int *cpu)
 		order.cpu = dice(2) ? cpu : NULL;
 	} else if (order.scope == PMCMOD_SCOPE_SELF) {
 		order.extra_sets = 0;
-		order.flags |= dice(2) ? PMCMOD_SESSION_USER_READ : 0;
+		if (!(order.flags & PMCMOD_SESSION_SHARED))
+			order.flags |= dice(4) ? PMCMOD_SESSION_USER_READ : 0;
+	} else if (order.scope == PMCMOD_SCOPE_CGROUP) {
+		order.cgroup = cgroup_open(dice(4) ? CGROUP : "");
 	} else {
+		order.flags |= dice(2) ? PMCMOD_SESSION_PER_THREAD : 0;
 		order.pid = dice(2) ? breeder : getpid();
 		order.flags |= dice((PMCMOD_SESSION_INHERIT | PMCMOD_SESSION_ON_EXEC) + 1);
 	}
@@ -113,11 +130,26 @@ static u64 read_on_from(const struct raw *raw, u64 id, u64 total)
 		return total;
 	if (counts.first_value < total)
 		fail("a total fell from %llu to %llu", total, counts.first_value);
+	if (counts.first_flags & PMCMOD_COUNT_YIELDED)
+		__atomic_fetch_add(&score->yields, 1, __ATOMIC_RELAXED);
 	note(READS);
 	return counts.first_value;
 }
 
-static void use_session(const struct raw *raw, u64 id, int lease)
+/* The threads' counts are parts of the session's, which can only have grown since. */
+static void read_threads(const struct raw *raw, u64 id)
+{
+	const struct answer threads = raw_id(raw, PMCMOD_CMD_THREADS_GET, NLM_F_DUMP, id);
+	const struct answer counts = session_counts(raw, id);
+
+	if (!check("threads-get", threads) || !check("counts-get", counts))
+		return;
+	if (threads.first_value > counts.first_value)
+		fail("threads counted %llu of %llu", threads.first_value, counts.first_value);
+	note(THREAD_READS);
+}
+
+static void use_session(const struct raw *raw, u64 id, const struct order *order)
 {
 	struct pmcmod_record record;
 	u64 total = 0, own = 0;
@@ -135,7 +167,9 @@ static void use_session(const struct raw *raw, u64 id, int lease)
 			spin(SPIN_LONG / 1000);
 		total = read_on_from(raw, id, step == PMCMOD_ACTION_RESET ? 0 : total);
 
-		if (lease && read(lease, &record, sizeof(record)) > 0) {
+		if (order->flags & PMCMOD_SESSION_PER_THREAD)
+			read_threads(raw, id);
+		if (order->lease && read(order->lease, &record, sizeof(record)) > 0) {
 			if (record.events[0].total < own)
 				fail("a thread's total fell from %llu", own);
 			own = record.events[0].total;
@@ -150,13 +184,17 @@ static void be_client(void)
 	const struct raw raw = raw_open();
 	struct answer made;
 
-	if (raw.family < 0 || order.lease < 0)
+	if (raw.family < 0 || order.lease < 0 || order.cgroup < 0)
 		return;
 	made = order_place(&raw, &order);
 	if (check("session-new", made)) {
 		note(SESSIONS);
-		use_session(&raw, made.id, order.lease);
-		if (dice(2))
+		if (order.cgroup)
+			note(CGROUP_SESSIONS);
+		if (sessions_alive(&raw) > 1)
+			note(SIDE_BY_SIDE);
+		use_session(&raw, made.id, &order);
+		if (dice(4))
 			check("session-del", raw_id(&raw, PMCMOD_CMD_SESSION_DEL, 0, made.id));
 	} else if (made.other_session && !dice(3)) {
 		check("session-del", raw_id(&raw, PMCMOD_CMD_SESSION_DEL, 0, made.other_session));
@@ -215,20 +253,40 @@ static void reload_module(void)
 	give_way(began, 2000);
 }
 
-/* Whenever perf gets its event, it must count all of a loop. */
+/* The cgroup is also removed under its sessions, and made again. */
+static void move_breeder(void)
+{
+	close(cgroup_open(CGROUP));
+	if (!cgroup_enter(CGROUP, breeder))
+		fail("the breeder did not enter its cgroup: %m");
+	nap(300);
+	if (!cgroup_enter("", breeder))
+		fail("the breeder did not leave its cgroup: %m");
+	note(CGROUP_MOVES);
+	nap(100);
+	if (!dice(3))
+		cgroup_remove(CGROUP);
+}
+
+/* Whenever perf gets an event, it must count all of a loop. */
 static void use_perf(void)
 {
-	const u32 began = now_ms();
-	const int fd = perf_open_instructions(0);
+	const u32 began = now_ms(), nr = 1 + dice(MAX_PERF_EVENTS);
+	int fds[MAX_PERF_EVENTS];
 	u64 count;
 
-	if (fd < 0 && errno != EBUSY)
-		fail("perf_event_open: %m");
-	if (fd >= 0) {
-		spin(SPIN_LONG / 100);
-		if (read(fd, &count, sizeof(count)) < 0 || count < SPIN_LONG / 100)
+	for (u32 i = 0; i < nr; i++) {
+		fds[i] = perf_open_instructions(0);
+		if (fds[i] < 0 && errno != EBUSY)
+			fail("perf_event_open: %m");
+	}
+	spin(SPIN_LONG / 100);
+	for (u32 i = 0; i < nr; i++) {
+		if (fds[i] < 0)
+			continue;
+		if (read(fds[i], &count, sizeof(count)) < 0 || count < SPIN_LONG / 100)
 			fail("perf counted %llu of %llu instructions", count, SPIN_LONG / 100);
-		close(fd);
+		close(fds[i]);
 		note(PERF_EVENTS);
 	}
 	give_way(began, 300);
@@ -265,8 +323,8 @@ static bool all_done(unsigned int nr_deeds)
 
 static void torture(struct __test_metadata *_metadata, bool with_perf)
 {
-	void (*const steps[])(void) = { run_client, run_client, cycle_cpu, reload_module,
-					use_perf };
+	void (*const steps[])(void) = { run_client, run_client,	   run_client, move_breeder,
+					cycle_cpu,  reload_module, use_perf };
 	const unsigned int nr_actors = ARRAY_SIZE(steps) - !with_perf;
 	const time_t end = time(NULL) + setting("TORTURE_SECONDS", 2) / 2;
 	pid_t actors[ARRAY_SIZE(steps)];
@@ -289,9 +347,13 @@ static void torture(struct __test_metadata *_metadata, bool with_perf)
 		EXPECT_EQ(0, status);
 	}
 	EXPECT_TRUE(end_child(breeder));
-	TH_LOG("%llu sessions, %llu reads, %llu kills, %llu hotplugs, %llu reloads, %llu perf events",
-	       score->deeds[SESSIONS], score->deeds[READS], score->deeds[KILLS],
-	       score->deeds[HOTPLUGS], score->deeds[RELOADS], score->deeds[PERF_EVENTS]);
+	cgroup_remove(CGROUP);
+	TH_LOG("%llu sessions (%llu beside others, %llu of cgroups), %llu reads (%llu of threads, %llu yielded)",
+	       score->deeds[SESSIONS], score->deeds[SIDE_BY_SIDE], score->deeds[CGROUP_SESSIONS],
+	       score->deeds[READS], score->deeds[THREAD_READS], score->yields);
+	TH_LOG("%llu kills, %llu cgroup moves, %llu hotplugs, %llu reloads, %llu perf events",
+	       score->deeds[KILLS], score->deeds[CGROUP_MOVES], score->deeds[HOTPLUGS],
+	       score->deeds[RELOADS], score->deeds[PERF_EVENTS]);
 	EXPECT_TRUE(all_done(NR_DEEDS - !with_perf));
 
 	/* This ends any abandoned session, and fails if a reference has leaked. */
@@ -303,14 +365,15 @@ static void torture(struct __test_metadata *_metadata, bool with_perf)
 static bool prepare(void)
 {
 	make_watchdog_yield();
-	return getenv("PMCMOD_KO") && set_cpu_online(1, false) && set_cpu_online(1, true);
+	return getenv("PMCMOD_KO") && has_cgroups() && set_cpu_online(1, false) &&
+	       set_cpu_online(1, true);
 }
 
 LONG_CASE(torture, registers_end_as_they_began)
 {
 	char *before;
 
-	NEEDS(prepare(), "PMCMOD_KO and a CPU that can go offline");
+	NEEDS(prepare(), "PMCMOD_KO, cgroup v2 and a CPU that can go offline");
 	before = all_registers();
 	torture(_metadata, false);
 	EXPECT_STREQ(before, all_registers());
@@ -319,7 +382,7 @@ LONG_CASE(torture, registers_end_as_they_began)
 /* perf leaves the registers as it pleases, so here the proof is that both still count. */
 LONG_CASE(torture, perf_stays_right)
 {
-	NEEDS(prepare(), "PMCMOD_KO and a CPU that can go offline");
+	NEEDS(prepare(), "PMCMOD_KO, cgroup v2 and a CPU that can go offline");
 	torture(_metadata, true);
 	EXPECT_TRUE(module_counts_right());
 	EXPECT_TRUE(perf_counts_right());
