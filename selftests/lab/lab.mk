@@ -11,7 +11,7 @@ lab-piece = $(or $(shell $(LAB)/fetch $(1)),$(error cannot fetch $(1)))
 export LAB_OUT := $(abspath $(O))/lab
 
 .PHONY: lab demo compare access-table test test-host test-all test-defences torture fuzz deb lint format
-.PHONY: test-deb test-port differential
+.PHONY: test-deb test-port test-released differential
 lab:
 	@$(LAB)/boot
 
@@ -51,6 +51,9 @@ test-deb: deb
 
 test-port:
 	@$(LAB)/port/test
+
+test-released:
+	@$(LAB)/released/test
 
 fuzz:
 	@selftests/fuzz/run '$(SECONDS)'
