@@ -10,9 +10,9 @@ $(O)/user/lib/catalog/builtin.o: USER_CPPFLAGS += \
 $(O)/user/lib/catalog/paths.o: USER_CPPFLAGS += -DDATA_DIR='"$(PREFIX)/share/pmcctl"'
 
 .PHONY: events descriptions
-# Rewrites events/tables and events/generic.txt from Debian's source packages.
+# Rewrites the tables and the lists of names from Debian's source packages.
 events: $(O)/pmcctl
-	sources=$$(selftests/lab/fetch linux-latest libpfm4 linux-6.1) && \
+	sources=$$(selftests/lab/fetch linux-latest libpfm4 linux-6.1 likwid) && \
 		events/generate tables $< $$sources
 	events/metrics.py $$(selftests/lab/fetch linux-latest)
 
@@ -20,3 +20,8 @@ events: $(O)/pmcctl
 descriptions: $(O)/pmcctl
 	sources=$$(selftests/lab/fetch linux-latest libpfm4) && rm -rf $(O)/descriptions && \
 		events/generate descriptions $< $$sources $(O)/descriptions
+
+# Runs other tools' files through pmcctl; docs/collections.md says where they come from.
+.PHONY: check-collections
+check-collections: $(O)/pmcctl
+	selftests/collections/check $< $(or $(COLLECTIONS),$(error set COLLECTIONS to their folder)) $(KINDS)

@@ -51,7 +51,7 @@ class Driver:
         return eval(f"({python})", {"bit": lambda n: 1 << n})
 
     def body(self, array):
-        return re.search(rf"^static[\w ]* {array}\b[^=;]*=(.*?)^}};", self.text, re.S | re.M)[1]
+        return re.search(rf"^static[\w ]*[ *]{array}\b[^=;]*=(.*?)^}};", self.text, re.S | re.M)[1]
 
     def plain(self, array):
         pairs = re.findall(r"\[PERF_COUNT_HW_(\w+)\]\s*=([^,]+)", self.body(array))

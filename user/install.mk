@@ -5,6 +5,8 @@ PREFIX		?= /usr/local
 LIBDIR		?= $(PREFIX)/lib
 INSTALL		?= install
 LDCONFIG	?= ldconfig
+# Where to look for the vendors' descriptions of the events, unless 'make descriptions' has run
+DESCRIPTIONS	?= $(KDIR) $(KDIR)/source $(shell ls -dvr /usr/src/linux* 2>/dev/null) ../perfmon
 
 VERSION		:= $(shell sed -n 's/.*PMCMOD_VERSION "\(.*\)"/\1/p' include/pmcmod/version.h)
 REALNAME	:= libpmcctl.so.$(VERSION)
@@ -46,8 +48,11 @@ install: user
 	$(INSTALL) -D -m644 user/completion/pmcctl.bash $(call dest,$(BASH_COMPLETION))
 	$(INSTALL) -D -m644 user/completion/_pmcctl $(call dest,$(ZSH_COMPLETION))
 	$(INSTALL) -D -m644 user/example/region.c $(call dest,share/doc/pmcctl/examples/region.c)
-	[ ! -d $(O)/descriptions ] || \
-		$(INSTALL) -D -m644 -t $(call dest,share/pmcctl/descriptions) $(O)/descriptions/*
+	if [ -d $(O)/descriptions ]; then \
+		$(INSTALL) -D -m644 -t $(call dest,share/pmcctl/descriptions) $(O)/descriptions/*; \
+	else \
+		events/describe $(O)/pmcctl $(call dest,share/pmcctl/descriptions) $(DESCRIPTIONS); \
+	fi
 	for file in $(DKMS_FILES); do \
 		$(INSTALL) -D -m644 $$file $(call dest,$(DKMS_DIR))/$$file || exit; \
 	done

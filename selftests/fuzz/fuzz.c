@@ -88,7 +88,7 @@ void check_table(const struct table *table)
 	if (!out || table_write(table, out, &err) || fclose(out))
 		abort();
 	lines.next = lines.text;
-	if (table_parse(&copy, &lines, &err))
+	if (table_parse(&copy, &lines, 0, &err))
 		abort();
 	assert(copy.nr == table->nr);
 	for (size_t i = 0; i < table->nr; i++) {

@@ -71,7 +71,7 @@ TEST(no_table_has_a_name_twice)
 		lines.next = lines.text;
 		for (const char *at = lines.text; (at = strchr(at, '\n')) && *++at;)
 			nr_rows += *at != '#' && strncmp(at, "pmcctl-events ", 14) != 0;
-		ASSERT_EQ(0, table_parse(&table, &lines, &err)) TH_LOG("%s", err.message);
+		ASSERT_EQ(0, table_parse(&table, &lines, 0, &err)) TH_LOG("%s", err.message);
 		EXPECT_EQ(nr_rows, table.nr) TH_LOG("%s", name);
 		EXPECT_TRUE(is_used(name + 7)) TH_LOG("no model uses %s", name);
 		table_free(&table);

@@ -93,7 +93,7 @@ TEST(a_bad_file_names_its_line_and_changes_nothing)
 		{ "rc0;\n0E.01.BOGUS x\n", ":2: 0E.01.BOGUS x: there is no nanoBench option" },
 		{ "EVENTSET\nPMC0\n", ":2: a line of an EVENTSET" },
 		{ "EVENTSET\nMBOX0C0 CAS_COUNT_RD\n",
-		  ":2: CAS_COUNT_RD:MBOX0C0: this is an uncore" },
+		  "no core events: CAS_COUNT_RD:MBOX0C0 is an uncore" },
 		{ "{cycles,\nrc0\n", ":2: a group is not closed" },
 		{ "# nothing\n", "no events" },
 	};

@@ -17,8 +17,8 @@ is "one of perf's aliases" true "$(query 'any(.events[]; .name == "branches")' \
 	list --model zen4 branch-instructions)"
 is "each core type" "cpu_core 0x11c4 cpu_atom 0x7ec4" \
 	"$(query '.events[] | .pmu, .code' list --model adl 'BR_INST_RETIRED.CON[D]')"
-is "nothing found is said, and is no error" "true 0 1" \
-	"$(query '.ok, (.events, .warnings | length)' list --model bdx wombat)"
+is "nothing found is said, and is no error" "true 0 true" \
+	"$(query '.ok, (.events | length), any(.warnings[]; test("wombat"))' list --model bdx wombat)"
 
 is "bare metal allows all of POWER8" "true 0" "$(query ".ok, ([$denied] | length)" list --model power8)"
 is "a guest does not" "103 hypervisor-only" \

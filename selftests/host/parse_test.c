@@ -98,7 +98,8 @@ static const struct accepted {
 
 	ROW("skl", "FRONTEND_RETIRED.L1I_MISS", 0x1c6, .extra = 0x12),
 	ROW("skl", "cpu/event=0xc6,umask=1,frontend=0x12/", 0x1c6, .extra = 0x12),
-	ROW("skl", "cpu/config=0x5301b7,config1=0x1f84000001/", 0x1b7, .extra = 0x1f84000001),
+	ROW("skl", "cpu/config=0x5301b7,config1=0x1f84000001/", 0x1b7, .extra = 0x1f84000001,
+	    .note = "has the companion value"),
 	ROW("skl", "C6.01.TakenAlone FRONTEND_RETIRED.L1I_MISS", 0x1c6, .extra = 0x12,
 	    .flags = USER_ONLY, .note = "taken from that name"),
 	ROW("spr", "LLC-load-misses", 0x12a, .extra = 0x3fbfc00001),

@@ -155,6 +155,8 @@ static int list_events(struct listing *listing)
 			return -1;
 		list_kind(listing, pmu, catalog, CATALOG_GENERIC);
 		list_kind(listing, pmu, catalog, 0);
+		if (!catalog_has_descriptions(catalog))
+			notes_add(&listing->cli->notes, CATALOG_NO_DESCRIPTIONS);
 		catalog_close(catalog);
 	}
 	return 0;

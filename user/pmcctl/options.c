@@ -13,6 +13,7 @@ enum {
 	OPT_EVENTS_FILE,
 	OPT_CATALOG,
 	OPT_FORCE,
+	OPT_CORE_TYPE,
 };
 
 static error_t parse_target(int key, char *arg, struct argp_state *state)
@@ -77,6 +78,9 @@ static error_t parse_event_options(int key, char *arg, struct argp_state *state)
 	case OPT_CATALOG:
 		options->catalog_dir = arg;
 		return 0;
+	case OPT_CORE_TYPE:
+		options->core_type = arg;
+		return 0;
 	case OPT_FORCE:
 		options->flags |= EVENT_LIST_FORCE;
 		return 0;
@@ -104,6 +108,9 @@ static const struct argp_option event_option_table[] = {
 	{ "events-file", OPT_EVENTS_FILE, "FILE", 0,
 	  "Read events from a plain or PCM list, a nanoBench config or a LIKWID group", 0 },
 	{ "catalog", OPT_CATALOG, "DIR", 0, "Use the catalog in DIR, not your own", 0 },
+	{ "core-type", OPT_CORE_TYPE, "TYPE", 0,
+	  "The events are for one core type of a hybrid CPU: cpu_core, cpu_atom or cpu_lowpower",
+	  0 },
 	{ "force", OPT_FORCE, NULL, 0, "Take a raw code even if it looks like a slip", 0 },
 	{},
 };
@@ -121,9 +128,13 @@ const struct argp event_args_argp = {
 int event_options_apply(struct cli *cli, struct event_options *options, const struct target *target,
 			struct event_list *list)
 {
+	struct swapped_codes swapped = {};
 	int ret = 0;
 
 	event_list_init(list, target, options->catalog_dir, options->flags);
+	if (options->core_type)
+		ret = event_list_choose_core_type(list, options->core_type, &cli->err);
+	list->swapped = &swapped;
 	for (size_t i = 0; i < options->nr_sources && !ret; i++) {
 		const struct event_source *source = &options->sources[i];
 
@@ -132,8 +143,9 @@ int event_options_apply(struct cli *cli, struct event_options *options, const st
 		else
 			ret = event_list_parse(list, source->text, &cli->notes, &cli->err);
 	}
+	list->swapped = NULL;
 	free(options->sources);
 	options->sources = NULL;
 	options->nr_sources = 0;
-	return ret;
+	return swapped_codes_refuse(&swapped, &cli->err) ?: ret;
 }

@@ -20,6 +20,7 @@ struct event_options {
 	struct event_source *sources;
 	size_t nr_sources;
 	const char *catalog_dir;
+	const char *core_type;
 	u32 flags;
 };
 

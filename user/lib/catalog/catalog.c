@@ -60,7 +60,7 @@ int catalog_add_builtin(struct table *table, const struct target_pmu *pmu, struc
 	if (lines.text)
 		memcpy(lines.text, text, strlen(text) + 1);
 	lines.next = lines.text;
-	return table_parse(table, &lines, err);
+	return table_parse(table, &lines, 0, err);
 }
 
 static int add_imported(struct table *table, const char *dir, const char *key,
@@ -173,4 +173,15 @@ const char *catalog_describe(struct catalog *catalog, const struct catalog_entry
 	if (!table_adopt(&full->table, text, &ignored))
 		row->description = text;
 	return row->description;
+}
+
+bool catalog_has_descriptions(struct catalog *catalog)
+{
+	for (size_t i = 0; i < catalog->nr_entries; i++) {
+		const struct catalog_entry *entry = &catalog->entries[i];
+
+		if (!(entry->flags & CATALOG_GENERIC) && *catalog_describe(catalog, entry))
+			return true;
+	}
+	return false;
 }

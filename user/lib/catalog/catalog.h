@@ -10,6 +10,7 @@ enum catalog_flag {
 	CATALOG_TAKEN_ALONE = 1 << 1,
 	CATALOG_PRECISE = 1 << 2, /* works only with precise sampling */
 	CATALOG_DEPRECATED = 1 << 3,
+	CATALOG_IMPORTED = 1 << 4, /* from the user's catalog */
 };
 
 /*
@@ -42,6 +43,10 @@ void catalog_close(struct catalog *catalog);
 const struct catalog_entry *catalog_find(const struct catalog *catalog, const char *name);
 /* Read on first use; "" if there is none. */
 const char *catalog_describe(struct catalog *catalog, const struct catalog_entry *entry);
+/* Whether the vendors' descriptions for it have been installed or imported. */
+bool catalog_has_descriptions(struct catalog *catalog);
+#define CATALOG_NO_DESCRIPTIONS \
+	"the vendors' descriptions are not installed; 'make descriptions install' in pmcmod's source brings them"
 
 /* Whether perf has such a generic or cache event on any model. */
 bool catalog_is_generic_name(const char *name);

@@ -149,7 +149,7 @@ int table_parse_row(char *line, struct table_row *row, struct pmcctl_error *err)
 	return 0;
 }
 
-int table_parse(struct table *table, struct lines *lines, struct pmcctl_error *err)
+int table_parse(struct table *table, struct lines *lines, u32 flags, struct pmcctl_error *err)
 {
 	struct table_row row;
 	char *line;
@@ -157,8 +157,12 @@ int table_parse(struct table *table, struct lines *lines, struct pmcctl_error *e
 	if (table_adopt(table, lines->text, err) || table_parse_header(lines, err))
 		return -1;
 	while ((line = lines_next(lines))) {
-		if (*line != '#' &&
-		    (table_parse_row(line, &row, err) || table_put(table, &row, err)))
+		if (*line == '#')
+			continue;
+		if (table_parse_row(line, &row, err))
+			return lines_blame(lines, err);
+		row.entry.flags |= flags;
+		if (table_put(table, &row, err))
 			return lines_blame(lines, err);
 	}
 	return 0;
@@ -173,7 +177,7 @@ int table_load(struct table *table, const char *dir, const char *key, struct pmc
 	if (catalog_path(path, dir, key, err))
 		return -1;
 	if (!lines_open(&lines, path, &cause))
-		return table_parse(table, &lines, err);
+		return table_parse(table, &lines, CATALOG_IMPORTED, err);
 	if (cause.reason == PMCMOD_REASON_NOT_FOUND)
 		return 0;
 	*err = cause;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
+#include <pmcmod/codes.h>
 
 #include "libpfm.h"
 #include "base/words.h"
@@ -22,7 +22,8 @@ static const struct {
 	{ "clx", "clx" },
 	{ "icl", "icl tgl rkl" },
 	{ "icx", "icx" },
-	{ "spr", "spr" },
+	{ "spr", "spr emr" },
+	{ "gnr", "gnr" },
 	{ "adl_glc", "adl-core" },
 	{ "adl_grt", "adl-atom adln" },
 	{ "slm", "slm" },
@@ -34,6 +35,7 @@ static const struct {
 	{ "amd64_fam19h_zen3", "zen3" },
 	{ "amd64_fam19h_zen4", "zen4" },
 	{ "amd64_fam1ah_zen5", "zen5" },
+	{ "amd64_fam1ah_zen6", "zen6" },
 	{ "power8", "power8" },
 	{ "power9", "power9" },
 	{ "power10", "power10" },
@@ -48,38 +50,30 @@ const char *libpfm_pmu_name(const struct target_pmu *pmu)
 	return NULL;
 }
 
-/* Lines of "NAME CODE [EXTRA]" after a comment. They are searched in place, which is quickest. */
-static const char *names_of(const struct target_pmu *pmu)
+static const char *names_file(const struct target_pmu *pmu, char file[TABLE_KEY_LEN])
+{
+	snprintf(file, TABLE_KEY_LEN, "libpfm4/%s", libpfm_pmu_name(pmu) ?: "");
+	return file;
+}
+
+bool libpfm_find_name(const struct target_pmu *pmu, const char *name, struct listed_name *found)
 {
 	char file[TABLE_KEY_LEN];
 
-	snprintf(file, sizeof(file), "libpfm4/%s", libpfm_pmu_name(pmu) ?: "");
-	return catalog_builtin(file) ?: "";
-}
-
-bool libpfm_find_name(const struct target_pmu *pmu, const char *name, struct pmc_event *hw)
-{
-	for (const char *line = names_of(pmu); *line; line = strchr(line, '\n') + 1) {
-		const char *rest = name_skip(line, name);
-		char *end;
-
-		if (*line == '#' || !rest || *rest != ' ' || strpbrk(name, BLANKS))
-			continue;
-		hw->code = strtoull(rest, &end, 16);
-		hw->extra = *end == ' ' ? strtoull(end, NULL, 16) : 0;
-		return true;
-	}
-	return false;
+	return names_find(names_file(pmu, file), pmu->table, name, found);
 }
 
 bool libpfm_find_code(const struct target_pmu *pmu, u64 code, u64 extra, const char *preferred,
 		      char name[LIBPFM_NAME_LEN])
 {
-	const char *text = names_of(pmu);
-	char values[48];
+	char file[TABLE_KEY_LEN], values[48];
+	const char *text = catalog_builtin(names_file(pmu, file)) ?: "";
 
 	snprintf(values, sizeof(values), extra ? " 0x%llx 0x%llx\n" : " 0x%llx\n", code, extra);
 	name[0] = '\0';
+	/* Where libpfm4 has no event select, it often means something else than the fixed counter. */
+	if (!(code & X86_EVENT) && pmu->hw.vendor == PMCMOD_VENDOR_INTEL)
+		return false;
 	for (const char *end = strstr(text, values); end; end = strstr(end + 1, values)) {
 		const char *line = (const char *)memrchr(text, '\n', end - text) + 1;
 

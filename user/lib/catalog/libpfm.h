@@ -3,6 +3,7 @@
 #ifndef PMCCTL_LIBPFM_H
 #define PMCCTL_LIBPFM_H
 
+#include "names.h"
 #include "target/target.h"
 
 #define LIBPFM_NAME_LEN 128
@@ -10,8 +11,8 @@
 /* What libpfm4 writes before "::" for this core type, or NULL. */
 const char *libpfm_pmu_name(const struct target_pmu *pmu);
 
-/* Sets the code and the extra of @hw. Case and punctuation do not matter. */
-bool libpfm_find_name(const struct target_pmu *pmu, const char *name, struct pmc_event *hw);
+/* For OFFCORE_RESPONSE_0:PART, the value is the bits of that part alone. */
+bool libpfm_find_name(const struct target_pmu *pmu, const char *name, struct listed_name *found);
 /* Of several names, the one like @preferred, which may be NULL, or else the first. */
 bool libpfm_find_code(const struct target_pmu *pmu, u64 code, u64 extra, const char *preferred,
 		      char name[LIBPFM_NAME_LEN]);

@@ -17,6 +17,7 @@ static const struct {
 	{ "branches", "perf_count_hw_branch_instructions branch_instructions_retired" },
 	{ "branches", "retired_branch_instructions retired_branch_instr" },
 	{ "branch-misses", "perf_count_hw_branch_misses mispredicted_branch_retired" },
+	{ "branch-misses", "br_miss_pred_retired" },
 	{ "branch-misses", "retired_branch_instructions_mispredicted retired_misp_branch_instr" },
 	{ "cache-references", "perf_count_hw_cache_references" },
 	{ "cache-misses", "perf_count_hw_cache_misses" },
@@ -45,6 +46,14 @@ const struct catalog_entry *lookup_name(const struct catalog *catalog, const cha
 			entry = &catalog->entries[i];
 	}
 	return entry;
+}
+
+bool lookup_in_family(const struct pmc_pmu *pmu, const struct catalog_entry *entry,
+		      const char *family)
+{
+	const char *rest = name_skip(entry->name, family);
+
+	return rest && *rest == '.' && entry->code & field_event_mask(pmu);
 }
 
 /* Of several names for one code, the one to show has the lowest. */

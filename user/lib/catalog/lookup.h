@@ -9,6 +9,9 @@
 const struct catalog_entry *lookup_name(const struct catalog *catalog, const char *name);
 /* Our name for what another tool calls @name, which is in lower case; or NULL. */
 const char *lookup_alias(const char *name);
+/* Whether @entry is FAMILY.UMASK, and has an event select. */
+bool lookup_in_family(const struct pmc_pmu *pmu, const struct catalog_entry *entry,
+		      const char *family);
 
 /* The best entry whose code equals that of @hw within @mask; a full mask takes in the extra. */
 const struct catalog_entry *lookup_code(const struct catalog *catalog, u64 mask,

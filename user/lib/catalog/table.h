@@ -40,8 +40,8 @@ int table_check_name(const char *name, struct pmcctl_error *err);
 /* Reads and checks the first line, which has the version. */
 int table_parse_header(struct lines *lines, struct pmcctl_error *err);
 int table_parse_row(char *line, struct table_row *row, struct pmcctl_error *err);
-/* Adds the rows in @lines, and takes its text. */
-int table_parse(struct table *table, struct lines *lines, struct pmcctl_error *err);
+/* Adds the rows in @lines, each with @flags too, and takes its text. */
+int table_parse(struct table *table, struct lines *lines, u32 flags, struct pmcctl_error *err);
 /* Adds the rows in @dir's table for @key. A table that does not exist has none. */
 int table_load(struct table *table, const char *dir, const char *key, struct pmcctl_error *err);
 /* Sorted by name. */

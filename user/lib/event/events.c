@@ -14,6 +14,7 @@ void event_list_free(struct event_list *list)
 	list_rewind(list, NULL, &(struct list_mark){});
 	free(list->events);
 	free(list->formulas);
+	free(list->foreign);
 	for (size_t i = 0; i < ARRAY_SIZE(list->catalogs); i++)
 		catalog_close(list->catalogs[i]);
 	event_list_init(list, list->target, list->catalog_dir, list->flags);
@@ -47,8 +48,8 @@ int event_list_add_formula(struct event_list *list, const char *label, const cha
 
 struct list_mark list_mark(const struct event_list *list, const struct notes *notes)
 {
-	return (struct list_mark){ list->nr, notes ? notes->nr : 0, list->nr_tags, list->nr_groups,
-				   list->nr_formulas };
+	return (struct list_mark){ list->nr,	    notes ? notes->nr : 0, list->nr_tags,
+				   list->nr_groups, list->nr_formulas,	   list->nr_foreign };
 }
 
 void list_rewind(struct event_list *list, struct notes *notes, const struct list_mark *mark)
@@ -65,6 +66,12 @@ void list_rewind(struct event_list *list, struct notes *notes, const struct list
 
 		free(formula->label);
 		free(formula->text);
+	}
+	while (list->nr_foreign > mark->nr_foreign) {
+		const struct foreign_event *event = &list->foreign[--list->nr_foreign];
+
+		free(event->input);
+		free(event->label);
 	}
 	if (notes)
 		notes_truncate(notes, mark->nr_notes);

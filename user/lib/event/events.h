@@ -18,13 +18,40 @@ struct event {
 	unsigned int tag;   /* the input's position in the list, from 0 */
 	unsigned int group; /* events with the same nonzero value count together */
 	u32 catalog_flags;
+	u64 all_counters; /* for hw.counters, if its group does not fit otherwise */
 	const struct catalog_entry *entry; /* what it is, or is a variation of; or NULL */
+};
+
+enum foreign_kind {
+	FOREIGN_SOFTWARE,
+	FOREIGN_TRACEPOINT,
+	FOREIGN_BREAKPOINT,
+	FOREIGN_UNCORE,
+	FOREIGN_OTHER_PMU,
+	FOREIGN_PRESET,
+	FOREIGN_TOPDOWN,
+	FOREIGN_PRECISE,
+	FOREIGN_UNCOUNTABLE,
+	NR_FOREIGN_KINDS
+};
+
+/* An input that other tools know, but that no core counter counts */
+struct foreign_event {
+	char *input;
+	char *label;
+	unsigned int before; /* the tag of the next event */
+	enum foreign_kind kind;
+	const char *perf_name; /* perf's name for one of LIKWID's, or NULL */
+	const char *why;       /* "an uncore event, and ..." */
+	const char *instead;   /* a sentence of advice */
 };
 
 enum event_list_flag {
 	EVENT_LIST_FORCE = 1 << 0,   /* take a raw code even if it looks like a slip */
 	EVENT_LIST_EXPLAIN = 1 << 1, /* also take what can be described but not counted */
 	EVENT_LIST_LONG = 1 << 2,    /* the list is for several sessions */
+	EVENT_LIST_FOREIGN = 1 << 3, /* keep foreign events, which the caller will show */
+	EVENT_LIST_LIKWID = 1 << 4,  /* the inputs are from one of LIKWID's group files */
 };
 
 /* The most inputs in a list that is long or to be explained, and the most bytes in one */
@@ -50,6 +77,10 @@ struct event_list {
 	unsigned int nr_groups;
 	struct event_formula *formulas;
 	size_t nr_formulas;
+	struct foreign_event *foreign; /* files fill this even without EVENT_LIST_FOREIGN */
+	size_t nr_foreign;
+	u32 core_types; /* those that inputs are for, a bit for each index; 0 is all */
+	struct swapped_codes *swapped; /* if set, it gathers them and they stop no parsing */
 };
 
 void event_list_init(struct event_list *list, const struct target *target, const char *catalog_dir,
@@ -67,6 +98,7 @@ struct list_mark {
 	unsigned int nr_tags;
 	unsigned int nr_groups;
 	size_t nr_formulas;
+	size_t nr_foreign;
 };
 
 struct list_mark list_mark(const struct event_list *list, const struct notes *notes);

@@ -99,8 +99,9 @@ static bool add_libpfm_offcore(struct textbuf *out, const struct target_pmu *pmu
 {
 	char name[LIBPFM_NAME_LEN];
 
-	/* It takes 38 bits as a number, on the PMUs that it knows: those with a name for 0xc0. */
-	if (code != 0x1b7 || extra >> 38 || !libpfm_find_code(pmu, 0xc0, 0, NULL, name))
+	/* It takes 38 bits as a number, on the PMUs that it knows but for Gracemont's. */
+	if (code != 0x1b7 || extra >> 38 || !libpfm_find_code(pmu, 0xc0, 0, NULL, name) ||
+	    !strcmp(libpfm_pmu_name(pmu), "adl_grt"))
 		return false;
 	textbuf_add(out, "%s::OFFCORE_RESPONSE_0:0x%llx", libpfm_pmu_name(pmu), extra);
 	return true;

@@ -262,12 +262,15 @@ static int read_events(const struct reader *reader, struct lines *lines, const j
 /* Intel names a hybrid CPU's files after the cores: alderlake_goldencove_core.json. */
 static const char *guess_core_type(const struct reader *reader, const char *path)
 {
+	const char *name = basename(path);
+
 	if (reader->core_type || reader->target->nr_pmus == 1)
 		return reader->core_type;
-	if (strstr(basename(path), "cove_core"))
+	if (strstr(name, "cove_core"))
 		return "cpu_core";
-	return strstr(basename(path), "mont_core") && reader->target->nr_pmus == 2 ? "cpu_atom"
-										   : NULL;
+	if (strstr(name, "arrowlake_crestmont_core"))
+		return "cpu_lowpower";
+	return strstr(name, "mont_core") || strstr(name, "wolf_core") ? "cpu_atom" : NULL;
 }
 
 int read_json(const struct reader *reader, struct lines *lines, bool in_folder)

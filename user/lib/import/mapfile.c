@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/words.h"
 #include "reader.h"
 
 #define MAX_ROWS    4096
@@ -96,6 +97,20 @@ static bool is_other_type(const char *type)
 	return false;
 }
 
+/* A pattern for x86 starts with the vendor, and one for POWER with the PVR's digits. */
+static bool could_be_id(const char *pattern)
+{
+	const char *family = skip_prefix(pattern, "genuineintel-") ?:
+				     skip_prefix(pattern, "authenticamd-") ?:
+									     skip_prefix(pattern, "hygongenuine-");
+
+	if (strpbrk(pattern, BLANKS "\"';"))
+		return false;
+	if (family)
+		return strchr(family, '-') || strpbrk(family, ".*");
+	return skip_prefix(pattern, "0x") || skip_prefix(pattern, "00") || strpbrk(pattern, "(.*");
+}
+
 static int add_row(struct map *map, char *line, struct notes *notes, struct pmcctl_error *err)
 {
 	const char *cells[NR_COLUMNS] = { [ROLE] = "" };
@@ -128,6 +143,9 @@ static int add_row(struct map *map, char *line, struct notes *notes, struct pmcc
 	if (failure)
 		return error_set(err, PMCMOD_REASON_INVALID,
 				 "'%.200s' is no pattern for a CPU's id", cells[PATTERN]);
+	if (!could_be_id(cells[PATTERN]))
+		notes_add(notes, "%s:%u: '%.40s' cannot match any CPU's id, so the row is skipped",
+			  map->lines->path, map->lines->number, cells[PATTERN]);
 	map->nr++;
 	return 0;
 }

@@ -5,11 +5,14 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "catalog/oprofile.h"
 #include "reader.h"
 
 #define MAX_DEPTH 16
 #define MAX_FILES 256
 #define MAX_MASKS 16384
+/* On POWER, a unit mask holds the bits above OProfile's 32-bit codes. */
+#define POWER_UMASK_SHIFT 32
 
 /* A line of unit_masks: either the head of a group, or one of its values */
 struct unit_mask {
@@ -23,12 +26,13 @@ struct oprofile {
 	const struct reader *reader;
 	char root[PATH_MAX];
 	const char *kind; /* the name of the files being read */
-	int (*read_line)(struct oprofile *op, struct table *file, char *line);
+	int (*read_line)(struct oprofile *op, char *line);
 	struct stat open_files[MAX_DEPTH];
 	unsigned int depth;
 	unsigned int nr_files;
 	bool blamed;
-	struct table texts; /* no rows: it owns what the masks point into */
+	struct table texts;		      /* no rows: it owns what the masks point into */
+	struct table events[PMCMOD_MAX_PMUS]; /* of all the files, which OProfile reads as one */
 	size_t nr_masks;
 	struct unit_mask masks[MAX_MASKS];
 };
@@ -113,11 +117,10 @@ static int read_mask_value(const struct oprofile *op, char *line, struct unit_ma
 	return 0;
 }
 
-static int read_mask_line(struct oprofile *op, struct table *file, char *line)
+static int read_mask_line(struct oprofile *op, char *line)
 {
 	struct unit_mask *mask = &op->masks[op->nr_masks];
 
-	(void)file;
 	if (op->nr_masks == MAX_MASKS)
 		return error_set(op->reader->err, PMCMOD_REASON_INVALID,
 				 "more unit masks than the limit of %d", MAX_MASKS);
@@ -146,19 +149,51 @@ static const struct unit_mask *find_group(const struct oprofile *op, const char 
 	return strcmp(name, zero->group) ? NULL : zero;
 }
 
-static int add_x86(const struct oprofile *op, struct table *file, struct table_row row,
-		   const struct unit_mask *mask)
+static struct table_row *find_row(const struct oprofile *op, const char *name)
+{
+	struct table_row *row = NULL;
+
+	for (unsigned int i = 0; !row && i < PMCMOD_MAX_PMUS; i++)
+		row = table_find(&op->events[i], name);
+	return row;
+}
+
+/*
+ * Of two events with one name, OProfile takes the first. Its BR_INST_RETIRED and
+ * br_inst_retired are two names: the parser knows the first, so the second gets the row.
+ */
+static int add_row(struct oprofile *op, const struct table_row *row)
+{
+	const struct catalog_entry *entry = &row->entry;
+	struct table_row *old = find_row(op, entry->name);
+	const struct oprofile_event *architectural =
+		old ? oprofile_architectural(op->reader->target->pmus, entry->name) : NULL;
+
+	if (architectural && strcmp(entry->name, architectural->name) != 0 &&
+	    !strcmp(old->entry.name, architectural->name)) {
+		old->entry.code = entry->code;
+	} else if (old) {
+		if (old->entry.code != entry->code)
+			notes_add(
+				op->reader->import->notes,
+				"%s is listed twice; as in OProfile, 0x%llx is taken and not 0x%llx",
+				entry->name, old->entry.code, entry->code);
+		return 0;
+	}
+	return reader_add(op->reader, op->events, NULL, row);
+}
+
+static int add_x86(struct oprofile *op, struct table_row row, const struct unit_mask *mask)
 {
 	struct x86_fields fields = mask->fields;
 
 	fields.event = row.entry.code;
-	return reader_encode_x86(op->reader, &fields, &row.entry.code)
-		       ?: reader_add(op->reader, file, NULL, &row);
+	return reader_encode_x86(op->reader, &fields, &row.entry.code) ?: add_row(op, &row);
 }
 
 /* NAME has the default unit mask, and NAME.MASK each of those with a name. */
-static int add_with_masks(const struct oprofile *op, struct table *file,
-			  const struct table_row *row, const struct unit_mask *group)
+static int add_with_masks(struct oprofile *op, const struct table_row *row,
+			  const struct unit_mask *group)
 {
 	const struct unit_mask *fallback = group->name ? NULL : group, *mask = group;
 	char name[TABLE_MAX_NAME + 2];
@@ -173,12 +208,29 @@ static int add_with_masks(const struct oprofile *op, struct table *file,
 		snprintf(name, sizeof(name), "%s.%s", row->entry.name, mask->name);
 		named.entry.name = name;
 		named.description = mask->description;
-		if (add_x86(op, file, named, mask))
+		if (add_x86(op, named, mask))
 			return -1;
 	}
 	if (!fallback)
 		return bad(op, "value of its unit mask, yet is the default", group->name);
-	return add_x86(op, file, *row, fallback);
+	return add_x86(op, *row, fallback);
+}
+
+/* "um:a,b" joins two groups, whose defaults combine. Their values have no names. */
+static int add_with_joined_masks(struct oprofile *op, const struct table_row *row, char *names)
+{
+	struct unit_mask joined = {};
+
+	while (names) {
+		const char *name = strsep(&names, ",");
+		const struct unit_mask *group = find_group(op, name);
+
+		if (!group || group->name)
+			return bad(op, "unit mask in unit_masks with a number for its default",
+				   name);
+		joined.fields.umask |= group->fields.umask;
+	}
+	return add_x86(op, *row, &joined);
 }
 
 static int read_counters(const struct oprofile *op, char *list, u64 *counters)
@@ -219,7 +271,7 @@ static int read_tags(const struct oprofile *op, char **line, struct tags *tags)
 	return 0;
 }
 
-static int read_event_line(struct oprofile *op, struct table *file, char *line)
+static int read_event_line(struct oprofile *op, char *line)
 {
 	const struct unit_mask *group;
 	struct table_row row = {};
@@ -238,16 +290,19 @@ static int read_event_line(struct oprofile *op, struct table *file, char *line)
 		return bad(op, "event code", tags.event);
 	if (read_counters(op, tags.counters, &row.entry.counters))
 		return -1;
+	if (tags.um && strchr(tags.um, ',') && !reader_is_for(op->reader, PMCMOD_VENDOR_POWER))
+		return add_with_joined_masks(op, &row, tags.um);
 	group = find_group(op, tags.um ?: "zero");
 	if (!group)
 		return bad(op, "unit mask in unit_masks", tags.um);
 	if (!reader_is_for(op->reader, PMCMOD_VENDOR_POWER))
-		return add_with_masks(op, file, &row, group);
-	if (group->fields.umask || group->name)
-		return bad(op, "unit mask for POWER, which has none", tags.um);
+		return add_with_masks(op, &row, group);
+	if (group->fields.umask > 0xff || group->name)
+		return bad(op, "unit mask for POWER, whose default is one byte", tags.um);
+	row.entry.code |= group->fields.umask << POWER_UMASK_SHIFT;
 	/* The code names its PMC, and a limit here would rule its alternatives out. */
 	row.entry.counters = 0;
-	return reader_add(op->reader, file, NULL, &row);
+	return add_row(op, &row);
 }
 
 static int read_include(struct oprofile *op, const char *name)
@@ -264,7 +319,6 @@ static int read_include(struct oprofile *op, const char *name)
 
 static int read_lines(struct oprofile *op, struct lines *lines)
 {
-	struct table file[PMCMOD_MAX_PMUS] = {};
 	char *line;
 	int ret = 0;
 
@@ -272,13 +326,13 @@ static int read_lines(struct oprofile *op, struct lines *lines)
 		if (!strncmp(line, "include:", 8))
 			ret = read_include(op, lines_trim(line + 8));
 		else if (*line != '#')
-			ret = op->read_line(op, file, line);
+			ret = op->read_line(op, line);
 	}
 	/* The innermost file is the one to name. */
 	if (ret && !op->blamed)
 		ret = lines_blame(lines, op->reader->err);
 	op->blamed = ret;
-	return reader_finish(op->reader, file, ret);
+	return ret;
 }
 
 static int check_include(const struct oprofile *op, const struct stat *file)
@@ -341,7 +395,7 @@ int read_oprofile(const struct reader *reader, const char *path)
 	if (!op)
 		return error_nomem(reader->err);
 	op->reader = reader;
-	ret = read_both(op, path);
+	ret = reader_finish(reader, op->events, read_both(op, path));
 	table_free(&op->texts);
 	free(op);
 	return ret;

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "catalog/names.h"
 #include "reader.h"
 
 #define MAX_DESCRIPTION 2000
@@ -106,11 +107,27 @@ static bool differs(const struct table_row *old, const struct table_row *row)
 	return old && (old->entry.code != row->entry.code || old->entry.extra != row->entry.extra);
 }
 
+/* Some published files have codes that are known to be wrong; events/corrections.txt says why. */
+static void correct(const struct reader *reader, const struct target_pmu *pmu,
+		    struct catalog_entry *entry)
+{
+	struct listed_name right;
+
+	if (!names_find("corrections", pmu->table, entry->name, &right) ||
+	    entry->code != right.value)
+		return;
+	notes_add(reader->import->notes,
+		  "%s: the file's code for %s, 0x%llx, is known to be wrong; 0x%llx is taken",
+		  pmu->table, entry->name, entry->code, right.code);
+	entry->code = right.code;
+}
+
 int reader_add(const struct reader *reader, struct table file[PMCMOD_MAX_PMUS],
 	       const char *core_type, const struct table_row *row)
 {
 	const struct target *target = reader->target;
 	const int index = find_core_type(target, core_type ?: reader->core_type);
+	struct table_row corrected = *row;
 	char *description;
 	int ret;
 
@@ -125,9 +142,11 @@ int reader_add(const struct reader *reader, struct table file[PMCMOD_MAX_PMUS],
 	}
 	if (table_check_name(row->entry.name, reader->err))
 		return -1;
+	correct(reader, &target->pmus[index], &corrected.entry);
+	row = &corrected;
 	if (differs(table_find(&file[index], row->entry.name), row))
 		return error_set(reader->err, PMCMOD_REASON_INVALID,
-				 "the name is listed twice, with different codes");
+				 "%s is listed twice, with different codes", row->entry.name);
 	description = clean_description(row->description);
 	ret = put_copy(&file[index], row, description, reader->err);
 	free(description);

@@ -88,6 +88,57 @@ static int collect_units(struct pack_problem *problem, struct pmcctl_error *err)
 	return 0;
 }
 
+static void suggest_sets(const struct pack_problem *problem, const struct pack_solution *solution,
+			 const char *lead, struct pmcctl_error *err)
+{
+	struct textbuf hint = textbuf_init(err->hint, sizeof(err->hint));
+
+	textbuf_add(&hint, "%s", lead);
+	textbuf_add(&hint,
+		    solution->is_fewest ? "The fewest sets that would do are %zu:"
+					: "%zu sets would do:",
+		    solution->nr_bins);
+	for (size_t i = 0; i < solution->nr_bins; i++) {
+		char buf[PMCCTL_TEXT_LEN];
+		struct textbuf set = textbuf_init(buf, sizeof(buf));
+
+		add_names(&set, problem, &solution->bins[i], ~0U, ",");
+		/* Half a set would be wrong advice. */
+		if (hint.len + set.len + sizeof(" {} ...") > hint.size) {
+			textbuf_add(&hint, " ...");
+			break;
+		}
+		textbuf_add(&hint, " {%s}", buf);
+	}
+}
+
+static void suggest_split(const struct pack_problem *problem, const struct bundle *group,
+			  struct pmcctl_error *err)
+{
+	static const char advice[] = "A group's events must count together: split the group. ";
+	struct bundle units[PMCMOD_MAX_SET_EVENTS];
+	struct pack_problem apart = *problem;
+	struct pack_solution solution;
+
+	error_format_hint(err, "%.*s", (int)strlen(advice) - 1, advice);
+	for (unsigned int i = 0; i < group->nr; i++)
+		units[i] = (struct bundle){ .nr = 1, .members = { group->members[i] } };
+	apart.units = units;
+	apart.nr_units = group->nr;
+	for (unsigned int i = 0; i < group->nr; i++) {
+		struct pmcctl_error alone;
+		struct pmc_plan plan;
+
+		if (plan_or_refuse(&apart, &units[i], PMC_PLAN_PARTIAL, &plan, &alone))
+			return;
+	}
+	if (pack_search(&apart, &solution))
+		memory_note_failure();
+	else if (solution.nr_bins)
+		suggest_sets(&apart, &solution, advice, err);
+	free(solution.bins);
+}
+
 static int check_units(const struct pack_problem *problem, struct pmcctl_error *err)
 {
 	struct pmc_plan plan;
@@ -96,8 +147,7 @@ static int check_units(const struct pack_problem *problem, struct pmcctl_error *
 		if (!plan_or_refuse(problem, &problem->units[i], PMC_PLAN_PARTIAL, &plan, err))
 			continue;
 		if (err->reason == PMCMOD_REASON_CONFLICT && problem->units[i].nr > 1)
-			error_format_hint(err,
-					  "A group's events must count together: split the group.");
+			suggest_split(problem, &problem->units[i], err);
 		return -1;
 	}
 	return 0;
@@ -157,29 +207,6 @@ static int agree_on_core(struct pack_problem *problem, struct pmcctl_error *err)
 		problem->core.mask |= core.mask;
 	}
 	return 0;
-}
-
-static void suggest_sets(const struct pack_problem *problem, const struct pack_solution *solution,
-			 struct pmcctl_error *err)
-{
-	struct textbuf hint = textbuf_init(err->hint, sizeof(err->hint));
-
-	textbuf_add(&hint,
-		    solution->is_fewest ? "The fewest sets that would do are %zu:"
-					: "%zu sets would do:",
-		    solution->nr_bins);
-	for (size_t i = 0; i < solution->nr_bins; i++) {
-		char buf[PMCCTL_TEXT_LEN];
-		struct textbuf set = textbuf_init(buf, sizeof(buf));
-
-		add_names(&set, problem, &solution->bins[i], ~0U, ",");
-		/* Half a set would be wrong advice. */
-		if (hint.len + set.len + sizeof(" {} ...") > hint.size) {
-			textbuf_add(&hint, " ...");
-			break;
-		}
-		textbuf_add(&hint, " {%s}", buf);
-	}
 }
 
 static void add_warnings(const struct pack_problem *problem, const struct bundle *bin,
@@ -261,7 +288,7 @@ static int pack_core_type(struct pack_problem *problem, enum pack_mode mode,
 	else if (!solution.nr_bins && solution.stray.nr)
 		plan_or_refuse(problem, &solution.stray, 0, &plan, err);
 	else if (solution.nr_bins && mode == PACK_ONE_SET)
-		suggest_sets(problem, &solution, err);
+		suggest_sets(problem, &solution, "", err);
 	else if (solution.nr_bins)
 		ret = add_sets(problem, solution.bins, solution.nr_bins, packing, notes, err);
 	free(solution.bins);

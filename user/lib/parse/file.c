@@ -2,12 +2,16 @@
 /* Files of events: plain and PCM lists, nanoBench configs and LIKWID groups. */
 #include <stdlib.h>
 
+#include "likwid_metric.h"
 #include "spec.h"
+
+#define MAX_LIKWID_COUNTERS 1024
 
 enum section {
 	SECTION_LIST,
 	SECTION_HEADER, /* of a LIKWID group */
 	SECTION_EVENTSET,
+	SECTION_METRICS,
 	SECTION_REST,
 };
 
@@ -19,13 +23,16 @@ struct reader {
 	size_t first;	   /* the list's length before the file */
 	size_t group_from; /* the first event after the last ';' */
 	bool has_semicolon;
-	char *open_group; /* the lines so far of a {group} that has several */
+	char *open_group;		 /* the lines so far of a {group} that has several */
+	struct likwid_counter *counters; /* their names point into the file's text */
+	size_t nr_counters;
 };
 
 /* In a PCM list, ';' makes a group of the events since the last one. */
 static void end_pcm_group(struct reader *r)
 {
 	struct event_list *list = r->list;
+	const size_t first = r->group_from;
 	unsigned int group = 0;
 
 	for (; r->group_from < list->nr; r->group_from++) {
@@ -34,6 +41,8 @@ static void end_pcm_group(struct reader *r)
 		group = group ?: ++list->nr_groups;
 		list->events[r->group_from].group = group;
 	}
+	if (group)
+		list_fit(list, first, group);
 	r->has_semicolon = true;
 }
 
@@ -99,10 +108,41 @@ static int read_list_line(struct reader *r, char *line)
 	return ret;
 }
 
+/* @tag is that of the counter's event, if the list has gained one. */
+static int add_counter(struct reader *r, char *counter, unsigned int tag)
+{
+	struct likwid_counter *counters;
+
+	if (r->nr_counters == MAX_LIKWID_COUNTERS)
+		return error_set(r->err, PMCMOD_REASON_INVALID,
+				 "an EVENTSET may have at most %d lines", MAX_LIKWID_COUNTERS);
+	counters = reallocarray(r->counters, r->nr_counters + 1, sizeof(*counters));
+	if (!counters)
+		return error_nomem(r->err);
+	r->counters = counters;
+	counters[r->nr_counters++] = (struct likwid_counter){
+		.name = strsep(&counter, ":"),
+		.tag = tag < r->list->nr_tags ? (int)tag : -1,
+	};
+	return 0;
+}
+
+/* Some of LIKWID's own groups have a broken formula, which is no reason to lose the others. */
+static int read_metrics_line(struct reader *r, char *line)
+{
+	struct pmcctl_error cause;
+
+	if (!likwid_add_metric(r->list, line, r->counters, r->nr_counters, r->notes, &cause))
+		return 0;
+	notes_add(r->notes, "a metric is left out: %s", cause.message);
+	return memory_check(r->err);
+}
+
 /* "COUNTER:OPTIONS NAME" is NAME:COUNTER:OPTIONS on LIKWID's command line. */
 static int read_eventset_line(struct reader *r, char *line)
 {
-	const char *counter = strsep(&line, BLANKS);
+	const unsigned int tag = r->list->nr_tags;
+	char *counter = strsep(&line, BLANKS);
 	char *input;
 	int ret;
 
@@ -112,9 +152,10 @@ static int read_eventset_line(struct reader *r, char *line)
 				 counter);
 	if (asprintf(&input, "%s:%s", lines_trim(line), counter) < 0)
 		return error_nomem(r->err);
+	r->list->flags |= EVENT_LIST_LIKWID;
 	ret = list_add(r->list, input, 0, r->notes, r->err);
 	free(input);
-	return ret;
+	return ret ?: add_counter(r, counter, tag);
 }
 
 static bool is_keyword(const char *line, const char *keyword)
@@ -137,8 +178,13 @@ static int read_line(struct reader *r, char *line)
 		r->section = SECTION_HEADER;
 	else if (r->section == SECTION_LIST)
 		return read_list_line(r, line);
-	else if (is_keyword(line, "metrics") || is_keyword(line, "long"))
+	else if (is_keyword(line, "metrics"))
+		r->section = SECTION_METRICS;
+	else if (is_keyword(line, "long") &&
+		 (r->section != SECTION_METRICS || !line[strlen("long")]))
 		r->section = SECTION_REST;
+	else if (r->section == SECTION_METRICS)
+		return read_metrics_line(r, line);
 	else if (r->section == SECTION_EVENTSET)
 		return read_eventset_line(r, line);
 	return 0;
@@ -146,14 +192,21 @@ static int read_line(struct reader *r, char *line)
 
 static int read_lines(struct reader *r, const char *path)
 {
+	struct swapped_codes *swapped = r->list->swapped;
 	struct lines lines;
 	char *line;
-	int ret = 0;
+	int ret;
 
 	if (lines_open(&lines, path, r->err))
 		return -1;
-	while (!ret && (line = lines_next(&lines)))
+	ret = choose_nanobench_core_types(r->list, lines.text, r->notes, r->err);
+	while (!ret && (line = lines_next(&lines))) {
+		const bool was_clean = swapped && !swapped->nr;
+
 		ret = read_line(r, line);
+		if (was_clean && swapped->nr)
+			(void)lines_blame(&lines, &swapped->first);
+	}
 	if (!ret && r->open_group)
 		ret = error_set(r->err, PMCMOD_REASON_INVALID, "a group is not closed");
 	if (ret)
@@ -162,22 +215,54 @@ static int read_lines(struct reader *r, const char *path)
 	return ret;
 }
 
+/* @mark is from before the file. */
+static int finish_file(struct reader *r, const char *path, const struct list_mark *mark,
+		       bool shows_foreign)
+{
+	struct event_list *list = r->list;
+	const bool has_foreign = list->nr_foreign > mark->nr_foreign;
+
+	if (list->nr == mark->nr && !has_foreign)
+		return error_set(r->err, PMCMOD_REASON_INVALID, "%s: there are no events in it",
+				 path);
+	if (list->nr == mark->nr && !shows_foreign) {
+		const struct foreign_event *event = &list->foreign[mark->nr_foreign];
+
+		error_format(r->err, PMCMOD_REASON_UNSUPPORTED,
+			     "%s: it has no core events: %s is %s", path, event->input, event->why);
+		return error_hint(r->err, "%s", event->instead);
+	}
+	if (!shows_foreign)
+		note_foreign_left_out(list, mark->nr_foreign, path, r->notes);
+	if (r->has_semicolon)
+		end_pcm_group(r);
+	if (!(list->flags & EVENT_LIST_LIKWID))
+		return 0;
+	if (list_fit(list, mark->nr, 0))
+		notes_add(
+			r->notes,
+			"%s: the events do not fit on the counters that it names, so pmcctl chooses them",
+			path);
+	return list_add_partner(list, mark->nr, r->notes, r->err);
+}
+
 int event_list_read_file(struct event_list *list, const char *path, struct notes *notes,
 			 struct pmcctl_error *err)
 {
 	const struct list_mark mark = list_mark(list, notes);
+	const u32 flags = list->flags, core_types = list->core_types;
 	struct reader r = { .list = list, .notes = notes, .err = err };
 	int ret;
 
 	r.first = list->nr;
 	r.group_from = list->nr;
-	ret = read_lines(&r, path);
+	list->flags |= EVENT_LIST_FOREIGN;
+	ret = read_lines(&r, path) ?: finish_file(&r, path, &mark, flags & EVENT_LIST_FOREIGN);
 	free(r.open_group);
-	if (!ret && list->nr == r.first)
-		ret = error_set(err, PMCMOD_REASON_INVALID, "%s: there are no events in it", path);
+	free(r.counters);
+	list->flags = flags;
+	list->core_types = core_types;
 	if (ret)
 		list_rewind(list, notes, &mark);
-	else if (r.has_semicolon)
-		end_pcm_group(&r);
 	return ret;
 }

@@ -1,34 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events that other tools know, but that no core counter counts. */
-#include "spec.h"
+#include <stdlib.h>
 
-enum kind {
-	SOFTWARE,
-	TRACEPOINT,
-	BREAKPOINT,
-	UNCORE,
-	OTHER_PMU,
-	PRESET,
-	TOPDOWN
-};
+#include "catalog/names.h"
+#include "spec.h"
 
 static const struct {
 	const char *what;
 	const char *instead;
 } kinds[] = {
-	[SOFTWARE] = { "a software event, which the kernel counts and no hardware counter does",
-		       "Use 'perf stat' for it; software events can run beside pmcctl." },
-	[TRACEPOINT] = { "a tracepoint, which no hardware counter counts",
-			 "Use 'perf stat' or 'perf trace' for it; they can run beside pmcctl." },
-	[BREAKPOINT] = { "a breakpoint, which uses the debug registers and no counter",
-			 "Use 'perf stat' for it." },
-	[UNCORE] = { "an uncore event, and pmcmod programs only the cores' counters",
-		     "Use 'perf stat -a' for it, or a core event such as LLC-load-misses." },
-	[OTHER_PMU] = { "not an event of the cores' counters", "Use 'perf stat -a' for it." },
-	[PRESET] = { "a PAPI preset, which may take several events",
-		     "Presets are metrics here: give it to 'pmcctl stat -M'." },
-	[TOPDOWN] = { "a fraction that perf reads from Intel's PERF_METRICS, and no event",
-		      "'pmcctl list topdown' shows the events, and the metrics for 'stat -M'." },
+	[FOREIGN_SOFTWARE] = { "a software event, which the kernel counts and no hardware counter does",
+			       "Use 'perf stat' for it; software events can run beside pmcctl." },
+	[FOREIGN_TRACEPOINT] = { "a tracepoint, which no hardware counter counts",
+				 "Use 'perf stat' or 'perf trace' for it; they can run beside pmcctl." },
+	[FOREIGN_BREAKPOINT] = { "a breakpoint, which uses the debug registers and no counter",
+				 "Use 'perf stat' for it." },
+	[FOREIGN_UNCORE] = { "an uncore event, and pmcmod programs only the cores' counters",
+			     "Use 'perf stat -a' for it." },
+	[FOREIGN_OTHER_PMU] = { "not an event of the cores' counters",
+				"Use 'perf stat -a' for it." },
+	[FOREIGN_PRESET] = { "a PAPI preset, which may take several events",
+			     "Presets are metrics here: give it to 'pmcctl stat -M'." },
+	[FOREIGN_TOPDOWN] = { "a fraction that perf reads from Intel's PERF_METRICS, and no event",
+			      "'pmcctl list topdown' shows the events, and the metrics for 'stat -M'." },
+	[FOREIGN_PRECISE] = { "an event that needs precise sampling, and pmcmod only counts",
+			      "Sample it with 'perf record' or 'perf mem'." },
+	[FOREIGN_UNCOUNTABLE] = { "in the vendor's list, but against the rules that Linux and pmcmod have for this CPU",
+				  "'pmcctl explain' names the rule." },
 };
 
 /* Where in an event's spelling a word stands */
@@ -40,36 +38,75 @@ enum place {
 };
 
 static const struct {
-	enum kind kind;
+	enum foreign_kind kind;
 	enum place place;
 	const char *words;
 } signs[] = {
-	{ SOFTWARE, NAME, "cpu-clock task-clock page-faults faults minor-faults major-faults" },
-	{ SOFTWARE, NAME, "cs context-switches cpu-migrations migrations cgroup-switches" },
-	{ SOFTWARE, NAME, "alignment-faults emulation-faults dummy bpf-output perf_count_sw_*" },
-	{ SOFTWARE, NAME, "duration_time user_time system_time" },
-	{ SOFTWARE, PMU, "software tool" },
-	{ TRACEPOINT, BEFORE_COLON, "sched syscalls raw_syscalls irq irq_vectors block kmem kvm" },
-	{ TRACEPOINT, BEFORE_COLON, "net skb tcp power timer signal workqueue vmscan writeback" },
-	{ TRACEPOINT, BEFORE_COLON, "exceptions tlb ext4 xfs probe probe_* sdt_*" },
-	{ TRACEPOINT, PMU, "tracepoint kprobe uprobe" },
-	{ BREAKPOINT, BEFORE_COLON, "mem" },
-	{ BREAKPOINT, PMU, "breakpoint" },
-	{ UNCORE, NAME, "unc_* uncore_* cas_count_* pwr_*" },
-	{ UNCORE, PMU, "uncore* imc* cha cha_* cbo* upi* qpi* iio* irp* pcu m2m* ha ha_* ubox" },
-	{ UNCORE, PMU, "amd_l3 amd_df amd_umc* amd_iommu* nest_* hv_* core_imc thread_imc" },
-	{ UNCORE, LIKWID_COUNTER, "cpmc* upmc* dfc0 dfc1 dfc2 dfc3 pwr* tmp0 ubox* wbox*" },
-	{ UNCORE, LIKWID_COUNTER, "bbox* cbox* ibox* mbox* pbox* qbox* rbox* sbox*" },
-	{ OTHER_PMU, NAME, "actual_cpu_clock max_cpu_clock temp_core rapl_*" },
-	{ OTHER_PMU, PMU, "msr power power_core rapl cstate_* intel_pt intel_bts ibs_* i915" },
-	{ PRESET, NAME, "papi_*" },
-	{ TOPDOWN, NAME, "topdown-* perf_metrics" },
-	{ TOPDOWN, LIKWID_COUNTER, "tmetric*" },
+	{ FOREIGN_SOFTWARE, NAME,
+	  "cpu-clock task-clock page-faults faults minor-faults major-faults" },
+	{ FOREIGN_SOFTWARE, NAME, "cs context-switches cpu-migrations migrations cgroup-switches" },
+	{ FOREIGN_SOFTWARE, NAME,
+	  "alignment-faults emulation-faults dummy bpf-output perf_count_sw_*" },
+	{ FOREIGN_SOFTWARE, NAME, "duration_time user_time system_time" },
+	{ FOREIGN_SOFTWARE, PMU, "software tool" },
+	{ FOREIGN_TRACEPOINT, BEFORE_COLON,
+	  "sched syscalls raw_syscalls irq irq_vectors block kmem kvm" },
+	{ FOREIGN_TRACEPOINT, BEFORE_COLON,
+	  "net skb tcp power timer signal workqueue vmscan writeback" },
+	{ FOREIGN_TRACEPOINT, BEFORE_COLON, "exceptions tlb ext4 xfs probe probe_* sdt_*" },
+	{ FOREIGN_TRACEPOINT, PMU, "tracepoint kprobe uprobe" },
+	{ FOREIGN_BREAKPOINT, BEFORE_COLON, "mem" },
+	{ FOREIGN_BREAKPOINT, PMU, "breakpoint" },
+	{ FOREIGN_UNCORE, NAME, "unc_* uncore_* cas_count_*" },
+	{ FOREIGN_UNCORE, PMU,
+	  "uncore* imc* cha cha_* cbo* upi* qpi* iio* irp* pcu m2m* ha ha_* ubox" },
+	{ FOREIGN_UNCORE, PMU,
+	  "amd_l3 amd_df amd_umc* amd_iommu* nest_* hv_* core_imc thread_imc" },
+	{ FOREIGN_UNCORE, PMU, "l3 df data_fabric umc m3upi* xpi m2pcie* mdf edc* hbm* cxl* arb" },
+	{ FOREIGN_UNCORE, PMU, "r2pcie r3qpi* sbox* powerpc_nest*" },
+	{ FOREIGN_UNCORE, LIKWID_COUNTER, "cpmc* upmc* dfc* umc* ubox* wbox* hbm* edbox* eubox*" },
+	{ FOREIGN_UNCORE, LIKWID_COUNTER, "mdev* m2m* mdf* upi* irp* iio* pcu* cha* xbox* nbox*" },
+	{ FOREIGN_UNCORE, LIKWID_COUNTER, "bbox* cbox* ibox* mbox* pbox* qbox* rbox* sbox*" },
+	{ FOREIGN_OTHER_PMU, NAME, "actual_cpu_clock max_cpu_clock temp_core rapl_* pwr_*" },
+	{ FOREIGN_OTHER_PMU, PMU,
+	  "msr power power_core rapl cstate_* intel_pt intel_bts ibs_* i915" },
+	{ FOREIGN_OTHER_PMU, PMU, "thread_msr package_msr pcicfg mmio tpmi pmt" },
+	{ FOREIGN_OTHER_PMU, LIKWID_COUNTER, "pwr* tmp* vtg* aperf mperf pperf purr spurr" },
+	{ FOREIGN_PRESET, NAME, "papi_*" },
+	{ FOREIGN_TOPDOWN, NAME, "topdown-* perf_metrics" },
+	{ FOREIGN_TOPDOWN, LIKWID_COUNTER, "tmetric* tma0 tma1 tma2 tma3" },
 };
 
-static int refuse(struct spec *spec, enum kind kind)
+/* LIKWID's names for the registers that perf reads through its msr PMU */
+static const struct {
+	const char *names;
+	const char *perf_name;
+} clocks[] = {
+	{ "actual_cpu_clock aperf", "msr/aperf/" },
+	{ "max_cpu_clock mperf", "msr/mperf/" },
+	{ "pperf", "msr/pperf/" },
+};
+
+/* The generic event of this CPU that comes nearest to memory traffic, or NULL */
+static const char *nearest_core_event(const struct spec *spec)
 {
+	if (catalog_find(spec->catalog, "LLC-load-misses"))
+		return "LLC-load-misses";
+	return catalog_find(spec->catalog, "cache-misses") ? "cache-misses" : NULL;
+}
+
+static int refuse(struct spec *spec, enum foreign_kind kind)
+{
+	const char *event = kind == FOREIGN_UNCORE ? nearest_core_event(spec) : NULL;
+
+	/* A preset is a mistake in a list of events, and not something to pass over. */
+	if (kind != FOREIGN_PRESET)
+		spec->foreign = (struct foreign_event){ .kind = kind,
+							.why = kinds[kind].what,
+							.instead = kinds[kind].instead };
 	error_format(spec->err, PMCMOD_REASON_UNSUPPORTED, "this is %s", kinds[kind].what);
+	if (event)
+		return error_hint(spec->err, "%s The cores have %s.", kinds[kind].instead, event);
 	return error_hint(spec->err, "%s", kinds[kind].instead);
 }
 
@@ -85,7 +122,7 @@ static int check(struct spec *spec, enum place place, const char *word)
 int refuse_foreign_name(struct spec *spec, const char *name)
 {
 	const size_t len = strcspn(name, ":.");
-	char first[EVENT_MAX_INPUT + 1];
+	char first[EVENT_MAX_INPUT + 1], word[EVENT_MAX_INPUT + 1];
 
 	snprintf(first, sizeof(first), "%.*s", (int)len, name);
 	if (check(spec, NAME, first) || (name[len] == ':' && check(spec, BEFORE_COLON, first)))
@@ -93,22 +130,111 @@ int refuse_foreign_name(struct spec *spec, const char *name)
 	/* Most tracepoints repeat their subsystem: "rcu:rcu_utilization". */
 	if (name[len] == ':' && len && !strncmp(name + len + 1, name, len) &&
 	    name[2 * len + 1] == '_')
-		return refuse(spec, TRACEPOINT);
-	for (name += len; *name; name += strcspn(name, ":")) {
-		if (refuse_foreign_counter(spec, ++name))
+		return refuse(spec, FOREIGN_TRACEPOINT);
+	for (const char *colon = strchr(name, ':'); colon; colon = strchr(colon + 1, ':')) {
+		snprintf(word, sizeof(word), "%.*s", (int)strcspn(colon + 1, ":"), colon + 1);
+		if (refuse_foreign_counter(spec, word))
 			return -1;
 	}
-	return 0;
+	snprintf(word, sizeof(word), "%.*s", (int)strcspn(name, ":"), name);
+	return names_find("uncore", spec->pmu->table, word, NULL) ? refuse(spec, FOREIGN_UNCORE)
+								  : 0;
 }
 
 int refuse_foreign_pmu(struct spec *spec, const char *pmu)
 {
-	return strstr(pmu, "_unc_") ? refuse(spec, UNCORE) : check(spec, PMU, pmu);
+	/* libpfm4's bdx_unc_imc0 and amd64_fam19h_zen3_l3 */
+	if (strstr(pmu, "_unc_") || (skip_prefix(pmu, "amd64_") && strstr(pmu, "_l3")))
+		return refuse(spec, FOREIGN_UNCORE);
+	return check(spec, PMU, pmu);
 }
 
 int refuse_foreign_counter(struct spec *spec, const char *word)
 {
 	return check(spec, LIKWID_COUNTER, word);
+}
+
+static const char *perf_name_of(const char *input)
+{
+	char name[EVENT_MAX_INPUT + 1];
+
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(input, ":"), input);
+	lower_case(name);
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
+		if (word_in(name, clocks[i].names))
+			return clocks[i].perf_name;
+	}
+	return NULL;
+}
+
+/* The value of a name= term, or else all of @input. The caller frees it. */
+static char *label_of(const char *input)
+{
+	const char *label = strcasestr(input, ",name=") ?: strcasestr(input, "/name=");
+	size_t len;
+
+	if (!label)
+		return strdup(input);
+	label += strlen(",name=");
+	len = find_unquoted(label, ",/") - label;
+	if (len >= 2 && label[0] == '\'' && label[len - 1] == '\'')
+		return strndup(label + 1, len - 2);
+	return strndup(label, len);
+}
+
+int list_add_foreign(struct event_list *list, const struct spec *spec)
+{
+	struct foreign_event *event =
+		reallocarray(list->foreign, list->nr_foreign + 1, sizeof(*event));
+
+	if (!event)
+		return error_nomem(spec->err);
+	list->foreign = event;
+	event += list->nr_foreign++;
+	*event = spec->foreign;
+	event->input = strdup(spec->input);
+	event->label = *spec->label ? strdup(spec->label) : label_of(spec->input);
+	event->before = list->nr_tags;
+	event->perf_name = perf_name_of(spec->input);
+	return event->input && event->label ? 0 : error_nomem(spec->err);
+}
+
+void note_foreign_left_out(const struct event_list *list, size_t first, const char *path,
+			   struct notes *notes)
+{
+	for (enum foreign_kind kind = 0; kind < NR_FOREIGN_KINDS; kind++) {
+		const char *label = NULL;
+		size_t nr = 0;
+
+		for (size_t i = first; i < list->nr_foreign; i++) {
+			if (list->foreign[i].kind == kind && !nr++)
+				label = list->foreign[i].label;
+		}
+		if (nr == 1)
+			notes_add(notes, "%s: %s is left out: it is %s", path, label,
+				  kinds[kind].what);
+		else if (nr)
+			notes_add(notes, "%s: %s and %zu more are left out: each is %s", path,
+				  label, nr - 1, kinds[kind].what);
+	}
+}
+
+/* A vendor's whole list, as nanoBench has them, holds a few events that no counting can give. */
+int refuse_uncountable(struct spec *spec)
+{
+	struct verdict verdict;
+
+	if (spec->list->flags & EVENT_LIST_EXPLAIN)
+		return 0;
+	if (spec->catalog_flags & CATALOG_PRECISE) {
+		refuse(spec, FOREIGN_PRECISE);
+		return event_refuse_precise(spec->err);
+	}
+	if (!spec->name || !spec->is_nanobench || !(spec->list->flags & EVENT_LIST_FOREIGN))
+		return 0;
+	verdict_reach(&verdict, &spec->pmu->hw, &spec->hw, 0);
+	return verdict.refusal.reason == PMCMOD_REASON_INVALID ? refuse(spec, FOREIGN_UNCOUNTABLE)
+							       : 0;
 }
 
 int refuse_precise(struct spec *spec)

@@ -40,6 +40,12 @@ int identify(struct spec *spec)
 	kin = spec->entry ?: lookup_code(spec->catalog, field_event_mask(pmu), &key);
 	if (kin && !spec_is(spec, PMCMOD_VENDOR_POWER))
 		spec->hw.counters = kin->counters & PMC_GENERAL_COUNTERS;
+	/* AnyThread is the one modifier that a fixed counter has too. */
+	if (spec->named && spec_is(spec, PMCMOD_VENDOR_INTEL) &&
+	    (spec->named->code ^ key.code) == INTEL_ANY_THREAD)
+		spec->hw.counters = spec->named->counters;
+	if (spec->has_typed_extra)
+		note_unlisted_extra(spec, &key);
 	/* With another companion value it is another event, not a variation. */
 	if (kin && kin->extra != key.extra && !spec_is(spec, PMCMOD_VENDOR_POWER))
 		spec->entry = NULL;

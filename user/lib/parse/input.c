@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "spec.h"
 
@@ -30,8 +31,6 @@ static int spec_read(struct spec *spec)
 {
 	char *text = spec->text, *mark;
 
-	snprintf(text, sizeof(spec->text), "%s", spec->input);
-	lower_case(text);
 	if (is_nanobench(text))
 		return read_nanobench(spec, text);
 	mark = strchr(text, '/');
@@ -65,20 +64,39 @@ static void apply_levels(struct spec *spec)
 			"events in LIKWID's spelling count user mode only, as they do there; add :KERNEL for both modes");
 }
 
+/* A raw code for cycles or instructions takes a fixed counter only if its group needs that. */
+static u64 with_fixed_counters(const struct spec *spec)
+{
+	const u64 code = spec->hw.code & ~INTEL_ANY_THREAD;
+
+	if (!spec_is(spec, PMCMOD_VENDOR_INTEL) || (code != 0xc0 && code != 0x3c))
+		return spec->hw.counters;
+	return (spec->hw.counters ?: PMC_GENERAL_COUNTERS) | PMC_FIXED(code == 0x3c);
+}
+
 static int apply_pin(struct spec *spec)
 {
+	/* In a group file a counter is above all a name for the formulas, so it may give way. */
+	const bool is_advice =
+		spec->list->flags & EVENT_LIST_LIKWID && spec->pinned & PMC_GENERAL_COUNTERS;
 	char allowed[128];
 
+	spec->all_counters = spec->pinned && !is_advice ? spec->pinned : with_fixed_counters(spec);
 	if (!spec->pinned)
 		return 0;
 	/* The planner knows which codes a fixed counter takes; only the catalog knows the rest. */
-	if (spec->hw.counters && spec->pinned & PMC_GENERAL_COUNTERS & ~spec->hw.counters) {
-		error_format(spec->err, PMCMOD_REASON_INVALID, "this event counts only on %s",
-			     pmc_counters_text(spec->hw.counters, allowed, sizeof(allowed)));
-		return error_hint(spec->err, "Name one of those, or leave the choice to pmcctl.");
+	if (!spec->hw.counters || !(spec->pinned & PMC_GENERAL_COUNTERS & ~spec->hw.counters)) {
+		spec->hw.counters = spec->pinned;
+		return 0;
 	}
-	spec->hw.counters = spec->pinned;
-	return 0;
+	pmc_counters_text(spec->hw.counters, allowed, sizeof(allowed));
+	if (is_advice) {
+		notes_add(spec->notes, "%s: this event counts only on %s, so it goes there",
+			  spec->input, allowed);
+		return 0;
+	}
+	error_format(spec->err, PMCMOD_REASON_INVALID, "this event counts only on %s", allowed);
+	return error_hint(spec->err, "Name one of those, or leave the choice to pmcctl.");
 }
 
 static int spec_finish(struct spec *spec)
@@ -86,11 +104,10 @@ static int spec_finish(struct spec *spec)
 	if (spec->levels == LEVEL_HYPERVISOR && !spec_is(spec, PMCMOD_VENDOR_POWER))
 		return spec_unsupported(spec, "x86 has no hypervisor level to count in");
 	apply_levels(spec);
-	if (identify(spec) || apply_pin(spec))
+	if (identify(spec) || refuse_uncountable(spec) || apply_pin(spec))
 		return -1;
-	if (spec->catalog_flags & CATALOG_PRECISE && !(spec->list->flags & EVENT_LIST_EXPLAIN))
-		return event_refuse_precise(spec->err);
-	if (!spec->has_name && !spec->has_core_type && spec->list->target->nr_pmus > 1)
+	if (!spec->has_name && !spec->has_core_type && !spec->list->core_types &&
+	    spec->list->target->nr_pmus > 1)
 		notes_add(
 			spec->notes,
 			"%s: one code can mean different events on this CPU's core types; choose one with cpu_core/.../ or cpu_atom/.../",
@@ -122,6 +139,7 @@ static int append(struct event_list *list, const struct spec *spec, unsigned int
 		.tag = list->nr_tags,
 		.group = group,
 		.catalog_flags = spec->catalog_flags,
+		.all_counters = spec->all_counters,
 		.entry = spec->entry,
 	};
 	if (!event->input || !event->label || (spec->name && !event->name))
@@ -138,29 +156,32 @@ static int check_room(const struct event_list *list, const char *input, struct p
 		return error_set(err, PMCMOD_REASON_INVALID,
 				 "%.40s...: an event may have at most %d bytes", input,
 				 EVENT_MAX_INPUT);
-	if (list->nr_tags < max)
+	if (list->nr_tags < max && list->nr_foreign < EVENT_LIST_MAX_LONG)
 		return 0;
 	error_format(err, PMCMOD_REASON_INVALID, "there are more than %u events", max);
 	return error_hint(err, is_long ? "Divide the list."
 				       : "Divide the list, or use 'pmcctl stat --passes'.");
 }
 
-int list_add(struct event_list *list, const char *input, unsigned int group, struct notes *notes,
-	     struct pmcctl_error *err)
+static int add_for_core_types(struct event_list *list, const char *input, unsigned int group,
+			      struct notes *notes, struct pmcctl_error *err)
 {
 	const size_t first = list->nr;
 	struct spec spec, missed = {};
+	int ret;
 
-	if (check_room(list, input, err))
-		return -1;
 	for (unsigned int i = 0; i < list->target->nr_pmus; i++) {
-		spec = (struct spec){ .list = list, .notes = notes, .err = err, .input = input };
-		spec.pmu = &list->target->pmus[i];
-		spec.catalog = event_list_catalog(list, i, err);
-		if (!spec.catalog)
-			return -1;
-		if (!spec_read(&spec) && !spec_finish(&spec) && !append(list, &spec, group))
+		if (list->core_types && !(list->core_types & BIT(i)))
 			continue;
+		if (spec_init(&spec, list, i, input, notes, err))
+			return -1;
+		ret = spec_read(&spec);
+		if (!ret && spec.is_implied)
+			return 0;
+		if (!ret && !spec_finish(&spec) && !append(list, &spec, group))
+			continue;
+		if (spec.foreign.why && list->flags & EVENT_LIST_FOREIGN && list->nr == first)
+			return list_add_foreign(list, &spec);
 		if (!spec.miss)
 			return error_context(err, "%s", input);
 		if (spec.miss > missed.miss)
@@ -176,4 +197,32 @@ int list_add(struct event_list *list, const char *input, unsigned int group, str
 			  missed.pmu->name);
 	list->nr_tags++;
 	return 0;
+}
+
+int list_add(struct event_list *list, const char *input, unsigned int group, struct notes *notes,
+	     struct pmcctl_error *err)
+{
+	const u32 core_types = list->core_types;
+	int ret;
+
+	if (check_room(list, input, err))
+		return -1;
+	if (is_nanobench(input) && choose_nanobench_core_types(list, input, notes, err))
+		return -1;
+	ret = add_for_core_types(list, input, group, notes, err);
+	list->core_types = core_types;
+	return ret;
+}
+
+int event_list_choose_core_type(struct event_list *list, const char *name, struct pmcctl_error *err)
+{
+	for (unsigned int i = 0; i < list->target->nr_pmus; i++) {
+		if (strcasecmp(name, list->target->pmus[i].name) != 0)
+			continue;
+		list->core_types = BIT(i);
+		return 0;
+	}
+	error_format(err, PMCMOD_REASON_UNSUPPORTED, "this CPU has no core type '%s'", name);
+	return error_hint(err,
+			  "A hybrid CPU has cpu_core and cpu_atom; --model names another CPU.");
 }

@@ -3,62 +3,19 @@
 #include "catalog/libpfm.h"
 #include "spec.h"
 
-#define BRIDGES	  "snb* ivb* "
-#define HASWELL	  "hsw* "
-#define BROADWELL "bdw* "
-#define SKYLAKE	  "skl skx clx "
-#define EARLY	  "snb* ivb* hsw* bdw* "
-
+/* The fields of OFFCORE_RSP, up to Cascade Lake. Later models have only whole names. */
 #define REQUESTS     GENMASK_ULL(15, 0)
 #define ANY_RESPONSE BIT_ULL(16)
 #define SUPPLIERS    GENMASK_ULL(30, 17)
 #define SNOOPS	     GENMASK_ULL(37, 31)
+#define OUTSTANDING  BIT_ULL(38)
 
-/* The bits of OFFCORE_RSP, up to Cascade Lake. Later models have only whole names. */
-static const struct {
-	const char *words;
-	u64 bits;
-	const char *pmus;
-} parts[] = {
-	{ "dmnd_data_rd", 0x1, EARLY SKYLAKE },
-	{ "dmnd_rfo", 0x2, EARLY SKYLAKE },
-	{ "dmnd_ifetch dmnd_code_rd", 0x4, EARLY SKYLAKE },
-	{ "wb", 0x8, EARLY },
-	{ "pf_data_rd pf_l2_data_rd", 0x10, EARLY "skx clx" },
-	{ "pf_rfo pf_l2_rfo", 0x20, EARLY "skx clx" },
-	{ "pf_ifetch pf_code_rd", 0x40, EARLY },
-	{ "pf_llc_data_rd pf_l3_data_rd", 0x80, EARLY "skx clx" },
-	{ "pf_llc_rfo pf_l3_rfo", 0x100, EARLY "skx clx" },
-	{ "pf_llc_ifetch pf_l3_ifetch pf_l3_code_rd", 0x200, EARLY },
-	{ "bus_locks split_lock_uc_lock", 0x400, EARLY },
-	{ "pf_l1d_and_sw", 0x400, "skx clx" },
-	{ "strm_st", 0x800, EARLY },
-	{ "other", 0x8000, EARLY SKYLAKE },
-	{ "any_data", 0x91, EARLY },
-	{ "any_request", 0x8fff, EARLY },
-	{ "any_request", 0x18007, "skl" },
-	{ "any_request", 0x85b7, "skx clx" },
-	{ "any_response", ANY_RESPONSE, EARLY SKYLAKE },
-	{ "no_supp supplier_none", 0x20000, EARLY SKYLAKE },
-	{ "l3_hitm llc_hitm", 0x40000, EARLY SKYLAKE },
-	{ "l3_hite llc_hite", 0x80000, EARLY SKYLAKE },
-	{ "l3_hits llc_hits", 0x100000, EARLY SKYLAKE },
-	{ "l3_hit llc_hit llc_hitmesf", 0x3c0000, BRIDGES BROADWELL "hsw_ep skx clx" },
-	{ "l3_miss_local llc_miss_local", 0x400000, BRIDGES HASWELL },
-	{ "l3_miss_local llc_miss_local", 0x4000000, BROADWELL SKYLAKE },
-	{ "l3_miss_remote", 0x38000000, "hsw_ep bdw_ep" },
-	{ "l3_miss", 0x400000, "snb ivb hsw" },
-	{ "l3_miss", 0x38400000, "hsw_ep" },
-	{ "l3_miss", 0x4000000, "bdw skl" },
-	{ "l3_miss", 0x3c000000, "bdw_ep" },
-	{ "snp_none", 0x80000000, EARLY SKYLAKE },
-	{ "snp_not_needed", 0x100000000, EARLY SKYLAKE },
-	{ "snp_miss", 0x200000000, EARLY SKYLAKE },
-	{ "snp_no_fwd snp_hit_no_fwd", 0x400000000, EARLY SKYLAKE },
-	{ "snp_fwd snp_hit_with_fwd", 0x800000000, EARLY SKYLAKE },
-	{ "hitm snp_hitm", 0x1000000000, EARLY SKYLAKE },
-	{ "non_dram snp_non_dram", 0x2000000000, EARLY SKYLAKE },
-	{ "snp_any", SNOOPS, EARLY SKYLAKE },
+/* What libpfm4 makes of each part when it stands alone, and so has defaults in the other fields */
+struct parts {
+	unsigned int slot;
+	unsigned int nr;
+	u64 in_any;
+	u64 in_all;
 };
 
 int read_libpfm_prefix(struct spec *spec, const char *prefix)
@@ -79,36 +36,67 @@ int read_libpfm_prefix(struct spec *spec, const char *prefix)
 	return error_hint(spec->err, "Leave the prefix out, or name that CPU with --model.");
 }
 
-/* The bits that @word stands for: a part, a number, or the rest of an OCR event's name. */
-static u64 part_bits(const struct spec *spec, const char *word)
+static bool find_part(const struct spec *spec, const char *event, const char *word,
+		      struct listed_name *part)
 {
-	const char *pmu = libpfm_pmu_name(spec->pmu);
+	char name[EVENT_MAX_INPUT + sizeof("offcore_response_0:")];
+
+	snprintf(name, sizeof(name), "%s:%s", event, word);
+	return libpfm_find_name(spec->pmu, name, part);
+}
+
+/* The bits that @word stands for: a part, a number, or the rest of an OCR event's name. */
+static u64 part_bits(const struct spec *spec, const char *word, struct parts *parts)
+{
+	char name[EVENT_MAX_INPUT + sizeof("ocr.")];
 	const struct catalog_entry *entry;
-	char name[EVENT_MAX_INPUT + 8];
+	struct listed_name part;
 	u64 bits;
 
-	for (size_t i = 0; pmu && i < ARRAY_SIZE(parts); i++) {
-		if (word_in(word, parts[i].words) && word_in(pmu, parts[i].pmus))
-			return parts[i].bits;
-	}
 	if (text_to_u64(word, 0, &bits))
 		return bits;
+	if ((parts->slot && find_part(spec, "offcore_response_1", word, &part)) ||
+	    find_part(spec, "offcore_response_0", word, &part)) {
+		parts->in_any |= part.extra;
+		parts->in_all &= part.extra;
+		return part.value;
+	}
+	if (find_part(spec, "ocr", word, &part))
+		return part.extra;
 	snprintf(name, sizeof(name), "ocr.%s", word);
 	entry = lookup_name(spec->catalog, name);
 	return entry ? entry->extra : 0;
 }
 
-/* Without a response, or a supplier's snoop results, the event would count nothing. */
-static void complete_parts(struct spec *spec)
+/* Without a request, a response, or a supplier's snoop results, the event would count nothing. */
+static void complete_parts(struct spec *spec, const struct parts *parts)
 {
 	u64 *extra = &spec->hw.extra;
 
+	if (parts->nr == 1)
+		*extra |= parts->in_any;
 	if (!(*extra & REQUESTS))
-		*extra |= part_bits(spec, "any_request");
-	if (!(*extra & SUPPLIERS))
-		*extra |= ANY_RESPONSE;
+		*extra |= parts->in_all & (REQUESTS | ANY_RESPONSE);
+	if (!(*extra & (ANY_RESPONSE | SUPPLIERS | OUTSTANDING)))
+		*extra |= parts->in_any & (*extra & SNOOPS ? ANY_RESPONSE | SUPPLIERS : ~REQUESTS);
 	else if (!(*extra & SNOOPS))
-		*extra |= SNOOPS;
+		*extra |= parts->in_any & SNOOPS;
+	if (*extra & ANY_RESPONSE && *extra & SUPPLIERS)
+		notes_add(
+			spec->notes,
+			"%s: as in libpfm4, ANY_RESPONSE is set, which overrides the supplier; naming a request may avoid that",
+			spec->input);
+}
+
+static void take_default_parts(struct spec *spec)
+{
+	struct listed_name bare;
+
+	if (spec->is_likwid || !libpfm_find_name(spec->pmu, "offcore_response_0", &bare))
+		return;
+	spec->hw.extra = bare.extra;
+	notes_add(spec->notes, "%s: read with libpfm4's default request and response, 0x%llx",
+		  spec->input, bare.extra);
 }
 
 static int take_offcore_code(struct spec *spec, unsigned int slot)
@@ -134,22 +122,21 @@ static int take_offcore_code(struct spec *spec, unsigned int slot)
 int read_offcore(struct spec *spec, char *text)
 {
 	char *rest = skip_prefix(text, "offcore_response_");
-	bool has_parts = false;
-	unsigned int slot;
+	struct parts parts = { .in_all = ~0ULL };
 
 	if (!rest || (*rest != '0' && *rest != '1') || !spec_is(spec, PMCMOD_VENDOR_INTEL))
 		return 1;
-	slot = *rest++ - '0';
+	parts.slot = *rest++ - '0';
 	rest = skip_prefix(rest, "_options") ?: rest;
 	if (*rest && *rest != ':' && *rest != '.')
 		return 1;
-	if (take_offcore_code(spec, slot))
+	if (take_offcore_code(spec, parts.slot))
 		return -1;
 	spec->is_libpfm = true;
 	spec->has_name = true;
 	for (rest = *rest ? rest + 1 : NULL; rest;) {
 		char *word = strsep(&rest, ":.");
-		const u64 bits = part_bits(spec, word);
+		const u64 bits = part_bits(spec, word, &parts);
 		const int ret = bits ? 0 : read_modifier(spec, word);
 
 		if (ret < 0)
@@ -164,9 +151,12 @@ int read_offcore(struct spec *spec, char *text)
 				spec->hw.code);
 		}
 		spec->hw.extra |= bits;
-		has_parts |= bits && *word > '9';
+		parts.nr += !!bits;
+		spec->has_typed_extra |= bits && *word <= '9';
 	}
-	if (has_parts && part_bits(spec, "any_response"))
-		complete_parts(spec);
+	if (parts.in_any)
+		complete_parts(spec, &parts);
+	else if (!spec->hw.extra)
+		take_default_parts(spec);
 	return 0;
 }

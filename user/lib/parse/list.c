@@ -35,6 +35,11 @@ static int add_event(const struct splitter *s, const char *text, const char *mod
 	char *input;
 	int ret;
 
+	if (is_pcm_fixed(text) && *modifiers)
+		return refuse(s, "core/fixed has its modes in config=, and takes no modifiers",
+			      text);
+	if (is_pcm_fixed(text))
+		return list_add_pcm_fixed(s->list, text, group, s->notes, s->err);
 	if (!*modifiers)
 		return list_add(s->list, text, group, s->notes, s->err);
 	if (text[strlen(text) - 1] == '/')
@@ -70,6 +75,7 @@ static int add_items(const struct splitter *s, char *text, const char *whole)
 {
 	for (bool more = true; more;) {
 		char *start = text + strspn(text, BLANKS), *close = NULL, *end;
+		const size_t first = s->list->nr;
 		const char *modifiers = "";
 
 		if (*start == '{') {
@@ -87,6 +93,8 @@ static int add_items(const struct splitter *s, char *text, const char *whole)
 			return refuse(s, "a group must end in '}' or '}:MODIFIERS'", whole);
 		if (add_events(s, start, whole, modifiers, close ? ++s->list->nr_groups : 0))
 			return -1;
+		if (close)
+			list_fit(s->list, first, s->list->nr_groups);
 		text = end + 1;
 	}
 	return 0;

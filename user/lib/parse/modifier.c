@@ -2,8 +2,6 @@
 /* What may follow an event after a colon, in perf, libpfm4, Intel's metrics and LIKWID. */
 #include "spec.h"
 
-#define LIKWID_REQUESTS 0x8fffULL
-
 /* Each is written WORD or WORD=VALUE; those of Intel's metrics also run on: "c1", "u0x80". */
 static const struct {
 	const char *words;
@@ -15,8 +13,8 @@ static const struct {
 	{ "e edge edgedetect", "edge", false },
 	{ "t amt anythread percore", "any", false },
 	{ "eq", "eq", false },
-	{ "intx in_tx in_transaction", "in_tx", false },
-	{ "intxcp in_tx_cp in_transaction_aborted", "in_tx_cp", false },
+	{ "intx in_tx in_trans in_transaction", "in_tx", false },
+	{ "intxcp in_tx_cp in_trans_aborted in_transaction_aborted", "in_tx_cp", false },
 	{ "umask", "umask", true },
 };
 
@@ -153,54 +151,12 @@ static int read_letters(struct spec *spec, const char *letters)
 	return 0;
 }
 
-/* LIKWID numbers POWER's counters from 0, and IBM from 1. A code that names its PMC settles it. */
-static u64 power_counter(struct spec *spec, u64 number)
-{
-	const bool is_ibm = number && number == field_get(POWER_PMC, spec->hw.code);
-
-	notes_add(spec->notes, "%s: the counter is read as %s numbers them, so it is pmc%llu",
-		  spec->input, is_ibm ? "IBM" : "LIKWID", number + !is_ibm);
-	return number + !is_ibm;
-}
-
-static int read_likwid_counter(struct spec *spec, const char *word)
-{
-	const char *fixed = skip_prefix(word, "fixc");
-	const char *digits = fixed ?: skip_prefix(word, "pmc");
-	u64 number;
-
-	if (!digits || !text_to_u64(digits, 10, &number))
-		return refuse_foreign_counter(spec, word) ?: 1;
-	if (!fixed && number < PMCMOD_FIXED_BASE && spec_is(spec, PMCMOD_VENDOR_POWER))
-		number = power_counter(spec, number);
-	spec->is_likwid = true;
-	spec->usual_levels = LEVEL_USER;
-	return spec_pin(spec, number, fixed);
-}
-
-/* LIKWID gives OFFCORE_RSP in two parts: the requests, and the responses above them. */
-static int read_match(struct spec *spec, const char *key, const char *text)
-{
-	u64 value;
-
-	if (spec_number(spec, key, text, &value))
-		return -1;
-	if (!strcmp(key, "match1"))
-		return field_set(GENMASK_ULL(63, 16), value, &spec->hw.extra)
-			       ? 0
-			       : spec_invalid(spec, "%s has at most 48 bits", key);
-
-	spec->hw.extra = (spec->hw.extra & ~0xffffULL) | (value & LIKWID_REQUESTS);
-	if (value & ~LIKWID_REQUESTS)
-		notes_add(
-			spec->notes,
-			"%s: MATCH0's bits 0x%llx are dropped, as LIKWID drops them; offcore_rsp= takes the whole value",
-			spec->input, value & ~LIKWID_REQUESTS);
-	return 0;
-}
-
 static int read_key(struct spec *spec, const char *key, const char *value)
 {
+	const int ret = read_likwid_option(spec, key, value);
+
+	if (ret <= 0)
+		return ret;
 	for (size_t i = 0; i < ARRAY_SIZE(field_words); i++) {
 		if (!word_in(key, field_words[i].words))
 			continue;
@@ -218,10 +174,13 @@ static int read_key(struct spec *spec, const char *key, const char *value)
 	}
 	if (word_in(key, "h g") && value && spec_is(spec, PMCMOD_VENDOR_AMD))
 		return spec_set_field(spec, *key == 'h' ? "host_only" : "guest_only", value);
-	if (word_in(key, "match0 match1"))
-		return read_match(spec, key, value);
-	if (word_in(key, "ldlat ocr_msr_val offcore_rsp frontend config1"))
+	if (word_in(key, "ldlat ocr_msr_val offcore_rsp frontend config1")) {
+		spec->has_typed_extra = true;
 		return spec_number(spec, key, value, &spec->hw.extra);
+	}
+	/* Intel's metrics mark with it the slots that the PERF_METRICS fractions are parts of. */
+	if (!strcmp(key, "perf_metrics") && !value)
+		return 0;
 	if (!strcmp(key, "precise"))
 		return refuse_precise(spec);
 	return 1;
@@ -268,6 +227,18 @@ int read_modifier(struct spec *spec, char *word)
 	if (ret > 0)
 		ret = read_likwid_counter(spec, word);
 	return ret > 0 ? read_letters(spec, word) : ret;
+}
+
+bool is_modifier(const struct spec *spec, const char *word)
+{
+	struct spec scratch = *spec;
+	struct pmcctl_error ignored;
+	char copy[EVENT_MAX_INPUT + 1];
+
+	scratch.notes = NULL;
+	scratch.err = &ignored;
+	snprintf(copy, sizeof(copy), "%s", word);
+	return read_modifier(&scratch, copy) <= 0;
 }
 
 int refuse_modifier(struct spec *spec, const char *word)

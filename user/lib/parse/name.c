@@ -1,28 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Events by name. The vendors, perf, libpfm4, OProfile and LIKWID share the
- * names and differ in punctuation, so one reader takes them all: first the
- * longest run of words that the catalog lists, then the other words in turn.
+ * Events by name. The vendors, perf and libpfm4 share the names and differ in
+ * punctuation, so one reader takes them all: first the longest run of words that
+ * the catalog lists, then the other words in turn.
  */
 #include "catalog/libpfm.h"
 #include "spec.h"
 
 #define SEPARATORS ":."
-
-/* OProfile's numbers, in their order. ocount leaves out the first. */
-enum position {
-	POS_PERIOD,
-	POS_UMASK,
-	POS_KERNEL,
-	POS_USER,
-	POS_END
-};
-
-/* What a name stands for */
-struct meaning {
-	struct pmc_event hw;
-	const struct catalog_entry *entry; /* NULL if only libpfm4 has the name */
-};
 
 struct name {
 	struct spec *spec;
@@ -31,62 +16,26 @@ struct name {
 	char family[EVENT_MAX_INPUT + 1]; /* the first word: the event without a unit mask */
 	bool has_code;
 	bool has_umask;
-	unsigned int nr_numbers;
-	enum position position;
-	u32 levels; /* OProfile's */
 };
 
-/* Cuts @suffix and the digits after it off @name. Returns their number, 0 for none, or -1. */
-static int cut_suffix(char *name, const char *suffix)
+/* Where libpfm4 and the catalog give one name different codes, the catalog's holds. */
+static void compare_with_libpfm(const struct name *name)
 {
-	char *start = strrchr(name, '_');
-	const char *digits = start ? skip_prefix(start, suffix) : NULL;
-	u64 number = 0;
+	const struct spec *spec = name->spec;
+	const struct catalog_entry *entry = spec->named;
+	char ours[CODE_TEXT_LEN], theirs[CODE_TEXT_LEN];
+	struct listed_name listed;
 
-	if (!digits || (*digits && (strlen(digits) > 4 || !text_to_u64(digits, 10, &number))))
-		return -1;
-	*start = '\0';
-	return (int)number;
-}
-
-static bool find_listed(const struct spec *spec, const char *name, struct meaning *meaning)
-{
-	const struct catalog_entry *entry = name ? lookup_name(spec->catalog, name) : NULL;
-
-	if (entry)
-		*meaning =
-			(struct meaning){ { .code = entry->code, .extra = entry->extra }, entry };
-	return entry;
-}
-
-/* _GRP<n> told old tools which group to load; _ALT asks for another code of the event. */
-static bool find_power_name(const struct spec *spec, const char *text, struct meaning *meaning)
-{
-	char name[EVENT_MAX_INPUT + 1];
-	int index;
-
-	snprintf(name, sizeof(name), "%.*s", EVENT_MAX_INPUT, text);
-	cut_suffix(name, "_grp");
-	if (find_listed(spec, name, meaning))
-		return true;
-	index = cut_suffix(name, "_alt");
-	if (!find_listed(spec, name, meaning))
-		return false;
-	meaning->hw.code = spec_alternative(spec, &meaning->hw, index ?: 1) ?: meaning->hw.code;
-	notes_add(spec->notes, "%s: read as %s, with the code 0x%llx", spec->input,
-		  meaning->entry->name, meaning->hw.code);
-	return true;
-}
-
-/* Where libpfm4 and the vendor give one name different codes, the vendor's holds. */
-static bool find_name(const struct spec *spec, const char *name, struct meaning *meaning)
-{
-	if (find_listed(spec, name, meaning) || find_listed(spec, lookup_alias(name), meaning))
-		return true;
-	if (spec_is(spec, PMCMOD_VENDOR_POWER))
-		return find_power_name(spec, name, meaning);
-	*meaning = (struct meaning){};
-	return libpfm_find_name(spec->pmu, name, &meaning->hw);
+	if (!entry || spec->is_union)
+		return;
+	if (!spec->is_libpfm && (name->has_umask || !is_cache_abbreviation(name->family, entry)))
+		return;
+	if (!libpfm_find_name(spec->pmu, name->has_umask ? entry->name : name->family, &listed) ||
+	    (listed.code == entry->code && listed.extra == entry->extra))
+		return;
+	notes_add(spec->notes, "%s: %s, with the code %s, is taken; libpfm4's code is %s",
+		  spec->input, entry->name, code_text(entry->code, entry->extra, ours),
+		  code_text(listed.code, listed.extra, theirs));
 }
 
 /* Puts @meaning in the place of the name so far, and keeps the modifiers. */
@@ -124,97 +73,15 @@ static char *take_longest_name(struct name *name, char *text)
 	return NULL;
 }
 
-static bool in_family(const struct name *name, const struct catalog_entry *entry)
-{
-	const char *rest = name_skip(entry->name, name->family);
-
-	return rest && *rest == '.' && entry->code & field_event_mask(&name->spec->pmu->hw);
-}
-
 static bool family_exists(const struct name *name)
 {
 	const struct catalog *catalog = name->spec->catalog;
 
 	for (size_t i = 0; i < catalog->nr_entries; i++) {
-		if (in_family(name, &catalog->entries[i]))
+		if (lookup_in_family(&name->spec->pmu->hw, &catalog->entries[i], name->family))
 			return true;
 	}
 	return false;
-}
-
-/* A family's event select is the one that all its members have, or the one with @umask. */
-static int take_family_code(struct name *name, u64 umask)
-{
-	struct spec *spec = name->spec;
-	const u64 event_mask = field_event_mask(&spec->pmu->hw);
-	const u64 umask_mask = field_umask_mask(&spec->pmu->hw);
-	u64 any = 0, all = event_mask;
-
-	for (size_t i = 0; i < spec->catalog->nr_entries; i++) {
-		const struct catalog_entry *entry = &spec->catalog->entries[i];
-
-		if (!in_family(name, entry))
-			continue;
-		if (field_get(umask_mask, entry->code) == umask) {
-			any = all = entry->code & event_mask;
-			break;
-		}
-		any |= entry->code & event_mask;
-		all &= entry->code;
-	}
-	if (any != all) {
-		error_format(spec->err, PMCMOD_REASON_INVALID,
-			     "that name has several event codes, and none with unit mask 0x%llx",
-			     umask);
-		return error_hint(spec->err, "Write cpu/event=...,umask=.../ instead.");
-	}
-	spec->hw.code |= any;
-	name->has_code = true;
-	return 0;
-}
-
-static int read_umask_number(struct name *name, const char *word, u64 umask)
-{
-	struct spec *spec = name->spec;
-
-	if (name->has_code && !umask)
-		return 0;
-	if (!name->has_code && take_family_code(name, umask))
-		return -1;
-	name->has_umask = true;
-	return spec_set_field(spec, "umask", word);
-}
-
-static int read_number(struct name *name, const char *word, u64 value)
-{
-	enum level level;
-
-	if (name->position == POS_PERIOD &&
-	    (name->nr_numbers == POS_END || (value > 0xff && !skip_prefix(word, "0x")))) {
-		notes_add(name->spec->notes,
-			  "%s: read as operf's spelling; the sampling period, %llu, is ignored",
-			  name->spec->input, value);
-		name->position = POS_UMASK;
-		return 0;
-	}
-	if (name->position <= POS_UMASK && !name->has_umask) {
-		name->position = POS_KERNEL;
-		return read_umask_number(name, word, value);
-	}
-	if (name->position == POS_END || value > 1)
-		return spec_invalid(
-			name->spec,
-			"'%s' does not fit NAME[:PERIOD]:UMASK:KERNEL:USER, which ends in 0s and 1s",
-			word);
-	level = name->position == POS_USER ? LEVEL_USER : LEVEL_KERNEL;
-	name->position = level == LEVEL_USER ? POS_END : POS_USER;
-	if (!value)
-		name->levels &= ~level;
-	if (!name->levels)
-		return spec_invalid(name->spec, "it would count in neither user nor kernel mode");
-	if (!value)
-		name->spec->usual_levels = name->levels;
-	return 0;
 }
 
 /* libpfm4 ORs several unit masks of one event. Returns 1 if @word is none. */
@@ -244,12 +111,8 @@ static int read_umask_name(struct name *name, const char *word)
 
 static int read_word(struct name *name, char *word, char separator)
 {
-	u64 value;
-	int ret;
+	int ret = read_umask_name(name, word);
 
-	if (separator == ':' && text_to_u64(word, 0, &value))
-		return read_number(name, word, value);
-	ret = read_umask_name(name, word);
 	/* Unit masks such as .C1 and .DP look like modifiers, so few of those may follow a dot. */
 	if (ret > 0 && (separator == ':' || strchr(word, '=') || word_in(word, "u k")))
 		ret = read_modifier(name->spec, word);
@@ -260,36 +123,22 @@ static int read_word(struct name *name, char *word, char separator)
 	return refuse_modifier(name->spec, word);
 }
 
-static unsigned int count_numbers(const char *text)
+static int read_plain_name(struct spec *spec, char *text)
 {
-	unsigned int nr = 0;
-
-	for (text = strchr(text, ':'); text; text = strchr(text + 1, ':'))
-		nr += text[1] >= '0' && text[1] <= '9';
-	return nr;
-}
-
-int read_name(struct spec *spec, char *text)
-{
-	struct name name = { .spec = spec, .levels = LEVEL_USER | LEVEL_KERNEL };
+	struct name name = { .spec = spec };
 	const size_t family_len = strcspn(text, SEPARATORS);
-	const int ret = read_offcore(spec, text);
 	char *end;
 
-	if (ret <= 0)
-		return ret;
 	snprintf(name.whole, sizeof(name.whole), "%s", text);
 	snprintf(name.family, sizeof(name.family), "%.*s", (int)family_len, text);
+	spec->is_libpfm |= !!strchr(text, '=');
 	end = take_longest_name(&name, text);
 	if (!end && !family_exists(&name))
 		return spec_miss_name(spec, text);
 	spec->has_name = true;
 	end = end ?: text + family_len;
-	name.nr_numbers = count_numbers(end);
-	/* After a full name with a dot, OProfile's numbers still start with the unit mask. */
-	spec->is_libpfm |= memchr(text, ':', end - text) || strchr(end, '=');
-	name.has_umask =
-		memchr(text, ':', end - text) || (end > text + family_len && !name.nr_numbers);
+	spec->is_libpfm |= !!memchr(text, ':', end - text);
+	name.has_umask = end > text + family_len;
 
 	for (char separator = *end; separator;) {
 		char *word = end + 1;
@@ -306,5 +155,39 @@ int read_name(struct spec *spec, char *text)
 	if (!spec->named && !name.has_umask && family_exists(&name))
 		notes_add(spec->notes, "%s: read with libpfm4's default unit mask, as 0x%llx",
 			  spec->input, spec->hw.code);
+	compare_with_libpfm(&name);
 	return 0;
+}
+
+/* Intel's OFFCORE_RESPONSE:request=A:response=B, which is perf's OFFCORE_RESPONSE.A.B */
+static int read_request_and_response(struct spec *spec, char *text)
+{
+	char *request = skip_prefix(text, "offcore_response:request=");
+	char *rest = request ? strstr(request, ":response=") : NULL;
+	char name[EVENT_MAX_INPUT + 1];
+	struct meaning meaning;
+
+	if (!rest)
+		return 1;
+	*rest = '\0';
+	rest += strlen(":response=");
+	snprintf(name, sizeof(name), "offcore_response.%s.%s", request, strsep(&rest, ":"));
+	if (!find_listed(spec, name, &meaning))
+		return spec_miss_name(spec, name);
+	spec->has_name = true;
+	spec_take_meaning(spec, &meaning);
+	return rest ? read_modifiers(spec, rest) : 0;
+}
+
+int read_name(struct spec *spec, char *text)
+{
+	static int (*const readers[])(struct spec *spec, char *text) = {
+		read_likwid,	 read_offcore, read_request_and_response, read_oprofile_spelling,
+		read_plain_name,
+	};
+	int ret = 1;
+
+	for (size_t i = 0; ret > 0 && i < ARRAY_SIZE(readers); i++)
+		ret = readers[i](spec, text);
+	return ret;
 }

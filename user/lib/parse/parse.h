@@ -11,4 +11,18 @@ int event_list_parse(struct event_list *list, const char *text, struct notes *no
 int event_list_read_file(struct event_list *list, const char *path, struct notes *notes,
 			 struct pmcctl_error *err);
 
+/* Keeps later inputs to the core type that perf calls @name, such as cpu_atom. */
+int event_list_choose_core_type(struct event_list *list, const char *name,
+				struct pmcctl_error *err);
+
+/* The raw codes in a list whose bytes look swapped. All zeros is none. */
+struct swapped_codes {
+	unsigned int nr;
+	struct pmcctl_error first;
+	char others[PMCCTL_TEXT_LEN / 2];
+};
+
+/* Returns 0 if there are none, and otherwise one refusal for them all. */
+int swapped_codes_refuse(const struct swapped_codes *swapped, struct pmcctl_error *err);
+
 #endif /* PMCCTL_PARSE_H */

@@ -2,6 +2,30 @@
 /* The steps by which the reader of any spelling fills in a spec. */
 #include "spec.h"
 
+int spec_init(struct spec *spec, struct event_list *list, unsigned int pmu, const char *input,
+	      struct notes *notes, struct pmcctl_error *err)
+{
+	*spec = (struct spec){ .list = list, .notes = notes, .err = err, .input = input };
+	snprintf(spec->text, sizeof(spec->text), "%s", input);
+	lower_case(spec->text);
+	spec->pmu = &list->target->pmus[pmu];
+	spec->catalog = event_list_catalog(list, pmu, err);
+	return spec->catalog ? 0 : -1;
+}
+
+const char *code_text(u64 code, u64 extra, char buf[CODE_TEXT_LEN])
+{
+	snprintf(buf, CODE_TEXT_LEN, extra ? "0x%llx with 0x%llx" : "0x%llx", code, extra);
+	return buf;
+}
+
+void spec_take_meaning(struct spec *spec, const struct meaning *meaning)
+{
+	spec->hw.code = meaning->hw.code;
+	spec->hw.extra = meaning->hw.extra;
+	spec->named = meaning->entry;
+}
+
 int spec_number(struct spec *spec, const char *what, const char *text, u64 *value)
 {
 	if (text && text_to_u64(text, 0, value))
@@ -68,6 +92,7 @@ void spec_take_code(struct spec *spec, u64 code, bool is_register)
 	if (spec_is(spec, PMCMOD_VENDOR_POWER))
 		return;
 	spec->hw.code &= ~X86_CONTROL;
+	spec->had_interrupt_bit = code & X86_INTERRUPT;
 	if (levels != LEVEL_USER && levels != LEVEL_KERNEL)
 		return;
 	if (is_register) {

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "catalog/metrics.h"
+#include "catalog/names.h"
 #include "spec.h"
 
 #define MAX_NEAREST    4
@@ -65,6 +66,50 @@ static const struct catalog_entry *match_name(const struct spec *spec,
 	return lookup_name(catalog, spec->missing);
 }
 
+static int refuse_swapped(const struct spec *spec, u64 twin, const char *name,
+			  struct pmcctl_error *err)
+{
+	const u64 code = spec->hw.code;
+
+	error_format(
+		err, PMCMOD_REASON_INVALID,
+		"%s has no event 0x%02llx with unit mask 0x%02llx, but with the bytes swapped, 0x%llx is %s",
+		spec->pmu->title, code & X86_EVENT, field_get(X86_UMASK, code), twin, name);
+	return error_hint(
+		err, "The unit mask is the high byte: write r%llx, or add --force to keep 0x%llx.",
+		twin, code);
+}
+
+static void gather_swapped(const struct spec *spec, u64 twin, const char *name)
+{
+	struct swapped_codes *swapped = spec->list->swapped;
+	const size_t len = strlen(swapped->others);
+	char text[PMCCTL_TEXT_LEN];
+
+	if (!swapped->nr++) {
+		refuse_swapped(spec, twin, name, &swapped->first);
+		error_format_context(&swapped->first, "%s", spec->input);
+		return;
+	}
+	snprintf(text, sizeof(text), "%s%.100s should be r%llx (%.100s)", len ? "; " : "",
+		 spec->input, twin, name);
+	if (len + strlen(text) + sizeof("; ...") <= sizeof(swapped->others))
+		memcpy(swapped->others + len, text, strlen(text) + 1);
+	else if (!strstr(swapped->others, "; ..."))
+		memcpy(swapped->others + len, "; ...", sizeof("; ..."));
+}
+
+int swapped_codes_refuse(const struct swapped_codes *swapped, struct pmcctl_error *err)
+{
+	if (!swapped->nr)
+		return 0;
+	*err = swapped->first;
+	if (swapped->nr > 1)
+		error_format_hint(err, "%s Likewise, %s.", swapped->first.hint, swapped->others);
+	return -1;
+}
+
+/* Returns 1 if the code looks swapped, and the list will be refused for that later. */
 static int check_swapped(struct spec *spec)
 {
 	const struct pmc_pmu *pmu = &spec->pmu->hw;
@@ -79,15 +124,10 @@ static int check_swapped(struct spec *spec)
 	entry = lookup_code(spec->catalog, mask, &twin);
 	if (!entry)
 		return 0;
-	error_format(
-		spec->err, PMCMOD_REASON_INVALID,
-		"%s has no event 0x%02llx with unit mask 0x%02llx, but with the bytes swapped, 0x%llx is %s",
-		spec->pmu->title, code & X86_EVENT, field_get(X86_UMASK, code), twin.code,
-		entry->name);
-	return error_hint(
-		spec->err,
-		"The unit mask is the high byte: write r%llx, or add --force to keep 0x%llx.",
-		twin.code, code);
+	if (!spec->list->swapped)
+		return refuse_swapped(spec, twin.code, entry->name, spec->err);
+	gather_swapped(spec, twin.code, entry->name);
+	return 1;
 }
 
 /* AMD's manuals number events with three digits, of which the first goes in bits 35:32. */
@@ -110,22 +150,95 @@ static bool note_top_nibble(const struct spec *spec)
 	return entry;
 }
 
+/* AMD's unit masks are sets of bits, and the catalog names few of their combinations. */
+static bool note_umask_bits(const struct spec *spec)
+{
+	const u64 mask = lookup_selector_mask(&spec->pmu->hw);
+	char names[PMCCTL_TEXT_LEN];
+	struct textbuf out = textbuf_init(names, sizeof(names));
+	u64 unnamed = 0;
+	unsigned int bit;
+
+	if (!spec_is(spec, PMCMOD_VENDOR_AMD))
+		return false;
+	pmc_for_each_bit(bit, spec->hw.code & X86_UMASK) {
+		const struct pmc_event one = { .code = (spec->hw.code & ~X86_UMASK) |
+						       BIT_ULL(bit) };
+		const struct catalog_entry *entry = lookup_code(spec->catalog, mask, &one);
+
+		if (entry && !(entry->flags & CATALOG_GENERIC))
+			textbuf_add(&out, "%s%s", out.len ? " + " : "", entry->name);
+		else
+			unnamed |= BIT_ULL(bit);
+	}
+	if (out.len && unnamed)
+		textbuf_add(&out, ", and 0x%llx, which %s does not list",
+			    field_get(X86_UMASK, unnamed), spec->pmu->title);
+	if (out.len)
+		notes_add(spec->notes, "%s: its unit mask is %s", spec->input, names);
+	return out.len;
+}
+
+/* The first name in @others, as search_models() lists them, that this CPU has too */
+static const struct catalog_entry *find_namesake(const struct spec *spec, const char *others)
+{
+	const struct catalog_entry *entry = NULL;
+	char name[PMCCTL_TEXT_LEN];
+
+	while (!entry && *others) {
+		snprintf(name, sizeof(name), "%.*s", (int)strcspn(others, " "), others);
+		entry = catalog_find(spec->catalog, name);
+		others += strcspn(others, ";");
+		others += strspn(others, "; ");
+	}
+	return entry;
+}
+
 int check_unlisted(struct spec *spec)
 {
-	char others[PMCCTL_TEXT_LEN];
+	const int swapped = spec_is(spec, PMCMOD_VENDOR_POWER) ? 0 : check_swapped(spec);
+	char others[PMCCTL_TEXT_LEN], code[CODE_TEXT_LEN];
 	struct textbuf out = textbuf_init(others, sizeof(others));
+	const struct catalog_entry *namesake;
 
-	if (!spec_is(spec, PMCMOD_VENDOR_POWER) && check_swapped(spec))
-		return -1;
-	if (!spec->notes || note_top_nibble(spec))
+	if (swapped)
+		return MIN(swapped, 0);
+	if (spec->had_interrupt_bit)
+		notes_add(spec->notes,
+			  "%s: bit 20, which asks for an interrupt on overflow, is dropped",
+			  spec->input);
+	if (!spec->notes || note_top_nibble(spec) || note_umask_bits(spec))
 		return 0;
-	if (spec->list->nr_tags < MAX_SEARCHED_INPUTS)
+	if (spec->list->nr_tags < MAX_SEARCHED_INPUTS && !spec->is_likwid)
 		search_models(spec, match_code, true, &out);
+	namesake = find_namesake(spec, others);
+	if (namesake)
+		textbuf_add(&out, "; here %s is %s", namesake->name,
+			    code_text(namesake->code, namesake->extra, code));
 	notes_add(spec->notes,
 		  "%s: the catalog of %s does not list 0x%llx, so it may count nothing%s%s",
 		  spec->input, spec->pmu->title, spec->hw.code, out.len ? "; elsewhere it is " : "",
 		  others);
 	return 0;
+}
+
+void note_unlisted_extra(const struct spec *spec, const struct pmc_event *key)
+{
+	const struct pmc_event bare = { .code = key->code };
+	const struct catalog_entry *entry = NULL;
+	bool any = false;
+
+	while ((entry = lookup_next_candidate(spec->pmu, spec->catalog, &bare, entry))) {
+		if (entry->extra == key->extra)
+			return;
+		any = true;
+	}
+	if (any && key->extra)
+		notes_add(
+			spec->notes,
+			"%s: no event of %s has the companion value 0x%llx, so check its bits; 'pmcctl explain 0x%llx' lists those that do occur",
+			spec->input, spec->pmu->title, key->extra,
+			key->code & lookup_selector_mask(&spec->pmu->hw));
 }
 
 int refuse_incomplete(struct spec *spec)
@@ -207,12 +320,10 @@ static void list_nearest(const struct spec *spec, struct textbuf *out)
 /* Cuts modifiers off the missing name, so that "cycels:u" is compared as "cycels". */
 static void cut_modifiers(struct spec *spec)
 {
-	struct spec scratch = *spec;
 	char *colon;
 
-	scratch.notes = NULL;
 	while ((colon = strrchr(spec->missing, ':')) &&
-	       ((colon[1] >= '0' && colon[1] <= '9') || read_modifier(&scratch, colon + 1) <= 0))
+	       ((colon[1] >= '0' && colon[1] <= '9') || is_modifier(spec, colon + 1)))
 		*colon = '\0';
 }
 
@@ -246,6 +357,9 @@ int refuse_unknown_name(struct spec *spec)
 			     "this is no event, but a metric or a group of them");
 		return error_hint(spec->err, "Measure it with 'pmcctl stat -M %s'.", spec->input);
 	}
+	if (!spec->is_likwid && names_find("likwid", spec->pmu->table, spec->missing, NULL))
+		textbuf_add(&out,
+			    "LIKWID has that name: give it with a counter, as in NAME:PMC0. ");
 	list_nearest(spec, &names);
 	if (names.len)
 		textbuf_add(&out, "Did you mean %s? ", found);

@@ -77,6 +77,7 @@ static int read_extra(struct terms *terms, const char *key, const char *value)
 	if (terms->has_extra)
 		return spec_invalid(terms->spec, "there is more than one companion value");
 	terms->has_extra = true;
+	terms->spec->has_typed_extra = true;
 	return spec_number(terms->spec, key, value, &terms->extra);
 }
 
@@ -156,8 +157,6 @@ static int read_head(struct terms *terms, char *head)
 		return 0;
 	if (word_in(head, "cpu_core cpu_atom cpu_lowpower"))
 		return spec_select_core_type(terms->spec, head);
-	if (refuse_foreign_pmu(terms->spec, head))
-		return -1;
 	if (spec_is_raw(head, &code))
 		return read_config(terms, code);
 	return claim_code(terms) ? -1 : read_name(terms->spec, head);
@@ -171,6 +170,8 @@ int read_terms(struct spec *spec, char *text, char *slash)
 
 	*slash = '\0';
 	terms.is_pcm = !strcmp(text, "core");
+	if (refuse_foreign_pmu(spec, text))
+		return -1;
 	if (!*close && !terms.is_pcm)
 		return spec_invalid(spec, "the terms lack their closing '/'");
 	*close = '\0';

@@ -11,7 +11,7 @@
 struct explanation {
 	const struct event *event;
 	const struct target_pmu *pmu;
-	const struct catalog *catalog;
+	struct catalog *catalog;
 	const char *description;
 	char perf[EVENT_SPELLING_LEN];
 	char libpfm[EVENT_SPELLING_LEN]; /* "" if libpfm4 has no way to write it */

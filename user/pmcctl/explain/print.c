@@ -43,6 +43,8 @@ static void print_names(FILE *out, const struct explanation *x)
 		textbuf_add(&buf, "%s%s", buf.len ? ", " : "", entry->name);
 	print_row(out, "also called", text);
 	print_row(out, "description", x->description);
+	if (event->name && !*x->description && !catalog_has_descriptions(x->catalog))
+		print_row(out, "description", "none: " CATALOG_NO_DESCRIPTIONS);
 }
 
 static void print_code(FILE *out, const struct explanation *x)
