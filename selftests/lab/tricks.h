@@ -33,6 +33,7 @@ enum lab_trick {
 	LAB_SIGNATURE,	    /* CPUID gives this family, model and stepping */
 	LAB_INVENT_MODEL,   /* CPUID gives an older model, under QEMU's generic name for it */
 	LAB_HYPERVISOR,	    /* an enum lab_hypervisor serves a modelled guest */
+	LAB_BOTTLENECK,	    /* every program suffers from this enum lab_bottleneck */
 };
 
 /* For LAB_HOST_HOLDS: more than any host has. */
@@ -43,6 +44,18 @@ enum lab_hypervisor {
 	LAB_XEN,      /* an HVM guest, with vpmu=on */
 	LAB_XEN_IPC,  /* with vpmu=ipc */
 	LAB_XEN_ARCH, /* with vpmu=arch */
+};
+
+/* Golden Cove and Zen 4 show these. */
+enum lab_bottleneck {
+	LAB_BALANCED,
+	LAB_DRAM_LATENCY,
+	LAB_DRAM_BANDWIDTH,
+	LAB_DIVIDER,
+	LAB_ICACHE,
+	LAB_MISPREDICTS,
+	LAB_MICROCODE,
+	LAB_NR_BOTTLENECKS
 };
 
 /* The value of LAB_HOST_HOLDS that a test should leave behind. */

@@ -36,9 +36,6 @@ enum {
 #define RDPMC_FIXED	       BIT(30)
 #define RDPMC_METRICS	       BIT(29)
 
-/* The shares of rates.c: the first four bytes add up to 255, and the others are parts of them. */
-#define METRICS 0x402010085f302050
-
 #define LAST_LEVEL_REFERENCES 0x4f2e
 #define LAST_LEVEL_MISSES     0x412e
 #define BRANCH_MISSES	      0xc5
@@ -166,7 +163,7 @@ bool intel_read(struct pmu *pmu, uint32_t msr, uint64_t *value)
 	else if (msr == MSR_CAPABILITIES)
 		*value = capabilities(pmu->core);
 	else if (msr == MSR_METRICS && topdown)
-		*value = pmu->counters[FIXED_SLOTS].value ? METRICS : 0;
+		*value = pmu->counters[FIXED_SLOTS].value ? made_up_metrics() : 0;
 	else
 		return false;
 	return true;

@@ -46,6 +46,9 @@ void trick_play(struct cpu *cpu, enum lab_trick trick, uint64_t value)
 	case LAB_INVENT_MODEL:
 		machine.invented_model = value;
 		break;
+	case LAB_BOTTLENECK:
+		machine.bottleneck = value < LAB_NR_BOTTLENECKS ? value : LAB_BALANCED;
+		break;
 	case LAB_HYPERVISOR:
 		if (machine.guest)
 			machine.hypervisor = value;

@@ -60,10 +60,32 @@ struct limit {
 	uint16_t first, last, mask, counters;
 };
 
-/* A top-down event, and how much of the pipeline's slots it counts. */
+/* What the pipeline's slots are spent on. Some classes are parts of others. */
+enum slot_class {
+	NO_CLASS,
+	RETIRING,
+	HEAVY,
+	MICROCODE,
+	WASTED,
+	MISPREDICTED,
+	ISSUED, /* retiring and wasted */
+	FRONT_END,
+	FETCH_LATENCY,
+	ICACHE,
+	BACK_END,
+	MEMORY,
+	DRAM,
+	DRAM_SATURATED,
+	DIVIDER,
+	NR_SLOT_CLASSES
+};
+
+/* A top-down event counts a class, and @more 128ths of all slots; or the cycles that they take. */
 struct share {
 	uint64_t code;
-	unsigned int parts;
+	enum slot_class class;
+	int more;
+	bool in_cycles;
 };
 
 struct core {
@@ -109,6 +131,7 @@ struct machine {
 	bool no_full_writes, invented_model;
 	uint32_t signature;
 	enum lab_hypervisor hypervisor;
+	enum lab_bottleneck bottleneck;
 };
 
 extern struct machine machine;
@@ -312,6 +335,8 @@ bool pebs_overflow(struct cpu *cpu, unsigned int counter);
 /* rates.c */
 extern const struct share broadwell_shares[], golden_cove_shares[], lion_cove_shares[],
 	gracemont_shares[], skymont_shares[], zen4_shares[];
+/* The value of Intel's PERF_METRICS register */
+uint64_t made_up_metrics(void);
 struct event made_up_event(const struct core *core, uint64_t code, uint64_t extra);
 struct event made_up_offcore_event(uint64_t code, uint64_t response);
 
