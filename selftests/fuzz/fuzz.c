@@ -2,6 +2,7 @@
 #include "../host/plan_safety.h"
 #include "fuzz.h"
 #include "import/import.h"
+#include "metric/formula.h"
 #include "pack/pack.h"
 
 /* The search for the fewest sets is slow by nature on long lists. */
@@ -137,18 +138,42 @@ void check_events(const struct target *target, event_reader *reader, const char 
 	notes_free(&notes);
 }
 
+/* What an import would store can be read back. */
+static void check_metrics(const struct import_table *table)
+{
+	struct metric_definitions defs = { .pmu = &table->pmu };
+	struct pmcctl_error err = {};
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	fputs(METRICS_HEADER "\n", out);
+	for (size_t i = 0; i < table->metrics.nr; i++)
+		metric_write(table->metrics.metrics[i], out);
+	fclose(out);
+	assert(!metric_definitions_parse(&defs, METRIC_IMPORTED, "stored", text, &err));
+	assert(defs.nr == table->metrics.nr);
+	metric_definitions_free(&defs);
+	free(text);
+}
+
 void check_import(const struct target *target, const char *path)
 {
 	struct notes notes = {};
-	struct import import = { .target = target, .only_target = true, .notes = &notes };
+	struct import import = { .target = target,
+				 .only_target = true,
+				 .notes = &notes,
+				 .check_metric = formula_check };
 	struct pmcctl_error err = {};
 
 	if (import_read(&import, path, &err)) {
 		check_refusal(&err);
 	} else {
 		assert(import.tables);
-		for (const struct import_table *table = import.tables; table; table = table->next)
+		for (const struct import_table *table = import.tables; table; table = table->next) {
 			check_table(&table->events);
+			check_metrics(table);
+		}
 	}
 	import_free(&import);
 	notes_free(&notes);

@@ -45,6 +45,7 @@ seeds_json() {
 
 	for model in bdx lnl zen3 power9; do
 		seed_files $model import/perfmon/*/events/*.json import/pmu-events/arch/*/*/*.json
+		seed_files $model metrics/*.json
 	done
 }
 

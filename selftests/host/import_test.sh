@@ -14,7 +14,7 @@ stored() {
 	rm -rf "$scratch/new"
 	pmcctl import --catalog "$scratch/new" "$@" >/dev/null 2>&1 ||
 		echo "failure $BASHPID, unlike any other"
-	(cd "$scratch/new" && grep -v '^pmcctl-events 1$' -- * /dev/null)
+	(cd "$scratch/new" && grep -v '^pmcctl-[a-z]* 1$' -- * /dev/null)
 }
 
 # refused NAME PATTERN ARGUMENT...: the import fails with this message, and changes nothing.
@@ -61,8 +61,8 @@ is "perf's pmu-events" 'lnl-atom.txt:T.APART 0x100000002c4
 lnl-core.txt:T.FOLDED 0x100000002c4
 power9.txt:PM_T 0x3e054
 zen3.txt:t.three 0x20000048f
-zen4.txt:t.four 0xc0' "$(stored "$data/pmu-events" | grep '^[a-z]')"
-is "uncore events and metrics are counted" 2 \
+zen4.txt:t.four 0xc0' "$(stored "$data/pmu-events" | grep -v '^[^:]*metrics' | grep '^[a-z]')"
+is "uncore events are counted" 1 \
 	"$(query .skipped import --catalog "$scratch/new" --model lnl "$data/pmu-events")"
 is "OProfile's unit masks" 'bdx.txt:issued 0x10e : Issued
 bdx.txt:issued.any 0x10e : Operations issued

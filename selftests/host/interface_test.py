@@ -48,6 +48,8 @@ def offline_json():
         fields.run(0, "explain", f"--model {model} PM_LD_MISS_L1")
     fields.run(0, "plan", "--model spr LLC-load-misses rfefe")
     fields.run(0, "plan", "--model adl cycles")
+    fields.run(0, "plan", "--model bdx -M ipc")
+    fields.run(0, "explain", "--model spr --env kvm tma_dram_bound cpi llc_mpki")
     fields.run(0, "explain", "--model power9 PM_L2_LD_MISS")
     fields.run(0, "import", f"{catalog} --model power8 data/import/oprofile/ppc64/power8")
     with open(f"{scratch}/offcore.json", "w", encoding="ascii") as file:

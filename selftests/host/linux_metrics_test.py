@@ -13,6 +13,7 @@ import os
 import random
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 from checks import check, finish, ksft
@@ -31,6 +32,10 @@ IDS = {
     **{f"AuthenticAMD-{model}": None for model in "23-1 23-31 25-1 25-11 26-2 26-50".split()},
     **{name: ARCH / "powerpc" / name for name in ("power8", "power9", "power10")},
 }
+
+# These are also checked as they come out of "pmcctl import".
+IMPORTED = ("GenuineIntel-6-55-7", "GenuineIntel-6-6A", "GenuineIntel-6-AD", "GenuineIntel-6-BD",
+            "AuthenticAMD-25-11", "power9")
 
 # Intel's fixed counters count what these general events do.
 FIXED = {0x100: 0xc0, 0x200: 0x3c, 0x400: 0x1a4}
@@ -181,16 +186,29 @@ class Oracle:
                    for word in WORD.findall(text))
 
 
-def ours(cpu, index, oracle, smt, per_task):
-    counts = "".join(f"{code} {extra} {mode} {count}\n"
-                     for (code, extra, mode), count in oracle.counts.items())
-    command = ["./evaluate_metrics", cpu, index, int(smt), int(per_task), ELAPSED_NS, ENABLED_NS]
+def ours(cpu, index, oracle, smt, per_task, catalog=""):
+    pseudo = {general: fixed for fixed, general in FIXED.items()}
+    counts = "".join(f"{each} {extra} {mode} {count}\n"
+                     for (code, extra, mode), count in oracle.counts.items()
+                     for each in {code, pseudo.get(code, code)})
+    command = ["./evaluate_metrics", cpu, index, int(smt), int(per_task), ELAPSED_NS, ENABLED_NS,
+               catalog]
     out = subprocess.check_output(list(map(str, command)), input=counts, text=True)
     return {name: float(value) for name, value in map(str.split, out.splitlines())}
 
 
 def agree(a, b):
     return math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-9) or math.isnan(a) and math.isnan(b)
+
+
+def check_imported(title, cpu, index, oracle, catalog):
+    oracle.evaluate(True, True, 1)
+    built_in, seen = (ours(cpu, index, oracle, True, True, place) for place in ("", catalog))
+    expected = oracle.evaluate(True, True, seen.pop("#system_tsc_freq"))
+    del built_in["#system_tsc_freq"]
+    check(f"{title}: an import loses no metric, and its values agree", [],
+          [f"{name}: {seen.get(name)}, not {expected[name]}" for name in built_in
+           if name not in seen or not agree(seen[name], expected[name])])
 
 
 def check_core_type(cpu, index, pmu, entries, listing, totals):
@@ -210,6 +228,13 @@ def check_core_type(cpu, index, pmu, entries, listing, totals):
             core = [name for name in expected if not oracle.samples(name)]
             totals["need sampling"] += len(expected) - len(core)
     check(f"{title}: the values agree", [], wrong)
+    if cpu in IMPORTED:
+        with tempfile.TemporaryDirectory() as catalog:
+            result = json.loads(subprocess.check_output(
+                ["pmcctl", "import", "--json", "--catalog", catalog, "--model", cpu, ARCH]))
+            check(f"{title}: metrics are imported", True,
+                  all(table["metrics"] for table in result["tables"]))
+            check_imported(title, cpu, index, oracle, catalog)
 
     available = {metric["name"].lower() for metric in listing["metrics"]
                  if metric["available"] and pmu in metric["formulas"]}

@@ -57,6 +57,8 @@ sweep explain --model power9 PM_LD_MISS_L1_ALT
 sweep explain --model bdx --json ipc
 sweep plan --model adl --json 'cycles,{branches,TOPDOWN.SLOTS}'
 sweep plan --model bdx --events-file "$scratch/events"
+sweep plan --model zen4 --json -M 'ipc,x=ipc*2'
+sweep import --catalog "$catalog" --model zen4 data/metrics/perf.json
 sweep plan --model bdx r1b7,r148,r148
 sweep import --catalog "$catalog" --json --model zen4 data/import/pmu-events/arch/x86/mapfile.csv
 sweep import --catalog "$catalog" --model bdx data/import/oprofile/x86-64/broadwell

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "compare_metrics.h"
 #include "compare_print.h"
 #include "report/report.h"
 
@@ -46,7 +47,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp compare_argp = {
 	.options =
 		(const struct argp_option[]){
-			{ "verbose", 'v', NULL, 0, "Name every lost event and every file", 0 },
+			{ "verbose", 'v', NULL, 0,
+			  "Name every lost event and metric, and every file", 0 },
 			{ "markdown", OPT_MARKDOWN, NULL, 0, "Print Markdown", 0 },
 			{},
 		},
@@ -88,6 +90,7 @@ static int compare(struct cli *cli, const struct compare_options *options)
 		return EXIT_TROUBLE;
 	}
 	comparison = comparison_finish(comparison);
+	compare_add_metrics(comparison);
 	status = report_flag(comparison, "same") ? EXIT_SUCCESS : EXIT_DIFFERENT;
 	if (cli->json) {
 		cli_emit(cli, comparison);

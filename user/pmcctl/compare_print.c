@@ -7,11 +7,12 @@
 #include "report/report.h"
 #include "target/target.h"
 
-#define NAME_WIDTH  28
-#define CELL_WIDTH  16
-#define LINE_WIDTH  80
-#define FILES_SHOWN 3
-#define PHRASE_LEN  160
+#define NAME_WIDTH    28
+#define CELL_WIDTH    16
+#define LINE_WIDTH    80
+#define FILES_SHOWN   3
+#define METRICS_SHOWN 6
+#define PHRASE_LEN    160
 
 struct page {
 	FILE *out;
@@ -201,6 +202,7 @@ static void print_detail(const struct page *page, const char *heading, const cha
 static void print_problem(const struct page *page, size_t column, const json_t *problem)
 {
 	const json_t *events = json_object_get(problem, "events");
+	const json_t *metrics = json_object_get(problem, "metrics");
 	const size_t lost = json_array_size(events);
 	char text[PHRASE_LEN];
 
@@ -222,6 +224,11 @@ static void print_problem(const struct page *page, size_t column, const json_t *
 		fputc('\n', page->out);
 		print_detail(page, "Lost:", "");
 		put_list(page, events, SIZE_MAX, 12);
+	}
+	if (json_array_size(metrics)) {
+		fputc('\n', page->out);
+		print_detail(page, "Metrics lost:", "");
+		put_list(page, metrics, page->verbose ? SIZE_MAX : METRICS_SHOWN, 18);
 	}
 	fputc('\n', page->out);
 }

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* pmcctl import: adds event files to a catalog. */
+/* pmcctl import: adds event and metric files to a catalog. */
 #include <stdlib.h>
 
 #include "base/words.h"
 #include "commands.h"
 #include "import/import.h"
+#include "metric/formula.h"
 #include "options.h"
 
 enum {
@@ -61,7 +62,7 @@ static const struct argp import_argp = {
 		},
 	.parser = parse_option,
 	.args_doc = "PATH...",
-	.doc = "Add Intel's perfmon JSON, perf's pmu-events or OProfile's events to a catalog.\v"
+	.doc = "Add the events and metrics of Intel's perfmon JSON or perf's pmu-events, or OProfile's events, to a catalog.\v"
 	       "A folder with a mapfile.csv gives the events of all its models, or of --model alone. "
 	       "Any other file is taken to be for --model, or for this machine.",
 	.children = (const struct argp_child[]){ { .argp = &target_argp }, {} },
@@ -81,9 +82,10 @@ static void emit_json(struct cli *cli, const struct import *import, const char *
 	json_t *tables = json_array(), *changes = json_array();
 
 	for (const struct import_table *table = import->tables; table; table = table->next) {
-		json_array_append_new(tables, json_pack("{s:s, s:I, s:I}", "table", table->key,
+		json_array_append_new(tables, json_pack("{s:s, s:I, s:I, s:I}", "table", table->key,
 							"events", (json_int_t)table->events.nr,
-							"new", (json_int_t)table->nr_new));
+							"new", (json_int_t)table->nr_new, "metrics",
+							(json_int_t)table->metrics.nr));
 		for (size_t i = 0; i < table->nr_changes; i++)
 			json_array_append_new(changes, change_json(table, &table->changes[i]));
 	}
@@ -101,8 +103,12 @@ static void print_code(FILE *out, const char *before, u64 code, u64 extra)
 static void print_text(FILE *out, const struct import *import, const char *dir)
 {
 	for (const struct import_table *table = import->tables; table; table = table->next) {
-		fprintf(out, "%s (%s): %zu read, %zu new, %zu changed\n", table->key,
+		fprintf(out, "%s (%s): %zu read, %zu new, %zu changed", table->key,
 			table->pmu.title, table->events.nr, table->nr_new, table->nr_changes);
+		if (table->metrics.nr)
+			fprintf(out, "; %zu metric%s", table->metrics.nr,
+				table->metrics.nr > 1 ? "s" : "");
+		fputc('\n', out);
 		for (size_t i = 0; i < table->nr_changes; i++) {
 			const struct import_change *change = &table->changes[i];
 
@@ -148,6 +154,7 @@ static int import_paths(struct cli *cli, const struct import_options *options)
 		.only_target = options->target.model,
 		.core_type = options->core_type,
 		.notes = &cli->notes,
+		.check_metric = formula_check,
 	};
 	struct target target;
 	int ret;

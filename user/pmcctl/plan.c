@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* pmcctl plan: the counters and registers for one set, without the module. */
+/* pmcctl plan: the counters and registers for a set of events, or for metrics, without the module. */
 #include <stdlib.h>
 
 #include "commands.h"
 #include "event/spelling.h"
-#include "options.h"
+#include "metric_options.h"
 #include "pack/pack.h"
 
 struct plan_options {
 	struct target_choice target;
-	struct event_options events;
+	struct subject_options subjects;
 	u32 flags;
 };
 
@@ -21,7 +21,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &options->target;
-		state->child_inputs[1] = &options->events;
+		state->child_inputs[1] = &options->subjects;
 		return 0;
 	case OPT_LONG:
 		options->flags |= PMC_PLAN_PER_TASK;
@@ -39,12 +39,13 @@ static const struct argp plan_argp = {
 			{},
 		},
 	.parser = parse,
-	.args_doc = "EVENT...",
-	.doc = "Show the counters and register values that count EVENTs together, or why there are none. It needs neither the module nor privilege.",
+	.args_doc = "[EVENT...]",
+	.doc = "Show the counters and register values that count EVENTs together, or why there are none. It needs neither the module nor privilege."
+	       "\vWith -M, events that do not fit together are divided into sets, as stat would do.",
 	.children =
 		(const struct argp_child[]){
 			{ .argp = &target_argp },
-			{ .argp = &event_args_argp },
+			{ .argp = &subject_args_argp },
 			{},
 		},
 };
@@ -142,39 +143,113 @@ static void print_set(FILE *out, const struct event_list *list, const struct eve
 		fprintf(out, "  %-14s  0x%llx\n", pmc_reg_name(reg->id, name), reg->value);
 }
 
-static int show_plan(struct cli *cli, const struct event_list *list, u32 flags)
+static const char *input_of(const struct event_list *list, unsigned int tag)
 {
-	struct packing packing;
+	const struct event *event = list->events;
 
-	if (pack_events(list, PACK_ONE_SET, flags, &packing, &cli->notes, &cli->err))
+	while (event->tag != tag)
+		event++;
+	return event->input;
+}
+
+static json_t *metrics_json(const struct metric_list *list)
+{
+	json_t *metrics = json_array();
+
+	for (const struct metric_use *use = list->uses; use < list->uses + list->nr; use++) {
+		json_t *events = json_array();
+
+		for (u32 i = 0; i < use->formula.nr_inputs; i++)
+			json_array_append_new(events,
+					      json_text(input_of(list->events, use->tags[i])));
+		json_array_append_new(
+			metrics, json_pack("{s:o, s:o, s:o}", "metric", json_text(use->label),
+					   "unit", json_text(use->metric->unit), "events", events));
+	}
+	return metrics;
+}
+
+static void print_metrics(FILE *out, const struct metric_list *list)
+{
+	for (const struct metric_use *use = list->uses; use < list->uses + list->nr; use++) {
+		fputs(use == list->uses ? "\nMetrics:\n  " : "  ", out);
+		cli_print_text(out, 0, use->label);
+		for (u32 i = 0; i < use->formula.nr_inputs; i++) {
+			fputs(i ? ", " : ", from ", out);
+			cli_print_text(out, 0, input_of(list->events, use->tags[i]));
+		}
+		fputc('\n', out);
+	}
+}
+
+static void note_turns(const struct target *target, const struct packing *packing,
+		       struct notes *notes)
+{
+	for (unsigned int pmu = 0; pmu < target->nr_pmus; pmu++) {
+		size_t nr = 0;
+
+		for (size_t i = 0; i < packing->nr; i++)
+			nr += packing->sets[i].pmu == pmu;
+		if (nr > 1)
+			notes_add(
+				notes,
+				"the events take %zu sets on %s, which take turns unless stat has --passes",
+				nr, target->pmus[pmu].name);
+	}
+}
+
+static int show_plan(struct cli *cli, const struct metric_list *metrics, enum pack_mode mode)
+{
+	const struct event_list *list = metrics->events;
+	struct packing packing;
+	json_t *result;
+
+	if (pack_events(list, mode, metrics->plan_flags, &packing, &cli->notes, &cli->err))
 		return -1;
-	if (cli->json)
-		cli_emit(cli, plan_json(list, &packing));
-	for (size_t i = 0; i < packing.nr && !cli->json; i++) {
-		if (i)
-			fputc('\n', cli->out);
-		print_set(cli->out, list, &packing.sets[i]);
+	note_turns(list->target, &packing, &cli->notes);
+	if (cli->json) {
+		result = plan_json(list, &packing);
+		json_object_set_new(result, "metrics", metrics_json(metrics));
+		cli_emit(cli, result);
+	} else {
+		for (size_t i = 0; i < packing.nr; i++) {
+			fputs(i ? "\n" : "", cli->out);
+			print_set(cli->out, list, &packing.sets[i]);
+		}
+		print_metrics(cli->out, metrics);
 	}
 	packing_free(&packing);
 	return 0;
 }
 
+static int plan(struct cli *cli, struct plan_options *options)
+{
+	struct subject_options *subjects = &options->subjects;
+	struct event_list list;
+	struct metric_list metrics = { .events = &list, .plan_flags = options->flags };
+	struct target target;
+	int ret;
+
+	if (client_find_target(&options->target, &target, &cli->err))
+		return -1;
+	ret = event_options_apply(cli, &subjects->events, &target, &list);
+	if (!ret)
+		ret = metric_options_apply(cli, &subjects->metrics, &metrics);
+	if (!ret)
+		ret = show_plan(cli, &metrics,
+				subjects->metrics.nr_sources ? PACK_PASSES : PACK_ONE_SET);
+	metric_list_free(&metrics);
+	event_list_free(&list);
+	return ret;
+}
+
 int cmd_plan(struct cli *cli, int argc, char **argv)
 {
 	struct plan_options options = {};
-	struct event_list list;
-	struct target target;
-	int ret = cli_parse(cli, &plan_argp, argc, argv, &options);
+	int status = cli_parse(cli, &plan_argp, argc, argv, &options);
 
-	if (ret)
-		return ret;
-	if (client_find_target(&options.target, &target, &cli->err)) {
-		free(options.events.sources);
-		return cli_fail(cli);
-	}
-	ret = event_options_apply(cli, &options.events, &target, &list);
-	if (!ret)
-		ret = show_plan(cli, &list, options.flags);
-	event_list_free(&list);
-	return ret ? cli_fail(cli) : EXIT_SUCCESS;
+	if (!status && plan(cli, &options))
+		status = cli_fail(cli);
+	subject_options_free(&options.subjects);
+	return status;
 }

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * evaluate_metrics MODEL CORE_TYPE SMT PER_TASK ELAPSED_NS ENABLED_NS
+ * evaluate_metrics MODEL CORE_TYPE SMT PER_TASK ELAPSED_NS ENABLED_NS CATALOG
  *
  * Reads lines of "CODE EXTRA MODE COUNT" from stdin, where MODE is 0 for both, 1 for user and 2 for
  * kernel. Prints "NAME VALUE" for each of Linux's metrics that can be planned, from those counts.
+ * A namesake that was imported into CATALOG takes its place.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -67,11 +68,11 @@ int main(int argc, char **argv)
 	struct target target;
 	int pmu;
 
-	if (argc != 7 || target_from_model(&target, argv[1], PMCMOD_ENV_METAL, atoi(argv[3]), &err))
+	if (argc != 8 || target_from_model(&target, argv[1], PMCMOD_ENV_METAL, atoi(argv[3]), &err))
 		return EXIT_FAILURE;
 	pmu = atoi(argv[2]);
 	list.plan_flags = atoi(argv[4]) ? PMC_PLAN_PER_TASK : 0;
-	event_list_init(&events, &target, "", 0);
+	event_list_init(&events, &target, argv[7], 0);
 	if (metric_list_load(&list, &err))
 		return EXIT_FAILURE;
 	read_counts();
@@ -80,7 +81,8 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < defs->nr; i++) {
 		struct metric_wish wish = { .modifiers = "" };
 
-		wish.metrics[pmu] = defs->metrics[i];
+		wish.metrics[pmu] = metric_find_in(defs, METRIC_IMPORTED, defs->metrics[i]->name)
+					    ?: defs->metrics[i];
 		if (defs->metrics[i]->source == METRIC_LINUX &&
 		    !metric_list_add(&list, &wish, NULL, &err))
 			evaluate(&list, atoll(argv[5]), atoll(argv[6]));

@@ -28,19 +28,21 @@ void metric_definitions_free(struct metric_definitions *defs)
 	*defs = (struct metric_definitions){ .pmu = defs->pmu };
 }
 
-char *metric_definitions_keep(struct metric_definitions *defs, const char *text,
+char *metric_definitions_keep(struct metric_definitions *defs, const char *text, size_t len,
 			      struct pmcctl_error *err)
 {
 	char **texts = reallocarray(defs->texts, defs->nr_texts + 1, sizeof(*texts));
-	char *copy = texts ? strdup(text) : NULL;
+	char *copy = texts ? malloc(len + 1) : NULL;
 
 	if (texts)
 		defs->texts = texts;
-	if (copy)
-		texts[defs->nr_texts++] = copy;
-	else
+	if (!copy) {
 		error_format_nomem(err);
-	return copy;
+		return NULL;
+	}
+	texts[defs->nr_texts++] = copy;
+	copy[len] = '\0';
+	return memcpy(copy, text, len);
 }
 
 /* The bucket that has the metric, or the empty one where it belongs. Half of them at most are full. */

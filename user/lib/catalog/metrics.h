@@ -71,8 +71,8 @@ int metric_definitions_parse(struct metric_definitions *defs, enum metric_source
 /* Adds @metric, without copying its strings. It replaces one of the same name and source. */
 struct metric *metric_definitions_add(struct metric_definitions *defs, const struct metric *metric,
 				      struct pmcctl_error *err);
-/* A copy of @text that lasts as long as @defs, or NULL. */
-char *metric_definitions_keep(struct metric_definitions *defs, const char *text,
+/* A copy of @len bytes of @text, and a NUL, that lasts as long as @defs; or NULL. */
+char *metric_definitions_keep(struct metric_definitions *defs, const char *text, size_t len,
 			      struct pmcctl_error *err);
 int metric_check_name(const char *name, struct pmcctl_error *err);
 /* Writes @metric as metric_definitions_parse() reads it. */

@@ -229,8 +229,8 @@ int metric_definitions_parse(struct metric_definitions *defs, enum metric_source
 {
 	struct reader r = { .defs = defs, .source = source, .err = err, .first = defs->nr };
 
-	r.lines.next = metric_definitions_keep(defs, text, err);
-	r.lines.path = path ? metric_definitions_keep(defs, path, err) : NULL;
+	r.lines.next = metric_definitions_keep(defs, text, strlen(text), err);
+	r.lines.path = path ? metric_definitions_keep(defs, path, strlen(path), err) : NULL;
 	if (!r.lines.next || (path && !r.lines.path))
 		return -1;
 	if (!read_lines(&r))

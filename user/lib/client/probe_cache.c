@@ -26,25 +26,6 @@ static json_t *result_to_json(const struct probe_result *result)
 			 result->bits, "codes", codes);
 }
 
-/* A session that starts meanwhile must see the old file or the new one. */
-static int replace_file(const json_t *root)
-{
-	char draft[] = PROBE_CACHE_PATH ".XXXXXX";
-	int fd, ret;
-
-	if (run_dir_make())
-		return -1;
-	fd = mkstemp(draft);
-	if (fd < 0)
-		return -1;
-	ret = fchmod(fd, 0644) || json_dumpfd(root, fd, 0) || rename(draft, PROBE_CACHE_PATH) ? -1
-											      : 0;
-	if (ret)
-		unlink(draft);
-	close(fd);
-	return ret;
-}
-
 int probe_cache_save(const struct probe_cache *cache, struct pmcctl_error *err)
 {
 	json_t *pmus = json_array();
@@ -58,7 +39,7 @@ int probe_cache_save(const struct probe_cache *cache, struct pmcctl_error *err)
 			json_array_append_new(pmus, result_to_json(&cache->pmus[i]));
 	}
 	if (json_array_size(pmus))
-		ret = replace_file(root);
+		ret = run_dir_replace(PROBE_CACHE_PATH, root);
 	else
 		ret = unlink(PROBE_CACHE_PATH) && errno != ENOENT ? -1 : 0;
 	if (ret)

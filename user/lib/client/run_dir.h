@@ -17,4 +17,9 @@ static inline int run_dir_make(void)
 	return chmod(RUN_DIR, 0755) && errno != EPERM ? -1 : 0;
 }
 
+struct json_t;
+
+/* Writes @root so that a reader sees the old file at @path or the new one. Fails with errno. */
+int run_dir_replace(const char *path, const struct json_t *root);
+
 #endif /* PMCCTL_RUN_DIR_H */

@@ -91,11 +91,16 @@ int import_read(struct import *import, const char *path, struct pmcctl_error *er
 	const struct reader reader = { import, import->target, import->core_type, err };
 	const size_t before = import->nr_read;
 
+	import->bad_metric.reason = 0;
 	if (is_folder(path) ? read_folder(&reader, path) : read_file(&reader, path))
 		return -1;
 	if (import->nr_read > before)
 		return 0;
-	error_format(err, PMCMOD_REASON_INVALID, "%s holds no core events%s", path,
+	if (import->bad_metric.reason) {
+		*err = import->bad_metric;
+		return -1;
+	}
+	error_format(err, PMCMOD_REASON_INVALID, "%s holds no core events or metrics%s", path,
 		     import->only_target || import->core_type ? " for this CPU" : "");
 	return error_hint(
 		err,
@@ -109,6 +114,7 @@ void import_free(struct import *import)
 
 		import->tables = table->next;
 		table_free(&table->events);
+		metric_definitions_free(&table->metrics);
 		free(table->changes);
 		free(table);
 	}

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Adds vendors' event files to a catalog: all of them, or nothing. */
+/* Adds vendors' event and metric files to a catalog: all of them, or nothing. */
 #ifndef PMCCTL_IMPORT_H
 #define PMCCTL_IMPORT_H
 
+#include "catalog/metrics.h"
 #include "catalog/table.h"
 
 /* A name that meant something else before */
@@ -18,20 +19,24 @@ struct import_table {
 	struct target_pmu pmu;
 	char key[TABLE_KEY_LEN];
 	struct table events;
+	struct metric_definitions metrics;
 	size_t nr_new; /* this and the changes are set by import_store() */
 	struct import_change *changes;
 	size_t nr_changes;
 };
 
-/* The caller sets the first four members and zeroes the rest. */
+/* The caller sets the first five members and zeroes the rest. */
 struct import {
 	const struct target *target; /* whom files are for that do not say; may be NULL */
 	bool only_target;	     /* take no other model from a mapfile */
 	const char *core_type;	     /* "cpu_atom": likewise, on a hybrid CPU; may be NULL */
 	struct notes *notes;
+	/* Refuses a metric whose formulas are malformed. It may be NULL. */
+	int (*check_metric)(const struct metric *metric, struct pmcctl_error *err);
 	struct import_table *tables;
 	size_t nr_read;
-	size_t nr_skipped; /* metrics, and events of other units than the core */
+	size_t nr_skipped;		/* events and metrics of other units than the core */
+	struct pmcctl_error bad_metric; /* why the last one was left out, of the path being read */
 };
 
 /* Reads a file or a folder into memory. Of two files with one name in them, the later wins. */

@@ -7,7 +7,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "reader.h"
+#include "metrics.h"
 
 #define MSR_LOAD_LATENCY 0x3f6
 #define MSR_FRONTEND	 0x3f7
@@ -203,6 +203,8 @@ static int read_event(const struct reader *reader, struct table *file, const jso
 		unit = NULL;
 	if (!json_is_object(object))
 		return error_set(reader->err, PMCMOD_REASON_INVALID, "it is no JSON object");
+	if (is_json_metric(object) && !json_object_get(object, "EventName"))
+		return 0;
 	if ((unit && strncasecmp(unit, "cpu_", 4) != 0) ||
 	    (!json_object_get(object, "EventName") && !json_object_get(object, "EventCode"))) {
 		reader->import->nr_skipped++;
@@ -279,6 +281,7 @@ int read_json(const struct reader *reader, struct lines *lines, bool in_folder)
 	json_error_t error;
 	json_t *root = json_loads(lines->text, JSON_REJECT_DUPLICATES, &error);
 	const json_t *list = json_is_object(root) ? json_object_get(root, "Events") : root;
+	const json_t *metrics = json_is_object(root) ? json_object_get(root, "Metrics") : root;
 	int ret = 0;
 
 	narrowed.core_type = guess_core_type(reader, lines->path);
@@ -287,10 +290,13 @@ int read_json(const struct reader *reader, struct lines *lines, bool in_folder)
 				lines->path, error.line, error.text);
 	else if (json_is_array(list))
 		ret = read_events(&narrowed, lines, list);
-	else if (!in_folder)
-		ret = error_set(reader->err, PMCMOD_REASON_INVALID,
-				"%s:1: neither a list of events nor an object with \"Events\"",
-				lines->path);
+	else if (!in_folder && !json_is_array(metrics))
+		ret = error_set(
+			reader->err, PMCMOD_REASON_INVALID,
+			"%s:1: neither a list of events nor an object with \"Events\" or \"Metrics\"",
+			lines->path);
+	if (!ret)
+		ret = read_metrics(&narrowed, lines->path, metrics);
 	json_decref(root);
 	lines_close(lines);
 	return ret;

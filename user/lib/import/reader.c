@@ -135,11 +135,8 @@ int reader_add(const struct reader *reader, struct table file[PMCMOD_MAX_PMUS],
 		reader->import->nr_skipped++;
 		return 0;
 	}
-	if (target->nr_pmus > 1 && !core_type && !reader->core_type) {
-		error_format(reader->err, PMCMOD_REASON_INVALID,
-			     "the CPU is hybrid, and the file does not say which cores it is for");
-		return error_hint(reader->err, "Add --core-type cpu_core or --core-type cpu_atom.");
-	}
+	if (target->nr_pmus > 1 && !core_type && !reader->core_type)
+		return reader_refuse_hybrid(reader);
 	if (table_check_name(row->entry.name, reader->err))
 		return -1;
 	correct(reader, &target->pmus[index], &corrected.entry);
@@ -153,9 +150,16 @@ int reader_add(const struct reader *reader, struct table file[PMCMOD_MAX_PMUS],
 	return ret;
 }
 
-static struct import_table *get_table(struct import *import, const struct target_pmu *pmu)
+int reader_refuse_hybrid(const struct reader *reader)
 {
-	struct import_table **link = &import->tables;
+	error_format(reader->err, PMCMOD_REASON_INVALID,
+		     "the CPU is hybrid, and the file does not say which cores it is for");
+	return error_hint(reader->err, "Add --core-type cpu_core or --core-type cpu_atom.");
+}
+
+struct import_table *reader_table(const struct reader *reader, const struct target_pmu *pmu)
+{
+	struct import_table **link = &reader->import->tables;
 	char buf[TABLE_KEY_LEN];
 	const char *key = catalog_key(pmu, buf);
 
@@ -167,6 +171,8 @@ static struct import_table *get_table(struct import *import, const struct target
 	if (*link) {
 		(*link)->pmu = *pmu;
 		snprintf((*link)->key, sizeof((*link)->key), "%s", key);
+	} else {
+		error_format_nomem(reader->err);
 	}
 	return *link;
 }
@@ -174,10 +180,10 @@ static struct import_table *get_table(struct import *import, const struct target
 static int merge(const struct reader *reader, const struct target_pmu *pmu,
 		 const struct table *file)
 {
-	struct import_table *table = get_table(reader->import, pmu);
+	struct import_table *table = reader_table(reader, pmu);
 
 	if (!table)
-		return error_nomem(reader->err);
+		return -1;
 	for (size_t i = 0; i < file->nr; i++) {
 		const struct table_row *row = &file->rows[i];
 

@@ -31,6 +31,9 @@ int reader_add(const struct reader *reader, struct table file[PMCMOD_MAX_PMUS],
 	       const char *core_type, const struct table_row *row);
 /* Moves @file's events into the import unless @ret is an error; frees @file either way. */
 int reader_finish(const struct reader *reader, struct table file[PMCMOD_MAX_PMUS], int ret);
+/* What has been read for @pmu, which is added if need be; or NULL. */
+struct import_table *reader_table(const struct reader *reader, const struct target_pmu *pmu);
+int reader_refuse_hybrid(const struct reader *reader);
 int reader_join(const struct reader *reader, char path[PATH_MAX], const char *dir,
 		const char *name);
 /* The folder that holds @path */

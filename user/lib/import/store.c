@@ -11,14 +11,33 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "import.h"
+#include "metrics.h"
 
-#define DRAFT_LEN (TABLE_KEY_LEN + sizeof("..draft"))
+#define KEY_LEN	  (TABLE_KEY_LEN + sizeof(METRICS_KEY_TAIL))
+#define DRAFT_LEN (KEY_LEN + sizeof("..draft"))
 
-static const char *draft_name(const struct import_table *table, char buf[DRAFT_LEN])
+/* A core type has a file for its events, and another for its metrics. */
+struct file {
+	struct import_table *table;
+	bool has_metrics;
+	char key[KEY_LEN];
+	char draft[DRAFT_LEN];
+};
+
+/* Moves to the next file that the import changes. Start from all zeros. */
+static bool next_file(const struct import *import, struct file *file)
 {
-	snprintf(buf, DRAFT_LEN, ".%s.draft", table->key);
-	return buf;
+	do {
+		file->has_metrics = file->table && !file->has_metrics;
+		if (!file->has_metrics)
+			file->table = file->table ? file->table->next : import->tables;
+		if (!file->table)
+			return false;
+	} while (!(file->has_metrics ? file->table->metrics.nr : file->table->events.nr));
+	snprintf(file->key, KEY_LEN, "%s%s", file->table->key,
+		 file->has_metrics ? METRICS_KEY_TAIL : "");
+	snprintf(file->draft, DRAFT_LEN, ".%s.draft", file->key);
+	return true;
 }
 
 /* Like mkdir -p; the caller finds out what went wrong when it opens the folder. */
@@ -85,20 +104,40 @@ static int try_merge(struct import_table *table, const char *dir, struct pmcctl_
 	return ret;
 }
 
-static int write_file(const struct table *table, const char *dir, int dir_fd, const char *name,
-		      struct pmcctl_error *err)
+static int write_events(struct import_table *table, const char *dir, FILE *out,
+			struct pmcctl_error *err)
 {
-	const int fd = openat(dir_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
-	int ret;
+	struct table merged = {};
+	int ret = try_merge(table, dir, err) ?: table_load(&merged, dir, table->key, err);
 
+	for (size_t i = 0; i < table->events.nr && !ret; i++)
+		ret = table_put(&merged, &table->events.rows[i], err);
+	if (!ret)
+		ret = table_write(&merged, out, err);
+	table_free(&merged);
+	return ret;
+}
+
+static int write_draft(const struct file *file, const char *dir, int dir_fd,
+		       struct pmcctl_error *err)
+{
+	FILE *out;
+	int fd, ret;
+
+	/* An importer that was killed may have left one. */
+	unlinkat(dir_fd, file->draft, 0);
+	fd = openat(dir_fd, file->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	out = fd < 0 ? NULL : fdopen(fd, "w");
 	if (!out) {
 		error_format_errno(err, "cannot write in %s", dir);
 		if (fd >= 0)
 			close(fd);
 		return -1;
 	}
-	ret = table_write(table, out, err);
+	if (file->has_metrics)
+		ret = write_metrics(file->table, dir, out, err);
+	else
+		ret = write_events(file->table, dir, out, err);
 	if (!ret && ftell(out) > LINES_MAX_SIZE)
 		ret = error_set(err, PMCMOD_REASON_INVALID,
 				"the table would be larger than the limit of %d MiB",
@@ -109,40 +148,22 @@ static int write_file(const struct table *table, const char *dir, int dir_fd, co
 	return ret;
 }
 
-static int write_draft(struct import_table *table, const char *dir, int dir_fd,
-		       struct pmcctl_error *err)
-{
-	struct table merged = {};
-	char draft[DRAFT_LEN];
-	int ret = try_merge(table, dir, err) ?: table_load(&merged, dir, table->key, err);
-
-	for (size_t i = 0; i < table->events.nr && !ret; i++)
-		ret = table_put(&merged, &table->events.rows[i], err);
-	/* An importer that was killed may have left one. */
-	unlinkat(dir_fd, draft_name(table, draft), 0);
-	if (!ret)
-		ret = write_file(&merged, dir, dir_fd, draft, err);
-	table_free(&merged);
-	return ret;
-}
-
 static int store_locked(struct import *import, const char *dir, int dir_fd,
 			struct pmcctl_error *err)
 {
-	char draft[DRAFT_LEN], path[PATH_MAX];
-	struct import_table *table;
+	struct file file = {};
+	char path[PATH_MAX];
 	int ret = 0;
 
-	for (table = import->tables; table && !ret; table = table->next)
-		ret = write_draft(table, dir, dir_fd, err);
+	while (!ret && next_file(import, &file))
+		ret = write_draft(&file, dir, dir_fd, err);
 	ret = ret ?: memory_check(err);
-	for (table = import->tables; table; table = table->next) {
-		draft_name(table, draft);
-		ret = ret ?: catalog_path(path, dir, table->key, err);
-		if (!ret && renameat(dir_fd, draft, AT_FDCWD, path))
+	for (file = (struct file){}; next_file(import, &file);) {
+		ret = ret ?: catalog_path(path, dir, file.key, err);
+		if (!ret && renameat(dir_fd, file.draft, AT_FDCWD, path))
 			ret = error_errno(err, "cannot replace %s", path);
 		if (ret)
-			unlinkat(dir_fd, draft, 0);
+			unlinkat(dir_fd, file.draft, 0);
 	}
 	return ret;
 }
@@ -153,7 +174,8 @@ int import_store(struct import *import, const char *dir, struct pmcctl_error *er
 
 	/* A refused import must not even leave a new folder. */
 	for (struct import_table *table = import->tables; table; table = table->next) {
-		if (access(dir, F_OK) && errno == ENOENT && try_merge(table, dir, err))
+		if (table->events.nr && access(dir, F_OK) && errno == ENOENT &&
+		    try_merge(table, dir, err))
 			return -1;
 	}
 	if (make_folders(dir, err))

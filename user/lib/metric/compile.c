@@ -318,7 +318,7 @@ static int compile_name(struct compiler *c)
 	}
 	if (*name == '#')
 		return compile_constant(c, &token, name);
-	if (word_in(name, "msr/tsc/ msr/tsc,cpu=cpu_*"))
+	if (word_in(name, "msr/tsc/ msr/tsc,cpu=cpu*"))
 		return compile_tsc(c);
 	if (c->unit->is_threshold)
 		return emit_input(c, name);
@@ -434,5 +434,27 @@ int formula_compile_threshold(const struct formula_context *context, const struc
 {
 	if (compile(context, metric, true, formula, err))
 		return error_context(err, "its threshold");
+	return 0;
+}
+
+static bool has_any_event(const struct formula_context *context, const char *event)
+{
+	(void)context;
+	(void)event;
+	return true;
+}
+
+int formula_check(const struct metric *metric, struct pmcctl_error *err)
+{
+	const struct metric_definitions none = {};
+	const struct formula_context context = { .defs = &none, .has_event = has_any_event };
+	struct formula formula;
+
+	if (formula_compile(&context, metric, &formula, err))
+		return -1;
+	formula_free(&formula);
+	if (metric->threshold && formula_compile_threshold(&context, metric, &formula, err))
+		return -1;
+	formula_free(&formula);
 	return 0;
 }

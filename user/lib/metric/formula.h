@@ -15,7 +15,7 @@
  */
 #define METRIC_TOLERANCE 5
 
-/* What is known only once the counts are. Sessions store these numbers, so add at the end. */
+/* What is known only once the counts are. */
 enum formula_variable {
 	VARIABLE_ELAPSED, /* seconds of wall time */
 	VARIABLE_ENABLED, /* seconds of the CPUs or tasks that were counted, added up */
@@ -29,7 +29,7 @@ enum formula_variable {
 	NR_VARIABLES
 };
 
-/* In the order of how many operands they take. Sessions store them by name. */
+/* By how many operands they take. A change here or above needs a new METRIC_STORE_VERSION. */
 enum formula_op {
 	FORMULA_NUMBER,
 	FORMULA_INPUT,
@@ -95,6 +95,8 @@ int formula_compile(const struct formula_context *context, const struct metric *
 /* The inputs of a threshold are metrics, as their formulas give them: without their scale. */
 int formula_compile_threshold(const struct formula_context *context, const struct metric *metric,
 			      struct formula *formula, struct pmcctl_error *err);
+/* Checks the syntax of @metric's formula and threshold, taking every name in them for an event. */
+int formula_check(const struct metric *metric, struct pmcctl_error *err);
 void formula_free(struct formula *formula);
 bool formula_equal(const struct formula *a, const struct formula *b);
 /* The index of @name among the inputs, where it is added if need be; or -1. */

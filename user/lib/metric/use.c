@@ -31,7 +31,7 @@ static void find_variables(const struct formula *formula, u64 elapsed_ns, u64 en
 
 	pmc_for_each_bit(variable, formula_variables(formula)) {
 		if (variable == VARIABLE_ELAPSED)
-			variables[variable] = (double)elapsed_ns / 1e9;
+			variables[variable] = elapsed_ns ? (double)elapsed_ns / 1e9 : NAN;
 		else if (variable == VARIABLE_ENABLED)
 			variables[variable] = (double)enabled_ns / 1e9;
 		else

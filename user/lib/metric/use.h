@@ -19,13 +19,15 @@ struct metric_use {
 	unsigned int *tags;	  /* of the formula's inputs, of which there is at least one */
 	struct formula threshold; /* it has no steps if the metric has none */
 	unsigned int level_size;  /* how many shares make its whole on this core type, or 0 */
+	unsigned int depth;	  /* its level in the top-down tree that was asked for, or 0 */
+	bool serves_tree;	  /* as a node, or for a node's threshold or share */
 };
 
 void metric_use_free(struct metric_use *use);
 
 /*
  * @status gets the flags of all @inputs, and the result means nothing if that has
- * no value. @elapsed_ns is the wall time in which they were counted.
+ * no value. @elapsed_ns is the wall time in which they were counted, or 0.
  */
 double metric_evaluate(const struct metric_use *use, const struct count *inputs, u64 elapsed_ns,
 		       struct count *status);

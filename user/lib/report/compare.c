@@ -113,8 +113,9 @@ static json_t *digest_pmu(const json_t *pmu, json_t *problems)
 
 static json_t *describe_machine(const json_t *report)
 {
-	static const char *const keys[] = { "title",  "env",	"emulated", "hidden_hypervisor",
-					    "tested", "version" };
+	static const char *const keys[] = {
+		"title", "model", "env", "emulated", "hidden_hypervisor", "tested", "version"
+	};
 	json_t *machine = json_object();
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)

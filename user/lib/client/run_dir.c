@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <jansson.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "run_dir.h"
+
+int run_dir_replace(const char *path, const json_t *root)
+{
+	char draft[PATH_MAX];
+	int fd, ret;
+
+	if (run_dir_make())
+		return -1;
+	snprintf(draft, sizeof(draft), "%s.XXXXXX", path);
+	fd = mkstemp(draft);
+	if (fd < 0)
+		return -1;
+	ret = fchmod(fd, 0644) || json_dumpfd(root, fd, 0) || rename(draft, path) ? -1 : 0;
+	if (ret)
+		unlink(draft);
+	close(fd);
+	return ret;
+}
