@@ -64,7 +64,7 @@ is "the man page has every command" "$(sort <<<"$commands")" \
 	"$(sed -n '/^.SH OFFLINE/,/^.SH EVENTS/{/^.TP/{n;p}}' "$PMCMOD_SRC/user/pmcctl/pmcctl.1" | cut -d' ' -f2 | sort)"
 is "a model completes" "power10 power11 power12" "$(completions plan --model power1)"
 is "a command completes" "read release reset" "$(completions re)"
-is "an option completes" "--per-cache --per-cluster --per-core --per-die --per-node --per-socket" "$(completions stat --per)"
+is "an option completes" "--per-cache --per-cluster --per-core --per-die --per-node --per-socket" "$(completions read --per)"
 is "a value completes" "vmware" "$(completions plan --env = v)"
 is "an event completes, in a list and in any case" "cycles,L2_RQSTS.MISS" \
 	"$(completions plan --model bdx cycles,l2_rqsts.mi)"

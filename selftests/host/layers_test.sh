@@ -7,7 +7,7 @@
 
 # Lowest first. A folder may use only itself and those before it.
 layers='kmod/plan '$(echo user/lib/{base,target,catalog,import,event,parse,pack,metric,client})
-layers+=' '$(echo user/lib/{report,probe,api} user/pmcctl)
+layers+=' '$(echo user/lib/{driver,report,probe,api} user/pmcctl)
 
 # From the sources' names, since a build folder may also hold the objects of files that are gone.
 mapfile -t objects < <(cd "$PMCMOD_SRC" && find kmod/plan user/lib user/pmcctl -name '*.c' |

@@ -46,7 +46,7 @@ bdx stalled-cycles-backend unsupported stalled-cycles-backend
 bdx uncore_imc/event=0x4/ unsupported perf
 bdx page-faults unsupported perf
 bdx sched:sched_switch unsupported perf
-bdx cycles:p unsupported perf
+bdx cycles:p warning plain
 bdx MEM_TRANS_RETIRED.LOAD_LATENCY_GT_4 unsupported perf
 bdx PAPI_L1_DCM unsupported -M
 END

@@ -7,10 +7,10 @@
 SESSION_FIXTURE(count)
 
 /* The work runs on CPU 1, and pmcctl on CPU 0. */
-static struct output measure(const char *events)
+static struct output measure(const char *arguments)
 {
 	run_on(0);
-	pmcctl("program -C 1 %s", events);
+	pmcctl("program -C 1 %s", arguments);
 	spin_on(1, SPIN_LONG);
 	pmcctl("stop");
 	return pmcctl("read");
@@ -42,8 +42,8 @@ CASE(count, general_counters_agree_with_fixed_ones)
 	struct output read;
 
 	NEEDS(nr_cpus() > 1, "two CPUs");
-	snprintf(events, sizeof(events), "%s:u %s:u %s", raw_instructions(), raw_cycles(),
-		 ON_POWER ? "r500fa:u r600f4:u" : "instructions:u cycles:u");
+	snprintf(events, sizeof(events), "--exclusive %s:u %s:u %s", raw_instructions(),
+		 raw_cycles(), ON_POWER ? "r500fa:u r600f4:u" : "instructions:u cycles:u");
 	read = measure(events);
 	EXPECT_GE(int_at(&read, "counts.0.count"), SPIN_LONG);
 	EXPECT_EQ(int_at(&read, "counts.0.enabled_ns"), int_at(&read, "counts.0.running_ns"));

@@ -14,12 +14,22 @@ static s64 count_now(void)
 	return int_at(&read, "counts.0.count");
 }
 
+/* x86's select register of the general counter that an event of "program" was placed on */
+static const char *select_of(const struct output *out, int event)
+{
+	static char name[32];
+
+	snprintf(name, sizeof(name), "events.%d.counter", event);
+	snprintf(name, sizeof(name), "PERFEVTSEL%s", text_at(out, name) + strlen("pmc"));
+	return name;
+}
+
 CASE(program, writes_every_cpu_and_counts_on)
 {
-	const char *name = ON_POWER ? "MMCR1" : "PERFEVTSEL0";
 	const char *code = ON_POWER ? "0x10002" : model_is("bdx") ? "0x3f24" : "0xc0";
 	const u64 value = ON_POWER ? 0x02000000 : model_is("bdx") ? 0x433f24 : 0x4300c0;
 	struct output out = pmcctl("program %s", code);
+	const char *name = ON_POWER ? "MMCR1" : select_of(&out, 0);
 	s64 before;
 
 	ASSERT_EQ(0, out.status);
@@ -27,7 +37,7 @@ CASE(program, writes_every_cpu_and_counts_on)
 	out = pmcctl("status -v");
 	ASSERT_EQ(nr_cpus(), json_array_size(at(&out, "sessions.0.live")));
 	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
-		char path[64];
+		char path[80];
 
 		snprintf(path, sizeof(path), "sessions.0.live.%d.registers.%s", cpu, name);
 		EXPECT_EQ(value, strtoull(text_at(&out, path), NULL, 16));
@@ -77,9 +87,11 @@ CASE(program, privilege_filters_reach_the_registers)
 		/* Or a hypervisor would drop the counters at each exit. */
 		EXPECT_EQ(1, reg_get(0, "pmcregs_in_use"));
 	} else {
-		ASSERT_EQ(0, pmcctl("program rc0:u rc0:k").status);
-		EXPECT_EQ(0x4100c0 + 0x4200c0,
-			  reg_get(0, "PERFEVTSEL0") + reg_get(0, "PERFEVTSEL1"));
+		const struct output out = pmcctl("program rc0:u rc0:k");
+
+		ASSERT_EQ(0, out.status);
+		EXPECT_EQ(0x4100c0, reg_get(0, select_of(&out, 0)));
+		EXPECT_EQ(0x4200c0, reg_get(0, select_of(&out, 1)));
 	}
 }
 
@@ -142,12 +154,12 @@ CASE(program, watchdog_is_paused_and_restored)
 	struct output out;
 
 	NEEDS(watchdog_is_on(), "the NMI watchdog");
-	out = pmcctl("program --keep-watchdog cycles");
+	out = pmcctl("program --exclusive --keep-watchdog cycles");
 	EXPECT_STREQ("busy", text_at(&out, "reason"));
 	EXPECT_HAS(text_at(&out, "message"), "NMI watchdog");
 	EXPECT_TRUE(watchdog_is_on());
 
-	out = run("pmcctl program cycles");
+	out = run("pmcctl program --exclusive cycles");
 	EXPECT_HAS(out.err, "paused the NMI watchdog");
 	pmcctl("read");
 	EXPECT_FALSE(watchdog_is_on());
@@ -157,7 +169,7 @@ CASE(program, watchdog_is_paused_and_restored)
 
 	if (!getenv("PMCMOD_KO"))
 		return;
-	ASSERT_EQ(0, pmcctl("program cycles").status);
+	ASSERT_EQ(0, pmcctl("program --exclusive cycles").status);
 	ASSERT_EQ(0, run("rmmod pmcmod").status);
 	EXPECT_FALSE(watchdog_is_on());
 	out = pmcctl("explain cycles");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Beside perf and other users of the PMU, nobody shows a wrong number as good. */
+/* Between an exclusive session and other users of the PMU, nobody shows a wrong number as good. */
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 
@@ -69,7 +69,7 @@ CASE(sharing, perf_first)
 	fd = perf_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, true);
 	ASSERT_GE(fd, 0);
 
-	out = pmcctl("program cycles");
+	out = pmcctl("program --exclusive cycles");
 	EXPECT_STREQ("busy", text_at(&out, "reason"));
 	EXPECT_HAS(text_at(&out, "message"), "sharing_test (pid");
 	EXPECT_EQ(watchdog, watchdog_is_on());
@@ -78,7 +78,7 @@ CASE(sharing, perf_first)
 	spin(SPIN_LONG);
 	EXPECT_NEAR(SPIN_LONG, perf_read(fd) - before, 0.01);
 	close(fd);
-	EXPECT_EQ(0, pmcctl("program cycles").status);
+	EXPECT_EQ(0, pmcctl("program --exclusive cycles").status);
 }
 
 CASE(sharing, software_events_are_harmless)
@@ -86,7 +86,7 @@ CASE(sharing, software_events_are_harmless)
 	struct output read;
 	int fd;
 
-	ASSERT_EQ(0, pmcctl("program instructions").status);
+	ASSERT_EQ(0, pmcctl("program --exclusive instructions").status);
 	fd = perf_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, false);
 	ASSERT_GE(fd, 0);
 	spin_on(nr_cpus() - 1, SPIN_LONG / 10);
@@ -104,7 +104,7 @@ CASE(sharing, a_disabled_perf_event_spoils_no_count_unseen)
 	NEEDS(ON_POWER && can_see_registers(), "the POWER lab, to see the in-use flag");
 	run_on(0);
 	ASSERT_TRUE(perf_counts_right());
-	ASSERT_EQ(0, pmcctl("program -C 0 instructions").status);
+	ASSERT_EQ(0, pmcctl("program --exclusive -C 0 instructions").status);
 	ASSERT_GE(syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC), 0);
 	usleep(1000);
 	ASSERT_EQ(0, reg_get(0, "pmcregs_in_use"));
@@ -117,7 +117,7 @@ CASE(sharing, perf_during_and_after)
 
 	NEEDS(!run("perf version").status, "perf");
 	run_on(0);
-	ASSERT_EQ(0, pmcctl("program instructions %s", raw_cycles()).status);
+	ASSERT_EQ(0, pmcctl("program --exclusive instructions %s", raw_cycles()).status);
 	/* POWER's trap springs on the second open, whether or not the first is still open. */
 	for (int i = 0; i < (int)ARRAY_SIZE(fds); i++)
 		fds[i] = perf_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, false);
@@ -154,7 +154,7 @@ CASE(sharing, release_leaves_perf_counting)
 	NEEDS(perf_wins(), "a PMU that perf can take");
 	run_on(0);
 	/* The same event as perf's, so that some registers look unchanged. */
-	ASSERT_EQ(0, pmcctl("program %s:u", ON_POWER ? "r10002" : "rc0").status);
+	ASSERT_EQ(0, pmcctl("program --exclusive %s:u", ON_POWER ? "r10002" : "rc0").status);
 	fd = perf_open(PERF_TYPE_RAW, ON_POWER ? 0x10002 : 0xc0, true);
 	ASSERT_GE(fd, 0);
 	expect_clobbered(_metadata);
@@ -174,7 +174,7 @@ CASE(sharing, another_agent_keeps_its_setting)
 	NEEDS(can_see_registers() && is_emulated(), "the lab, to write registers");
 	/* It would come back at the release, and take the counter. */
 	watchdog_turn_off();
-	ASSERT_EQ(0, pmcctl("program -C 0 %s", raw_instructions()).status);
+	ASSERT_EQ(0, pmcctl("program --exclusive -C 0 %s", raw_instructions()).status);
 	out = pmcctl("read");
 	good = int_at(&out, "counts.0.count");
 	reg_set(0, name, theirs);
@@ -185,7 +185,7 @@ CASE(sharing, another_agent_keeps_its_setting)
 	EXPECT_EQ(theirs, reg_get(0, name));
 
 	if (!ON_POWER) {
-		out = pmcctl("program -C 0 rc0");
+		out = pmcctl("program --exclusive -C 0 rc0");
 		EXPECT_STREQ("pmc1", text_at(&out, "events.0.counter"));
 		EXPECT_EQ(theirs, reg_get(0, name));
 	}
@@ -197,7 +197,7 @@ CASE(sharing, a_zeroed_counter_is_noticed)
 	struct output read;
 
 	NEEDS(!ON_POWER && can_see_registers() && is_emulated(), "the x86 lab, to write registers");
-	ASSERT_EQ(0, pmcctl("program -C 0 rc0").status);
+	ASSERT_EQ(0, pmcctl("program --exclusive -C 0 rc0").status);
 	reg_set(0, "PMC0", 0);
 	expect_clobbered(_metadata);
 	ASSERT_EQ(0, pmcctl("reset").status);

@@ -93,7 +93,8 @@ CASE(stat, clobbered_count_fails)
 	pid_t job;
 
 	NEEDS(can_see_registers(), "access to the registers");
-	job = job_start("pmcctl stat --json -o " RESULT " -C 0 -e %s,instructions,cycles",
+	job = job_start("pmcctl stat --exclusive --json -o " RESULT
+			" -C 0 -e %s,instructions,cycles",
 			raw_cycles());
 	await_session(true);
 	reg_set(0, ON_POWER ? "MMCR1" : "PERFEVTSEL0", 0);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -143,6 +144,11 @@ json_t *json_hex(u64 value)
 	return json_sprintf("0x%llx", value);
 }
 
+json_t *json_real_or_null(double value)
+{
+	return isfinite(value) ? json_real(value) : json_null();
+}
+
 json_t *json_refusal(const struct pmcctl_error *err)
 {
 	return json_pack("{s:s, s:o, s:o}", "reason", pmc_reason_name(err->reason), "message",
@@ -213,6 +219,7 @@ int cli_fail(struct cli *cli)
 	/* Any other refusal may be a mere consequence of a failed allocation. */
 	if (memory_check(&cli->err))
 		memory_forget_failure();
+	cli->failed = true;
 	if (cli->json) {
 		json_t *refusal = json_refusal(err);
 

@@ -22,6 +22,7 @@ struct cli {
 	FILE *out;	 /* where results go */
 	int write_error; /* why the first write to it failed */
 	bool json;
+	bool failed; /* cli_fail() has reported @err */
 	struct notes notes;
 	struct pmcctl_error err;
 };
@@ -51,6 +52,8 @@ void cli_emit(struct cli *cli, json_t *result);
 void cli_print_text(FILE *out, int width, const char *text);
 json_t *json_text(const char *text);
 json_t *json_hex(u64 value);
+/* NAN gives null. */
+json_t *json_real_or_null(double value);
 
 /* "reason", "message" and "hint" */
 json_t *json_refusal(const struct pmcctl_error *err);

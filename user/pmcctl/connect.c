@@ -12,25 +12,36 @@ static error_t parse_id(int key, char *arg, struct argp_state *state)
 {
 	u64 *id = state->input;
 
-	if (key != ARGP_KEY_ARG)
+	if (key != ARGP_KEY_ARG && key != OPT_LONG)
 		return ARGP_ERR_UNKNOWN;
 	if (*id)
-		return cli_usage("give one session, not also '%s'", arg);
-	if (!text_to_u64(arg, 10, id) || !*id)
+		return cli_usage("give one session, not also '%s'", arg ?: "--all");
+	if (key == OPT_LONG)
+		*id = ALL_SESSIONS;
+	else if (!text_to_u64(arg, 10, id) || !*id || *id == ALL_SESSIONS)
 		return cli_usage("'%s' is not a session's number", arg);
 	return 0;
 }
 
-const struct argp session_id_argp = { .parser = parse_id, .args_doc = "[ID]" };
+const struct argp session_id_argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "all", OPT_LONG, NULL, 0, "Each of your sessions of 'pmcctl program'",
+			  0 },
+			{},
+		},
+	.parser = parse_id,
+	.args_doc = "[ID]",
+};
 
-static error_t parse_watchdog(int key, char *arg, struct argp_state *state)
+static error_t parse_switch(int key, char *arg, struct argp_state *state)
 {
-	bool *keep = state->input;
+	bool *on = state->input;
 
 	(void)arg;
 	if (key != OPT_LONG)
 		return ARGP_ERR_UNKNOWN;
-	*keep = true;
+	*on = true;
 	return 0;
 }
 
@@ -38,10 +49,21 @@ const struct argp watchdog_argp = {
 	.options =
 		(const struct argp_option[]){
 			{ "keep-watchdog", OPT_LONG, NULL, 0,
-			  "Refuse, instead of pausing the NMI watchdog", 0 },
+			  "Never pause the NMI watchdog: take turns beside it, or else refuse", 0 },
 			{},
 		},
-	.parser = parse_watchdog,
+	.parser = parse_switch,
+};
+
+const struct argp exclusive_argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "exclusive", OPT_LONG, NULL, 0,
+			  "Keep perf out where the CPU allows it, and take no turns with other sessions",
+			  0 },
+			{},
+		},
+	.parser = parse_switch,
 };
 
 static struct client *check_version(struct cli *cli, struct client *client)
@@ -75,8 +97,8 @@ static int refuse_choice(struct cli *cli, const struct session *sessions, size_t
 	for (size_t i = 0; i < nr; i++)
 		textbuf_add(&out, "%s%llu", i ? ", " : "", sessions[i].id);
 	error_format(&cli->err, PMCMOD_REASON_USAGE, "there are %zu sessions: %s", nr, ids);
-	return error_hint(&cli->err, "Name one, as in 'pmcctl %s %llu'.", cli->command,
-			  sessions->id);
+	return error_hint(&cli->err, "Name one, as in 'pmcctl %s %llu', or give --all.",
+			  cli->command, sessions->id);
 }
 
 /* Moves the caller's own detached sessions to the front, and returns their number. */
@@ -109,22 +131,43 @@ static int choose_session(struct cli *cli, struct client *client, u64 *id)
 	return ret;
 }
 
-static int attach(struct cli *cli, struct client *client, u64 id, struct session_handle *handle)
+static int with_session(struct cli *cli, struct client *client, u64 id, session_fn *fn, void *arg)
 {
-	if (!id && choose_session(cli, client, &id))
+	struct session_handle handle = {};
+	int status = -1;
+
+	if (!handle_attach(&handle, client, id, &cli->err))
+		status = fn(cli, &handle, arg);
+	handle_close(&handle);
+	return status;
+}
+
+static int with_own_sessions(struct cli *cli, struct client *client, session_fn *fn, void *arg)
+{
+	struct session *sessions;
+	int status = EXIT_SUCCESS;
+	size_t nr;
+
+	if (session_list(client, &sessions, &nr, &cli->err))
 		return -1;
-	return handle_attach(handle, client, id, &cli->err);
+	nr = select_own(sessions, nr);
+	if (!nr)
+		status = refuse_choice(cli, sessions, nr);
+	for (size_t i = 0; i < nr && status >= 0; i++)
+		status = with_session(cli, client, sessions[i].id, fn, arg) ?: status;
+	free(sessions);
+	return status;
 }
 
 int cli_with_session(struct cli *cli, u64 id, session_fn *fn, void *arg)
 {
 	struct client *client = cli_connect(cli);
-	struct session_handle handle = {};
 	int status = -1;
 
-	if (client && !attach(cli, client, id, &handle))
-		status = fn(cli, &handle, arg);
-	handle_close(&handle);
+	if (client && id == ALL_SESSIONS)
+		status = with_own_sessions(cli, client, fn, arg);
+	else if (client && (id || !choose_session(cli, client, &id)))
+		status = with_session(cli, client, id, fn, arg);
 	client_close(client);
 	return status < 0 ? cli_fail(cli) : status;
 }

@@ -6,10 +6,13 @@
 #include "cli.h"
 #include "client/handle.h"
 
-/* An optional session id as the one argument. Its input is a u64, left 0 without one. */
+/* In place of an id: each of the user's sessions of 'pmcctl program' */
+#define ALL_SESSIONS UINT64_MAX
+
+/* An optional session id as the one argument, or --all. Its input is a u64, left 0 without one. */
 extern const struct argp session_id_argp;
-/* --keep-watchdog. Its input is a bool. */
-extern const struct argp watchdog_argp;
+/* --keep-watchdog, and --exclusive. The input of each is a bool. */
+extern const struct argp watchdog_argp, exclusive_argp;
 
 /* NULL leaves the reason in cli->err. Notes a module of another version. */
 struct client *cli_connect(struct cli *cli);
@@ -21,7 +24,7 @@ struct client *cli_connect_to_count(struct cli *cli);
 
 typedef int session_fn(struct cli *cli, struct session_handle *handle, void *arg);
 /*
- * Calls @fn on session @id. If that is 0, the session is the user's one detached
+ * Calls @fn on session @id, or on each of ALL_SESSIONS. If @id is 0, the session is the user's one detached
  * session, or else the machine's only one. @fn returns an exit status, or -1 with
  * cli->err set. Returns the exit status, with any refusal reported.
  */

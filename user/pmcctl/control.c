@@ -26,7 +26,7 @@ static int report(struct cli *cli, const struct session *session, const char *st
 static int stop(struct cli *cli, struct session_handle *handle, void *arg)
 {
 	(void)arg;
-	if (handle_stop(handle, &cli->notes, &cli->err))
+	if (handle_stop(handle, &cli->err))
 		return -1;
 	return report(cli, &handle->session, "stopped", "is stopped, and keeps its counts");
 }
@@ -100,7 +100,7 @@ int cmd_stop(struct cli *cli, int argc, char **argv)
 {
 	return run(
 		cli, argc, argv, stop,
-		"Stop counting and give the PMU back. The session keeps its counts and its CPUs." SESSION_ID_DOC);
+		"Stop counting and give the PMU back. The session keeps its counts." SESSION_ID_DOC);
 }
 
 int cmd_start(struct cli *cli, int argc, char **argv)

@@ -74,10 +74,14 @@ static void add_sessions(struct client *client, json_t *obstacles)
 		return;
 	}
 	for (size_t i = 0; i < nr; i++) {
-		char *cpus = cpulist_format(&sessions[i].cpus);
+		char *cpus;
 
-		error_format(&err, PMCMOD_REASON_BUSY, "session %llu holds CPUs %s", sessions[i].id,
-			     cpus ?: "?");
+		if (!sessions[i].running || (sessions[i].flags & PMCMOD_SESSION_SHARED))
+			continue;
+		cpus = cpulist_format(&sessions[i].cpus);
+		error_format(&err, PMCMOD_REASON_BUSY,
+			     "session %llu is exclusive, so on CPUs %s others must fit beside it",
+			     sessions[i].id, cpus ?: "?");
 		error_format_hint(&err, "'pmcctl release %llu' ends it.", sessions[i].id);
 		add_obstacle(obstacles, &err);
 		free(cpus);
@@ -91,17 +95,17 @@ static void add_perf_users(const struct target *target, json_t *obstacles)
 	char names[256];
 
 	if (watchdog_holds_pmu(target) && !host_watchdog_is_buddy()) {
-		error_format(&err, PMCMOD_REASON_BUSY, "the NMI watchdog holds the counters");
+		error_format(&err, PMCMOD_REASON_BUSY, "the NMI watchdog holds a counter");
 		error_format_hint(
 			&err,
-			"Run as root, pmcctl pauses it for each session and then restores it.");
+			"Sessions count beside it. Run as root, pmcctl pauses it for one that is exclusive, or that then needs no turns.");
 		add_obstacle(obstacles, &err);
 	}
 	if (perf_users_find(names, sizeof(names))) {
 		error_format(&err, PMCMOD_REASON_BUSY, "perf events are open in %s", names);
 		error_format_hint(
 			&err,
-			"If they are hardware events, they must end before a session starts.");
+			"If they are hardware events, sessions get the counters that they leave, and an exclusive one is refused.");
 		add_obstacle(obstacles, &err);
 	}
 	if (host_has_mediated_vpmu()) {

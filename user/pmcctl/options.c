@@ -63,7 +63,7 @@ error_t event_options_add(struct event_options *options, const char *text, bool 
 	sources = reallocarray(options->sources, options->nr_sources + 1, sizeof(*sources));
 	if (!sources)
 		return ENOMEM;
-	sources[options->nr_sources++] = (struct event_source){ text, is_file };
+	sources[options->nr_sources++] = (struct event_source){ .text = text, .is_file = is_file };
 	options->sources = sources;
 	return 0;
 }
@@ -125,27 +125,48 @@ const struct argp event_args_argp = {
 	.parser = parse_event_args,
 };
 
-int event_options_apply(struct cli *cli, struct event_options *options, const struct target *target,
-			struct event_list *list)
+int event_options_read(struct cli *cli, struct event_options *options, struct event_list *list)
 {
 	struct swapped_codes swapped = {};
 	int ret = 0;
 
-	event_list_init(list, target, options->catalog_dir, options->flags);
 	if (options->core_type)
 		ret = event_list_choose_core_type(list, options->core_type, &cli->err);
 	list->swapped = &swapped;
 	for (size_t i = 0; i < options->nr_sources && !ret; i++) {
-		const struct event_source *source = &options->sources[i];
+		struct event_source *source = &options->sources[i];
 
 		if (source->is_file)
 			ret = event_list_read_file(list, source->text, &cli->notes, &cli->err);
 		else
 			ret = event_list_parse(list, source->text, &cli->notes, &cli->err);
+		source->end = list_mark(list, NULL);
 	}
 	list->swapped = NULL;
+	return swapped_codes_refuse(&swapped, &cli->err) ?: ret;
+}
+
+int event_options_apply(struct cli *cli, struct event_options *options, const struct target *target,
+			struct event_list *list)
+{
+	int ret;
+
+	event_list_init(list, target, options->catalog_dir, options->flags);
+	ret = event_options_read(cli, options, list);
 	free(options->sources);
 	options->sources = NULL;
 	options->nr_sources = 0;
-	return swapped_codes_refuse(&swapped, &cli->err) ?: ret;
+	return ret;
+}
+
+error_t event_options_qualify(const struct event_options *events, struct qualifiers *list,
+			      const char *text)
+{
+	struct qualifier *all = reallocarray(list->all, list->nr + 1, sizeof(*all));
+
+	if (!all)
+		return ENOMEM;
+	all[list->nr++] = (struct qualifier){ text, events->nr_sources };
+	list->all = all;
+	return 0;
 }

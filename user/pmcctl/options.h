@@ -13,6 +13,7 @@ extern const struct argp target_argp;
 struct event_source {
 	const char *text;
 	bool is_file;
+	struct list_mark end; /* of the list, once this has been read */
 };
 
 /* --events-file, --catalog and --force, and the events, in the order given. */
@@ -30,8 +31,23 @@ extern const struct argp event_options_argp;
 extern const struct argp event_args_argp;
 
 error_t event_options_add(struct event_options *options, const char *text, bool is_file);
+int event_options_read(struct cli *cli, struct event_options *options, struct event_list *list);
 /* Initialises @list, which the caller frees even on failure, and uses up the sources. */
 int event_options_apply(struct cli *cli, struct event_options *options, const struct target *target,
 			struct event_list *list);
+
+/* The value of an option that applies to the events before it, as -G and --filter do */
+struct qualifier {
+	const char *text;
+	size_t nr_sources; /* of events, so far */
+};
+
+struct qualifiers {
+	struct qualifier *all;
+	size_t nr;
+};
+
+error_t event_options_qualify(const struct event_options *events, struct qualifiers *list,
+			      const char *text);
 
 #endif /* PMCCTL_OPTIONS_H */

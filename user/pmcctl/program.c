@@ -2,6 +2,7 @@
 /* pmcctl program: starts a session that outlives the command. */
 #include <stdlib.h>
 
+#include "client/cgroup.h"
 #include "commands.h"
 #include "connect.h"
 #include "options.h"
@@ -10,6 +11,9 @@
 struct program {
 	struct event_options events;
 	struct cpulist cpus;
+	const char *cgroup;
+	const char *each_cgroup;
+	bool exclusive;
 	struct session_request request;
 };
 
@@ -22,6 +26,14 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &program->events;
 		state->child_inputs[1] = &program->request.keep_watchdog;
+		state->child_inputs[2] = &program->exclusive;
+		return 0;
+	case 'G':
+	case OPT_LONG:
+		if (program->cgroup || program->each_cgroup || (key == 'G' && strchr(arg, ',')))
+			return cli_usage(
+				"give one cgroup with -G, or several with --for-each-cgroup");
+		*(key == 'G' ? &program->cgroup : &program->each_cgroup) = arg;
 		return 0;
 	case 'C':
 		program->request.cpus = &program->cpus;
@@ -35,6 +47,10 @@ static const struct argp program_argp = {
 	.options =
 		(const struct argp_option[]){
 			{ "cpu", 'C', "LIST", 0, "Count on these CPUs only, as in 0-3,8", 0 },
+			{ "cgroup", 'G', "NAME", 0, "Count in this cgroup only", 0 },
+			{ "for-each-cgroup", OPT_LONG, "NAMES", 0,
+			  "Start a session for each of these cgroups; a name may be a regular expression",
+			  0 },
 			{},
 		},
 	.parser = parse,
@@ -45,6 +61,7 @@ static const struct argp program_argp = {
 		(const struct argp_child[]){
 			{ .argp = &event_args_argp },
 			{ .argp = &watchdog_argp },
+			{ .argp = &exclusive_argp },
 			{},
 		},
 };
@@ -71,15 +88,47 @@ static void report(struct cli *cli, const struct session *session, const struct 
 	print_layout(cli->out, layout, list->target, list);
 }
 
-static int create(struct cli *cli, struct client *client, const struct session_request *request)
+/* Makes a session for each of @cgroups, or none at all. */
+static int create_each(struct cli *cli, struct client *client, struct session_request *request,
+		       const struct cgroup_list *cgroups)
 {
-	struct session_handle handle;
+	struct session_handle *handles = calloc(cgroups->nr, sizeof(*handles));
+	struct pmcctl_error ignored;
+	size_t nr;
 
-	if (handle_open(&handle, client, request, true, &cli->notes, &cli->err))
-		return -1;
-	report(cli, &handle.session, &handle.layout, request->list);
-	handle_close(&handle);
-	return 0;
+	if (!handles)
+		return error_nomem(&cli->err);
+	for (nr = 0; nr < cgroups->nr; nr++) {
+		request->cgroup = cgroups->names[nr];
+		request->scope = request->cgroup ? PMCMOD_SCOPE_CGROUP : PMCMOD_SCOPE_CPU;
+		if (handle_open(&handles[nr], client, request, true, &cli->notes, &cli->err))
+			break;
+	}
+	for (size_t i = 0; i < nr; i++) {
+		if (nr == cgroups->nr)
+			report(cli, &handles[i].session, &handles[i].layout, request->list);
+		else
+			handle_release(&handles[i], &cli->notes, &ignored);
+		handle_close(&handles[i]);
+	}
+	free(handles);
+	return nr == cgroups->nr ? 0 : -1;
+}
+
+static int create(struct cli *cli, struct client *client, struct program *program)
+{
+	struct cgroup_list cgroups = {};
+	int ret;
+
+	program->request.flags = program->exclusive ? 0 : PMCMOD_SESSION_SHARED;
+	if (program->each_cgroup)
+		ret = cgroup_list_expand(&cgroups, program->each_cgroup, &cli->err);
+	else
+		ret = cgroup_list_add(&cgroups, program->cgroup, &cli->err);
+	if (!ret)
+		ret = create_each(cli, client, &program->request, &cgroups);
+	cgroup_list_free(&cgroups);
+	return ret;
 }
 
 int cmd_program(struct cli *cli, int argc, char **argv)
@@ -97,7 +146,7 @@ int cmd_program(struct cli *cli, int argc, char **argv)
 		return cli_fail(cli);
 	}
 	ret = event_options_apply(cli, &program.events, &client->target, &list)
-		      ?: create(cli, client, &program.request);
+		      ?: create(cli, client, &program);
 	event_list_free(&list);
 	client_close(client);
 	return ret ? cli_fail(cli) : EXIT_SUCCESS;

@@ -34,6 +34,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_END:
 		if (read->output.format == OUTPUT_PROMETHEUS && read->output.interval_ms)
 			return cli_usage("--prometheus prints totals once, so it takes no -I");
+		if (read->id == ALL_SESSIONS && read->output.interval_ms)
+			return cli_usage("-I follows one session, so it does not go with --all");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -151,14 +153,14 @@ static int show_intervals(struct cli *cli, struct session_handle *handle, struct
 static int read_session(struct cli *cli, struct session_handle *handle, void *arg)
 {
 	struct read *read = arg;
-	int ret;
+	int ret = prepare(read, handle, &cli->err);
 
-	if (prepare(read, handle, &cli->err))
-		return -1;
-	if (read->output.interval_ms)
-		ret = show_intervals(cli, handle, read);
-	else
-		ret = show_totals(cli, handle, read);
+	if (!ret)
+		ret = (read->output.interval_ms ? show_intervals : show_totals)(cli, handle, read);
+	results_free(&read->results);
+	read->results = (struct results){};
+	free(read->title);
+	read->title = NULL;
 	if (ret)
 		return -1;
 	return read->clobbered ? EXIT_REFUSED : EXIT_SUCCESS;
@@ -174,12 +176,8 @@ int cmd_read(struct cli *cli, int argc, char **argv)
 	if (status)
 		return status;
 	status = cli_with_session(cli, read.id, read_session, &read);
-	/* A timer publishes whatever is printed, and an empty file would raise no alert. */
-	if (read.output.format == OUTPUT_PROMETHEUS && !read.output.nr_shown)
-		print_prometheus_failure(cli->out, &cli->err);
-
-	results_free(&read.results);
-	free(read.title);
+	if (read.output.format == OUTPUT_PROMETHEUS)
+		prometheus_print(cli, &read.output);
 	output_free(&read.output);
 	return status;
 }

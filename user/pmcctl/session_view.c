@@ -39,14 +39,27 @@ void print_regs(FILE *out, const struct reg_list *regs)
 
 json_t *json_session(const struct session *session)
 {
-	return json_pack("{s:I, s:s, s:s, s:o}", "session", (json_int_t)session->id, "state",
-			 session->running ? "running" : "stopped", "scope",
-			 session_scope_name(session), "cpus", json_cpus(&session->cpus));
+	json_t *object = json_pack("{s:I, s:s, s:s, s:o}", "session", (json_int_t)session->id,
+				   "state", session->running ? "running" : "stopped", "scope",
+				   session_scope_name(session), "cpus", json_cpus(&session->cpus));
+
+	if (*session->cgroup)
+		json_object_set_new(object, "cgroup", json_text(session->cgroup));
+	return object;
 }
 
 void print_scope(FILE *out, const struct session *session)
 {
-	fputs(session->scope == PMCMOD_SCOPE_CPU ? "all tasks on " : "chosen tasks on ", out);
+	if (*session->cgroup) {
+		fputs("cgroup '", out);
+		cli_print_text(out, 0, session->cgroup);
+		fputs("' on ", out);
+	} else if (session->scope == PMCMOD_SCOPE_CGROUP) {
+		fputs("cgroups on ", out);
+	} else {
+		fputs(session->scope == PMCMOD_SCOPE_CPU ? "all tasks on " : "chosen tasks on ",
+		      out);
+	}
 	print_cpus(out, &session->cpus);
 }
 

@@ -47,12 +47,15 @@ static json_t *json_owned_session(const struct session *session)
 	json_object_set_new(object, "uid", json_integer(session->uid));
 	json_object_set_new(object, "pid", json_integer(session->pid));
 	json_object_set_new(object, "leased", json_boolean(session->leased));
+	json_object_set_new(object, "exclusive",
+			    json_boolean(!(session->flags & PMCMOD_SESSION_SHARED)));
 	return object;
 }
 
 static void print_owned_session(FILE *out, const struct session *session)
 {
-	fprintf(out, "Session %llu, %s: ", session->id, session->running ? "running" : "stopped");
+	fprintf(out, "Session %llu, %s%s: ", session->id, session->running ? "running" : "stopped",
+		session->flags & PMCMOD_SESSION_SHARED ? "" : ", exclusive");
 	print_scope(out, session);
 	fprintf(out, "; user %u, ", session->uid);
 	if (session->leased)
@@ -124,7 +127,7 @@ static int show_sessions(struct cli *cli, struct client *client, bool verbose)
 	else if (!nr)
 		fputs("No session.\n", cli->out);
 	else if (!ret && watchdog_is_paused())
-		fputs("The NMI watchdog is paused until the last session ends.\n", cli->out);
+		fputs("The NMI watchdog is paused until no session needs that.\n", cli->out);
 	json_decref(array);
 	return ret;
 }

@@ -190,7 +190,7 @@ static int start(struct pmcctl_session *s, void *unused, struct pmcctl_report *r
 static int stop(struct pmcctl_session *s, void *unused, struct pmcctl_report *report)
 {
 	(void)unused;
-	return handle_stop(&s->handle, &report->notes, &report->err);
+	return handle_stop(&s->handle, &report->err);
 }
 
 static int reset(struct pmcctl_session *s, void *unused, struct pmcctl_report *report)

@@ -12,8 +12,8 @@ enum count_flag {
 	COUNT_FILTERED = 1 << 24,
 	COUNT_INEFFECTIVE = 1 << 25,
 	COUNT_UNSUPPORTED = 1 << 18,
-	/* Metrics only */
 	COUNT_WITHHELD = 1 << 19, /* for one of the other flags */
+	/* Metrics only */
 	COUNT_UNDEFINED = 1 << 20,
 	COUNT_APPROXIMATE = 1 << 21,
 	COUNT_INCONSISTENT = 1 << 22,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <mntent.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -31,4 +31,31 @@ int sysfs_read(char *text, size_t size, const char *fmt, ...)
 	text[len] = '\0';
 	text[strcspn(text, "\n")] = '\0';
 	return 0;
+}
+
+int sysfs_online_cpus(struct cpulist *cpus, struct pmcctl_error *err)
+{
+	char text[4096];
+
+	*cpus = (struct cpulist){};
+	if (sysfs_read(text, sizeof(text), "/sys/devices/system/cpu/online"))
+		return error_errno(err, "cannot tell which CPUs are online");
+	return cpulist_parse(cpus, text, err);
+}
+
+bool sysfs_find_mount(const char *type, char dir[PATH_MAX])
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	char line[2 * PATH_MAX];
+	struct mntent entry;
+	bool found = false;
+
+	if (!mounts)
+		return false;
+	while (!found && getmntent_r(mounts, &entry, line, sizeof(line)))
+		found = !strcmp(entry.mnt_type, type);
+	if (found)
+		snprintf(dir, PATH_MAX, "%s", entry.mnt_dir);
+	endmntent(mounts);
+	return found;
 }

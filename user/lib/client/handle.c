@@ -91,7 +91,7 @@ int handle_start(struct session_handle *handle, bool keep_watchdog, struct notes
 	return 0;
 }
 
-int handle_stop(struct session_handle *handle, struct notes *notes, struct pmcctl_error *err)
+int handle_stop(struct session_handle *handle, struct pmcctl_error *err)
 {
 	if (handle_refresh(handle, err))
 		return -1;
@@ -101,8 +101,9 @@ int handle_stop(struct session_handle *handle, struct notes *notes, struct pmcct
 	/* The module counts only the stops of a running session. */
 	handle->expected.stops += handle->session.running;
 	handle->expected.stopped = true;
+	handle->last.history.stops += handle->session.running;
+	handle->last.history.stopped = true;
 	handle->session.running = false;
-	watchdog_restore(notes);
 	return 0;
 }
 

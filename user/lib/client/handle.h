@@ -33,7 +33,7 @@ void handle_close(struct session_handle *handle);
 int handle_refresh(struct session_handle *handle, struct pmcctl_error *err);
 int handle_start(struct session_handle *handle, bool keep_watchdog, struct notes *notes,
 		 struct pmcctl_error *err);
-int handle_stop(struct session_handle *handle, struct notes *notes, struct pmcctl_error *err);
+int handle_stop(struct session_handle *handle, struct pmcctl_error *err);
 int handle_reset(struct session_handle *handle, struct pmcctl_error *err);
 /* Ends the session, however it was made. The handle must still be closed. */
 int handle_release(struct session_handle *handle, struct notes *notes, struct pmcctl_error *err);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
+#include <unistd.h>
 #include <netlink/attr.h>
 
+#include "cgroup.h"
 #include "request.h"
 
 /* Upper bounds, attribute headers included */
@@ -56,9 +58,9 @@ static void name_refused_event(const struct client *client, const struct event_l
 		error_format_context(err, "%s", list->events[set->members[refusal->event]].input);
 }
 
-int request_send(struct client *client, const struct session_request *request,
-		 const struct packing *packing, bool wait, struct session *session,
-		 struct pmcctl_error *err)
+static int send_with(struct client *client, const struct session_request *request, int cgroup_fd,
+		     const struct packing *packing, bool wait, struct session *session,
+		     struct pmcctl_error *err)
 {
 	struct nl_msg *msg =
 		client_request(client, PMCMOD_CMD_SESSION_NEW, 0, request_size(request, packing));
@@ -72,8 +74,8 @@ int request_send(struct client *client, const struct session_request *request,
 		nla_put_u32(msg, PMCMOD_A_LEASE_FD, *request->lease);
 	if (wait)
 		nla_put_flag(msg, PMCMOD_A_WAIT);
-	if (request->scope == PMCMOD_SCOPE_CGROUP)
-		nla_put_u32(msg, PMCMOD_A_CGROUP_FD, request->cgroup_fd);
+	if (cgroup_fd >= 0)
+		nla_put_u32(msg, PMCMOD_A_CGROUP_FD, cgroup_fd);
 	if (request->max_tasks)
 		nla_put_u32(msg, PMCMOD_A_MAX_TASKS, request->max_tasks);
 	if (request->cpus) {
@@ -89,4 +91,19 @@ int request_send(struct client *client, const struct session_request *request,
 		return 0;
 	name_refused_event(client, request->list, packing, err);
 	return -1;
+}
+
+int request_send(struct client *client, const struct session_request *request,
+		 const struct packing *packing, bool wait, struct session *session,
+		 struct pmcctl_error *err)
+{
+	const int cgroup_fd = request->cgroup ? cgroup_open_by_name(request->cgroup, err) : -1;
+	int ret;
+
+	if (request->cgroup && cgroup_fd < 0)
+		return -1;
+	ret = send_with(client, request, cgroup_fd, packing, wait, session, err);
+	if (cgroup_fd >= 0)
+		close(cgroup_fd);
+	return ret;
 }

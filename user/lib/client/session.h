@@ -34,8 +34,8 @@ struct session_request {
 	u32 flags;
 	const pid_t *pids;
 	size_t nr_pids;
-	int cgroup_fd;	  /* for PMCMOD_SCOPE_CGROUP */
-	const int *lease; /* from client_open_lease() */
+	const char *cgroup; /* for PMCMOD_SCOPE_CGROUP */
+	const int *lease;   /* from client_open_lease() */
 	u32 max_tasks;
 	bool keep_watchdog;
 };
@@ -44,7 +44,7 @@ struct session_request {
  * Packs the events, around counters that the module or a probe finds unusable, and
  * those that perf holds.
  * Where the NMI watchdog is in the way it is paused, with a note; the caller
- * must call watchdog_restore() after the session's stop or end.
+ * must call watchdog_restore() after the session's end.
  */
 int session_create(struct client *client, const struct session_request *request,
 		   struct session *session, struct notes *notes, struct pmcctl_error *err);

@@ -383,8 +383,6 @@ int session_create(struct client *client, const struct session_request *request,
 	struct event_list list;
 	int ret;
 
-	/* The module does not take this flag yet. */
-	steered.flags &= ~PMCMOD_SESSION_SHARED;
 	if (request->flags & PMCMOD_SESSION_NO_TRIAL)
 		return create(client, request, session, notes, err);
 	if (probe_cache_steer(request->list, plan_flags(request), &list, notes, err))

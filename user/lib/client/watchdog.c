@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/sysfs.h"
 #include "run_dir.h"
 #include "target/host.h"
 #include "watchdog.h"
@@ -17,19 +18,15 @@
 
 bool watchdog_holds_pmu(const struct target *target)
 {
-	char state = '0';
-	int fd;
+	char state[4];
 
 	/* POWER's runs on the decrementer. */
 	if (target->pmus[0].hw.vendor == PMCMOD_VENDOR_POWER)
 		return false;
-	fd = open(SYSCTL, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	if (read(fd, &state, 1) != 1)
-		state = '0';
-	close(fd);
-	return state == '1';
+	/* If that cannot be told, the attempt to pause it will fail with the true cause. */
+	if (sysfs_read(state, sizeof(state), SYSCTL))
+		return errno != ENOENT;
+	return *state == '1';
 }
 
 bool watchdog_is_paused(void)
@@ -150,14 +147,13 @@ int watchdog_pause(int lock, struct pmcctl_error *err)
 	return -1;
 }
 
+/* A stopped one too: whoever starts it again may have no right to pause the watchdog. */
 static bool session_needs_pause(struct client *client, const struct session *session)
 {
 	struct pmcctl_error err;
 	struct layout layout;
 	bool fits;
 
-	if (!session->running)
-		return false;
 	if (!(session->flags & PMCMOD_SESSION_SHARED))
 		return true;
 	if (layout_get(client, session->id, &layout, &err))

@@ -26,7 +26,7 @@ int watchdog_lock(void);
 void watchdog_unlock(int lock);
 int watchdog_pause(int lock, struct pmcctl_error *err);
 
-/* Ends a pause of ours unless a running session needs it. One system call when there is none. */
+/* Ends a pause of ours unless a session needs it. One system call when there is none. */
 void watchdog_restore(struct notes *notes);
 /* Before @session stops or ends: has watchdog_restore() revive a watchdog that it kept out. */
 void watchdog_check(const struct target *target, const struct session *session);

@@ -72,6 +72,7 @@ void list_rewind(struct event_list *list, struct notes *notes, const struct list
 
 		free(event->input);
 		free(event->label);
+		free(event->refusal);
 	}
 	if (notes)
 		notes_truncate(notes, mark->nr_notes);

@@ -32,6 +32,7 @@ enum foreign_kind {
 	FOREIGN_TOPDOWN,
 	FOREIGN_PRECISE,
 	FOREIGN_UNCOUNTABLE,
+	FOREIGN_KEPT, /* by the list's keeps() */
 	NR_FOREIGN_KINDS
 };
 
@@ -41,9 +42,10 @@ struct foreign_event {
 	char *label;
 	unsigned int before; /* the tag of the next event */
 	enum foreign_kind kind;
-	const char *perf_name; /* perf's name for one of LIKWID's, or NULL */
-	const char *why;       /* "an uncore event, and ..." */
-	const char *instead;   /* a sentence of advice */
+	const char *perf_name;	      /* perf's name for one of LIKWID's, or NULL */
+	const char *why;	      /* "an uncore event, and ..." */
+	const char *instead;	      /* a sentence of advice */
+	struct pmcctl_error *refusal; /* what it would have been refused with */
 };
 
 enum event_list_flag {
@@ -79,6 +81,8 @@ struct event_list {
 	size_t nr_formulas;
 	struct foreign_event *foreign; /* files fill this even without EVENT_LIST_FOREIGN */
 	size_t nr_foreign;
+	/* If set, it says which other inputs that cannot be counted are kept as foreign. */
+	bool (*keeps)(const char *input, const struct pmcctl_error *why);
 	u32 core_types; /* those that inputs are for, a bit for each index; 0 is all */
 	struct swapped_codes *swapped; /* if set, it gathers them and they stop no parsing */
 };

@@ -15,6 +15,11 @@ static inline void subset_add(struct subset *subset, unsigned int tag)
 	subset->words[tag / 64] |= BIT_ULL(tag % 64);
 }
 
+static inline void subset_remove(struct subset *subset, unsigned int tag)
+{
+	subset->words[tag / 64] &= ~BIT_ULL(tag % 64);
+}
+
 static inline bool subset_has(const struct subset *subset, unsigned int tag)
 {
 	return subset->words[tag / 64] & BIT_ULL(tag % 64);

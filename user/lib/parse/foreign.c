@@ -8,17 +8,17 @@
 static const struct {
 	const char *what;
 	const char *instead;
-} kinds[] = {
+} kinds[NR_FOREIGN_KINDS] = {
 	[FOREIGN_SOFTWARE] = { "a software event, which the kernel counts and no hardware counter does",
-			       "Use 'perf stat' for it; software events can run beside pmcctl." },
+			       "'pmcctl stat' counts it, as perf does, through the kernel's driver." },
 	[FOREIGN_TRACEPOINT] = { "a tracepoint, which no hardware counter counts",
-				 "Use 'perf stat' or 'perf trace' for it; they can run beside pmcctl." },
+				 "'pmcctl stat' counts it, as perf does, through the kernel's driver." },
 	[FOREIGN_BREAKPOINT] = { "a breakpoint, which uses the debug registers and no counter",
 				 "Use 'perf stat' for it." },
 	[FOREIGN_UNCORE] = { "an uncore event, and pmcmod programs only the cores' counters",
-			     "Use 'perf stat -a' for it." },
+			     "'pmcctl stat -a' counts it in perf's spelling PMU/TERMS/, which 'perf list --details' gives." },
 	[FOREIGN_OTHER_PMU] = { "not an event of the cores' counters",
-				"Use 'perf stat -a' for it." },
+				"'pmcctl stat' counts it in perf's spelling, such as msr/tsc/ or power/energy-pkg/." },
 	[FOREIGN_PRESET] = { "a PAPI preset, which may take several events",
 			     "Presets are metrics here: give it to 'pmcctl stat -M'." },
 	[FOREIGN_TOPDOWN] = { "a fraction that perf reads from Intel's PERF_METRICS, and no event",
@@ -196,7 +196,11 @@ int list_add_foreign(struct event_list *list, const struct spec *spec)
 	event->label = *spec->label ? strdup(spec->label) : label_of(spec->input);
 	event->before = list->nr_tags;
 	event->perf_name = perf_name_of(spec->input);
-	return event->input && event->label ? 0 : error_nomem(spec->err);
+	event->refusal = malloc(sizeof(*event->refusal));
+	if (!event->input || !event->label || !event->refusal)
+		return error_nomem(spec->err);
+	*event->refusal = *spec->err;
+	return 0;
 }
 
 void note_foreign_left_out(const struct event_list *list, size_t first, const char *path,
@@ -235,10 +239,4 @@ int refuse_uncountable(struct spec *spec)
 	verdict_reach(&verdict, &spec->pmu->hw, &spec->hw, 0);
 	return verdict.refusal.reason == PMCMOD_REASON_INVALID ? refuse(spec, FOREIGN_UNCOUNTABLE)
 							       : 0;
-}
-
-int refuse_precise(struct spec *spec)
-{
-	event_refuse_precise(spec->err);
-	return error_hint(spec->err, "Leave out :p to count it, or sample it with 'perf record'.");
 }

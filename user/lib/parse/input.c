@@ -180,8 +180,10 @@ static int add_for_core_types(struct event_list *list, const char *input, unsign
 			return 0;
 		if (!ret && !spec_finish(&spec) && !append(list, &spec, group))
 			continue;
-		if (spec.foreign.why && list->flags & EVENT_LIST_FOREIGN && list->nr == first)
+		if (spec.foreign.why && list->flags & EVENT_LIST_FOREIGN && list->nr == first) {
+			(void)error_context(err, "%s", input);
 			return list_add_foreign(list, &spec);
+		}
 		if (!spec.miss)
 			return error_context(err, "%s", input);
 		if (spec.miss > missed.miss)
@@ -199,6 +201,39 @@ static int add_for_core_types(struct event_list *list, const char *input, unsign
 	return 0;
 }
 
+/* Fails, with the planner's reason, if that refuses an event from @first on even alone. */
+static int check_alone(const struct event_list *list, size_t first, struct pmcctl_error *err)
+{
+	struct verdict verdict;
+
+	for (const struct event *event = list->events + first; event < list->events + list->nr;
+	     event++) {
+		verdict_reach(&verdict, &list->target->pmus[event->pmu].hw, &event->hw, 0);
+		if (!verdict.refusal.reason)
+			continue;
+		*err = verdict.refusal;
+		return error_context(err, "%s", event->input);
+	}
+	return 0;
+}
+
+/* Other refusals of the planner's are left to the packer, which knows the scope and the group. */
+static int add_or_keep(struct event_list *list, const char *input, unsigned int group,
+		       struct notes *notes, struct pmcctl_error *err)
+{
+	const struct list_mark mark = list_mark(list, notes);
+	const int ret = add_for_core_types(list, input, group, notes, err);
+	struct spec spec;
+
+	if (!list->keeps || !(ret || check_alone(list, mark.nr, err)) || !list->keeps(input, err))
+		return ret;
+	if (spec_init(&spec, list, 0, input, notes, err))
+		return -1;
+	spec.foreign.kind = FOREIGN_KEPT;
+	list_rewind(list, notes, &mark);
+	return list_add_foreign(list, &spec);
+}
+
 int list_add(struct event_list *list, const char *input, unsigned int group, struct notes *notes,
 	     struct pmcctl_error *err)
 {
@@ -209,7 +244,7 @@ int list_add(struct event_list *list, const char *input, unsigned int group, str
 		return -1;
 	if (is_nanobench(input) && choose_nanobench_core_types(list, input, notes, err))
 		return -1;
-	ret = add_for_core_types(list, input, group, notes, err);
+	ret = add_or_keep(list, input, group, notes, err);
 	list->core_types = core_types;
 	return ret;
 }
@@ -217,7 +252,10 @@ int list_add(struct event_list *list, const char *input, unsigned int group, str
 int event_list_choose_core_type(struct event_list *list, const char *name, struct pmcctl_error *err)
 {
 	for (unsigned int i = 0; i < list->target->nr_pmus; i++) {
-		if (strcasecmp(name, list->target->pmus[i].name) != 0)
+		const char *type = list->target->pmus[i].name;
+
+		if (strcasecmp(name, type) != 0 &&
+		    strcasecmp(name, skip_prefix(type, "cpu_") ?: type) != 0)
 			continue;
 		list->core_types = BIT(i);
 		return 0;

@@ -109,6 +109,15 @@ static int read_h(struct spec *spec, const char *letters)
 	return 0;
 }
 
+static int ignore_precise(struct spec *spec)
+{
+	notes_add(
+		spec->notes,
+		"%s: precision concerns only the addresses of samples, so this is the plain event",
+		spec->input);
+	return 0;
+}
+
 static int read_letter(struct spec *spec, const char *letter, const char *letters)
 {
 	switch (*letter) {
@@ -125,11 +134,11 @@ static int read_letter(struct spec *spec, const char *letter, const char *letter
 			return spec_unsupported(spec, "only AMD's counters can single out guests");
 		return spec_set_field(spec, "guest_only", NULL);
 	case 'p':
-		return refuse_precise(spec);
+		return ignore_precise(spec);
 	case 'e':
 		notes_add(
 			spec->notes,
-			"%s: 'e' is read as perf's exclusive, which every session is; for edge detection write :e=1",
+			"%s: 'e' is read as perf's exclusive, and ignored; for edge detection write :e=1",
 			spec->input);
 		return 0;
 	case 'i':
@@ -182,7 +191,7 @@ static int read_key(struct spec *spec, const char *key, const char *value)
 	if (!strcmp(key, "perf_metrics") && !value)
 		return 0;
 	if (!strcmp(key, "precise"))
-		return refuse_precise(spec);
+		return ignore_precise(spec);
 	return 1;
 }
 

@@ -11,7 +11,7 @@ int event_list_parse(struct event_list *list, const char *text, struct notes *no
 int event_list_read_file(struct event_list *list, const char *path, struct notes *notes,
 			 struct pmcctl_error *err);
 
-/* Keeps later inputs to the core type that perf calls @name, such as cpu_atom. */
+/* Keeps later inputs to the core type that perf calls @name, such as cpu_atom or atom. */
 int event_list_choose_core_type(struct event_list *list, const char *name,
 				struct pmcctl_error *err);
 

@@ -166,6 +166,5 @@ int list_add_foreign(struct event_list *list, const struct spec *spec);
 void note_foreign_left_out(const struct event_list *list, size_t first, const char *path,
 			   struct notes *notes);
 int refuse_uncountable(struct spec *spec);
-int refuse_precise(struct spec *spec);
 
 #endif /* PMCCTL_PARSE_SPEC_H */

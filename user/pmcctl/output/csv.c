@@ -105,7 +105,7 @@ static void put_csv_record(struct record *record, const struct output *output,
 	put_format(record, "%llu", figure->count.enabled_ns);
 	put_format(record, "%llu", figure->count.running_ns);
 	put(record, use ? "metric" : "event");
-	put(record, use ? use->metric->unit : "count");
+	put_text(record, use ? use->metric->unit : *row_unit(row) ? row_unit(row) : "count");
 	put(record, session_scope_name(results->session));
 	put_text(record, row->group->name);
 	put(record, pmu < 0 ? "" : results->target->pmus[pmu].name);
@@ -114,7 +114,7 @@ static void put_csv_record(struct record *record, const struct output *output,
 	else
 		put_empty(record, 1);
 	if (pmu < 0 && row->spread.nr > 1 && *number)
-		put_format(record, "%.2f", spread_stddev(&row->spread));
+		put_format(record, "%.2f", spread_stddev(&row->spread) * row_scale(row));
 	else
 		put_empty(record, 1);
 	put(record, results_are_emulated(results) ? "true" : "false");
@@ -156,7 +156,7 @@ static void put_perf_event(struct record *record, const struct results *results,
 		put(record, number);
 	else
 		put(record, row->subject->lack ? "<not supported>" : "<not counted>");
-	put_empty(record, 1);
+	put_text(record, row_unit(row));
 	put_text(record, row->subject->label);
 	if (results->nr_cgroups)
 		put_text(record, row->cgroup ?: "");
@@ -175,6 +175,8 @@ static void put_perf_record(struct record *record, const struct output *output,
 
 	if (output->interval_ms)
 		put_format(record, "%16.9f", seconds(results->time_ns));
+	else if (output->is_summary && !output->summary_is_unmarked)
+		put_format(record, "%16s", "summary");
 	if (output->aggr_mode)
 		put_text(record, row->group->name);
 	if (output->aggr_mode && output->aggr_mode != AGGR_CPU && output->aggr_mode != AGGR_THREAD)

@@ -12,11 +12,6 @@ static json_t *json_number(const struct row *row, const struct figure *figure)
 	return row_is_whole(row) ? json_integer(llround(figure->value)) : json_real(figure->value);
 }
 
-static json_t *json_margin(double percent)
-{
-	return isnan(percent) ? json_null() : json_real(percent);
-}
-
 static void add_figure(json_t *object, const struct row *row, const struct figure *figure)
 {
 	const struct count *count = &figure->count;
@@ -32,7 +27,7 @@ static void add_figure(json_t *object, const struct row *row, const struct figur
 	json_object_set_new(object, "running_ns", json_integer((json_int_t)count->running_ns));
 	if (margin_applies(count))
 		json_object_set_new(object, "margin_percent",
-				    json_margin(figure_margin(row, figure)));
+				    json_real_or_null(figure_margin(row, figure)));
 	if (row->subject->use)
 		return;
 	if (count->flags & PMCMOD_COUNT_CLOBBERED)
@@ -86,6 +81,11 @@ static json_t *json_row(const struct results *results, const struct row *row)
 	if (row->verdict != METRIC_UNDECIDED)
 		json_object_set_new(object, "over_threshold",
 				    json_boolean(row->verdict == METRIC_OVER));
+	if (*row_unit(row)) {
+		json_object_set_new(object, "unit", json_text(row_unit(row)));
+		json_object_set_new(object, "value",
+				    json_real_or_null(figure_scaled(row, &row->total)));
+	}
 	if (subject->lack)
 		json_object_set_new(object, "reason",
 				    json_string(pmc_reason_name(subject->lack->reason)));
@@ -111,6 +111,8 @@ json_t *json_results(const struct output *output, const struct results *results)
 	json_object_set_new(result, "emulated", json_boolean(results_are_emulated(results)));
 	if (output->interval_ms)
 		json_object_set_new(result, "time_ns", json_integer((json_int_t)results->time_ns));
+	if (output->is_summary)
+		json_object_set_new(result, "summary", json_true());
 	json_object_set_new(result, "counts", counts);
 	json_object_set_new(result, "metrics", metrics);
 	return result;

@@ -8,6 +8,7 @@
 
 enum {
 	OPT_CSV = OPT_LONG,
+	OPT_NO_MERGE,
 	OPT_PER_CORE,
 	OPT_PER_SOCKET,
 	OPT_PER_DIE,
@@ -15,6 +16,7 @@ enum {
 	OPT_PER_CACHE,
 	OPT_PER_NODE,
 	OPT_INTERVAL_COUNT,
+	OPT_INTERVAL_CLEAR,
 	OPT_NO_BIG_NUM,
 };
 
@@ -62,6 +64,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		output->separator = strcmp(arg, "\\t") ? arg : "\t";
 		return output_choose(output, OUTPUT_SEPARATED);
 	case 'A':
+	case OPT_NO_MERGE:
 		return output_choose_aggr(output, AGGR_CPU);
 	case OPT_PER_CORE:
 		return output_choose_aggr(output, AGGR_CORE);
@@ -79,6 +82,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		return cli_number("-I", arg, 1, UINT32_MAX, &output->interval_ms);
 	case OPT_INTERVAL_COUNT:
 		return cli_number("--interval-count", arg, 1, UINT32_MAX, &output->max_intervals);
+	case OPT_INTERVAL_CLEAR:
+		output->clears_screen = true;
+		return 0;
 	case 'B':
 	case OPT_NO_BIG_NUM:
 		output->plain_numbers = key != 'B';
@@ -86,6 +92,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_END:
 		if (output->max_intervals && !output->interval_ms)
 			return cli_usage("--interval-count needs -I");
+		if (output->clears_screen && !output->interval_ms)
+			return cli_usage("--interval-clear needs -I");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -96,6 +104,7 @@ const struct argp output_argp = {
 	.options =
 		(const struct argp_option[]){
 			{ "no-aggr", 'A', NULL, 0, "A row for each CPU", 0 },
+			{ "no-merge", OPT_NO_MERGE, NULL, 0, "The same as -A", 0 },
 			{ "per-core", OPT_PER_CORE, NULL, 0, "A row for each core", 0 },
 			{ "per-socket", OPT_PER_SOCKET, NULL, 0, "A row for each socket", 0 },
 			{ "per-die", OPT_PER_DIE, NULL, 0, "A row for each die", 0 },
@@ -108,10 +117,12 @@ const struct argp output_argp = {
 			  0 },
 			{ "interval-count", OPT_INTERVAL_COUNT, "N", 0, "End after N intervals",
 			  0 },
+			{ "interval-clear", OPT_INTERVAL_CLEAR, NULL, 0,
+			  "Clear the screen before each interval's table", 0 },
 			{ "csv", OPT_CSV, NULL, 0, "Print CSV with a header", 0 },
 			{ "field-separator", 'x', "SEP", 0,
 			  "Print perf's columns, with SEP between them", 0 },
-			{ NULL, 'j', NULL, 0, "The same as --json", 0 },
+			{ "json-output", 'j', NULL, 0, "The same as --json", 0 },
 			{ "big-num", 'B', NULL, 0, "Commas in the table's numbers (default)", 0 },
 			{ "no-big-num", OPT_NO_BIG_NUM, NULL, 0, "No commas in the table's numbers",
 			  0 },
@@ -130,6 +141,12 @@ int output_settle(struct cli *cli, struct output *output)
 		output->format = OUTPUT_JSON;
 	cli->json = output->format == OUTPUT_JSON;
 	return 0;
+}
+
+void output_begin_summary(struct output *output)
+{
+	output->interval_ms = 0;
+	output->is_summary = true;
 }
 
 void output_free(struct output *output)
@@ -180,7 +197,7 @@ int output_results(struct cli *cli, struct output *output, const struct results 
 		print_fields(cli, output, results);
 		break;
 	case OUTPUT_PROMETHEUS:
-		print_prometheus(cli->out, results);
+		prometheus_add(output, results);
 		break;
 	}
 	json_decref(extra);

@@ -4,7 +4,7 @@
 #define PMCCTL_OUTPUT_OUTPUT_H
 
 #include "../cli.h"
-#include "../clock.h"
+#include "base/clock.h"
 #include "results.h"
 
 enum output_format {
@@ -23,11 +23,15 @@ struct output {
 	int cache_level; /* 0 for the last */
 	u64 interval_ms;
 	u64 max_intervals;
+	bool clears_screen;
+	bool summary_is_unmarked;
 	bool plain_numbers;
 	bool terminal; /* the results go to one */
 
 	u64 nr_shown;
+	bool is_summary;	/* the totals, after intervals */
 	struct notes footnotes; /* those that the table has printed */
+	struct scrape *scrape;	/* what prometheus_add() has gathered */
 };
 
 /* The options that choose all but OUTPUT_PROMETHEUS. Its input is a struct output. */
@@ -37,6 +41,8 @@ error_t output_choose_aggr(struct output *output, enum aggr_mode mode);
 
 /* Settles the format once the arguments are parsed. Returns 0, or the usage error's status. */
 int output_settle(struct cli *cli, struct output *output);
+/* Makes the next results the totals that follow the intervals. */
+void output_begin_summary(struct output *output);
 void output_free(struct output *output);
 /* Prints the warnings now, unless they would land in the middle of machine-readable results. */
 void output_warn(struct cli *cli, const struct output *output);
@@ -52,8 +58,9 @@ void print_csv(FILE *out, const struct output *output, const struct results *res
 	       const char *warnings);
 void print_separated(FILE *out, const struct output *output, const struct results *results,
 		     const char *warnings);
-void print_prometheus(FILE *out, const struct results *results);
-/* Says that there are no counts to publish, and why. */
-void print_prometheus_failure(FILE *out, const struct pmcctl_error *err);
+/* A family's series must stand together, so those of all sessions are gathered first. */
+void prometheus_add(struct output *output, const struct results *results);
+/* Prints and frees them. After a refusal, it says instead that there are none to publish, and why. */
+void prometheus_print(struct cli *cli, struct output *output);
 
 #endif /* PMCCTL_OUTPUT_OUTPUT_H */

@@ -2,6 +2,7 @@
 /* Prometheus' text format, without timestamps, as node_exporter's textfile collector takes it. */
 #include <stdlib.h>
 
+#include "../memory.h"
 #include "base/text.h"
 #include "output.h"
 
@@ -13,6 +14,14 @@ enum family {
 	ENABLED,
 	RUNNING,
 	STATUS,
+	INFO,
+	NR_FAMILIES
+};
+
+struct scrape {
+	FILE *files[NR_FAMILIES];
+	char *texts[NR_FAMILIES];
+	size_t sizes[NR_FAMILIES];
 };
 
 /* An estimate can shrink, which rate() would take for a reset, so it is no counter. */
@@ -32,6 +41,7 @@ static const struct {
 	[RUNNING] = { "pmcmod_running_seconds_total", "counter",
 		      "Time for which the event had a counter, summed over CPUs." },
 	[STATUS] = { "pmcmod_event_status", "gauge", "1 for the status that the count has." },
+	[INFO] = { "pmcmod_session_info", "gauge", "What the session counts." },
 };
 
 static bool in_family(enum family family, const struct count *count)
@@ -101,33 +111,67 @@ static void print_success(FILE *out, const char *reason)
 		reason, !*reason);
 }
 
-void print_prometheus_failure(FILE *out, const struct pmcctl_error *err)
+static void print_info(FILE *out, const struct results *results)
 {
-	print_success(out, pmc_reason_name(err->reason));
-}
-
-void print_prometheus(FILE *out, const struct results *results)
-{
-	for (enum family family = 0; family < ARRAY_SIZE(families); family++) {
-		fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", families[family].name,
-			families[family].help, families[family].name, families[family].type);
-		/* With a total beside the shares, sum() would count everything twice. */
-		results_for_each(row, results)
-		{
-			if (!row->pmus)
-				print_series(out, family, results, row, -1);
-			row_for_each_share(pmu, results, row)
-				print_series(out, family, results, row, (int)pmu);
-		}
-	}
-	fprintf(out,
-		"# HELP pmcmod_session_info What the session counts.\n"
-		"# TYPE pmcmod_session_info gauge\n"
-		"pmcmod_session_info{session=\"%llu\"",
-		results->session->id);
+	fprintf(out, "%s{session=\"%llu\"", families[INFO].name, results->session->id);
 	print_label(out, "scope", session_scope_name(results->session));
 	print_label(out, "state", results->session->running ? "running" : "stopped");
 	print_label(out, "emulated", results_are_emulated(results) ? "true" : "false");
 	fputs("} 1\n", out);
-	print_success(out, "");
+}
+
+static void print_family(FILE *out, enum family family, const struct results *results)
+{
+	if (family == INFO) {
+		print_info(out, results);
+		return;
+	}
+	/* With a total beside the shares, sum() would count everything twice. */
+	results_for_each(row, results)
+	{
+		if (!row->pmus)
+			print_series(out, family, results, row, -1);
+		row_for_each_share(pmu, results, row)
+			print_series(out, family, results, row, (int)pmu);
+	}
+}
+
+void prometheus_add(struct output *output, const struct results *results)
+{
+	struct scrape *scrape = output->scrape ?: calloc(1, sizeof(*scrape));
+
+	output->scrape = scrape;
+	for (enum family family = 0; family < NR_FAMILIES; family++) {
+		if (scrape && !scrape->files[family])
+			scrape->files[family] =
+				open_memstream(&scrape->texts[family], &scrape->sizes[family]);
+		if (scrape && scrape->files[family])
+			print_family(scrape->files[family], family, results);
+		else
+			memory_note_failure();
+	}
+}
+
+/* A timer publishes whatever is printed, and an empty file would raise no alert. */
+void prometheus_print(struct cli *cli, struct output *output)
+{
+	struct scrape *scrape = output->scrape;
+
+	for (enum family family = 0; scrape && family < NR_FAMILIES; family++) {
+		FILE *file = scrape->files[family];
+
+		if (file && ((ferror(file) | fclose(file)) || !scrape->texts[family]))
+			memory_note_failure();
+	}
+	memory_exit_if_failed(cli);
+	for (enum family family = 0; scrape && family < NR_FAMILIES; family++) {
+		if (!cli->failed)
+			fprintf(cli->out, "# HELP %s %s\n# TYPE %s %s\n%s", families[family].name,
+				families[family].help, families[family].name, families[family].type,
+				scrape->texts[family]);
+		free(scrape->texts[family]);
+	}
+	print_success(cli->out, cli->failed ? pmc_reason_name(cli->err.reason) : "");
+	free(scrape);
+	output->scrape = NULL;
 }

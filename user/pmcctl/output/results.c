@@ -126,10 +126,10 @@ static void add_run(const struct results *results, struct row *row, const struct
 	}
 	if (!row->spread.nr)
 		row->total.count.enabled_ns = 0;
-	spread_add(&row->spread, (double)count.value);
+	spread_add(&row->spread, (double)(results->unscaled ? count.raw : count.value));
 	count_add(&row->total.count, &count);
 
-	if (results->target->nr_pmus < 2)
+	if (results->target->nr_pmus < 2 || row->subject->driver)
 		return;
 	row->pmus |= sum->pmus;
 	for (int pmu = 0; pmu < PMCMOD_MAX_PMUS; pmu++) {
@@ -316,6 +316,9 @@ static bool is_shown(const struct results *results, const struct row *row, const
 {
 	const struct metric_use *use = row->subject->use;
 
+	if (!use && results->hides_zeros && !row->total.count.value &&
+	    count_has_value(&row->total.count))
+		return false;
 	if (!use)
 		return event_is_shown(results, row);
 	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
@@ -346,9 +349,67 @@ static void flag_unplaced_counts(struct results *results)
 	}
 }
 
-u32 results_finish(struct results *results)
+/* After the metrics have been worked out, since those need the estimates. */
+static void drop_estimate(struct count *count)
+{
+	if (!(count->flags & COUNT_ESTIMATED))
+		return;
+	count->value = count->raw;
+	count->flags &= ~(COUNT_ESTIMATED | PMCMOD_COUNT_YIELDED);
+	count->flags |= PMCMOD_COUNT_INCOMPLETE;
+}
+
+static const struct row **show_row(const struct results *results, struct row *first, size_t subject,
+				   const struct row **link)
+{
+	struct row *row = first + subject;
+
+	if (!is_shown(results, row, first))
+		return link;
+	if (results->unscaled && !row->subject->use) {
+		for (int pmu = -1; pmu < PMCMOD_MAX_PMUS; pmu++)
+			drop_estimate(&figure_of(row, pmu)->count);
+	}
+	*link = row;
+	return &row->next;
+}
+
+static bool is_foreign(const struct results *results, size_t subject)
+{
+	return subject < results->nr_subjects &&
+	       (results->subjects[subject].driver || results->subjects[subject].lack);
+}
+
+/* Links the rows to be shown, with the events of both kinds in the order in which they were named. */
+static void link_rows(struct results *results)
 {
 	const struct row **link = &results->first;
+	size_t nr_core = 0;
+
+	while (nr_core < results->nr_subjects && !is_foreign(results, nr_core) &&
+	       !results->subjects[nr_core].use)
+		nr_core++;
+	for (size_t i = 0; i < results->aggr.nr; i++) {
+		struct row *rows = first_row(results, results->aggr.groups[i]);
+
+		for (size_t done = 0; done < rows_in_group(results); done += results->nr_subjects) {
+			size_t next = nr_core;
+
+			for (size_t core = 0; core < nr_core; core++) {
+				while (is_foreign(results, next) &&
+				       results->subjects[next].before <= core)
+					link = show_row(results, rows + done, next++, link);
+				link = show_row(results, rows + done, core, link);
+			}
+			while (next < results->nr_subjects)
+				link = show_row(results, rows + done, next++, link);
+		}
+	}
+	*link = NULL;
+}
+
+u32 results_finish(struct results *results)
+{
 	u32 flags = 0;
 
 	flag_unplaced_counts(results);
@@ -365,14 +426,10 @@ u32 results_finish(struct results *results)
 			if (row->subject->use)
 				work_out(results, row, first);
 			flags |= row->total.count.flags;
-			if (!is_shown(results, row, first))
-				continue;
-			*link = row;
-			link = &row->next;
 		}
 	}
-	*link = NULL;
 	judge_metrics(results);
+	link_rows(results);
 	results->has_estimates |= flags & COUNT_ESTIMATED;
 	return flags;
 }
@@ -396,6 +453,10 @@ const char *row_note(const struct results *results, const struct row *row)
 
 	if (row->subject->lack)
 		return row->subject->lack->message;
+	if (row->subject->driver && (row->total.count.flags & PMCMOD_COUNT_INCOMPLETE))
+		return "a part of the work was not counted. Unless a note names the cause, a CPU went offline or came online, which the kernel's drivers do not follow.";
+	if (row->subject->driver)
+		pmu = NULL;
 	if (row->subject->use && (row->total.value > 0 || !has_zero_input(results, row)))
 		pmu = NULL;
 	return count_explain(&row->total.count, pmu);
@@ -404,6 +465,22 @@ const char *row_note(const struct results *results, const struct row *row)
 bool row_is_whole(const struct row *row)
 {
 	return !row->subject->use || !strcmp(row->subject->use->metric->unit, "count");
+}
+
+double row_scale(const struct row *row)
+{
+	return row->subject->driver && row->subject->driver->scale > 0 ? row->subject->driver->scale
+								       : 1;
+}
+
+const char *row_unit(const struct row *row)
+{
+	return row->subject->driver ? row->subject->driver->unit : "";
+}
+
+double figure_scaled(const struct row *row, const struct figure *figure)
+{
+	return count_has_value(&figure->count) ? (double)figure->count.value * row_scale(row) : NAN;
 }
 
 double figure_percent(const struct figure *figure)
@@ -432,6 +509,8 @@ const char *figure_text(const struct row *row, const struct figure *figure, char
 		*buf = '\0';
 	else if (row->subject->use)
 		snprintf(buf, FIGURE_LEN, "%.*f", row_is_whole(row) ? 0 : 4, figure->value);
+	else if (row_scale(row) != 1)
+		snprintf(buf, FIGURE_LEN, "%.2f", figure_scaled(row, figure));
 	else
 		snprintf(buf, FIGURE_LEN, "%llu", figure->count.value);
 	return buf;

@@ -5,15 +5,18 @@
 
 #include "aggr.h"
 #include "client/reading.h"
+#include "driver/event.h"
 #include "metric/list.h"
 #include "spread.h"
 
 /* An event or a metric */
 struct subject {
 	const char *label;
-	const struct metric_use *use;	 /* NULL for an event */
-	const struct pmcctl_error *lack; /* why it is not counted at all, or NULL */
-	int beside;			 /* a metric's first input, or an event's metric, or -1 */
+	const struct metric_use *use;	   /* NULL for an event */
+	const struct driver_event *driver; /* NULL unless the kernel's drivers count it */
+	const struct pmcctl_error *lack;   /* why it is not counted at all, or NULL */
+	int beside;			   /* a metric's first input, or an event's metric, or -1 */
+	unsigned int before; /* with @driver or @lack: the core event that it is shown before */
 	unsigned int nr_runs;
 };
 
@@ -53,6 +56,8 @@ struct results {
 	u64 time_ns;		 /* the end of the interval, if it is one */
 	u64 elapsed_ns; /* the wall time of one run or interval, for the metrics that need it */
 	bool repeated;
+	bool unscaled;
+	bool hides_zeros;
 	bool has_estimates; /* now, or in an earlier interval */
 };
 
@@ -93,6 +98,11 @@ u32 results_finish(struct results *results);
 const char *row_note(const struct results *results, const struct row *row);
 /* Whether its figures are whole numbers. */
 bool row_is_whole(const struct row *row);
+/* What an event's count is to be multiplied by, and the unit of that, or "". */
+double row_scale(const struct row *row);
+const char *row_unit(const struct row *row);
+/* An event's count in its unit, or NAN. */
+double figure_scaled(const struct row *row, const struct figure *figure);
 /* The share of the time for which it was on the counters. */
 double figure_percent(const struct figure *figure);
 /* The 95% margin as a percentage, or NAN if it is unknown. See margin_applies(). */

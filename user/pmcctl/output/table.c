@@ -8,6 +8,8 @@
 #define MAX_LABEL_WIDTH 56
 #define SHARE_INDENT	2
 
+#define CLEAR_SCREEN "\033[H\033[2J"
+
 #define RED    "\033[31m"
 #define GREEN  "\033[32m"
 #define YELLOW "\033[33m"
@@ -114,6 +116,11 @@ static void print_row(const struct printer *p, const struct row *row)
 	const char *note = row_note(p->results, row);
 
 	print_line(p, row, &row->total, row->subject->label, 0);
+	if (*row_unit(row)) {
+		fputs("  (", p->out);
+		cli_print_text(p->out, 0, row_unit(row));
+		fputc(')', p->out);
+	}
 	if (row->spread.nr > 1 && count_has_value(&row->total.count))
 		fprintf(p->out, "  (+- %.2f%%)", spread_error(&row->spread));
 	if (row->verdict == METRIC_OVER)
@@ -140,8 +147,17 @@ static bool starts_paragraph(const struct row *last, const struct row *row)
 void print_table(FILE *out, struct output *output, const struct results *results, const char *title)
 {
 	struct printer p = { out, output, results, .colour = wants_colour(output) };
-	const size_t nr_printed = output->footnotes.nr;
+	const bool clears = output->clears_screen && !output->is_summary;
 	const struct row *last = NULL;
+	size_t nr_printed;
+
+	if (clears) {
+		fputs(CLEAR_SCREEN, out);
+		notes_free(&output->footnotes);
+	} else if (output->nr_shown && !output->interval_ms) {
+		fputc('\n', out);
+	}
+	nr_printed = output->footnotes.nr;
 
 	results_for_each(row, results)
 	{
@@ -152,10 +168,10 @@ void print_table(FILE *out, struct output *output, const struct results *results
 			widen(&p.label_width,
 			      SHARE_INDENT + strlen(results->target->pmus[pmu].name));
 	}
-	if (!output->nr_shown) {
+	if (!output->nr_shown || clears || !output->interval_ms) {
 		cli_print_text(out, 0, title);
-		fprintf(out, " (%s%s):\n\n", results_are_emulated(results) ? "emulated " : "",
-			results->target->pmus[0].title);
+		fprintf(out, " (%s%s):\n%s", results_are_emulated(results) ? "emulated " : "",
+			results->target->pmus[0].title, results->first ? "\n" : "");
 	}
 	results_for_each(row, results)
 	{

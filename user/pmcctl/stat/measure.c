@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One pass: a session, and the command if there is one, from start to end. */
+/* One pass: its counters, and the command if there is one, from start to end. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/handle.h"
+#include "base/words.h"
+#include "counters.h"
 #include "stat.h"
 
 #define PROGRESS_AFTER_NS (2 * NSEC_PER_SEC)
@@ -15,82 +16,14 @@
 
 struct pass {
 	struct measurement *m;
-	struct event_list events; /* a view of all passes' events */
-	struct session_handle handle;
+	struct counters counters;
 	u64 start_ns;
-	bool over;     /* the wait has ended */
-	bool left_out; /* of the results */
+	u64 disabled_since_ns; /* by --control or -D -1; 0 while it counts */
+	u64 disabled_ns;       /* before that */
+	u64 shown_ns;	       /* the part of enabled_ns() that intervals have shown */
+	bool over;	       /* the wait has ended */
+	bool left_out;	       /* of the results */
 };
-
-static bool counts_command(const struct stat_options *options)
-{
-	return !options->nr_pids && stat_scope(options) != PMCMOD_SCOPE_CPU;
-}
-
-/* A session of tasks counts on every CPU, so there -C only narrows the results. */
-static int check_cpus(struct measurement *m, struct pmcctl_error *err)
-{
-	unsigned int cpu;
-
-	cpulist_for_each(cpu, &m->options.cpus) {
-		if (client_core_type(m->client, cpu, err) < 0)
-			return -1;
-	}
-	return 0;
-}
-
-static int open_results(struct measurement *m, struct pmcctl_error *err)
-{
-	m->results = (struct results){
-		.target = &m->client->target,
-		.session = &m->session,
-		.only_cpus = m->options.has_cpus ? &m->options.cpus : NULL,
-		.aggr.mode = m->options.output.aggr_mode,
-		.aggr.cache_level = m->options.output.cache_level,
-		.repeated = m->options.repeat != 1,
-	};
-	return passes_fill_results(&m->passes, &m->results, err);
-}
-
-/* After the fork, so that a kill of pmcctl alone is enough to close the lease. */
-static int open_session(struct pass *pass, struct pmcctl_error *err)
-{
-	struct measurement *m = pass->m;
-	const struct stat_options *options = &m->options;
-	struct session_request request = {
-		.list = &pass->events,
-		.mode = PACK_ROTATING,
-		.scope = stat_scope(options),
-		.flags = options->delay_ms ? PMCMOD_SESSION_STOPPED : 0,
-		.pids = options->pids,
-		.nr_pids = options->nr_pids,
-		.keep_watchdog = options->keep_watchdog,
-	};
-
-	if (request.scope == PMCMOD_SCOPE_CPU) {
-		request.cpus = options->has_cpus ? &options->cpus : NULL;
-	} else {
-		request.flags |= options->no_inherit ? 0 : PMCMOD_SESSION_INHERIT;
-		request.max_tasks = options->max_tasks;
-	}
-	if (counts_command(options)) {
-		request.flags |= PMCMOD_SESSION_ON_EXEC;
-		request.pids = &m->watch.command;
-		request.nr_pids = 1;
-	}
-	if (check_cpus(m, err) ||
-	    handle_open(&pass->handle, m->client, &request, false, &m->cli->notes, err))
-		return -1;
-	m->session = pass->handle.session;
-	if (layout_nr_core_types(&pass->handle.layout) < m->client->target.nr_pmus)
-		m->some_core_types = true;
-	if (!m->results.target && open_results(m, err))
-		return -1;
-	if (results_add_cpus(&m->results, &m->session.cpus, err))
-		return -1;
-	aggr_list_cpus(&m->results.aggr, &m->session.cpus);
-	return 0;
-}
 
 static int release_command(struct measurement *m, struct pmcctl_error *err)
 {
@@ -102,46 +35,11 @@ static int release_command(struct measurement *m, struct pmcctl_error *err)
 	if (m->exec_error == ENOENT && !strchr(m->options.command[0], '/'))
 		error_format(err, PMCMOD_REASON_NOT_FOUND, "%s: command not found",
 			     m->options.command[0]);
+	if (m->exec_error == ENOENT && word_in(m->options.command[0], "record report"))
+		error_format_hint(
+			err,
+			"perf's 'stat record' and 'stat report' are not offered. Save the result with --json -o FILE.");
 	return -1;
-}
-
-/* The layout's rows are in the order of the view's tags. */
-static int add_to_results(const struct pass *pass, const struct reading *reading)
-{
-	struct measurement *m = pass->m;
-	struct count count;
-	unsigned int row = 0;
-
-	for (size_t i = 0; i < pass->events.nr; i++) {
-		const unsigned int tag = pass->events.events[i].tag;
-
-		if (i && tag == pass->events.events[i - 1].tag)
-			continue;
-		reading_sum(reading, row, NULL, -1, &count);
-		m->clobbered |= count.flags & PMCMOD_COUNT_CLOBBERED;
-		if (tag < m->passes.nr_shown) {
-			if (results_add_run(&m->results, tag, 0, reading, row, &m->cli->err))
-				return -1;
-		} else if (!count.flags) {
-			spread_add(&m->records[m->pass].times.yardstick, (double)count.value);
-		}
-		row++;
-	}
-	aggr_list_cpus(&m->results.aggr, &m->session.cpus);
-	return 0;
-}
-
-static int add_gain(struct pass *pass)
-{
-	struct cli *cli = pass->m->cli;
-	struct reading gain;
-	int ret;
-
-	if (handle_read_gain(&pass->handle, &gain, &cli->notes, &cli->err))
-		return -1;
-	ret = add_to_results(pass, &gain);
-	reading_free(&gain);
-	return ret;
 }
 
 static bool output_is_behind(struct measurement *m)
@@ -151,16 +49,33 @@ static bool output_is_behind(struct measurement *m)
 	return stream_is_behind(&m->file) || errors_behind;
 }
 
+/* The part of @elapsed_ns in which the counters were on, which is the time that metrics go by */
+static u64 enabled_ns(const struct pass *pass, u64 elapsed_ns)
+{
+	const u64 end_ns = pass->disabled_since_ns ?: pass->start_ns + elapsed_ns;
+
+	return end_ns - pass->start_ns - pass->disabled_ns;
+}
+
+static void end_interval(struct pass *pass, u64 elapsed_ns)
+{
+	struct results *results = &pass->m->results;
+
+	results_clear(results);
+	results->time_ns = elapsed_ns;
+	results->elapsed_ns = enabled_ns(pass, elapsed_ns) - pass->shown_ns;
+	pass->shown_ns += results->elapsed_ns;
+}
+
 static int show_interval(struct pass *pass)
 {
 	struct measurement *m = pass->m;
 
 	/* The next interval takes this one in, so a stalled reader costs no memory. */
-	if (stream_is_behind(m->options.path ? &m->file : &m->errors))
+	if (stream_is_behind(m->file.file ? &m->file : &m->errors))
 		return 0;
-	results_clear(&m->results);
-	results_end_interval(&m->results, monotonic_ns() - pass->start_ns);
-	if (add_gain(pass))
+	end_interval(pass, monotonic_ns() - pass->start_ns);
+	if (counters_read(&pass->counters, false))
 		return -1;
 	return stat_show(m);
 }
@@ -169,7 +84,7 @@ static bool wants_progress(const struct stat_options *options)
 {
 	const char *term = getenv("TERM");
 
-	return !options->no_progress && !options->output.interval_ms &&
+	return !options->no_progress && !options->quiet && !options->output.interval_ms &&
 	       !(term && !strcmp(term, "dumb")) && tcgetpgrp(STDERR_FILENO) == getpgrp();
 }
 
@@ -188,6 +103,31 @@ static void show_progress(struct measurement *m, u64 elapsed_ns)
 	m->progress_shown = true;
 }
 
+static int switch_counters(struct pass *pass, bool on)
+{
+	if (on == !pass->disabled_since_ns)
+		return 0;
+	if (counters_enable(&pass->counters, on))
+		return -1;
+	if (on)
+		pass->disabled_ns += monotonic_ns() - pass->disabled_since_ns;
+	pass->disabled_since_ns = on ? 0 : monotonic_ns();
+	return 0;
+}
+
+static int obey_control(struct pass *pass)
+{
+	struct measurement *m = pass->m;
+	const enum control_command command = control_read(&m->control, &m->cli->notes);
+
+	if (command == CONTROL_NONE)
+		return 0;
+	if (command != CONTROL_OTHER && switch_counters(pass, command == CONTROL_ENABLE))
+		return -1;
+	control_acknowledge(&m->control, &m->cli->notes);
+	return 0;
+}
+
 /*
  * Waits until the pass is over, or until @deadline_ns. Only the module knows when a
  * thread ends: an exec changes its id, and a process's first thread lingers as a zombie.
@@ -195,20 +135,27 @@ static void show_progress(struct measurement *m, u64 elapsed_ns)
 static int wait_until(struct pass *pass, u64 deadline_ns)
 {
 	struct measurement *m = pass->m;
-	const bool awaits_threads = m->options.threads && !m->options.command;
+	const bool awaits_threads =
+		m->options.threads && !m->options.command && pass->counters.nr_sessions;
 	u64 wake_ns;
 
 	do {
 		wake_ns = monotonic_ns() + POLL_NS;
 		if (!(output_is_behind(m) || awaits_threads) || wake_ns > deadline_ns)
 			wake_ns = deadline_ns;
+		m->watch.wake_fd = m->control.listening ? m->control.fd : -1;
 		pass->over = watch_wait(&m->watch, wake_ns);
+		m->watch.wake_fd = -1;
+		if (!pass->over && obey_control(pass))
+			return -1;
 		if (awaits_threads && !pass->over) {
-			if (handle_refresh(&pass->handle, &m->cli->err))
+			struct session_handle *handle = &pass->counters.sessions->handle;
+
+			if (handle_refresh(handle, &m->cli->err))
 				return -1;
-			pass->over = !pass->handle.session.nr_named_tasks;
+			pass->over = !handle->session.nr_named_tasks;
 		}
-	} while (!pass->over && wake_ns < deadline_ns);
+	} while (!pass->over && monotonic_ns() < deadline_ns);
 	return 0;
 }
 
@@ -242,44 +189,79 @@ static int wait_for_end(struct pass *pass)
 static int start_after_delay(struct pass *pass)
 {
 	struct measurement *m = pass->m;
-	struct cli *cli = m->cli;
 
-	/* Another process may have started the session early. What it counted then is left out. */
-	if (wait_until(pass, pass->start_ns + m->options.delay_ms * NSEC_PER_MSEC) ||
-	    handle_skip_gain(&pass->handle, &cli->err))
+	if (wait_until(pass, pass->start_ns + m->options.delay_ms * NSEC_PER_MSEC))
 		return -1;
-	if (!pass->over &&
-	    handle_start(&pass->handle, m->options.keep_watchdog, &cli->notes, &cli->err))
+	if (m->options.control)
+		return pass->over ? 0 : switch_counters(pass, true);
+	/* What was counted meanwhile, at another process's request, is left out. */
+	if (counters_skip_gain(&pass->counters))
+		return -1;
+	if (!pass->over && switch_counters(pass, true))
 		return -1;
 	pass->start_ns = monotonic_ns();
+	pass->disabled_since_ns = 0;
+	pass->disabled_ns = 0;
 	return 0;
 }
 
 static void add_times(struct times *times, const struct pass *pass, u64 elapsed_ns)
 {
-	const struct watch *watch = &pass->m->watch;
+	const struct measurement *m = pass->m;
+	const struct rusage *usage = &m->watch.usage;
 
 	spread_add(&times->elapsed, (double)elapsed_ns);
-	spread_add(&times->counted, (double)reading_enabled_ns(&pass->handle.last));
-	if (pass->over && pass->m->options.command) {
-		spread_add(&times->user, (double)watch->user_ns);
-		spread_add(&times->system, (double)watch->system_ns);
-	}
+	spread_add(&times->enabled, (double)enabled_ns(pass, elapsed_ns));
+	if (pass->counters.nr_sessions)
+		spread_add(&times->counted, (double)counters_time_ns(&pass->counters));
+	if (!pass->over || !m->options.command)
+		return;
+	spread_add(&times->user, (double)timeval_ns(&usage->ru_utime));
+	spread_add(&times->system, (double)timeval_ns(&usage->ru_stime));
+	if (!stat_counts_whole_command(&m->options))
+		return;
+	spread_add(&times->switches, (double)(usage->ru_nvcsw + usage->ru_nivcsw));
+	spread_add(&times->faults, (double)(usage->ru_minflt + usage->ru_majflt));
+}
+
+static int list_run(struct measurement *m, u64 elapsed_ns)
+{
+	u64 *all = reallocarray(m->run_ns, m->times.elapsed.nr + 1, sizeof(*all));
+
+	if (!all)
+		return error_nomem(&m->cli->err);
+	all[m->times.elapsed.nr] = elapsed_ns;
+	m->run_ns = all;
+	return 0;
 }
 
 static void note_survivors(struct pass *pass)
 {
 	struct measurement *m = pass->m;
-	const struct session *session = &pass->handle.session;
+	const struct counters *counters = &pass->counters;
 	/* Otherwise the tasks were meant to outlast the measurement. */
 	const bool tasks_ended =
-		m->options.command ? counts_command(&m->options) : !m->watch.interrupted;
+		m->options.command ? stat_counts_command(&m->options) : !m->watch.interrupted;
 
-	if (pass->over && tasks_ended && session->nr_tasks)
+	if (pass->over && tasks_ended && counters->nr_sessions &&
+	    counters->sessions->handle.session.nr_tasks)
 		notes_add(
 			&m->cli->notes,
 			"children of the %s still run, as a daemon's do, and the counts lack the rest of their work. To count a daemon, use -p",
 			m->options.command ? "command" : "tasks");
+}
+
+/* Shows the last interval, and makes the results the totals. */
+static int summarise(struct pass *pass)
+{
+	struct measurement *m = pass->m;
+
+	if (stat_show(m))
+		return -1;
+	output_begin_summary(&m->options.output);
+	results_clear(&m->results);
+	m->results.time_ns = 0;
+	return counters_read(&pass->counters, true);
 }
 
 static int collect(struct pass *pass)
@@ -292,11 +274,13 @@ static int collect(struct pass *pass)
 		pass->left_out = true;
 		return 0;
 	}
-	if (m->options.output.interval_ms) {
-		results_clear(&m->results);
-		results_end_interval(&m->results, elapsed_ns);
-	}
-	if (add_gain(pass))
+	if (m->options.output.interval_ms)
+		end_interval(pass, elapsed_ns);
+	if (counters_read(&pass->counters, false))
+		return -1;
+	if (m->options.summary && m->options.output.interval_ms && summarise(pass))
+		return -1;
+	if (m->options.lists_runs && list_run(m, elapsed_ns))
 		return -1;
 	note_survivors(pass);
 	add_times(&m->times, pass, elapsed_ns);
@@ -308,15 +292,18 @@ static int measure(struct pass *pass)
 {
 	struct measurement *m = pass->m;
 
-	if (open_session(pass, &m->cli->err)) {
+	/* After the fork, so that a kill of pmcctl alone is enough to close the leases. */
+	if (counters_open(&pass->counters)) {
 		if (m->watch.command)
 			watch_abandon(&m->watch);
 		return -1;
 	}
 	/* Now, if ever: the command may print without end. */
-	if (!m->run && !m->pass)
+	if (!m->run && !m->pass && !m->options.quiet)
 		output_warn(m->cli, &m->options.output);
 	pass->start_ns = monotonic_ns();
+	if (stat_starts_late(&m->options))
+		pass->disabled_since_ns = pass->start_ns;
 	if (m->watch.command && release_command(m, &m->cli->err))
 		return -1;
 	stream_begin(&m->file);
@@ -355,17 +342,14 @@ static void record_outcome(struct measurement *m)
 
 int stat_run_pass(struct measurement *m)
 {
-	struct pmcctl_error *err = &m->cli->err;
-	struct pass pass = { .m = m };
+	struct pass pass = { .m = m, .counters.m = m };
 	int ret = 0;
 
-	if (subset_view(&m->passes.events, &m->passes.subsets[m->pass], &pass.events, err))
-		return -1;
 	if (m->options.command)
-		ret = watch_fork(&m->watch, m->options.command, err);
+		ret = watch_fork(&m->watch, m->options.command, &m->cli->err);
 	if (!ret)
 		ret = measure(&pass);
-	handle_close(&pass.handle);
+	counters_close(&pass.counters);
 	if (m->progress_shown) {
 		fputs(ERASE_LINE, stderr);
 		fflush(stderr);
@@ -375,6 +359,5 @@ int stat_run_pass(struct measurement *m)
 		record_outcome(m);
 	if (!ret && !m->status)
 		m->status = m->watch.status;
-	free(pass.events.events);
 	return ret;
 }

@@ -12,6 +12,8 @@ struct stat_options {
 	struct event_options metrics; /* only the sources */
 	unsigned int detail;
 	u32 level_flags; /* enum pmcmod_event_flag, for events without a level of their own */
+	struct qualifiers filters;
+	bool null; /* nothing */
 
 	/* Where */
 	char **command; /* or NULL */
@@ -21,6 +23,8 @@ struct stat_options {
 	bool all_cpus;
 	bool has_cpus;
 	struct cpulist cpus;
+	struct qualifiers cgroups;
+	const char *each_cgroup;
 	bool no_inherit;
 	u64 max_tasks;
 
@@ -28,18 +32,43 @@ struct stat_options {
 	u64 repeat; /* 0 is until interrupted */
 	bool passes;
 	u64 delay_ms;
+	bool starts_disabled;
 	u64 timeout_ms;
+	const char *control;
+	const char *pre;
+	const char *post;
+	bool sync;
 	bool keep_watchdog;
+	bool exclusive;
 
 	struct output output;
 	const char *path;
+	u64 log_fd; /* 0 for none */
 	bool append;
+	bool unscaled;
+	bool hides_zeros;
+	bool lists_runs;
+	bool summary;
+	bool quiet;
+	bool verbose;
 	bool no_progress;
 };
 
 extern const struct argp stat_argp;
+/* Its children, with the same input */
+extern const struct argp stat_scope_argp, stat_run_argp, stat_output_argp, stat_perf_argp;
 
 void stat_options_free(struct stat_options *options);
+
 enum pmcmod_scope stat_scope(const struct stat_options *options);
+bool stat_counts_tasks(const struct stat_options *options);
+bool stat_counts_command(const struct stat_options *options);
+/* Whether the one result is for all that the command does, and so for what wait4() reports of it. */
+bool stat_counts_whole_command(const struct stat_options *options);
+
+static inline bool stat_starts_late(const struct stat_options *options)
+{
+	return options->delay_ms || options->starts_disabled;
+}
 
 #endif /* PMCCTL_STAT_OPTIONS_H */

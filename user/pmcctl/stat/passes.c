@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "base/words.h"
+#include "parse/parse.h"
 #include "passes.h"
 
 /* User mode is what a command repeats most faithfully. */
@@ -64,8 +66,29 @@ static void restrict_levels(struct passes *passes, u32 flags, struct notes *note
 		list->events[i].hw.flags = list->events[i].hw.flags ?: flags;
 }
 
+/* Puts the inputs of @use into one group, with all that shares a group with one of them. */
+static void group_inputs(struct event_list *list, const struct metric_use *use)
+{
+	const unsigned int group = ++list->nr_groups;
+
+	for (u32 input = 0; input < use->formula.nr_inputs; input++) {
+		unsigned int old = 0;
+
+		for (size_t i = 0; i < list->nr; i++) {
+			if (list->events[i].tag == use->tags[input])
+				old = list->events[i].group;
+		}
+		for (size_t i = 0; i < list->nr; i++) {
+			struct event *event = &list->events[i];
+
+			if (old ? event->group == old : event->tag == use->tags[input])
+				event->group = group;
+		}
+	}
+}
+
 /* Rates come free with their inputs, but only inputs from one set give a sound rate. */
-static int add_implied(struct passes *passes, bool more_follow, struct pmcctl_error *err)
+static int add_implied(struct passes *passes, struct pmcctl_error *err)
 {
 	struct event_list *list = &passes->events;
 
@@ -74,45 +97,71 @@ static int add_implied(struct passes *passes, bool more_follow, struct pmcctl_er
 	if (metric_list_imply(&passes->metrics, err))
 		return -1;
 
-	/* As one group they stay in one set, however the rest are packed. */
-	if (more_follow && passes->metrics.nr) {
-		list->nr_groups++;
-		for (size_t i = 0; i < list->nr; i++)
-			list->events[i].group = list->nr_groups;
-	}
+	/* More events may follow, or the watchdog or perf may leave fewer counters. */
+	for (size_t i = 0; i < passes->metrics.nr; i++)
+		group_inputs(list, &passes->metrics.uses[i]);
 	return 0;
 }
 
 static int add_details(struct passes *passes, unsigned int level, struct notes *notes,
 		       struct pmcctl_error *err)
 {
-	struct pmcctl_error ignored;
+	struct pmcctl_error why;
 
-	passes->lacks = calloc(ARRAY_SIZE(details), sizeof(*passes->lacks));
-	if (!passes->lacks)
-		return error_nomem(err);
 	for (size_t i = 0; i < ARRAY_SIZE(details) && details[i].level <= level; i++) {
-		struct lack *lack = &passes->lacks[passes->nr_lacks];
-
-		lack->name = details[i].event;
-		if (event_list_try(&passes->events, lack->name, false, passes->metrics.plan_flags,
-				   notes, &lack->why))
-			passes->nr_lacks++;
-		/* If this fails, the row of the input that is lacking says why. */
-		else if (details[i].metric)
-			metric_list_parse(&passes->metrics, details[i].metric, NULL, &ignored);
+		if (event_list_try(&passes->events, details[i].event, false,
+				   passes->metrics.plan_flags, notes, &why)) {
+			if (foreign_add_last(&passes->foreign, details[i].event, &why, err))
+				return -1;
+		} else if (details[i].metric) {
+			/* If this fails, the row of the input that is lacking says why. */
+			metric_list_parse(&passes->metrics, details[i].metric, NULL, &why);
+		}
 	}
 	return 0;
 }
 
+/*
+ * For a whole command wait4() gives these. That spares it perf's hooks in the
+ * scheduler, which are slow to switch on and add to each of its context switches.
+ */
+static int add_default_software(struct passes *passes, const struct stat_options *options,
+				struct pmcctl_error *err)
+{
+	if (stat_counts_whole_command(options) || options->level_flags ||
+	    options->output.aggr_mode == AGGR_THREAD)
+		return 0;
+	if (foreign_add_last(&passes->foreign, "context-switches", NULL, err))
+		return -1;
+	return foreign_add_last(&passes->foreign, "page-faults", NULL, err);
+}
+
+/* Only here may an event be foreign. A metric whose input is lacking is refused as a whole. */
+static int add_named_events(struct passes *passes, struct cli *cli, struct stat_options *options)
+{
+	struct event_list *list = &passes->events;
+	int ret;
+
+	list->flags |= EVENT_LIST_FOREIGN;
+	list->keeps = foreign_keeps;
+	ret = event_options_read(cli, &options->events, list);
+	list->flags &= ~EVENT_LIST_FOREIGN;
+	list->keeps = NULL;
+	if (ret || foreign_add_parsed(&passes->foreign, list, options, &cli->err))
+		return -1;
+	return foreign_apply_options(&passes->foreign, options, &cli->err);
+}
+
 static int add_subjects(struct passes *passes, struct cli *cli, const struct stat_options *options)
 {
-	if (!passes->events.nr && !options->metrics.nr_sources &&
-	    add_defaults(passes, &cli->notes, &cli->err))
+	passes->has_defaults = !passes->events.nr && !passes->foreign.nr &&
+			       !options->metrics.nr_sources && !options->null;
+	if (passes->has_defaults && (add_defaults(passes, &cli->notes, &cli->err) ||
+				     add_default_software(passes, options, &cli->err)))
 		return -1;
 	/* The mode can decide what fits together. */
 	restrict_levels(passes, options->level_flags, &cli->notes);
-	if (!options->metrics.nr_sources && add_implied(passes, options->detail, &cli->err))
+	if (!options->metrics.nr_sources && add_implied(passes, &cli->err))
 		return -1;
 	if (metric_list_take_formulas(&passes->metrics, &cli->err))
 		return -1;
@@ -162,20 +211,23 @@ int passes_make(struct passes *passes, struct cli *cli, struct stat_options *opt
 	passes->metrics.plan_flags =
 		stat_scope(options) == PMCMOD_SCOPE_CPU ? 0 : PMC_PLAN_PER_TASK;
 	passes->metrics.some_cpus = options->has_cpus;
-	if (options->passes)
-		options->events.flags |= EVENT_LIST_LONG;
-	if (event_options_apply(cli, &options->events, target, &passes->events) ||
-	    add_subjects(passes, cli, options))
+	event_list_init(&passes->events, target, options->events.catalog_dir,
+			options->events.flags | (options->passes ? EVENT_LIST_LONG : 0));
+	if (add_named_events(passes, cli, options) || add_subjects(passes, cli, options) ||
+	    cgroups_assign(&passes->cgroups, options, &passes->foreign, &cli->err))
 		return -1;
 	restrict_levels(passes, options->level_flags, &cli->notes);
 	passes->nr_shown = passes->events.nr_tags;
-	return options->passes ? plan_passes(passes, &cli->err) : plan_one_pass(passes, &cli->err);
+	if (options->passes && passes->events.nr)
+		return plan_passes(passes, &cli->err);
+	return plan_one_pass(passes, &cli->err);
 }
 
 void passes_free(struct passes *passes)
 {
 	free(passes->subsets);
-	free(passes->lacks);
+	foreign_free(&passes->foreign);
+	cgroups_free(&passes->cgroups);
 	metric_list_free(&passes->metrics);
 	event_list_free(&passes->events);
 }
@@ -192,9 +244,14 @@ int passes_fill_results(const struct passes *passes, struct results *results,
 			ret = results_add_subject(results,
 						  &(struct subject){ .label = event->label }, err);
 	}
-	for (size_t i = 0; i < passes->nr_lacks && !ret; i++) {
-		const struct lack *lack = &passes->lacks[i];
-		const struct subject subject = { .label = lack->name, .lack = &lack->why };
+	for (size_t i = 0; i < passes->foreign.nr && !ret; i++) {
+		const struct foreign_row *row = &passes->foreign.rows[i];
+		const struct subject subject = {
+			.label = row->label,
+			.driver = foreign_event(&passes->foreign, row),
+			.lack = row->lack,
+			.before = row->before,
+		};
 
 		ret = results_add_subject(results, &subject, err);
 	}

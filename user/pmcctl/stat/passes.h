@@ -3,21 +3,16 @@
 #ifndef PMCCTL_STAT_PASSES_H
 #define PMCCTL_STAT_PASSES_H
 
-#include "options.h"
+#include "cgroups.h"
 #include "pack/subset.h"
-
-/* An event of -d that cannot be counted here */
-struct lack {
-	const char *name;
-	struct pmcctl_error why;
-};
 
 struct passes {
 	struct event_list events;
 	struct metric_list metrics;
 	unsigned int nr_shown; /* a tag past these is the yardstick that passes are compared by */
-	struct lack *lacks;
-	size_t nr_lacks;
+	struct foreign_rows foreign;
+	struct cgroups cgroups;
+	bool has_defaults;
 	struct subset *subsets; /* of the events, one for each pass */
 	size_t nr;
 };
@@ -26,7 +21,7 @@ struct passes {
 int passes_make(struct passes *passes, struct cli *cli, struct stat_options *options,
 		const struct target *target);
 void passes_free(struct passes *passes);
-/* The events come first, so that a tag is the index of its subject. */
+/* The events come first, so that a tag is the index of its subject. The foreign rows follow. */
 int passes_fill_results(const struct passes *passes, struct results *results,
 			struct pmcctl_error *err);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pmcctl stat: measures a command, running tasks or CPUs. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,28 +12,95 @@
 #include "client/watchdog.h"
 #include "stat.h"
 
+/* Software events and the like need neither the module nor a PMU. */
+static int make_passes(struct measurement *m)
+{
+	struct stat_options *options = &m->options;
+	struct cli *cli = m->cli;
+	struct pmcctl_error why;
+
+	m->client = cli_connect_to_count(cli);
+	if (m->client) {
+		/* The default events and the passes are chosen so that nothing takes turns. */
+		if (options->passes ||
+		    !(options->events.nr_sources || options->metrics.nr_sources || options->null))
+			capacity_trim_target(m->client);
+		m->target = m->client->target;
+		return passes_make(&m->passes, cli, options, &m->target);
+	}
+	why = cli->err;
+	if ((options->events.nr_sources || options->null) &&
+	    !target_from_host(&m->target, &cli->err) &&
+	    !passes_make(&m->passes, cli, options, &m->target) && !m->passes.events.nr &&
+	    (m->passes.foreign.events.nr || options->null))
+		return 0;
+	cli->err = why;
+	notes_free(&cli->notes);
+	return -1;
+}
+
 static int prepare(struct measurement *m)
 {
 	struct stat_options *options = &m->options;
 	struct cli *cli = m->cli;
 
-	m->client = cli_connect_to_count(cli);
-	if (!m->client)
+	if (options->control && control_open(&m->control, options->control, &cli->err))
 		return -1;
-	/* The default events and the passes are chosen so that nothing takes turns. */
-	if (options->passes || !(options->events.nr_sources || options->metrics.nr_sources))
-		capacity_trim_target(m->client);
-	if (passes_make(&m->passes, cli, options, &m->client->target) ||
-	    watch_open(&m->watch, &cli->err))
+	if (make_passes(m) || watch_open(&m->watch, &cli->err))
 		return -1;
+	if (m->passes.foreign.events.nr || m->passes.cgroups.list.nr)
+		watch_raise_file_limit(&m->watch);
 	if (options->nr_pids && options->all_cpus)
 		notes_add(&cli->notes, "-a is ignored, since tasks were named");
 	m->records = calloc(m->passes.nr, sizeof(*m->records));
 	if (!m->records)
 		return error_nomem(&cli->err);
-	if (options->command || !options->nr_pids || options->threads)
+	if (options->command || !options->nr_pids || (options->threads && m->passes.events.nr))
 		return 0;
 	return watch_processes(&m->watch, options->pids, options->nr_pids, &cli->err);
+}
+
+/* A signal that ends the hook ends the measurement, and is no failure of the hook. */
+static int run_hook(struct measurement *m, const char *option, const char *command)
+{
+	char *const argv[] = { "/bin/sh", "-c", (char *)command, NULL };
+	struct pmcctl_error *err = &m->cli->err;
+	struct watch *watch = &m->watch;
+
+	if (!command)
+		return 0;
+	if (watch_fork(watch, argv, err))
+		return -1;
+	errno = watch_release(watch);
+	if (errno)
+		return error_errno(err, "cannot run %s", *argv);
+	watch_wait(watch, WATCH_NEVER);
+	if (!watch->status || (watch->interrupted && m->times.elapsed.nr))
+		return 0;
+	if (WIFSIGNALED(watch->status))
+		return error_set(err, PMCMOD_REASON_SYSTEM,
+				 "the command of %s was ended by signal %d", option,
+				 WTERMSIG(watch->status));
+	return error_set(err, PMCMOD_REASON_SYSTEM, "the command of %s failed with status %d",
+			 option, WEXITSTATUS(watch->status));
+}
+
+static int run_once(struct measurement *m)
+{
+	if (run_hook(m, "--pre", m->options.pre))
+		return -1;
+	if (m->watch.interrupted && m->times.elapsed.nr)
+		return 0;
+	if (m->options.sync)
+		sync();
+	m->watch.status = 0;
+	if (stat_run_pass(m))
+		return -1;
+	if (run_hook(m, "--post", m->options.post)) {
+		notes_add(&m->cli->notes, "%s, so counting ended there", m->cli->err.message);
+		m->failed = true;
+	}
+	return 0;
 }
 
 static int run_all(struct measurement *m)
@@ -40,9 +108,9 @@ static int run_all(struct measurement *m)
 	m->began_ns = monotonic_ns();
 	for (m->run = 0; !m->options.repeat || m->run < m->options.repeat; m->run++) {
 		for (m->pass = 0; m->pass < m->passes.nr; m->pass++) {
-			if (stat_run_pass(m))
+			if (run_once(m))
 				return -1;
-			if (m->watch.interrupted || m->clobbered)
+			if (m->watch.interrupted || m->clobbered || m->failed)
 				return 0;
 		}
 	}
@@ -106,21 +174,34 @@ static int measure(struct measurement *m)
 	return stat_show(m);
 }
 
+static int open_output(struct measurement *m, struct pmcctl_error *err)
+{
+	const struct stat_options *options = &m->options;
+	const int fd = (int)options->log_fd;
+
+	if (options->path)
+		return stream_open(&m->file, options->path, options->append, err);
+	if (!fd || fd == STDERR_FILENO)
+		return 0;
+	if (fcntl(fd, F_GETFD) || (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY)
+		return error_set(err, PMCMOD_REASON_INVALID,
+				 "--log-fd: descriptor %d is not open for writing", fd);
+	return stream_open_fd(&m->file, fd, err);
+}
+
 /* Measures, and reports any failure where it can be read. */
 static int measure_to_output(struct measurement *m)
 {
-	struct stat_options *options = &m->options;
 	struct cli *cli = m->cli;
 	int ret;
 
-	if (options->path) {
-		if (stream_open(&m->file, options->path, options->append, &cli->err)) {
-			cli_fail(cli);
-			return -1;
-		}
-		cli->out = m->file.file;
+	if (open_output(m, &cli->err)) {
+		cli_fail(cli);
+		return -1;
 	}
-	options->output.terminal = isatty(options->path ? m->file.fd : STDERR_FILENO);
+	if (m->file.file)
+		cli->out = m->file.file;
+	m->options.output.terminal = isatty(m->file.file ? m->file.fd : STDERR_FILENO);
 	ret = measure(m);
 	if (ret && !ferror(cli->out))
 		cli_fail(cli);
@@ -138,19 +219,22 @@ static int measure_to_stderr(struct measurement *m)
 	struct cli *cli = m->cli;
 	int ret;
 
-	if (stream_open(&m->errors, NULL, false, &cli->err)) {
+	if (stream_open_fd(&m->errors, STDERR_FILENO, &cli->err)) {
 		cli_fail(cli);
 		return -1;
 	}
 	stderr = m->errors.file;
 	cli->out = stderr;
 	ret = measure_to_output(m);
+	if (m->options.quiet)
+		notes_free(&cli->notes);
 	cli_warn(cli);
 	stderr = real_stderr;
 	cli->out = stdout;
 	cli->write_error = 0;
 	/* This failure cannot be reported. With -o, it has lost only notes. */
-	if (stream_close(&m->errors, &m->watch, &cli->err) && !m->options.path)
+	if (stream_close(&m->errors, &m->watch, &cli->err) && !m->options.path &&
+	    m->options.log_fd <= STDERR_FILENO)
 		return -1;
 	return ret;
 }
@@ -183,6 +267,8 @@ int cmd_stat(struct cli *cli, int argc, char **argv)
 
 	results_free(&m.results);
 	free(m.records);
+	free(m.run_ns);
+	control_close(&m.control);
 	watch_close(&m.watch);
 	passes_free(&m.passes);
 	client_close(m.client);

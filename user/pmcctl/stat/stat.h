@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One run of pmcctl stat. Each pass of each repeat has a session of its own. */
+/* One run of pmcctl stat. Each pass of each repeat has counters of its own. */
 #ifndef PMCCTL_STAT_STAT_H
 #define PMCCTL_STAT_STAT_H
 
+#include "control.h"
 #include "passes.h"
 #include "stream.h"
 
@@ -15,10 +16,14 @@ enum {
 /* In nanoseconds, over some runs */
 struct times {
 	struct spread elapsed;
+	struct spread enabled; /* less than that only with --control */
 	struct spread counted; /* on a CPU, in the scope */
 	struct spread user;
 	struct spread system;
-	struct spread yardstick; /* not a time: instructions */
+	/* Not times */
+	struct spread yardstick; /* instructions */
+	struct spread switches;
+	struct spread faults;
 };
 
 /* One pass, over all its runs */
@@ -31,11 +36,13 @@ struct pass_record {
 struct measurement {
 	struct cli *cli;
 	struct stat_options options;
-	struct client *client;
+	struct client *client; /* NULL only if no session is needed */
+	struct target target;
 	struct passes passes;
 	struct watch watch;
+	struct control control;
 	struct stream errors;	/* stderr */
-	struct stream file;	/* that of -o */
+	struct stream file;	/* that of -o or --log-fd */
 	struct session session; /* the latest, with the CPUs that any has shown */
 	struct results results;
 
@@ -44,6 +51,7 @@ struct measurement {
 	u64 run; /* both from 0 */
 	size_t pass;
 	struct times times;
+	u64 *run_ns;		     /* for --table: one for each of @times */
 	struct pass_record *records; /* by pass */
 	int status;		     /* from wait4(): the first that is not 0 */
 	bool statuses_differ;

@@ -6,7 +6,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "../clock.h"
+#include "base/clock.h"
 #include "stream.h"
 
 #define WRITE_LIMIT_MS 50
@@ -123,17 +123,27 @@ static int open_file(struct stream *stream, bool append)
 	return open(stream->path, flags, 0666);
 }
 
-int stream_open(struct stream *stream, const char *path, bool append, struct pmcctl_error *err)
+int stream_open_fd(struct stream *stream, int fd, struct pmcctl_error *err)
 {
 	struct stat status;
 
-	*stream = (struct stream){ .fd = STDERR_FILENO, .path = path };
+	*stream = (struct stream){ .fd = fd };
 	stream->file =
 		fopencookie(stream, "w", (cookie_io_functions_t){ .write = take_from_stdio });
 	if (!stream->file)
 		return error_nomem(err);
-	if (path)
-		stream->fd = open_file(stream, append);
+	stream->regular = !fstat(fd, &status) && S_ISREG(status.st_mode);
+	return 0;
+}
+
+int stream_open(struct stream *stream, const char *path, bool append, struct pmcctl_error *err)
+{
+	struct stat status;
+
+	if (stream_open_fd(stream, -1, err))
+		return -1;
+	stream->path = path;
+	stream->fd = open_file(stream, append);
 	if (stream->fd < 0) {
 		error_format_errno(err, "cannot write to %s", path);
 		fclose(stream->file);
@@ -141,7 +151,7 @@ int stream_open(struct stream *stream, const char *path, bool append, struct pmc
 		return -1;
 	}
 	stream->regular = !fstat(stream->fd, &status) && S_ISREG(status.st_mode);
-	stream->stale = path && !append && stream->regular && status.st_size;
+	stream->stale = !append && stream->regular && status.st_size;
 	return 0;
 }
 

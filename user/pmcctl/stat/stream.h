@@ -17,13 +17,14 @@ struct stream {
 	char *backlog;
 	size_t len;
 
-	const char *path; /* NULL for stderr */
+	const char *path; /* NULL for a descriptor that pmcctl was given */
 	bool created;	  /* by us, and not yet written */
 	bool stale;	  /* it holds an earlier result, to be replaced */
 };
 
-/* @path is NULL for stderr. Until stream_begin() or a write, a file stays as it was. */
+/* Until stream_begin() or a write, the file stays as it was. */
 int stream_open(struct stream *stream, const char *path, bool append, struct pmcctl_error *err);
+int stream_open_fd(struct stream *stream, int fd, struct pmcctl_error *err);
 void stream_begin(struct stream *stream);
 /* Writes what it can without waiting, and says whether something is left. */
 bool stream_is_behind(struct stream *stream);

@@ -41,7 +41,7 @@ static void print_tasks(FILE *out, const struct stat_options *options)
 static char *stat_title(const struct measurement *m)
 {
 	const struct stat_options *options = &m->options;
-	const bool of_cpus = m->session.scope == PMCMOD_SCOPE_CPU;
+	const bool of_cpus = !stat_counts_tasks(options);
 	char *title;
 	size_t size;
 	FILE *out = open_memstream(&title, &size);
@@ -68,7 +68,7 @@ void stat_hint_at_scope(struct measurement *m)
 {
 	const struct times *times = &m->times;
 
-	if (m->session.scope == PMCMOD_SCOPE_CPU)
+	if (!stat_counts_tasks(&m->options) || !times->counted.nr)
 		return;
 	/* The module keeps no time where it has no event, so that time would pass for sleep. */
 	if (m->some_core_types) {
@@ -77,7 +77,8 @@ void stat_hint_at_scope(struct measurement *m)
 			"the events are for some core types only, so the counts and the time counted leave out what ran on the others");
 		return;
 	}
-	if (m->options.nr_pids || m->clobbered || times->elapsed.mean < SLEEPER_LEAST_NS ||
+	if (m->options.nr_pids || m->options.control || m->clobbered ||
+	    times->elapsed.mean < SLEEPER_LEAST_NS ||
 	    times->counted.mean > SLEEPER_SHARE * times->elapsed.mean)
 		return;
 	notes_add(
@@ -159,6 +160,49 @@ static void add_scope(json_t *object, const struct stat_options *options)
 	json_object_set_new(object, options->threads ? "tids" : "pids", pids);
 }
 
+/* How many CPUs the scope kept busy, or NAN. Idle CPUs are counted too, so not for those. */
+static double cpus_used(const struct measurement *m)
+{
+	const struct times *times = &m->times;
+
+	if (!times->counted.nr || m->some_core_types || m->clobbered ||
+	    m->options.output.interval_ms || m->session.scope == PMCMOD_SCOPE_CPU ||
+	    m->results.nr_cgroups > 1)
+		return NAN;
+	return times->counted.mean / times->enabled.mean;
+}
+
+/* Cycles for each nanosecond that was counted, or NAN unless all of that is beyond doubt. */
+static double gigahertz(const struct measurement *m)
+{
+	double cycles = 0, ns = 0;
+
+	if (m->options.level_flags || m->options.output.interval_ms)
+		return NAN;
+	results_for_each(row, &m->results)
+	{
+		const struct count *count = &row->total.count;
+
+		if (strcmp(row->subject->label, "cycles") != 0 || row->subject->use ||
+		    !count->enabled_ns)
+			continue;
+		if (count->flags)
+			return NAN;
+		cycles += (double)count->value;
+		ns += (double)count->enabled_ns;
+	}
+	return ns > 0 ? cycles / ns : NAN;
+}
+
+static json_t *json_runs(const struct measurement *m)
+{
+	json_t *runs = json_array();
+
+	for (unsigned int i = 0; i < m->times.elapsed.nr; i++)
+		json_array_append_new(runs, json_integer((json_int_t)m->run_ns[i]));
+	return runs;
+}
+
 static json_t *json_summary(const struct measurement *m)
 {
 	const struct times *times = &m->times;
@@ -177,6 +221,13 @@ static json_t *json_summary(const struct measurement *m)
 						 "counted_ns", json_mean(&times->counted),
 						 "user_ns", json_mean(&times->user), "system_ns",
 						 json_mean(&times->system)));
+	json_object_update_new(object, json_pack("{s:o, s:o, s:o, s:o}", "cpus_used",
+						 json_real_or_null(cpus_used(m)), "ghz",
+						 json_real_or_null(gigahertz(m)),
+						 "context_switches", json_mean(&times->switches),
+						 "page_faults", json_mean(&times->faults)));
+	if (m->options.lists_runs)
+		json_object_set_new(object, "run_ns", json_runs(m));
 	if (m->options.passes)
 		json_object_set_new(object, "passes", json_passes(m));
 	if (m->options.command && WIFSIGNALED(m->status))
@@ -196,32 +247,80 @@ static void print_time(FILE *out, const struct spread *spread, const char *what)
 	fputc('\n', out);
 }
 
+static void print_figure(FILE *out, int decimals, double value, const char *what)
+{
+	if (!isnan(value))
+		fprintf(out, "%18.*f  %s\n", decimals, value, what);
+}
+
+/* Each bar shows where its run lies between the shortest and the longest. */
+static void print_runs(FILE *out, const struct measurement *m)
+{
+	static const char bar[] = "####################";
+	const struct spread *all = &m->times.elapsed;
+
+	for (unsigned int i = 0; i < all->nr; i++) {
+		const double ns = (double)m->run_ns[i];
+		const double share = (ns - all->least) / fmax(all->most - all->least, 1);
+
+		fprintf(out, "%18.6f  seconds  %+.6f  %.*s\n", ns / NSEC_PER_SEC,
+			(ns - all->mean) / NSEC_PER_SEC, 1 + (int)(share * (sizeof(bar) - 2)), bar);
+	}
+	fputc('\n', out);
+}
+
+static void print_summary(FILE *out, const struct measurement *m)
+{
+	const struct times *times = &m->times;
+
+	fputc('\n', out);
+	if (m->options.lists_runs)
+		print_runs(out, m);
+	print_time(out, &times->elapsed, "elapsed");
+	if (m->options.control)
+		print_time(out, &times->enabled, "with the counters enabled");
+	if (stat_counts_tasks(&m->options))
+		print_time(out, &times->counted, "counted on a CPU");
+	print_time(out, &times->user, "of the command in user mode");
+	print_time(out, &times->system, "of the command in the kernel");
+	if (!m->passes.has_defaults)
+		return;
+	print_figure(out, 3, cpus_used(m), "CPUs used");
+	print_figure(out, 3, gigahertz(m), "GHz");
+	if (!times->switches.nr)
+		return;
+	print_figure(out, 0, times->switches.mean, "context switches of the command");
+	print_figure(out, 0, times->faults.mean, "page faults of the command");
+}
+
 int stat_show(struct measurement *m)
 {
 	struct output *output = &m->options.output;
-	FILE *out = m->cli->out;
-	char *title = stat_title(m);
+	char *title;
 	int ret;
 
+	if (m->options.quiet) {
+		output->nr_shown++;
+		return 0;
+	}
+	title = stat_title(m);
 	if (!title)
 		return error_nomem(&m->cli->err);
 	if (m->passes.nr > 1)
 		note_passes(m);
 	if (!output->interval_ms)
-		m->results.elapsed_ns = llround(m->times.elapsed.mean);
+		m->results.elapsed_ns = llround(m->times.enabled.mean);
 	results_finish(&m->results);
+	if (m->options.unscaled && m->results.has_estimates)
+		notes_add(
+			&m->cli->notes,
+			"with --no-scale, an event that took turns has only its own part of the time");
 	ret = output_results(m->cli, output, &m->results, title,
 			     output->format == OUTPUT_JSON ? json_summary(m) : NULL);
 	free(title);
 	if (ret)
 		return -1;
-	if (output->format != OUTPUT_TABLE || output->interval_ms)
-		return 0;
-	fputc('\n', out);
-	print_time(out, &m->times.elapsed, "elapsed");
-	if (m->session.scope != PMCMOD_SCOPE_CPU)
-		print_time(out, &m->times.counted, "counted on a CPU");
-	print_time(out, &m->times.user, "of the command in user mode");
-	print_time(out, &m->times.system, "of the command in the kernel");
+	if (output->format == OUTPUT_TABLE && !output->interval_ms)
+		print_summary(m->cli->out, m);
 	return 0;
 }

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../clock.h"
+#include "base/clock.h"
 #include "watch.h"
 
 /* How often to look for a process that has no pidfd */
@@ -34,6 +34,7 @@ int watch_open(struct watch *watch, struct pmcctl_error *err)
 	if (watch->signals < 0)
 		return error_errno(err, "cannot wait for signals");
 	watch->open = true;
+	watch->wake_fd = -1;
 
 	/* A closed pipe must fail our write, and leave us time to restore the watchdog. */
 	sigaddset(&mask, SIGPIPE);
@@ -42,6 +43,14 @@ int watch_open(struct watch *watch, struct pmcctl_error *err)
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL },
 		  &watch->found_child_action);
 	return 0;
+}
+
+void watch_raise_file_limit(struct watch *watch)
+{
+	struct rlimit *found = &watch->found_file_limit;
+
+	if (!found->rlim_max && !getrlimit(RLIMIT_NOFILE, found))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ found->rlim_max, found->rlim_max });
 }
 
 static void close_pidfd(struct watched_process *process)
@@ -110,6 +119,8 @@ static void __attribute__((noreturn)) run_child(const struct watch *watch, int c
 	int code;
 
 	sigaction(SIGCHLD, &watch->found_child_action, NULL);
+	if (watch->found_file_limit.rlim_max)
+		setrlimit(RLIMIT_NOFILE, &watch->found_file_limit);
 	if (read(channel, &code, sizeof(code)) == sizeof(code)) {
 		sigprocmask(SIG_SETMASK, &watch->found_mask, NULL);
 		execvp(argv[0], argv);
@@ -143,20 +154,11 @@ int watch_fork(struct watch *watch, char *const *argv, struct pmcctl_error *err)
 	return pid < 0 ? -1 : 0;
 }
 
-static u64 timeval_ns(const struct timeval *time)
-{
-	return time->tv_sec * NSEC_PER_SEC + time->tv_usec * 1000ULL;
-}
-
 static bool reap(struct watch *watch, int flags)
 {
-	struct rusage usage;
-
-	if (wait4(watch->command, &watch->status, flags, &usage) <= 0)
+	if (wait4(watch->command, &watch->status, flags, &watch->usage) <= 0)
 		return false;
 	watch->command = 0;
-	watch->user_ns = timeval_ns(&usage.ru_utime);
-	watch->system_ns = timeval_ns(&usage.ru_stime);
 	return true;
 }
 
@@ -204,9 +206,12 @@ static bool is_over(struct watch *watch)
 	       (watch->nr_processes && watch->nr_ended == watch->nr_processes);
 }
 
-static void sleep_at_most(const struct watch *watch, u64 wait_ns)
+/* Returns whether there is input on @watch->wake_fd. */
+static bool sleep_at_most(const struct watch *watch, u64 wait_ns)
 {
-	struct pollfd fds[] = { { watch->signals, POLLIN, 0 }, { -1, POLLIN, 0 } };
+	struct pollfd fds[] = { { watch->signals, POLLIN, 0 },
+				{ -1, POLLIN, 0 },
+				{ watch->wake_fd, POLLIN, 0 } };
 	struct timespec timeout;
 
 	if (watch->nr_processes) {
@@ -215,7 +220,7 @@ static void sleep_at_most(const struct watch *watch, u64 wait_ns)
 			wait_ns = PROBE_NS;
 	}
 	timeout = to_timespec(wait_ns);
-	ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL);
+	return ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) > 0 && fds[2].revents;
 }
 
 bool watch_wait(struct watch *watch, u64 deadline_ns)
@@ -223,9 +228,8 @@ bool watch_wait(struct watch *watch, u64 deadline_ns)
 	while (!is_over(watch)) {
 		const u64 now = monotonic_ns();
 
-		if (now >= deadline_ns)
+		if (now >= deadline_ns || sleep_at_most(watch, deadline_ns - now))
 			return false;
-		sleep_at_most(watch, deadline_ns - now);
 	}
 	return true;
 }

@@ -5,6 +5,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "base/error.h"
 
@@ -18,24 +19,27 @@ struct watched_process {
 struct watch {
 	sigset_t found_mask; /* as pmcctl found them, for the command */
 	struct sigaction found_child_action;
+	struct rlimit found_file_limit; /* all zeros unless it was raised */
 
 	bool open;
 	int signals; /* a signalfd */
+	int wake_fd; /* -1, or a descriptor whose input cuts a wait short */
 	struct watched_process *processes;
 	size_t nr_processes;
 	size_t nr_ended;  /* they are waited for in turn */
 	bool interrupted; /* a signal has asked for the end */
 
-	pid_t command; /* 0 once it has ended */
-	int channel;   /* to it, until it is released */
-	int status;    /* from wait4() */
-	u64 user_ns;
-	u64 system_ns;
+	pid_t command;	     /* 0 once it has ended */
+	int channel;	     /* to it, until it is released */
+	int status;	     /* from wait4() */
+	struct rusage usage; /* likewise */
 };
 
 /* From here on, signals are taken by watch_wait(). The caller closes @watch even on failure. */
 int watch_open(struct watch *watch, struct pmcctl_error *err);
 void watch_close(struct watch *watch);
+/* Lets pmcctl, but not the command, open as many files as the hard limit allows. */
+void watch_raise_file_limit(struct watch *watch);
 /* Makes the end of the last of these end the wait. */
 int watch_processes(struct watch *watch, const pid_t *pids, size_t nr, struct pmcctl_error *err);
 
@@ -47,7 +51,7 @@ void watch_abandon(struct watch *watch);
 
 /*
  * True when the command has ended or, without one, when the processes have or a
- * signal came. False at @deadline_ns. Signals are passed on to the command.
+ * signal came. False at @deadline_ns, or for @watch->wake_fd. Signals are passed on to the command.
  */
 bool watch_wait(struct watch *watch, u64 deadline_ns);
 /* Whether a signal has asked for the end, by now. */

@@ -3,6 +3,7 @@
 #ifndef PMCCTL_CLOCK_H
 #define PMCCTL_CLOCK_H
 
+#include <sys/time.h>
 #include <time.h>
 #include <pmcmod/types.h>
 
@@ -28,6 +29,11 @@ static inline u64 next_tick(u64 start_ns, u64 step_ns)
 	const u64 now = monotonic_ns();
 
 	return now + step_ns - (now - start_ns) % step_ns;
+}
+
+static inline u64 timeval_ns(const struct timeval *time)
+{
+	return time->tv_sec * NSEC_PER_SEC + time->tv_usec * 1000ULL;
 }
 
 static inline struct timespec to_timespec(u64 ns)
