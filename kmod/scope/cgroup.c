@@ -19,17 +19,20 @@
 static unsigned int nr_sessions;
 
 /* The cgroup mutex, which a migration holds, keeps two CPUs from sending one at the same time. */
-static DEFINE_PER_CPU(call_single_data_t, refresh_calls) = CSD_INIT(pmcmod_scope_refresh, NULL);
+static DEFINE_PER_CPU(call_single_data_t, refresh_calls);
 
 /* A call that is still pending has not begun, and so will see this move too. */
 static void refresh_if_running(struct task_struct *task)
 {
 	const int cpu = task_cpu(task);
+	call_single_data_t *call = per_cpu_ptr(&refresh_calls, cpu);
 
+	/* Not in an initialiser: older kernels apply no relocations to a module's per-CPU data. */
+	call->func = pmcmod_scope_refresh;
 	if (task == current)
 		pmcmod_scope_refresh(NULL);
 	else if (IS_ENABLED(CONFIG_SMP) && task_is_running(task))
-		smp_call_function_single_async(cpu, per_cpu_ptr(&refresh_calls, cpu));
+		smp_call_function_single_async(cpu, call);
 }
 
 /* A task that moves while it runs would otherwise be counted for its old cgroup until it sleeps. */
