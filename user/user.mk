@@ -24,9 +24,10 @@ user: $(O)/pmcctl $(O)/libpmcctl.a $(O)/libpmcctl.so
 
 .PHONY: user-deps
 user-deps:
-	@$(PKG_CONFIG) --exists $(USER_PKGS) || { \
-		echo "pmcctl needs pkg-config, libnl-genl-3 and Jansson."; \
-		echo "Debian: apt install gcc pkg-config libnl-genl-3-dev libjansson-dev"; \
+	@$(PKG_CONFIG) --exists $(USER_PKGS) && \
+	$(CC) $(CPPFLAGS) -E -include elfutils/libdwfl.h -xc /dev/null >/dev/null 2>&1 || { \
+		echo "pmcctl needs pkg-config, libnl-genl-3, Jansson and elfutils' libdw."; \
+		echo "Debian: apt install gcc pkg-config libnl-genl-3-dev libjansson-dev libdw-dev"; \
 		exit 1; } >&2
 
 $(O)/%.o: %.c user/user.mk | user-deps
@@ -55,7 +56,7 @@ $(O)/libpmcctl.so: $(O)/$(SONAME)
 	@ln -sf $(SONAME) $@
 
 $(O)/pmcctl: $(TOOL_OBJS) $(O)/libpmcctl-internal.a
-	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
+	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS) -ldl
 
 include user/install.mk
 -include $(LIB_OBJS:.o=.d) $(TOOL_OBJS:.o=.d)

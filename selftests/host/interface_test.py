@@ -13,6 +13,7 @@ import yaml
 
 from checks import finish
 from pins import Fields, compare, pmcctl
+from recording import Recording
 
 PINS = "data/interface.txt"
 INCLUDE = os.environ["PMCMOD_SRC"] + "/include"
@@ -28,6 +29,20 @@ def flags():
         for letter, name, value in re.findall(r"^  (-\w|  )(?:[, ] (--[\w-]+)(=)?)?", text, re.M):
             if letter.strip() or name:
                 yield f"{command} {' '.join(filter(None, [letter.strip(), name]))}{value}"
+
+
+def report_json(fields):
+    recording, path = Recording(b"cycles", b"instructions"), f"{scratch}/perf.data"
+
+    recording.samples(1, 7, 0x1000)
+    recording.samples(1, 7, 0x1000, event=1)
+    recording.samples(1, 8, 0x1000, event=1)
+    for _ in range(2):
+        with open(path, "wb") as file:
+            file.write(recording.contents())
+        for arguments in "--sort symbol,comm,cpu", "--sort pid,thread", "-e cycles --svg /dev/null", "-e cycles":
+            fields.run(0, "report", f"-i {path} {arguments}")
+        recording.throttle()
 
 
 def offline_json():
@@ -60,6 +75,8 @@ def offline_json():
     fields.run(0, "probe", f"--model power8 -o {scratch}/power8.json")
     fields.run(0, "compare", f"{METAL} {METAL}")
     fields.run(1, "compare", f"{METAL} {GUEST} {scratch}/power8.json")
+
+    report_json(fields)
 
     fields.run(2, "compare", f"{METAL} {scratch}/none", "not-found")
     fields.run(1, "import", f"{catalog} {scratch}/none", "not-found")

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "base/words.h"
 #include "client/exit.h"
 #include "memory.h"
 #include "stat/stat.h"
@@ -11,7 +12,7 @@ static struct cli *guarded;
 /* As cli_fail() would report it, but without allocating. The texts need no escaping. */
 static _Noreturn void refuse_and_exit(struct cli *cli)
 {
-	const bool is_stat = cli->command && !strcmp(cli->command, "stat");
+	const bool runs_command = cli->command && word_in(cli->command, "stat record");
 	const struct pmcctl_error *err = &cli->err;
 
 	error_format_nomem(&cli->err);
@@ -23,17 +24,36 @@ static _Noreturn void refuse_and_exit(struct cli *cli)
 		fprintf(stderr, "pmcctl: %s: %s\n  %s\n", pmc_reason_name(err->reason),
 			err->message, err->hint);
 	client_prepare_exit();
-	exit(is_stat ? EXIT_STAT_FAILED : EXIT_REFUSED);
+	exit(runs_command ? EXIT_STAT_FAILED : EXIT_REFUSED);
+}
+
+static void *require(void *block)
+{
+	if (!block)
+		refuse_and_exit(guarded);
+	return block;
 }
 
 /* Returning NULL would not do: Jansson's parser goes on with a part of its token. */
 static void *json_allocate(size_t size)
 {
-	void *block = malloc(size);
+	return require(malloc(size));
+}
 
-	if (!block)
-		refuse_and_exit(guarded);
-	return block;
+void *memory_zeroed(size_t nr, size_t size)
+{
+	return require(calloc(nr, size));
+}
+
+char *memory_copy_text(const char *text)
+{
+	return require(strdup(text));
+}
+
+/* The room doubles, so it is used up whenever @nr is a power of two. */
+void *memory_grow(void *array, size_t nr, size_t size)
+{
+	return nr & (nr - 1) ? array : require(reallocarray(array, nr ? 2 * nr : 1, size));
 }
 
 void memory_guard_json(struct cli *cli)

@@ -10,4 +10,13 @@ void memory_guard_json(struct cli *cli);
 /* Refuses and exits if any allocation has failed, since a result might then lack a part. */
 void memory_exit_if_failed(struct cli *cli);
 
+/* For code that allocates all the time, and has nothing to undo: these refuse and exit too. */
+void *memory_zeroed(size_t nr, size_t size);
+char *memory_copy_text(const char *text);
+/* Makes room for one more in an @array that has @nr elements, and has grown only by this. */
+void *memory_grow(void *array, size_t nr, size_t size);
+
+/* The address of a new last element, which is not initialized. Adds one to @nr. */
+#define array_push(array, nr) ((array) = memory_grow(array, nr, sizeof(*(array))), &(array)[(nr)++])
+
 #endif /* PMCCTL_MEMORY_H */

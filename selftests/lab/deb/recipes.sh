@@ -42,7 +42,7 @@ recipe_debian() {
 	release=$(<"$("$LAB/fetch" kernel-6.12-amd64)/release")
 	mapfile -t packages < <(apt_closure '?and(?essential,?architecture(amd64))' mawk dkms gcc \
 		"linux-headers-$release" "linux-image-$release" libnl-genl-3-200 libjansson4 pkgconf \
-		libnl-genl-3-dev libjansson-dev libc6-dev openssl libcap2-bin systemd zsh)
+		libnl-genl-3-dev libjansson-dev libdw1t64 libc6-dev openssl libcap2-bin systemd zsh)
 	[ ${#packages[@]} -gt 0 ] || die "Linux $release has left the archive: delete $CACHE"
 	lab_apt get -qq download "${packages[@]}"
 	mkdir -p out root/var/lib/dpkg/{info,updates}
