@@ -212,8 +212,6 @@ static u64 read_and_find_suspects(struct pmcmod_regs *regs)
 		regs->last[i] = now;
 	}
 	elapsed = local_clock() - regs->stamp + PMCMOD_HW_GRACE_NS;
-	if (regs->pmu->features & PMCMOD_FEATURE_EMULATED)
-		elapsed *= PMCMOD_HW_EMULATED_SPEEDUP;
 	regs->stamp = began;
 	regs->least_gain = U64_MAX;
 	for (unsigned int i = 0; i < plan->nr_events; i++) {

@@ -13,7 +13,6 @@
  * PMCMOD_HW_CHECK_NS             how often the counters must be read
  * PMCMOD_HW_MAX_REWIND           how far a counter can step back
  * PMCMOD_HW_GRACE_NS             how far the clock can lag behind the counters
- * PMCMOD_HW_EMULATED_SPEEDUP     by what factor an emulator can exceed an event's highest rate
  */
 #ifndef PMCMOD_HW_H
 #define PMCMOD_HW_H

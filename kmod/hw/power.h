@@ -15,8 +15,6 @@
 #define PMCMOD_HW_MAX_REWIND BIT(20)
 #define PMCMOD_HW_GRACE_NS   (10 * NSEC_PER_USEC)
 #define PMCMOD_HW_SPIN_INSNS 3
-/* QEMU retires a block of no-ops in no time. */
-#define PMCMOD_HW_EMULATED_SPEEDUP 4
 
 /* power_claim.c: the operations of the same names in struct pmcmod_hw */
 int pmcmod_power_claim(const struct pmc_pmu *pmu, const struct cpumask *cpus, bool exclusive,

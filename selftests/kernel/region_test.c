@@ -12,7 +12,8 @@
 #include "region.h"
 #include "spin.h"
 
-#define LENGTH	   (SPIN_LONG / 20)
+/* On emulated POWER the loop must outweigh work that the kernel has put off, such as an exit's. */
+#define LENGTH	   (SPIN_LONG / (ON_POWER ? 4 : 20))
 #define NR_THREADS 12
 
 /* Beside the loop, x86 counts a few instructions, and emulated POWER the kernel's too. */

@@ -22,12 +22,17 @@ static inline void spin(unsigned long instructions)
 	unsigned long blocks = instructions / SPIN_BLOCK;
 
 #ifdef __powerpc64__
-	/* QEMU does not count a block that ends by jumping to another page. */
-	asm volatile(
-		"b 1f; .balign 2048; 1: .rept 497; nop; .endr; addi %0,%0,-1; cmpdi %0,0; bne 1b"
-		: "+b"(blocks)
-		:
-		: "cr0");
+	unsigned long quotient = 0;
+
+	/*
+	 * QEMU does not count a block that ends by jumping to another page. Without the
+	 * divisions it runs faster than any CPU can, and the module calls the count clobbered.
+	 */
+	asm volatile("b 1f; .balign 2048; 1: .rept 8; divdu %1,%1,%0; .endr;"
+		     ".rept 489; nop; .endr; addi %0,%0,-1; cmpdi %0,0; bne 1b"
+		     : "+b"(blocks), "+r"(quotient)
+		     :
+		     : "cr0");
 #else
 	asm volatile("1: .rept 498; nop; .endr; dec %0; jnz 1b" : "+r"(blocks) : : "cc");
 #endif

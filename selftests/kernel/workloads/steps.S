@@ -53,9 +53,12 @@ _start:	ld	14, 0(1)
 	ld	15, STEP_TURNS(14)
 	b	turn
 
-	/* QEMU does not count a block that ends by jumping to another page. */
+	/* As in ../spin.h, the block stays in one page, and divisions keep it to a possible speed. */
 	.balign	4096
-turn:	.rept	TURN_INSTRUCTIONS - 3
+turn:	.rept	8
+	divdu	18, 18, 15
+	.endr
+	.rept	TURN_INSTRUCTIONS - 11
 	nop
 	.endr
 	addi	15, 15, -1
