@@ -215,6 +215,9 @@ struct pmcctl_view_ {
 	} events[PMCCTL_REGION_MAX_EVENTS];
 };
 
+/* POWER counts some stalls provisionally, and may take back up to this many. That is no wrap. */
+#define PMCCTL_STEP_BACK_ 0x100000U
+
 #define PMCCTL_ONE_BEGIN_ 0x10000U
 /* In place of the first mark of a begin. No end can reach it. */
 #define PMCCTL_NOT_BEGUN_ UINT64_MAX
@@ -322,9 +325,9 @@ PMCCTL_INLINE_ int pmcctl_read_(volatile struct pmcctl_view_ *view, uint64_t *to
 		nr = view->nr_direct;
 		for (i = 0; i < nr; i++) {
 			const uint64_t raw = pmcctl_pmc_(view->events[i].index);
+			const uint32_t gain = (raw - view->events[i].base) & UINT32_MAX;
 
-			to[i] = view->events[i].total +
-				((raw - view->events[i].base) & view->events[i].mask);
+			to[i] = view->events[i].total + (gain < -PMCCTL_STEP_BACK_ ? gain : 0);
 		}
 	} while (__builtin_expect(view->seq != seq, 0));
 	return nr != 0;

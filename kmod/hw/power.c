@@ -202,6 +202,12 @@ static int power_set_count(const struct pmc_pmu *pmu, unsigned int counter, u64 
 	return 0;
 }
 
+/* A counter that is zeroed must fall further than it can step back by itself. */
+static u64 power_preset(const struct pmc_pmu *pmu, unsigned int counter)
+{
+	return 4 * PMCMOD_HW_MAX_REWIND;
+}
+
 /* ppc_get_pmu_inuse() exists only in a kernel that can host guests. Others need no flag. */
 static bool in_use_flag(void)
 {
@@ -327,6 +333,7 @@ const struct pmcmod_hw pmcmod_hw __refconst = {
 	.release = pmcmod_power_release,
 	.refresh = power_describe,
 	.generation = power_generation,
+	.preset = power_preset,
 	.describe = power_describe,
 	.usage = power_usage,
 	.enter = power_enter,

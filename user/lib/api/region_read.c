@@ -86,6 +86,22 @@ static u32 check_nesting(const struct pmcctl_region *region)
 	return nested ? PMCCTL_INCOMPLETE : 0;
 }
 
+/*
+ * Whether an end that reads less than its begin is a POWER counter's step back. Only a
+ * program that notes its ends can tell that from a begin which has not ended.
+ */
+static bool stepped_back(const volatile struct pmcctl_view_ *view, u32 event)
+{
+#ifdef __powerpc64__
+	return view->nesting % PMCCTL_ONE_BEGIN_ &&
+	       view->marks[0][event] - view->marks[1][event] <= PMCCTL_STEP_BACK_;
+#else
+	(void)view;
+	(void)event;
+	return false;
+#endif
+}
+
 uint32_t pmcctl_region_counts(const struct pmcctl_region *region, uint64_t *counts)
 {
 	const volatile struct pmcctl_view_ *view = view_of(region);
@@ -96,10 +112,12 @@ uint32_t pmcctl_region_counts(const struct pmcctl_region *region, uint64_t *coun
 		return read_nothing(region, counts);
 	status = status_of(region) | check_nesting(region);
 	for (u32 i = 0; i < view->nr_events; i++) {
+		const bool backwards = view->marks[1][i] < view->marks[0][i];
+
 		/* No end has followed the last begin, or there was no begin. */
-		if (view->marks[1][i] < view->marks[0][i])
+		if (backwards && !stepped_back(view, i))
 			status |= PMCCTL_NOT_COUNTED;
-		counts[i] = view->marks[1][i] - view->marks[0][i];
+		counts[i] = backwards ? 0 : view->marks[1][i] - view->marks[0][i];
 	}
 	if (status & PMCCTL_NOT_COUNTED)
 		return read_nothing(region, counts) | status;
