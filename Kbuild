@@ -7,9 +7,11 @@ pmcmod-y := $(addprefix kmod/, main.o pm.o lease.o session.o snapshot.o grant.o 
 	    pmu.o tracepoint.o refusal.o)
 pmcmod-y += $(addprefix kmod/netlink/, netlink.o dump.o request.o reply.o)
 pmcmod-y += $(addprefix kmod/scope/, hooks.o task.o task_table.o task_pool.o cgroup.o)
+pmcmod-y += $(addprefix kmod/sample/, sampler.o ring.o perf.o)
 pmcmod-y += $(addprefix kmod/plan/, $(notdir $(patsubst %.c,%.o,$(wildcard $(src)/kmod/plan/*.c))))
 pmcmod-$(CONFIG_X86_64) += $(addprefix kmod/hw/, x86.o x86_share.o intel.o amd.o rdpmc.o)
-pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix kmod/hw/, power.o power_claim.o power_core.o)
+pmcmod-$(CONFIG_X86_64) += $(addprefix kmod/, hw/x86_sample.o hw/x86_overflow.o sample/nmi.o sample/nmi_session.o)
+pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix kmod/hw/, power.o power_claim.o power_core.o power_sample.o)
 
 ccflags-y := -I$(src)/include -I$(src)/include/uapi -iquote $(src)/kmod -iquote $(obj)/kmod
 

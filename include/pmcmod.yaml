@@ -591,6 +591,7 @@ operations:
             - avoided
             - perf-counters
             - cgroup
+            - ring-size
             - cpu
             - refusal
     -
@@ -615,6 +616,7 @@ operations:
             - avoided
             - perf-counters
             - cgroup
+            - ring-size
             - cpu
             - refusal
     -
@@ -637,6 +639,7 @@ operations:
             - avoided
             - perf-counters
             - cgroup
+            - ring-size
             - cpu
             - tasks
             - named-tasks
@@ -653,6 +656,7 @@ operations:
             - avoided
             - perf-counters
             - cgroup
+            - ring-size
             - cpu
     -
       name: session-del

@@ -52,6 +52,15 @@ bool pmcmod_config_same_events(const struct pmcmod_config *a, const struct pmcmo
 	return true;
 }
 
+const struct pmcmod_set *pmcmod_config_set_for(const struct pmcmod_config *config, int pmu)
+{
+	for (unsigned int i = 0; i < config->nr_sets; i++) {
+		if ((int)config->sets[i].pmu == pmu)
+			return &config->sets[i];
+	}
+	return NULL;
+}
+
 static u64 counters_of_all_types(void)
 {
 	u64 counters = ~0ULL;

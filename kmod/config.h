@@ -21,6 +21,7 @@
  * @nr_sets: their number
  * @rotate_ns: the mean length of a turn, or 0 to leave that to the schedule
  * @max_tasks: the room to make for tasks at once, or 0 to make it as they come
+ * @ring_size: the bytes of each CPU's ring, or 0 unless the session samples
  * @totals_size: that of one struct pmcmod_totals for each set. This and the rest
  *               are filled in by pmcmod_config_plan().
  * @pmus: the core types that have a set, a bit each
@@ -36,6 +37,7 @@ struct pmcmod_config {
 	unsigned int nr_sets;
 	u64 rotate_ns;
 	u32 max_tasks;
+	u32 ring_size;
 
 	size_t totals_size;
 	u32 pmus;
@@ -53,6 +55,18 @@ int pmcmod_config_plan(struct pmcmod_config *config, struct pmcmod_refusal *refu
 /* enum pmc_plan_flag */
 u32 pmcmod_config_plan_flags(const struct pmcmod_config *config);
 bool pmcmod_config_same_events(const struct pmcmod_config *a, const struct pmcmod_config *b);
+/* The first set of core type @pmu, or NULL. */
+const struct pmcmod_set *pmcmod_config_set_for(const struct pmcmod_config *config, int pmu);
+
+static inline bool pmcmod_config_samples(const struct pmcmod_config *config)
+{
+	return config->ring_size;
+}
+
+static inline u64 pmcmod_config_ring_bytes(const struct pmcmod_config *config)
+{
+	return (u64)config->ring_size * cpumask_weight(config->cpus);
+}
 
 /* Whether it counts some tasks only, rather than all that its CPUs do. */
 static inline bool pmcmod_config_per_task(const struct pmcmod_config *config)

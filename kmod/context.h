@@ -66,6 +66,7 @@ struct pmcmod_binding {
  * @link: in the CPU's list of the contexts of running sessions
  * @record: the running thread's record, if it measures itself
  * @thread: the running thread's row, in a per-thread session
+ * @sampler: its state in a sampling session, whose contexts count nothing themselves
  * @in_scope: what runs now is the session's to count
  * @enabled: the session counts here. It is counting while this and @in_scope hold.
  * @per_task: from the configuration, for the hot path
@@ -94,6 +95,7 @@ struct pmcmod_context {
 	struct list_head link;
 	struct pmcmod_record *record;
 	struct pmcmod_thread *thread;
+	struct pmcmod_sampler *sampler;
 	bool in_scope;
 	bool enabled;
 	bool per_task;

@@ -410,7 +410,9 @@ void pmcmod_cpu_install(struct pmcmod_cpu *cpu, struct pmcmod_context *starting)
 	if (schedule)
 		pmcmod_rotation_begin(&cpu->rotation, schedule->nr_frames, schedule->first_turn_ns,
 				      schedule->last_turn_ns);
-	if (starting) {
+	if (starting && starting->sampler) {
+		pmcmod_cpu_add_sampler(cpu, starting->sampler);
+	} else if (starting) {
 		list_add_tail(&starting->link, &cpu->contexts);
 		enable_context(cpu, starting);
 	}
@@ -439,6 +441,22 @@ void pmcmod_cpu_reset(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx)
 	pmcmod_cpu_unpause(cpu);
 }
 
+void pmcmod_cpu_add_sampler(struct pmcmod_cpu *cpu, struct pmcmod_sampler *sampler)
+{
+	list_add_tail(&sampler->link, &cpu->samplers);
+	if (cpu->halted)
+		return;
+	sampler->ctx->seen = true;
+	sampler->ctx->session->sampling->resume(sampler);
+}
+
+void pmcmod_cpu_remove_sampler(struct pmcmod_cpu *cpu, struct pmcmod_sampler *sampler)
+{
+	list_del(&sampler->link);
+	if (!cpu->halted)
+		sampler->ctx->session->sampling->halt(sampler);
+}
+
 /* Tasks leave a CPU before it goes offline, so for them that is no gap. */
 static void note_gap(struct pmcmod_context *ctx)
 {
@@ -449,6 +467,7 @@ static void note_gap(struct pmcmod_context *ctx)
 
 void pmcmod_cpu_halt(struct pmcmod_cpu *cpu)
 {
+	struct pmcmod_sampler *sampler;
 	struct pmcmod_context *ctx;
 
 	if (cpu->halted)
@@ -461,6 +480,10 @@ void pmcmod_cpu_halt(struct pmcmod_cpu *cpu)
 		note_gap(ctx);
 		pmcmod_context_disable(ctx);
 	}
+	list_for_each_entry(sampler, &cpu->samplers, link) {
+		note_gap(sampler->ctx);
+		sampler->ctx->session->sampling->halt(sampler);
+	}
 	cpu->halted = true;
 	adjust_timer(cpu);
 }
@@ -468,6 +491,7 @@ void pmcmod_cpu_halt(struct pmcmod_cpu *cpu)
 void pmcmod_cpu_resume(struct pmcmod_cpu *cpu)
 {
 	const int pmu_index = pmcmod_pmu_of(smp_processor_id());
+	struct pmcmod_sampler *sampler;
 	struct pmcmod_context *ctx;
 
 	if (!cpu->halted || pmu_index < 0)
@@ -479,6 +503,12 @@ void pmcmod_cpu_resume(struct pmcmod_cpu *cpu)
 	list_for_each_entry(ctx, &cpu->contexts, link) {
 		note_gap(ctx);
 		enable_context(cpu, ctx);
+	}
+	list_for_each_entry(sampler, &cpu->samplers, link) {
+		note_gap(sampler->ctx);
+		sampler->ctx->seen = true;
+		if (sampler->ctx->session->sampling->resume(sampler))
+			replan_requester();
 	}
 	pmcmod_cpu_unpause(cpu);
 }
@@ -498,6 +528,7 @@ void __init pmcmod_cpus_init(void (*request_replan)(void))
 		cpu->next_selftest = jiffies;
 		INIT_LIST_HEAD(&cpu->unchecked);
 		INIT_LIST_HEAD(&cpu->contexts);
+		INIT_LIST_HEAD(&cpu->samplers);
 		hrtimer_setup(&cpu->timer, on_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 		timer_setup(&cpu->lapsed_timer, on_lapsed_tick, TIMER_DEFERRABLE | TIMER_PINNED);
 	}

@@ -15,12 +15,14 @@
 
 #include "context.h"
 #include "rotation.h"
+#include "sample/sampler.h"
 
 /**
  * struct pmcmod_cpu - the state of one CPU
  * @task_contexts: those that count the running task as such; the scopes keep this list
  * @cgroup_contexts: likewise, those that count it for its cgroup
  * @cgroup: the cgroup for which that list was made; only ever compared
+ * @task: the task for which both were made; likewise
  * @counted: some context has counted since the last tick
  * @ticking: @timer is running. It stops once nothing has counted for a whole tick.
  * @halted: the CPU is offline or the machine asleep, so the registers are not to be touched
@@ -28,6 +30,7 @@
  * @turn: what is on the counters
  * @unchecked: the contexts that are counting, or have a window to settle
  * @contexts: those of all running sessions
+ * @samplers: those of the running sessions that sample
  * @rotation: the order and length of the turns
  * @next_selftest: in jiffies, when a counter that hardly gains may be tested again
  * @timer: checks the registers and rotates the frames
@@ -45,6 +48,7 @@ struct pmcmod_cpu {
 	struct pmcmod_context *task_contexts;
 	struct pmcmod_context *cgroup_contexts;
 	const struct cgroup *cgroup;
+	const struct task_struct *task;
 	bool counted;
 	bool ticking;
 	bool halted;
@@ -52,6 +56,7 @@ struct pmcmod_cpu {
 	struct pmcmod_turn turn;
 	struct list_head unchecked;
 	struct list_head contexts;
+	struct list_head samplers;
 	struct pmcmod_rotation rotation;
 	unsigned long next_selftest;
 	struct hrtimer timer;
@@ -76,7 +81,7 @@ void pmcmod_cpu_check(struct pmcmod_cpu *cpu);
 /* The same before @ctx's totals are shown; in a guest, it also tests the counters. */
 void pmcmod_cpu_confirm(struct pmcmod_cpu *cpu, const struct pmcmod_context *ctx);
 
-/* Between these two the registers are free for other uses, and no time is counted. */
+/* Between these two the registers are free for other uses, and no time is counted. No nesting. */
 void pmcmod_cpu_pause(struct pmcmod_cpu *cpu);
 void pmcmod_cpu_unpause(struct pmcmod_cpu *cpu);
 
@@ -86,6 +91,10 @@ void pmcmod_cpu_try_schedule(struct pmcmod_cpu *cpu, const struct pmcmod_session
 void pmcmod_cpu_install(struct pmcmod_cpu *cpu, struct pmcmod_context *starting);
 void pmcmod_cpu_stop(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx);
 void pmcmod_cpu_reset(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx);
+
+/* A sampler that needs counters of its own is added while the CPU is paused. */
+void pmcmod_cpu_add_sampler(struct pmcmod_cpu *cpu, struct pmcmod_sampler *sampler);
+void pmcmod_cpu_remove_sampler(struct pmcmod_cpu *cpu, struct pmcmod_sampler *sampler);
 
 /* For hotplug and sleep. Both do nothing if that is so already. */
 void pmcmod_cpu_halt(struct pmcmod_cpu *cpu);
@@ -103,6 +112,12 @@ static __always_inline void pmcmod_cpu_begin(struct pmcmod_cpu *cpu, struct pmcm
 	pmcmod_context_begin(ctx, &cpu->turn, NULL);
 }
 
+static __always_inline void pmcmod_cpu_tell_sampler(const struct pmcmod_context *ctx)
+{
+	if (ctx->sampler && ctx->session->sampling->scope_changed)
+		ctx->session->sampling->scope_changed(ctx->sampler);
+}
+
 /*
  * The scheduler's hot path: a task in @ctx's scope is about to run, or has run.
  * While the timer is running, these read counters and touch no other register.
@@ -118,6 +133,8 @@ static __always_inline void pmcmod_cpu_enter(struct pmcmod_cpu *cpu, struct pmcm
 		pmcmod_cpu_begin(cpu, ctx);
 	else if (record)
 		pmcmod_context_halt_record(ctx);
+	else
+		pmcmod_cpu_tell_sampler(ctx);
 }
 
 static __always_inline void pmcmod_cpu_leave(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx)
@@ -133,6 +150,7 @@ static __always_inline void pmcmod_cpu_leave(struct pmcmod_cpu *cpu, struct pmcm
 	ctx->record = NULL;
 	ctx->thread = NULL;
 	ctx->in_scope = false;
+	pmcmod_cpu_tell_sampler(ctx);
 }
 
 #endif /* PMCMOD_CPU_H */

@@ -80,7 +80,7 @@ static void gather_demand(struct pmcmod_demand *demand, unsigned int cpu,
 	list_for_each_entry(session, &pmcmod_running_sessions, running_link) {
 		const struct pmcmod_context *ctx = session->contexts[cpu];
 
-		if (!ctx || !(session->config.pmus & BIT(demand->pmu)) ||
+		if (!ctx || session->sampling || !(session->config.pmus & BIT(demand->pmu)) ||
 		    session->config.generation != generation)
 			continue;
 		if ((READ_ONCE(ctx->flags) & PMCMOD_COUNT_CLOBBERED) && session != resetting)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The running sessions, and the schedules that they need on each CPU. All under
- * the session and hotplug locks.
+ * the session lock, and the building of schedules under the hotplug lock too.
  */
 #ifndef PMCMOD_DEMAND_H
 #define PMCMOD_DEMAND_H

@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The file owns the record's page. A mapping holds the file and the file holds
- * the module, so the page outlives its session and any descriptor.
+ * The file owns the record's page and the rings. A mapping holds the file and the
+ * file holds the module, so they outlive their session and any descriptor.
  */
 #include <linux/capability.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
+#include <linux/poll.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "compat.h"
 #include "lease.h"
+#include "sample/ring.h"
 #include "scope/scope.h"
 
 static int lease_open(struct inode *inode, struct file *file)
@@ -28,6 +30,7 @@ static int lease_open(struct inode *inode, struct file *file)
 		kfree(lease);
 		return -ENOMEM;
 	}
+	init_waitqueue_head(&lease->readers);
 	file->private_data = lease;
 	return stream_open(inode, file);
 }
@@ -39,6 +42,7 @@ static int lease_release(struct inode *inode, struct file *file)
 	mutex_lock(&pmcmod_session_lock);
 	pmcmod_session_end_lease(lease);
 	mutex_unlock(&pmcmod_session_lock);
+	pmcmod_rings_free(lease->rings);
 	free_page((unsigned long)lease->record);
 	kfree(lease);
 	return 0;
@@ -55,11 +59,27 @@ static ssize_t lease_read(struct file *file, char __user *buf, size_t size, loff
 	return copy_to_user(buf, &copy, size) ? -EFAULT : size;
 }
 
+static struct pmcmod_ring_buffer **lease_rings(const struct pmcmod_lease *lease)
+{
+	/* Pairs with the release in pmcmod_session_create(). */
+	return smp_load_acquire(&lease->rings);
+}
+
+static __poll_t lease_poll(struct file *file, poll_table *wait)
+{
+	struct pmcmod_lease *lease = file->private_data;
+
+	poll_wait(file, &lease->readers, wait);
+	return pmcmod_rings_are_filling(lease_rings(lease)) ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
 static int lease_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	const struct pmcmod_lease *lease = file->private_data;
 
-	if (vma->vm_pgoff || vma_pages(vma) != 1)
+	if (vma->vm_pgoff)
+		return pmcmod_rings_mmap(lease_rings(lease), vma);
+	if (vma_pages(vma) != 1)
 		return -EINVAL;
 	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
 		return -EACCES;
@@ -72,6 +92,7 @@ static const struct file_operations lease_fops = {
 	.open = lease_open,
 	.release = lease_release,
 	.read = lease_read,
+	.poll = lease_poll,
 	.mmap = lease_mmap,
 };
 
@@ -80,7 +101,7 @@ static struct miscdevice lease_device = {
 	.minor = MISC_DYNAMIC_MINOR,
 	.name = PMCMOD_DEVICE_NAME,
 	.fops = &lease_fops,
-	.mode = 0444,
+	.mode = 0666,
 };
 
 struct pmcmod_lease *pmcmod_lease_of(const struct file *file)

@@ -7,6 +7,7 @@
 #include "lease.h"
 #include "netlink/netlink.h"
 #include "pm.h"
+#include "sample/sampler.h"
 #include "scope/hooks.h"
 #include "smp.h"
 #include "tracepoint.h"
@@ -15,6 +16,8 @@
 static void end_sessions(void)
 {
 	pmcmod_sessions_exit();
+	if (IS_ENABLED(CONFIG_X86_64))
+		pmcmod_nmi_sampling_exit();
 	pmcmod_scope_hooks_exit();
 	if (pmcmod_hw.exit)
 		pmcmod_hw.exit();

@@ -30,13 +30,13 @@ void pmcmod_regs_usage(struct pmcmod_regs *regs, u64 resources, struct pmcmod_us
 	lockdep_assert_irqs_disabled();
 	if (regs->plan)
 		resources &= ~regs->plan->counters;
-	pmcmod_hw.usage(regs->pmu, resources, usage);
+	pmcmod_hw.usage(regs->pmu, resources & ~regs->reserved, usage);
 	pmc_for_each_bit(n, usage->stopped) {
 		if (has_settled(regs, n))
 			usage->stopped &= ~BIT_ULL(n);
 	}
-	usage->enabled |= usage->stopped;
-	usage->perf |= usage->stopped;
+	usage->enabled |= usage->stopped | (resources & regs->reserved);
+	usage->perf |= usage->stopped | (resources & regs->reserved);
 }
 
 static bool reg_holds(const struct pmcmod_regs *regs, const struct pmc_reg *reg)
@@ -238,7 +238,7 @@ static bool suspects_were_dirty(const struct pmcmod_regs *regs)
 {
 	unsigned int n;
 
-	if (!pmcmod_hw.grant)
+	if (!pmcmod_hw.kernel_may_zero || !pmcmod_hw.kernel_may_zero(regs->pmu))
 		return false;
 	pmc_for_each_bit(n, regs->suspect) {
 		if (regs->saved_counts[n] <= pmcmod_hw_mask(regs->pmu, n) / 2)

@@ -23,6 +23,7 @@ enum pmcmod_loss {
  * struct pmcmod_regs - borrowed registers
  * @pmu: the CPU's type
  * @plan: the plan that is loaded, or NULL
+ * @reserved: the resources that our samplers have, which a frame treats as perf's
  * @core: what we rely on in the register shared with sibling threads
  * @failed_reg: after -EIO from a load, the register that did not take its value
  * @suspect: the counters whose last gain was impossible
@@ -37,6 +38,7 @@ enum pmcmod_loss {
 struct pmcmod_regs {
 	const struct pmc_pmu *pmu;
 	const struct pmc_plan *plan;
+	u64 reserved;
 	struct pmc_reg core;
 	u32 failed_reg;
 	u64 suspect;

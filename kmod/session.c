@@ -10,6 +10,8 @@
 #include "compat.h"
 #include "grant.h"
 #include "pmu.h"
+#include "sample/ring.h"
+#include "sample/sampler.h"
 #include "scope/scope.h"
 #include "session.h"
 #include "smp.h"
@@ -37,6 +39,7 @@ struct pmcmod_session *pmcmod_session_draft(unsigned int nr_sets)
 		pmcmod_session_discard(draft);
 		return NULL;
 	}
+	INIT_LIST_HEAD(&draft->kernel_counters);
 	draft->owner = current_euid();
 	draft->creator = get_pid(task_tgid(current));
 	return draft;
@@ -85,6 +88,9 @@ int pmcmod_session_act(struct pmcmod_session *session, enum pmcmod_action action
 		pmcmod_smp_stop(session);
 		return 0;
 	}
+	if (session->sampling)
+		return pmcmod_refuse(refusal, PMCMOD_REASON_INVALID, "Make a new session.",
+				     "a sampling session cannot be reset");
 	session->resets++;
 	pmcmod_smp_reset(session);
 	if (session->config.flags & PMCMOD_SESSION_PER_THREAD)
@@ -119,6 +125,11 @@ static int session_validate(struct pmcmod_session *draft, const struct pmcmod_le
 			refusal, PMCMOD_REASON_INVALID,
 			"Give each core type one set, all of the same length.",
 			"a thread that measures itself cannot rotate sets or skip a core type");
+	if (pmcmod_config_samples(&draft->config) &&
+	    hweight32(draft->config.pmus) != draft->config.nr_sets)
+		return pmcmod_refuse(refusal, PMCMOD_REASON_CONFLICT,
+				     "Sample only as many events as fit the counters together.",
+				     "a sampling session cannot rotate sets");
 	return 0;
 }
 
@@ -142,9 +153,13 @@ static int session_set_up(struct pmcmod_session *draft, const struct pmcmod_targ
 	err = pmcmod_smp_attach(draft);
 	if (err)
 		goto erase;
-	err = scope ? scope->attach(draft, target, refusal) : 0;
+	if (pmcmod_config_samples(&draft->config))
+		err = pmcmod_samplers_attach(draft, target->lease, refusal);
 	if (err)
 		goto detach_cpus;
+	err = scope ? scope->attach(draft, target, refusal) : 0;
+	if (err)
+		goto detach_samplers;
 
 	if (draft->config.flags & PMCMOD_SESSION_STOPPED)
 		err = pmcmod_smp_foresee(draft, target->wait, refusal);
@@ -159,6 +174,9 @@ static int session_set_up(struct pmcmod_session *draft, const struct pmcmod_targ
 detach_scope:
 	if (scope)
 		scope->detach(draft);
+detach_samplers:
+	pmcmod_samplers_detach(draft);
+	pmcmod_rings_free(draft->rings);
 detach_cpus:
 	pmcmod_smp_detach(draft);
 erase:
@@ -247,6 +265,8 @@ struct pmcmod_session *pmcmod_session_create(struct pmcmod_session *draft,
 	if (target->lease) {
 		session->nr_leases++;
 		target->lease->session = session->id;
+		/* Pairs with the acquires of mmap and poll, which take no lock. */
+		smp_store_release(&target->lease->rings, session->rings);
 	}
 	return session;
 }
@@ -261,6 +281,7 @@ void pmcmod_session_destroy(struct pmcmod_session *session)
 	pmcmod_smp_stop(session);
 	if (scope)
 		scope->detach(session);
+	pmcmod_samplers_detach(session);
 	pmcmod_smp_detach(session);
 	pmcmod_session_discard(session);
 }

@@ -16,6 +16,7 @@
 #include <linux/atomic.h>
 #include <linux/mutex.h>
 #include <linux/uidgid.h>
+#include <linux/wait.h>
 
 #include "config.h"
 
@@ -33,6 +34,9 @@
  * @perf_counters: those of them that were perf's
  * @tasks: for the scopes that follow tasks, their entries
  * @cgroup: for the cgroup scope, its entry
+ * @sampling: how it takes its samples, or NULL if it only counts
+ * @rings: its lease's, by CPU, if it samples
+ * @kernel_counters: those that perf keeps for it, if it samples in that way
  * @nr_leases: 0 for a detached session
  * @resets: how often a client has reset it
  * @stops: how often a client has stopped it
@@ -53,6 +57,9 @@ struct pmcmod_session {
 	u64 perf_counters;
 	struct pmcmod_task_pool *tasks;
 	struct pmcmod_entry *cgroup;
+	const struct pmcmod_sampling_ops *sampling;
+	struct pmcmod_ring_buffer **rings;
+	struct list_head kernel_counters;
 	unsigned int nr_leases;
 	u32 resets;
 	u32 stops;
@@ -67,12 +74,16 @@ struct pmcmod_session {
  * @record: the page that it maps
  * @thread: the thread that joined with it, or NULL; only ever compared
  * @grant: its process's right to read the counters, or NULL
+ * @rings: for a sampling session, by CPU; else NULL. Published with a release.
+ * @readers: those who poll for samples
  */
 struct pmcmod_lease {
 	u64 session;
 	struct pmcmod_record *record;
 	const struct task_struct *thread;
 	struct pmcmod_grant *grant;
+	struct pmcmod_ring_buffer **rings;
+	wait_queue_head_t readers;
 };
 
 /**

@@ -12,7 +12,9 @@
  * @events: as requested
  * @labels: the client's names for them, or NULL; never interpreted
  * @tags: likewise, its numbers
- * @plan: the set's placement, for replies only; the CPUs load frames
+ * @periods: in a sampling session, each event has a period or a frequency; else neither
+ * @frequencies: see @periods
+ * @plan: the set's placement, for replies and for sampling; to count, the CPUs load frames
  * @totals_offset: where its struct pmcmod_totals lies among those of all the session's sets
  */
 struct pmcmod_set {
@@ -21,6 +23,8 @@ struct pmcmod_set {
 	struct pmc_event events[PMCMOD_MAX_SET_EVENTS];
 	char *labels[PMCMOD_MAX_SET_EVENTS];
 	u32 tags[PMCMOD_MAX_SET_EVENTS];
+	u64 periods[PMCMOD_MAX_SET_EVENTS];
+	u32 frequencies[PMCMOD_MAX_SET_EVENTS];
 	struct pmc_plan plan;
 	size_t totals_offset;
 };

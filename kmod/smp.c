@@ -32,7 +32,7 @@ static void call_here(void *arg)
 	call->fn(this_cpu_ptr(&pmcmod_cpus), smp_processor_id(), call->arg);
 }
 
-static void call_locked(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg)
+void pmcmod_smp_call_locked(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg)
 {
 	struct call call = { fn, arg };
 	unsigned int cpu;
@@ -49,7 +49,7 @@ static void call_locked(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg
 void pmcmod_smp_call(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg)
 {
 	cpus_read_lock();
-	call_locked(cpus, fn, arg);
+	pmcmod_smp_call_locked(cpus, fn, arg);
 	cpus_read_unlock();
 }
 
@@ -92,10 +92,9 @@ static void find_leaking_counters(void)
 	WRITE_ONCE(pmcmod_leaking_counters, leaking);
 }
 
-/* Has @fn install the schedules that have been built for @cpus, and frees the old ones. */
-static void install_with(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg)
+void pmcmod_smp_install_locked(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg)
 {
-	call_locked(cpus, fn, arg);
+	pmcmod_smp_call_locked(cpus, fn, arg);
 	pmcmod_demand_release(cpus);
 	find_leaking_counters();
 }
@@ -120,7 +119,7 @@ void pmcmod_smp_replan(const struct cpumask *cpus)
 {
 	cpus_read_lock();
 	if (!pmcmod_survey(cpus, false) && rebuild(cpus, NULL))
-		install_with(cpus, install_one, NULL);
+		pmcmod_smp_install_locked(cpus, install_one, NULL);
 	cpus_read_unlock();
 }
 
@@ -128,6 +127,7 @@ void pmcmod_smp_replan(const struct cpumask *cpus)
 static void replan_stale_cpus(struct work_struct *work)
 {
 	static struct cpumask stale; /* under the session lock */
+	struct pmcmod_session *session;
 	unsigned int cpu;
 
 	mutex_lock(&pmcmod_session_lock);
@@ -137,6 +137,10 @@ static void replan_stale_cpus(struct work_struct *work)
 			cpumask_set_cpu(cpu, &stale);
 	}
 	pmcmod_smp_replan(&stale);
+	list_for_each_entry(session, &pmcmod_running_sessions, running_link) {
+		if (session->sampling && session->sampling->refresh)
+			session->sampling->refresh(session);
+	}
 	mutex_unlock(&pmcmod_session_lock);
 }
 
@@ -157,28 +161,33 @@ static int refuse_stale(struct pmcmod_refusal *refusal)
 			     "the CPU is no longer the one that the events were planned for");
 }
 
-static int try_schedules(struct pmcmod_session *session, struct pmcmod_refusal *refusal)
+int pmcmod_smp_refuse_load(unsigned int cpu, int err, struct pmcmod_refusal *refusal)
 {
 	char name[PMC_NAME_LEN];
+
+	if (err == -EBUSY)
+		return pmcmod_refuse(refusal, PMCMOD_REASON_BUSY,
+				     "Stop the other user of the PMU on that core, and try again.",
+				     "the registers of CPU %u are in use", cpu);
+	if (err == -ESTALE)
+		return refuse_stale(refusal);
+	return pmcmod_refuse(
+		refusal, PMCMOD_REASON_NOT_EXPOSED,
+		"A hypervisor is in the way, even if it hides. Leave out the event or modifier that needs this; 'pmcctl probe' shows what works here.",
+		"%s on CPU %u faulted or did not keep the value written",
+		pmc_reg_name(per_cpu(pmcmod_cpus, cpu).failed_reg, name), cpu);
+}
+
+static int try_schedules(struct pmcmod_session *session, struct pmcmod_refusal *refusal)
+{
 	unsigned int cpu;
 
-	call_locked(session->config.cpus, try_one, session);
+	pmcmod_smp_call_locked(session->config.cpus, try_one, session);
 	for_each_cpu(cpu, session->config.cpus) {
-		const struct pmcmod_cpu *state = per_cpu_ptr(&pmcmod_cpus, cpu);
+		const int err = per_cpu(pmcmod_cpus, cpu).error;
 
-		if (state->error == -EBUSY)
-			return pmcmod_refuse(
-				refusal, PMCMOD_REASON_BUSY,
-				"Stop the other user of the PMU on that core, and try again.",
-				"the registers of CPU %u are in use", cpu);
-		if (state->error == -ESTALE)
-			return refuse_stale(refusal);
-		if (state->error)
-			return pmcmod_refuse(
-				refusal, PMCMOD_REASON_NOT_EXPOSED,
-				"A hypervisor is in the way, even if it hides. Leave out the event or modifier that needs this; 'pmcctl probe' shows what works here.",
-				"%s on CPU %u faulted or did not keep the value written",
-				pmc_reg_name(state->failed_reg, name), cpu);
+		if (err)
+			return pmcmod_smp_refuse_load(cpu, err, refusal);
 	}
 	return 0;
 }
@@ -200,7 +209,7 @@ static int start_locked(struct pmcmod_session *session, bool wait, struct pmcmod
 	err = try_schedules(session, refusal);
 	if (err)
 		goto release;
-	install_with(config->cpus, install_one, session);
+	pmcmod_smp_install_locked(config->cpus, install_one, session);
 	return 0;
 
 release:
@@ -230,6 +239,8 @@ int pmcmod_smp_start(struct pmcmod_session *session, bool wait, struct pmcmod_re
 				     "the machine is going to sleep");
 	if (config->generation != pmcmod_hw_generation())
 		return refuse_stale(refusal);
+	if (session->sampling)
+		return session->sampling->start(session, refusal);
 	err = pmcmod_hw.claim(pmcmod_pmu_get(0), config->cpus, exclusive, refusal);
 	if (err)
 		return err;
@@ -250,7 +261,7 @@ int pmcmod_smp_foresee(struct pmcmod_session *session, bool wait, struct pmcmod_
 	const struct pmcmod_config *config = &session->config;
 	int err;
 
-	if (pmcmod_config_exclusive(config) || machine_asleep)
+	if (pmcmod_config_exclusive(config) || session->sampling || machine_asleep)
 		return 0;
 	cpus_read_lock();
 	err = pmcmod_survey_admit(session, pmcmod_config_wants_selftest(config), wait, refusal);
@@ -281,10 +292,14 @@ void pmcmod_smp_stop(struct pmcmod_session *session)
 
 	if (!session->running)
 		return;
+	if (session->sampling) {
+		session->sampling->stop(session);
+		return;
+	}
 	cpus_read_lock();
 	pmcmod_demand_remove(session);
 	stop.rebuilt = rebuild(session->config.cpus, NULL);
-	install_with(session->config.cpus, stop_one, &stop);
+	pmcmod_smp_install_locked(session->config.cpus, stop_one, &stop);
 	cpus_read_unlock();
 	release_claim(&session->config);
 }
@@ -315,9 +330,9 @@ void pmcmod_smp_reset(struct pmcmod_session *session)
 	if (session->running && broken && !machine_asleep &&
 	    !pmcmod_survey(config->cpus, pmcmod_config_wants_selftest(config)) &&
 	    rebuild(config->cpus, session))
-		install_with(config->cpus, install_and_reset_one, session);
+		pmcmod_smp_install_locked(config->cpus, install_and_reset_one, session);
 	else
-		call_locked(config->cpus, reset_one, session);
+		pmcmod_smp_call_locked(config->cpus, reset_one, session);
 	cpus_read_unlock();
 }
 
@@ -368,7 +383,7 @@ void pmcmod_smp_suspend(bool asleep)
 		/* A thread's record is flagged only if that thread runs during the gap. */
 		list_for_each_entry(session, &pmcmod_running_sessions, running_link)
 			atomic_or(PMCMOD_COUNT_INTERRUPTED, &session->flags);
-		call_locked(cpu_online_mask, halt_or_resume_one, NULL);
+		pmcmod_smp_call_locked(cpu_online_mask, halt_or_resume_one, NULL);
 	}
 	cpus_read_unlock();
 	mutex_unlock(&pmcmod_session_lock);

@@ -35,4 +35,10 @@ void pmcmod_smp_find_placements(struct pmcmod_session *session);
 typedef void pmcmod_cpu_fn(struct pmcmod_cpu *cpu, unsigned int number, void *arg);
 void pmcmod_smp_call(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg);
 
+/* These two need the hotplug lock too. The second frees the schedules that @fn replaces. */
+void pmcmod_smp_call_locked(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg);
+void pmcmod_smp_install_locked(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg);
+/* For @err from pmcmod_regs_load() on @cpu, whose failed_reg member is set. */
+int pmcmod_smp_refuse_load(unsigned int cpu, int err, struct pmcmod_refusal *refusal);
+
 #endif /* PMCMOD_SMP_H */

@@ -17,12 +17,17 @@ static void copy_counts(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
 	struct pmcmod_session *session = taking->session;
 	const struct pmcmod_context *ctx = session->contexts[number];
 
-	pmcmod_cpu_confirm(cpu, ctx);
-	memcpy(to->totals, ctx->totals, session->config.totals_size);
+	if (session->sampling) {
+		to->sampled_ns = session->sampling->read(ctx->sampler, to->samples);
+		to->enabled_ns = to->sampled_ns;
+	} else {
+		pmcmod_cpu_confirm(cpu, ctx);
+		memcpy(to->totals, ctx->totals, session->config.totals_size);
+		to->enabled_ns = ctx->enabled_ns;
+	}
 	to->seen = ctx->seen || cpu_online(number);
 	to->flags = ctx->flags | atomic_read(&session->flags);
 	to->breaks = ctx->breaks;
-	to->enabled_ns = ctx->enabled_ns;
 }
 
 static void copy_reg(struct pmcmod_cpu_snapshot *to, const struct pmc_pmu *pmu, u32 id)
@@ -147,6 +152,8 @@ struct pmcmod_snapshot *pmcmod_snapshot_take(struct pmcmod_session *session,
 			&taking);
 	for_each_cpu(cpu, config->cpus)
 		close_turns(snapshot->cpus[cpu]->totals, config);
+	if (command == PMCMOD_CMD_COUNTS_GET && session->sampling && session->sampling->complete)
+		session->sampling->complete(session, snapshot);
 
 	if (command == PMCMOD_CMD_THREADS_GET && copy_threads(snapshot, session)) {
 		pmcmod_snapshot_free(snapshot);

@@ -6,6 +6,7 @@
 #ifndef PMCMOD_SNAPSHOT_H
 #define PMCMOD_SNAPSHOT_H
 
+#include "sample/sampler.h"
 #include "thread.h"
 
 /**
@@ -14,6 +15,8 @@
  * @flags: enum pmcmod_count_flag, for all its counts
  * @breaks: as in its context
  * @enabled_ns: likewise
+ * @sampled_ns: in a sampling session, the time for which its counters ran
+ * @samples: likewise, the account of each event
  * @nr_regs: the length of @regs, in a snapshot of the registers
  * @regs: what those of the session's current set hold, whoever wrote them
  * @totals: those of each set, at the set's totals_offset, in a snapshot of the counts
@@ -23,6 +26,8 @@ struct pmcmod_cpu_snapshot {
 	u32 flags;
 	u32 breaks;
 	u64 enabled_ns;
+	u64 sampled_ns;
+	struct pmcmod_sample_counts samples[PMCMOD_MAX_SET_EVENTS];
 	unsigned int nr_regs;
 	struct pmc_reg regs[PMC_MAX_REGS + 1];
 	u8 totals[] __aligned(sizeof(u64));

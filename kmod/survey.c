@@ -16,6 +16,7 @@
  * @pmu: its description
  * @busy: switched on by others, or perhaps only throttled by perf
  * @perf: those of @busy that are perf's
+ * @sampled: those of @perf that are really our own samplers'
  * @settling: those of @perf that will be free soon, unless they were throttled
  * @failed: do not count beside the others
  * @fell_short: on some CPU, a counter of @plan did not count a loop of known length
@@ -27,6 +28,7 @@ struct survey {
 	struct pmc_pmu pmu;
 	atomic64_t busy;
 	atomic64_t perf;
+	atomic64_t sampled;
 	atomic64_t settling;
 	u64 failed;
 	bool fell_short;
@@ -56,6 +58,7 @@ static void look(void *arg)
 	cpu->busy = usage.enabled;
 	atomic64_or(usage.enabled, &survey->busy);
 	atomic64_or(usage.perf, &survey->perf);
+	atomic64_or(cpu->regs.reserved, &survey->sampled);
 	atomic64_or(usage.stopped, &survey->settling);
 	if (pmcmod_hw.can_read && !pmcmod_hw.can_read(&survey->pmu))
 		WRITE_ONCE(survey->unreadable, true);
@@ -204,6 +207,12 @@ static int refuse_unfit(struct survey *survey, const struct pmcmod_config *confi
 	char name[PMC_NAME_LEN];
 
 	refusal->avoided = (foreign | perf | failed | surcharge) & PMCMOD_ALL_COUNTERS;
+	if (perf && perf == atomic64_read(&survey->sampled) &&
+	    sets_fit(survey, config, foreign | failed))
+		return pmcmod_refuse(
+			refusal, PMCMOD_REASON_BUSY,
+			"Ask for fewer events in a set, or wait for it to end.",
+			"the events do not fit beside those of a session that samples");
 	refusal->perf = perf;
 	refusal->perf_counters = perf & PMCMOD_ALL_COUNTERS;
 	if (perf && sets_fit(survey, config, foreign | failed))
@@ -253,7 +262,7 @@ static int admit_type(struct survey *survey, struct pmcmod_session *session, boo
 			"the rdpmc instruction faults here, as it does in a Xen PV guest");
 	perf = atomic64_read(&survey->perf);
 	foreign = atomic64_read(&survey->busy) & ~perf;
-	if (perf && pmcmod_config_exclusive(config))
+	if ((perf & ~atomic64_read(&survey->sampled)) && pmcmod_config_exclusive(config))
 		return pmcmod_refuse_perf_busy(refusal);
 	if (selftest)
 		survey_counters(survey, config->cpus);

@@ -22,6 +22,12 @@
 #include "refusal.h"
 #include "set.h"
 
+/* One user's reliance on fields of the register that a core's threads share */
+struct pmcmod_core_hold {
+	struct hlist_node link;
+	struct pmc_reg fields;
+};
+
 #if defined(CONFIG_X86_64)
 #include "x86.h"
 #elif defined(CONFIG_PPC_BOOK3S_64)
@@ -79,10 +85,14 @@ struct pmcmod_usage {
  * @enter: optional; begins a use of the registers. @core is the state shared
  *         with sibling threads.
  * @leave: optional; ends it
+ * @hold_core: optional; sets @fields of that state without using a counter, or
+ *             returns -EBUSY if another user's differ
+ * @release_core: optional; undoes that
  * @is_intact: whether @plan still counts what it did, as far as the values of
  *             its registers do not show that
  * @lost: the counters of @plan that someone else has taken
  * @perf_intruded: whether perf is why @plan is no longer intact
+ * @kernel_may_zero: optional; whether the kernel may have zeroed counters that perf used earlier
  * @owned_bits: the bits of @reg that serve @counters and nobody else
  * @get_reg: reads an enum pmc_reg_id
  * @set_reg: writes one
@@ -115,9 +125,12 @@ struct pmcmod_hw {
 	void (*usage)(const struct pmc_pmu *pmu, u64 resources, struct pmcmod_usage *usage);
 	int (*enter)(const struct pmc_pmu *pmu, const struct pmc_reg *core);
 	void (*leave)(const struct pmc_pmu *pmu, const struct pmc_reg *core);
+	int (*hold_core)(struct pmcmod_core_hold *hold, const struct pmc_reg *fields);
+	void (*release_core)(struct pmcmod_core_hold *hold);
 	bool (*is_intact)(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
 	u64 (*lost)(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
 	bool (*perf_intruded)(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
+	bool (*kernel_may_zero)(const struct pmc_pmu *pmu);
 	u64 (*owned_bits)(const struct pmc_pmu *pmu, const struct pmc_reg *reg, u64 counters);
 	int (*get_reg)(const struct pmc_pmu *pmu, u32 id, u64 *value);
 	int (*set_reg)(const struct pmc_pmu *pmu, u32 id, u64 value);

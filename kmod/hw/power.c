@@ -9,16 +9,11 @@
 #include "hw.h"
 
 static DEFINE_PER_CPU(bool, was_in_use);
+static DEFINE_PER_CPU(struct pmcmod_core_hold, frame_holds);
 
 /* Interrupts are off when a CPU is described, so the device tree is read once, before. */
 static enum pmcmod_env env __read_mostly;
 static bool emulated __read_mostly;
-
-/* Any other access to MMCRC is an illegal instruction, and so an oops. */
-static bool is_hypervisor(void)
-{
-	return mfmsr() & MSR_HV;
-}
 
 static enum pmcmod_env guest_env(void)
 {
@@ -54,7 +49,7 @@ static int __init power_init(void)
 		"qemu,powernv9", "qemu,powernv10", "qemu,powernv11",
 	};
 
-	env = is_hypervisor() ? PMCMOD_ENV_METAL : guest_env();
+	env = pmcmod_power_is_hypervisor() ? PMCMOD_ENV_METAL : guest_env();
 	emulated = host_is_emulated();
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
 		emulated |= env != PMCMOD_ENV_KVM && of_machine_is_compatible(machines[i]);
@@ -74,7 +69,7 @@ static u32 isa_generation(void)
 static void power_describe(struct pmc_pmu *pmu)
 {
 	pmc_describe_power(mfspr(SPRN_PVR), isa_generation(), env, pmu);
-	pmu->companions = is_hypervisor() ? pmc_model_companions(pmu) : 0;
+	pmu->companions = pmcmod_power_is_hypervisor() ? pmc_model_companions(pmu) : 0;
 	if (emulated)
 		pmu->features |= PMCMOD_FEATURE_EMULATED;
 }
@@ -105,7 +100,7 @@ static bool reg_exists(u32 id)
 	case PMC_REG_MMCR3:
 		return cpu_has_feature(CPU_FTR_ARCH_31);
 	case PMC_REG_MMCRC:
-		return is_hypervisor();
+		return pmcmod_power_is_hypervisor();
 	default:
 		return false;
 	}
@@ -288,7 +283,7 @@ static void disarm_alerts(void)
 
 static int power_enter(const struct pmc_pmu *pmu, const struct pmc_reg *core)
 {
-	if (core->mask && is_hypervisor() && pmcmod_power_core_get(core))
+	if (core->mask && pmcmod_power_core_hold(this_cpu_ptr(&frame_holds), core))
 		return -EBUSY;
 
 	/* Without the in-use flag, a hypervisor may discard the counters at any exit. */
@@ -312,8 +307,8 @@ static void have_kvm_save_registers(void)
 
 static void power_leave(const struct pmc_pmu *pmu, const struct pmc_reg *core)
 {
-	if (core->mask && is_hypervisor())
-		pmcmod_power_core_put();
+	if (core->mask)
+		pmcmod_power_core_release(this_cpu_ptr(&frame_holds));
 	if (perf_is_active())
 		return;
 
@@ -338,6 +333,8 @@ const struct pmcmod_hw pmcmod_hw __refconst = {
 	.usage = power_usage,
 	.enter = power_enter,
 	.leave = power_leave,
+	.hold_core = pmcmod_power_core_hold,
+	.release_core = pmcmod_power_core_release,
 	.is_intact = power_is_intact,
 	.lost = power_lost,
 	.perf_intruded = power_perf_intruded,

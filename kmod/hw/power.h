@@ -21,9 +21,15 @@ int pmcmod_power_claim(const struct pmc_pmu *pmu, const struct cpumask *cpus, bo
 		       struct pmcmod_refusal *refusal);
 void pmcmod_power_release(const struct pmc_pmu *pmu, const struct cpumask *cpus, bool exclusive);
 
-/* power_core.c: this thread's reliance on MMCRC. Get returns -EBUSY if a sibling's differs. */
-int pmcmod_power_core_get(const struct pmc_reg *core);
-void pmcmod_power_core_put(void);
+/* power_core.c: likewise */
+int pmcmod_power_core_hold(struct pmcmod_core_hold *hold, const struct pmc_reg *fields);
+void pmcmod_power_core_release(struct pmcmod_core_hold *hold);
+
+/* Any other access to MMCRC is an illegal instruction, and so an oops. */
+static inline bool pmcmod_power_is_hypervisor(void)
+{
+	return mfmsr() & MSR_HV;
+}
 
 u64 pmcmod_hw_run_ns(u64 stamp, u64 elapsed_ns);
 

@@ -6,70 +6,80 @@
 
 #include "hw.h"
 
-/* The fields on which each thread relies, and their values */
-static DEFINE_PER_CPU(struct pmc_reg, thread_fields);
-/* The earlier values of the fields in use, kept with each core's first thread */
-static DEFINE_PER_CPU(u64, core_saved);
+/**
+ * struct core - a core's MMCRC, kept with its first thread
+ * @holds: of all its threads
+ * @saved: the earlier values of the fields that are held
+ */
+struct core {
+	struct hlist_head holds;
+	u64 saved;
+};
+
+static DEFINE_PER_CPU(struct core, cores);
 static DEFINE_RAW_SPINLOCK(cores_lock);
 
-/* The fields on which any thread of this core relies. */
-static struct pmc_reg core_fields(void)
+static struct core *this_core(void)
 {
-	const int first = cpu_first_thread_sibling(smp_processor_id());
+	return per_cpu_ptr(&cores, cpu_first_thread_sibling(smp_processor_id()));
+}
+
+static struct pmc_reg held_fields(const struct core *core)
+{
+	const struct pmcmod_core_hold *hold;
 	struct pmc_reg all = {};
 
 	lockdep_assert_held(&cores_lock);
-	for (int cpu = first; cpu < first + threads_per_core; cpu++) {
-		if (!cpu_possible(cpu))
-			continue;
-		all.mask |= per_cpu(thread_fields, cpu).mask;
-		all.value |= per_cpu(thread_fields, cpu).value;
+	hlist_for_each_entry(hold, &core->holds, link)
+	{
+		all.mask |= hold->fields.mask;
+		all.value |= hold->fields.value;
 	}
 	return all;
 }
 
-static u64 *this_core_saved(void)
+static u64 replace_bits(u64 word, u64 bits, u64 mask)
 {
-	return &per_cpu(core_saved, cpu_first_thread_sibling(smp_processor_id()));
+	return (word & ~mask) | (bits & mask);
 }
 
-static u64 replace_bits(u64 old, u64 new, u64 mask)
+int pmcmod_power_core_hold(struct pmcmod_core_hold *hold, const struct pmc_reg *fields)
 {
-	return (old & ~mask) | (new &mask);
-}
-
-int pmcmod_power_core_get(const struct pmc_reg *core)
-{
-	u64 *saved = this_core_saved();
+	struct core *core = this_core();
 	struct pmc_reg others;
 	int err = 0;
 
+	/* A guest can only rely on the 0 that its hypervisor keeps there. */
+	if (!pmcmod_power_is_hypervisor())
+		return 0;
 	raw_spin_lock(&cores_lock);
-	others = core_fields();
-	if ((others.value ^ core->value) & others.mask & core->mask) {
+	others = held_fields(core);
+	if ((others.value ^ fields->value) & others.mask & fields->mask) {
 		err = -EBUSY;
 	} else {
 		const u64 now = mfspr(SPRN_MMCRC);
 
-		*saved = replace_bits(*saved, now, core->mask & ~others.mask);
-		*this_cpu_ptr(&thread_fields) = *core;
-		mtspr(SPRN_MMCRC, replace_bits(now, core->value, core->mask));
+		core->saved = replace_bits(core->saved, now, fields->mask & ~others.mask);
+		hold->fields = *fields;
+		hlist_add_head(&hold->link, &core->holds);
+		mtspr(SPRN_MMCRC, replace_bits(now, fields->value, fields->mask));
 	}
 	raw_spin_unlock(&cores_lock);
 	return err;
 }
 
-void pmcmod_power_core_put(void)
+void pmcmod_power_core_release(struct pmcmod_core_hold *hold)
 {
-	struct pmc_reg *mine = this_cpu_ptr(&thread_fields);
-	const struct pmc_reg core = *mine;
+	const struct core *core = this_core();
 	u64 now, unused;
 
+	if (!pmcmod_power_is_hypervisor())
+		return;
 	raw_spin_lock(&cores_lock);
-	*mine = (struct pmc_reg){};
-	unused = core.mask & ~core_fields().mask;
+	hlist_del(&hold->link);
+	unused = hold->fields.mask & ~held_fields(core).mask;
 	now = mfspr(SPRN_MMCRC);
-	if (!((now ^ core.value) & unused))
-		mtspr(SPRN_MMCRC, replace_bits(now, *this_core_saved(), unused));
+	if (!((now ^ hold->fields.value) & unused))
+		mtspr(SPRN_MMCRC, replace_bits(now, core->saved, unused));
 	raw_spin_unlock(&cores_lock);
 }

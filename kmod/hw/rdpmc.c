@@ -48,16 +48,25 @@ static DEFINE_PER_CPU(struct mm_switch, mm_switches);
 /* The CPUs that have been asked; under the session lock */
 static struct cpumask asked;
 
-void pmcmod_rdpmc_revoke(struct mm_struct *mm)
+/* Changed under the session lock */
+static unsigned int nr_grants;
+
+static void clear_grant(struct mm_struct *mm)
 {
 	atomic_andnot(GRANT, &mm->context.perf_rdpmc_allowed);
+}
+
+void pmcmod_rdpmc_revoke(struct mm_struct *mm)
+{
+	clear_grant(mm);
+	WRITE_ONCE(nr_grants, nr_grants - 1);
 }
 
 /* fork copies the grant along with the address space. */
 static void on_new_task(void *data, struct task_struct *child, pmcmod_clone_flags_t clone_flags)
 {
 	if (child->mm && child->mm != current->mm)
-		pmcmod_rdpmc_revoke(child->mm);
+		clear_grant(child->mm);
 }
 
 /*
@@ -71,14 +80,21 @@ int pmcmod_rdpmc_grant(struct mm_struct *mm, struct pmcmod_refusal *refusal)
 	const int err = pmcmod_hooks_register(&fork_hook, 1, refusal);
 
 	check_trace_callback_type_task_newtask(on_new_task);
-	if (!err)
-		atomic_or(GRANT, &mm->context.perf_rdpmc_allowed);
-	return err;
+	if (err)
+		return err;
+	WRITE_ONCE(nr_grants, nr_grants + 1);
+	atomic_or(GRANT, &mm->context.perf_rdpmc_allowed);
+	return 0;
 }
 
 static bool rdpmc_is_on(void)
 {
 	return __read_cr4() & X86_CR4_PCE;
+}
+
+bool pmcmod_rdpmc_is_granted(void)
+{
+	return READ_ONCE(nr_grants) || rdpmc_is_on();
 }
 
 /* Any address space but @mm, usually init's. Its memory is never touched. */

@@ -26,11 +26,6 @@ MODULE_PARM_DESC(model, "The CPU's real model, where a hypervisor shows another,
 static const struct pmc_model *assumed_model __ro_after_init;
 static bool emulated __ro_after_init;
 
-static const struct pmcmod_x86_vendor *vendor(const struct pmc_pmu *pmu)
-{
-	return pmu->vendor == PMCMOD_VENDOR_AMD ? &pmcmod_amd : &pmcmod_intel;
-}
-
 static bool is_select(u32 id)
 {
 	return id < PMC_REG_FIXED_CTRL;
@@ -38,7 +33,7 @@ static bool is_select(u32 id)
 
 static int x86_get_reg(const struct pmc_pmu *pmu, u32 id, u64 *value)
 {
-	const int err = pmcmod_x86_rdmsr(vendor(pmu)->reg_msr(pmu, id), value);
+	const int err = pmcmod_x86_rdmsr(pmcmod_x86_vendor(pmu)->reg_msr(pmu, id), value);
 
 	/* Xen sets GuestOnly in every select of its guests, and lets them see it. */
 	if (!err && is_select(id) && pmu->vendor == PMCMOD_VENDOR_AMD &&
@@ -49,7 +44,7 @@ static int x86_get_reg(const struct pmc_pmu *pmu, u32 id, u64 *value)
 
 static int x86_set_reg(const struct pmc_pmu *pmu, u32 id, u64 value)
 {
-	return pmcmod_x86_wrmsr(vendor(pmu)->reg_msr(pmu, id), value);
+	return pmcmod_x86_wrmsr(pmcmod_x86_vendor(pmu)->reg_msr(pmu, id), value);
 }
 
 /* Xen's event filters fault even on a select of 0. The counter must stop all the same. */
@@ -64,18 +59,18 @@ static int x86_restore_reg(const struct pmc_pmu *pmu, u32 id, u64 value)
 
 static int x86_get_count(const struct pmc_pmu *pmu, unsigned int counter, u64 *value)
 {
-	return pmcmod_x86_rdmsr(vendor(pmu)->count_msr(pmu, counter), value);
+	return pmcmod_x86_rdmsr(pmcmod_x86_vendor(pmu)->count_msr(pmu, counter), value);
 }
 
 static int x86_set_count(const struct pmc_pmu *pmu, unsigned int counter, u64 value)
 {
-	return pmcmod_x86_wrmsr(vendor(pmu)->count_msr(pmu, counter), value);
+	return pmcmod_x86_wrmsr(pmcmod_x86_vendor(pmu)->count_msr(pmu, counter), value);
 }
 
 static void x86_clear_overflow(const struct pmc_pmu *pmu, u64 counters)
 {
 	if (pmu->version >= 2)
-		pmcmod_x86_wrmsr(vendor(pmu)->clear_overflow_msr, counters);
+		pmcmod_x86_wrmsr(pmcmod_x86_vendor(pmu)->clear_overflow_msr, counters);
 }
 
 /*
@@ -85,7 +80,7 @@ static void x86_clear_overflow(const struct pmc_pmu *pmu, u64 counters)
  */
 static u64 x86_preset(const struct pmc_pmu *pmu, unsigned int counter)
 {
-	if (!vendor(pmu)->full_width(pmu, counter))
+	if (!pmcmod_x86_vendor(pmu)->full_width(pmu, counter))
 		return S32_MAX;
 	return pmcmod_hw_mask(pmu, counter) / 4 + 1;
 }
@@ -154,7 +149,7 @@ static void x86_describe(struct pmc_pmu *pmu)
 		pmu->features |= PMCMOD_FEATURE_EMULATED;
 
 	/* AMD's CPUID has no way to say that there is no PMU. */
-	pmu->counters &= vendor(pmu)->counters(pmu);
+	pmu->counters &= pmcmod_x86_vendor(pmu)->counters(pmu);
 	if (!(pmu->counters & PMC_GENERAL_COUNTERS) || pmu->width < 32 ||
 	    !reg_works(pmu, PMC_REG_EVTSEL + __ffs64(pmu->counters), INSTRUCTIONS_CODE))
 		pmu->counters = 0;
@@ -242,6 +237,7 @@ const struct pmcmod_hw pmcmod_hw __refconst = {
 	.is_intact = x86_is_intact,
 	.lost = pmcmod_x86_lost,
 	.perf_intruded = pmcmod_x86_perf_intruded,
+	.kernel_may_zero = pmcmod_x86_kernel_may_zero,
 	.owned_bits = pmcmod_x86_owned_bits,
 	.get_reg = x86_get_reg,
 	.set_reg = x86_set_reg,

@@ -82,6 +82,11 @@ struct pmcmod_x86_vendor {
 
 extern const struct pmcmod_x86_vendor pmcmod_intel, pmcmod_amd;
 
+static inline const struct pmcmod_x86_vendor *pmcmod_x86_vendor(const struct pmc_pmu *pmu)
+{
+	return pmu->vendor == PMCMOD_VENDOR_AMD ? &pmcmod_amd : &pmcmod_intel;
+}
+
 void pmcmod_intel_init(void);
 
 /* rdpmc.c: the operations of the same names in struct pmcmod_hw */
@@ -91,6 +96,8 @@ int pmcmod_rdpmc_grant(struct mm_struct *mm, struct pmcmod_refusal *refusal);
 void pmcmod_rdpmc_revoke(struct mm_struct *mm);
 bool pmcmod_rdpmc_prepare(const struct cpumask *cpus, struct mm_struct *mm);
 void pmcmod_rdpmc_prepare_online(struct mm_struct *mm);
+/* Whether some process may read counters without perf. Any context. */
+bool pmcmod_rdpmc_is_granted(void);
 
 /* x86_share.c: likewise */
 struct pmcmod_usage;
@@ -100,7 +107,10 @@ void pmcmod_x86_release(const struct pmc_pmu *pmu, const struct cpumask *cpus, b
 void pmcmod_x86_usage(const struct pmc_pmu *pmu, u64 resources, struct pmcmod_usage *usage);
 u64 pmcmod_x86_lost(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
 bool pmcmod_x86_perf_intruded(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
+bool pmcmod_x86_kernel_may_zero(const struct pmc_pmu *pmu);
 u64 pmcmod_x86_owned_bits(const struct pmc_pmu *pmu, const struct pmc_reg *reg, u64 counters);
+bool pmcmod_x86_can_keep_perf_out(const struct pmc_pmu *pmu);
+bool pmcmod_x86_controls_differ(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
 
 /* Each fixed counter has a field of four bits in their control register. */
 #define PMCMOD_FIXED_KERNEL    0x1ULL

@@ -54,9 +54,20 @@ void pmcmod_x86_release(const struct pmc_pmu *pmu, const struct cpumask *cpus, b
 }
 
 /* A kernel that knows Intel's version 6 addresses reserves nothing. */
+bool pmcmod_x86_can_keep_perf_out(const struct pmc_pmu *pmu)
+{
+	return pmu->vendor != PMCMOD_VENDOR_INTEL || pmu->version < 6;
+}
+
 static bool perf_is_kept_out(const struct pmc_pmu *pmu)
 {
-	return READ_ONCE(nr_exclusive) && (pmu->vendor != PMCMOD_VENDOR_INTEL || pmu->version < 6);
+	return READ_ONCE(nr_exclusive) && pmcmod_x86_can_keep_perf_out(pmu);
+}
+
+/* It does that before it lets a process read counters, for perf or for us. */
+bool pmcmod_x86_kernel_may_zero(const struct pmc_pmu *pmu)
+{
+	return !perf_is_kept_out(pmu) || pmcmod_rdpmc_is_granted();
 }
 
 /* A register that cannot be read holds nothing of anyone's. */
@@ -181,7 +192,7 @@ u64 pmcmod_x86_lost(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
 	return perf_is_kept_out(pmu) ? changed : changed | find_negative(pmu, plan->counters);
 }
 
-static bool controls_differ(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
+bool pmcmod_x86_controls_differ(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
 {
 	for (unsigned int i = 0; i < plan->nr_regs; i++) {
 		const struct pmc_reg *reg = &plan->regs[i];
@@ -202,7 +213,7 @@ bool pmcmod_x86_perf_intruded(const struct pmc_pmu *pmu, const struct pmc_plan *
 	if (find_changed(pmu, plan) & PMC_GENERAL_COUNTERS)
 		return false;
 	/* For an event on any counter, perf rewrites registers that serve several. */
-	return controls_differ(pmu, plan) && find_negative(pmu, pmu->counters);
+	return pmcmod_x86_controls_differ(pmu, plan) && find_negative(pmu, pmu->counters);
 }
 
 u64 pmcmod_x86_owned_bits(const struct pmc_pmu *pmu, const struct pmc_reg *reg, u64 counters)

@@ -76,6 +76,7 @@ int pmcmod_reply_session(struct sk_buff *skb, const struct pmcmod_session *sessi
 	    put_u64(skb, PMCMOD_A_AVOIDED, session->avoided) ||
 	    put_u64(skb, PMCMOD_A_PERF_COUNTERS, session->perf_counters) ||
 	    (session->nr_leases && nla_put_flag(skb, PMCMOD_A_LEASED)) ||
+	    (config->ring_size && nla_put_u32(skb, PMCMOD_A_RING_SIZE, config->ring_size)) ||
 	    (session->cgroup && put_cgroup(skb, session)))
 		return -EMSGSIZE;
 
@@ -108,6 +109,9 @@ static int put_event(struct sk_buff *skb, const struct pmcmod_set *set, unsigned
 	    put_u64(skb, PMCMOD_A_EVENT_EXTRA, set->events[i].extra) ||
 	    nla_put_u32(skb, PMCMOD_A_EVENT_FLAGS, set->events[i].flags) ||
 	    nla_put_u32(skb, PMCMOD_A_EVENT_COUNTER, set->plan.slots[i].counter) ||
+	    (set->periods[i] && put_u64(skb, PMCMOD_A_EVENT_PERIOD, set->periods[i])) ||
+	    (set->frequencies[i] &&
+	     nla_put_u32(skb, PMCMOD_A_EVENT_FREQUENCY, set->frequencies[i])) ||
 	    (set->tags[i] != U32_MAX && nla_put_u32(skb, PMCMOD_A_EVENT_TAG, set->tags[i])) ||
 	    (set->labels[i] && nla_put_string(skb, PMCMOD_A_EVENT_LABEL, set->labels[i])))
 		return -EMSGSIZE;
@@ -118,7 +122,7 @@ static int put_event(struct sk_buff *skb, const struct pmcmod_set *set, unsigned
 size_t pmcmod_reply_sets_size(const struct pmcmod_config *config)
 {
 	/* More than the headers, an event without its label, or a register take */
-	const size_t item = 80;
+	const size_t item = 96;
 	size_t size = 0;
 
 	for (unsigned int i = 0; i < config->nr_sets; i++) {
@@ -187,24 +191,69 @@ static int put_count(struct sk_buff *skb, const struct pmcmod_total *total, u32 
 	return 0;
 }
 
-/* What the messages of CPUs and of threads have in common. @all_totals are those of every set. */
+/* What every message about a set's counts begins with */
+static int put_times(struct sk_buff *skb, const struct pmcmod_part *part, u64 enabled_ns,
+		     u64 running_ns, u32 breaks)
+{
+	if (nla_put_u32(skb, PMCMOD_A_SET_INDEX, part->set) ||
+	    put_u64(skb, PMCMOD_A_ENABLED_NS, enabled_ns) ||
+	    put_u64(skb, PMCMOD_A_RUNNING_NS, running_ns) ||
+	    nla_put_u32(skb, PMCMOD_A_BREAKS, breaks) || put_state(skb, part->snapshot->running) ||
+	    nla_put_u32(skb, PMCMOD_A_RESETS, part->snapshot->resets) ||
+	    nla_put_u32(skb, PMCMOD_A_STOPS, part->snapshot->stops))
+		return -EMSGSIZE;
+	return 0;
+}
+
+/* For a CPU or a thread. @all_totals are those of every set. */
 static int put_totals(struct sk_buff *skb, const struct pmcmod_part *part, const u8 *all_totals,
 		      u64 enabled_ns, u32 breaks, u32 flags)
 {
 	const struct pmcmod_set *set = &part->config->sets[part->set];
 	const struct pmcmod_totals *totals = (const void *)(all_totals + set->totals_offset);
 
-	if (nla_put_u32(skb, PMCMOD_A_SET_INDEX, part->set) ||
-	    put_u64(skb, PMCMOD_A_ENABLED_NS, enabled_ns) ||
-	    put_u64(skb, PMCMOD_A_RUNNING_NS, totals->running_ns) ||
-	    nla_put_u32(skb, PMCMOD_A_BREAKS, breaks) || put_state(skb, part->snapshot->running) ||
-	    nla_put_u32(skb, PMCMOD_A_RESETS, part->snapshot->resets) ||
-	    nla_put_u32(skb, PMCMOD_A_STOPS, part->snapshot->stops) ||
+	if (put_times(skb, part, enabled_ns, totals->running_ns, breaks) ||
 	    put_u64(skb, PMCMOD_A_TURNS, totals->nr_turns) ||
 	    put_wide(skb, PMCMOD_A_TIME_SQUARES, &totals->time_squares))
 		return -EMSGSIZE;
 	for (unsigned int i = 0; i < set->nr_events; i++) {
 		if (put_count(skb, &totals->events[i], flags | pmcmod_totals_flags(totals, i)))
+			return -EMSGSIZE;
+	}
+	return 0;
+}
+
+static int put_sample_counts(struct sk_buff *skb, const struct pmcmod_sample_counts *counts,
+			     u32 flags)
+{
+	struct nlattr *nest = nla_nest_start(skb, PMCMOD_A_COUNT);
+
+	if (!nest || put_u64(skb, PMCMOD_A_COUNT_VALUE, counts->value) ||
+	    nla_put_u32(skb, PMCMOD_A_COUNT_FLAGS, flags) ||
+	    put_u64(skb, PMCMOD_A_COUNT_SAMPLES, counts->samples) ||
+	    put_u64(skb, PMCMOD_A_COUNT_LOST, counts->lost) ||
+	    put_u64(skb, PMCMOD_A_COUNT_THROTTLED, counts->throttled) ||
+	    put_u64(skb, PMCMOD_A_COUNT_THROTTLES, counts->throttles) ||
+	    put_u64(skb, PMCMOD_A_COUNT_COVERED, counts->covered) ||
+	    put_u64(skb, PMCMOD_A_COUNT_PENDING, counts->pending))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_samples(struct sk_buff *skb, const struct pmcmod_part *part,
+		       const struct pmcmod_cpu_snapshot *cpu)
+{
+	const struct pmcmod_set *set = &part->config->sets[part->set];
+
+	if (put_times(skb, part, cpu->enabled_ns, cpu->sampled_ns, cpu->breaks))
+		return -EMSGSIZE;
+	for (unsigned int i = 0; i < set->nr_events; i++) {
+		const bool doubted = set->plan.slots[i].warnings &
+				     (PMC_WARN_UNCONFIRMED | PMC_WARN_SIBLING_LEAK);
+
+		if (put_sample_counts(skb, &cpu->samples[i],
+				      cpu->flags | (doubted ? PMCMOD_COUNT_UNCONFIRMED : 0)))
 			return -EMSGSIZE;
 	}
 	return 0;
@@ -216,6 +265,8 @@ int pmcmod_reply_counts(struct sk_buff *skb, const struct pmcmod_part *part)
 
 	if (nla_put_u32(skb, PMCMOD_A_CPU, part->row))
 		return -EMSGSIZE;
+	if (pmcmod_config_samples(part->config))
+		return put_samples(skb, part, cpu);
 	return put_totals(skb, part, cpu->totals, cpu->enabled_ns, cpu->breaks, cpu->flags);
 }
 

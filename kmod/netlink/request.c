@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/log2.h>
 #include <linux/slab.h>
 #include <linux/threads.h>
 
@@ -8,18 +9,23 @@
 #define TASK_FLAGS  (PMCMOD_SESSION_INHERIT | PMCMOD_SESSION_ON_EXEC | PMCMOD_SESSION_PER_THREAD)
 #define SESSION_FLAGS                                                    \
 	(TASK_FLAGS | PMCMOD_SESSION_STOPPED | PMCMOD_SESSION_NO_TRIAL | \
-	 PMCMOD_SESSION_USER_READ | PMCMOD_SESSION_SHARED)
+	 PMCMOD_SESSION_USER_READ | PMCMOD_SESSION_SHARED | PMCMOD_SESSION_STACKS)
+
+/* Half of the range of the narrowest counter that can be written whole */
+#define MAX_PERIOD (BIT_ULL(39) - 1)
 
 #define for_each_top_attr(attr, info, rem) \
 	nlmsg_for_each_attr(attr, (info)->nlhdr, GENL_HDRLEN, rem)
 
-static const struct nla_policy event_policy[PMCMOD_A_EVENT_TAG + 1] = {
+static const struct nla_policy event_policy[PMCMOD_A_EVENT_FREQUENCY + 1] = {
 	[PMCMOD_A_EVENT_CODE] = { .type = NLA_U64 },
 	[PMCMOD_A_EVENT_EXTRA] = { .type = NLA_U64 },
 	[PMCMOD_A_EVENT_COUNTERS] = { .type = NLA_U64 },
 	[PMCMOD_A_EVENT_FLAGS] = NLA_POLICY_MASK(NLA_U32, EVENT_FLAGS),
 	[PMCMOD_A_EVENT_LABEL] = { .type = NLA_NUL_STRING, .len = PMCMOD_MAX_LABEL },
 	[PMCMOD_A_EVENT_TAG] = { .type = NLA_U32 },
+	[PMCMOD_A_EVENT_PERIOD] = NLA_POLICY_MIN(NLA_U64, 1),
+	[PMCMOD_A_EVENT_FREQUENCY] = NLA_POLICY_MIN(NLA_U32, 1),
 };
 
 static const struct nla_policy set_policy[PMCMOD_A_SET_EVENT + 1] = {
@@ -44,7 +50,7 @@ const struct nla_policy pmcmod_plan_policy[PMCMOD_A_FLAGS + 1] = {
 	[PMCMOD_A_FLAGS] = NLA_POLICY_MASK(NLA_U32, SESSION_FLAGS),
 };
 
-const struct nla_policy pmcmod_new_policy[PMCMOD_A_WAIT + 1] = {
+const struct nla_policy pmcmod_new_policy[PMCMOD_A_RING_SIZE + 1] = {
 	[PMCMOD_A_SET] = NLA_POLICY_NESTED(set_policy),
 	[PMCMOD_A_CPU] = { .type = NLA_U32 },
 	[PMCMOD_A_SCOPE] = NLA_POLICY_MAX(NLA_U32, PMCMOD_SCOPE_CGROUP),
@@ -55,6 +61,7 @@ const struct nla_policy pmcmod_new_policy[PMCMOD_A_WAIT + 1] = {
 		NLA_POLICY_RANGE(NLA_U32, PMCMOD_MIN_ROTATE_US, PMCMOD_MAX_ROTATE_US),
 	[PMCMOD_A_MAX_TASKS] = NLA_POLICY_MIN(NLA_U32, 1),
 	[PMCMOD_A_CGROUP_FD] = { .type = NLA_U32 },
+	[PMCMOD_A_RING_SIZE] = { .type = NLA_U32 },
 	[PMCMOD_A_WAIT] = { .type = NLA_FLAG },
 };
 
@@ -100,6 +107,15 @@ static int read_event(struct genl_info *info, const struct nlattr *nest, struct 
 		return err;
 	if (!attrs[PMCMOD_A_EVENT_CODE])
 		return reject(info, nest, "an event needs a code");
+	set->periods[i] = get_u64(attrs[PMCMOD_A_EVENT_PERIOD]);
+	set->frequencies[i] = get_u32(attrs[PMCMOD_A_EVENT_FREQUENCY], 0);
+	if (set->periods[i] && set->frequencies[i])
+		return reject(info, nest, "an event has a period or a frequency, not both");
+	if (set->periods[i] > MAX_PERIOD)
+		return reject(info, attrs[PMCMOD_A_EVENT_PERIOD], "a period is below 2^39");
+	if (set->frequencies[i] > PMCMOD_MAX_FREQUENCY)
+		return reject(info, attrs[PMCMOD_A_EVENT_FREQUENCY],
+			      "a frequency is at most " __stringify(PMCMOD_MAX_FREQUENCY));
 
 	if (attrs[PMCMOD_A_EVENT_LABEL]) {
 		set->labels[i] = nla_strdup(attrs[PMCMOD_A_EVENT_LABEL], GFP_KERNEL_ACCOUNT);
@@ -218,6 +234,36 @@ static int check_scope(struct genl_info *info, const struct pmcmod_config *confi
 	return 0;
 }
 
+static int read_sampling(struct genl_info *info, struct pmcmod_config *config)
+{
+	const struct nlattr *size = info->attrs[PMCMOD_A_RING_SIZE];
+	unsigned int nr_events = 0, nr_sampled = 0;
+
+	for (const struct pmcmod_set *set = config->sets; set < config->sets + config->nr_sets;
+	     set++) {
+		nr_events += set->nr_events;
+		for (unsigned int i = 0; i < set->nr_events; i++)
+			nr_sampled += set->periods[i] || set->frequencies[i];
+	}
+	if (!nr_sampled && (size || (config->flags & PMCMOD_SESSION_STACKS)))
+		return reject(info, size,
+			      "ring-size and stacks need events with a period or a frequency");
+	if (!nr_sampled)
+		return 0;
+	if (nr_sampled != nr_events)
+		return reject(info, info->attrs[PMCMOD_A_SET],
+			      "a session samples all its events, or none");
+	if (!info->attrs[PMCMOD_A_LEASE_FD])
+		return reject(info, NULL, "sampling needs a lease, which holds the rings");
+	if (config->scope == PMCMOD_SCOPE_SELF || (config->flags & PMCMOD_SESSION_PER_THREAD))
+		return reject(info, NULL, "the self scope and per-thread are for counting only");
+	config->ring_size = get_u32(size, PMCMOD_DEFAULT_RING_SIZE);
+	if (!is_power_of_2(config->ring_size) || config->ring_size < PAGE_SIZE ||
+	    config->ring_size > PMCMOD_MAX_RING_SIZE)
+		return reject(info, size, "a ring's size is a power of two, from a page to 64 MiB");
+	return 0;
+}
+
 int pmcmod_request_options(struct genl_info *info, struct pmcmod_config *config)
 {
 	const u32 default_us = pmcmod_config_exclusive(config) ? PMCMOD_DEFAULT_ROTATE_US : 0;
@@ -231,7 +277,7 @@ int pmcmod_request_options(struct genl_info *info, struct pmcmod_config *config)
 		return reject(info, attrs[PMCMOD_A_MAX_TASKS],
 			      "a session holds at most " __stringify(PMCMOD_MAX_TASKS) " tasks");
 	config->rotate_ns = (u64)get_u32(attrs[PMCMOD_A_ROTATE_US], default_us) * NSEC_PER_USEC;
-	return 0;
+	return read_sampling(info, config);
 }
 
 pid_t *pmcmod_request_pids(const struct genl_info *info, unsigned int *nr_pids)

@@ -10,7 +10,7 @@
 extern const struct nla_policy pmcmod_id_policy[PMCMOD_A_ID + 1];
 extern const struct nla_policy pmcmod_action_policy[PMCMOD_A_WAIT + 1];
 extern const struct nla_policy pmcmod_plan_policy[PMCMOD_A_FLAGS + 1];
-extern const struct nla_policy pmcmod_new_policy[PMCMOD_A_WAIT + 1];
+extern const struct nla_policy pmcmod_new_policy[PMCMOD_A_RING_SIZE + 1];
 
 /* The sets, CPUs, scope and flags as a draft session, or an error pointer. */
 struct pmcmod_session *pmcmod_request_draft(struct genl_info *info);

@@ -87,6 +87,7 @@ static __always_inline void follow_task(struct task_struct *task, bool refresh)
 	struct pmcmod_cpu *cpu = this_cpu_ptr(&pmcmod_cpus);
 
 	leave_contexts(cpu, &cpu->task_contexts);
+	WRITE_ONCE(cpu->task, task);
 	if (unlikely(READ_ONCE(nr_cgroup_users)))
 		follow_cgroup(cpu, task, refresh);
 	pmcmod_table_walk(task, enter_for_task, cpu);

@@ -35,6 +35,26 @@ bool pmcmod_tasks_read_own(const struct pmcmod_record *record, struct pmcmod_rec
 void pmcmod_tasks_count(const struct pmcmod_session *session, u32 *tasks, u32 *named);
 void pmcmod_tasks_reset_threads(struct pmcmod_session *session);
 
+/**
+ * struct pmcmod_task_list - a session's tasks at one moment, each with a reference
+ * @nr_inherited: the session's count of inherited tasks at that moment
+ * @nr: the length of @tasks
+ * @tasks: with whether each counts already, or waits for its exec
+ */
+struct pmcmod_task_list {
+	u32 nr_inherited;
+	u32 nr;
+	struct {
+		struct task_struct *task;
+		bool counted;
+	} tasks[];
+};
+
+/* NULL without memory. */
+struct pmcmod_task_list *pmcmod_tasks_get(const struct pmcmod_session *session);
+/* Returns whether the session has inherited a task since the list was made. */
+bool pmcmod_tasks_put(const struct pmcmod_session *session, struct pmcmod_task_list *list);
+
 /* The path of the session's cgroup in the caller's namespace, for kfree(); or NULL. */
 char *pmcmod_cgroup_path(const struct pmcmod_session *session);
 

@@ -3,6 +3,8 @@
 #include <linux/cpu.h>
 #include <linux/pid.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
 #include <linux/smp.h>
 
 #include "cpu.h"
@@ -263,6 +265,42 @@ void pmcmod_tasks_count(const struct pmcmod_session *session, u32 *tasks, u32 *n
 		rcu_read_unlock();
 		cond_resched();
 	}
+}
+
+struct pmcmod_task_list *pmcmod_tasks_get(const struct pmcmod_session *session)
+{
+	const u32 nr_inherited = READ_ONCE(session->tasks->nr_inherited);
+	const u32 size = pmcmod_pool_size(session->tasks);
+	struct pmcmod_task_list *list = kvzalloc(struct_size(list, tasks, size), PMCMOD_GFP_BULK);
+
+	if (!list)
+		return NULL;
+	list->nr_inherited = nr_inherited;
+	for (u32 i = 0; i < size; i++) {
+		const struct pmcmod_entry *entry = pmcmod_pool_entry(session->tasks, i);
+		struct task_struct *task;
+
+		rcu_read_lock();
+		/* Pairs with the release that puts the entry into the table. */
+		task = (struct task_struct *)smp_load_acquire(&entry->key);
+		if (task) {
+			list->tasks[list->nr].task = get_task_struct(task);
+			list->tasks[list->nr++].counted = READ_ONCE(entry->counted);
+		}
+		rcu_read_unlock();
+		cond_resched();
+	}
+	return list;
+}
+
+bool pmcmod_tasks_put(const struct pmcmod_session *session, struct pmcmod_task_list *list)
+{
+	const bool grown = READ_ONCE(session->tasks->nr_inherited) != list->nr_inherited;
+
+	for (u32 i = 0; i < list->nr; i++)
+		put_task_struct(list->tasks[i].task);
+	kvfree(list);
+	return grown;
 }
 
 void pmcmod_tasks_reset_threads(struct pmcmod_session *session)

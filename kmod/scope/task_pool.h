@@ -41,7 +41,8 @@ struct pmcmod_entry {
  * @stride: the size of an entry, with its thread's row if it has one
  * @nr_made: how many exist. It only grows, and is published with a release.
  * @nr_touched: how many have ever been taken; published likewise
- * @nr_taken: how many are not available. This and the next two are under the table's lock.
+ * @nr_taken: how many are not available. This and the next three are under the table's lock.
+ * @nr_inherited: how many have been taken for a fork
  * @free: those that have been given back
  * @closed: the session is ending, and takes no more tasks
  * @grow_lock: serialises the making of entries
@@ -55,6 +56,7 @@ struct pmcmod_task_pool {
 	u32 nr_made;
 	u32 nr_touched;
 	u32 nr_taken;
+	u32 nr_inherited;
 	struct pmcmod_entry *free;
 	bool closed;
 	struct mutex grow_lock; /* see above */

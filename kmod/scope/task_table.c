@@ -156,6 +156,7 @@ static void inherit_entry(struct pmcmod_entry *parent, void *child)
 	raw_spin_lock(&table_lock);
 	if (!session->tasks->closed)
 		err = add_entry(session, child, parent->counted, false, NULL);
+	WRITE_ONCE(session->tasks->nr_inherited, session->tasks->nr_inherited + 1);
 	raw_spin_unlock(&table_lock);
 	if (err == -ENOSPC)
 		pmcmod_session_flag(session, PMCMOD_COUNT_INCOMPLETE);

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module raises no interrupt, and is not upset by someone else's. */
+/* A session that counts raises no interrupt, and is not upset by someone else's. */
 #include "fixture.h"
 #include "spin.h"
 #include "stress.h"
-#include "tricks.h"
 
-#define CONSOLE_LEVEL "/proc/sys/kernel/printk"
-#define NR_NMIS	      4
+#define NR_NMIS 4
 
 SESSION_FIXTURE(interrupt)
 
@@ -52,14 +50,8 @@ CASE(interrupt, no_accepted_code_arms_an_interrupt)
 	EXPECT_EQ(8, accepted);
 }
 
-static long unclaimed_nmis(void)
-{
-	return atol(run("dmesg | grep -c 'NMI received for unknown reason'").out);
-}
-
 CASE(interrupt, stray_nmis_change_no_count)
 {
-	const long level = read_number(CONSOLE_LEVEL);
 	const struct raw raw = raw_open();
 	struct answer made, counts;
 	char *registers;
@@ -73,16 +65,8 @@ CASE(interrupt, stray_nmis_change_no_count)
 	ASSERT_EQ(0, made.error);
 	registers = all_registers();
 
-	/* The lab fails a run whose console shows such an NMI. */
-	ASSERT_TRUE(write_text(CONSOLE_LEVEL, "0"));
-	for (int i = 0; i < NR_NMIS; i++) {
-		lab_trick(LAB_RAISE_NMI, 0);
-		spin(SPIN_LONG / NR_NMIS);
-	}
+	raise_foreign_nmis(NR_NMIS, SPIN_LONG / NR_NMIS);
 	counts = session_counts(&raw, made.id);
-	/* Newer kernels print from a thread, which must get past these lines first. */
-	sleep(1);
-	run("echo %ld >" CONSOLE_LEVEL, level);
 
 	EXPECT_EQ(nmis + NR_NMIS, unclaimed_nmis());
 	EXPECT_STREQ(registers, all_registers());

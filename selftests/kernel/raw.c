@@ -78,6 +78,16 @@ static u64 nested_number(const struct nlattr *nest, int type)
 	return nla_len(attr) == sizeof(u64) ? nla_get_u64(attr) : nla_get_u32(attr);
 }
 
+static void add_account(const struct nlattr *count, struct sample_account *account)
+{
+	account->samples += nested_number(count, PMCMOD_A_COUNT_SAMPLES);
+	account->lost += nested_number(count, PMCMOD_A_COUNT_LOST);
+	account->throttled += nested_number(count, PMCMOD_A_COUNT_THROTTLED);
+	account->throttles += nested_number(count, PMCMOD_A_COUNT_THROTTLES);
+	account->covered += nested_number(count, PMCMOD_A_COUNT_COVERED);
+	account->pending += nested_number(count, PMCMOD_A_COUNT_PENDING);
+}
+
 static void take_reply(struct nlmsghdr *nlh, struct answer *answer)
 {
 	const struct nlattr *refusal = nlmsg_find_attr(nlh, GENL_HDRLEN, PMCMOD_A_REFUSAL);
@@ -87,6 +97,7 @@ static void take_reply(struct nlmsghdr *nlh, struct answer *answer)
 	answer->nr_messages++;
 	answer->first_value += nested_number(count, PMCMOD_A_COUNT_VALUE);
 	answer->first_flags |= nested_number(count, PMCMOD_A_COUNT_FLAGS);
+	add_account(count, &answer->first_account);
 	if (id)
 		answer->id = nla_get_u64(id);
 	if (!refusal)

@@ -14,6 +14,16 @@ struct raw {
 	int family; /* negative if the module does not answer */
 };
 
+/* What became of an event's samples. The fields are the count attributes of the same names. */
+struct sample_account {
+	u64 samples;
+	u64 lost;
+	u64 throttled;
+	u64 throttles;
+	u64 covered;
+	u64 pending;
+};
+
 /* All replies to one request */
 struct answer {
 	int error; /* an errno, or 0 */
@@ -21,6 +31,7 @@ struct answer {
 	u64 id;
 	u64 first_value; /* of each counts message, summed */
 	u32 first_flags;
+	struct sample_account first_account;
 	u32 reason;
 	u64 bits;
 	u64 other_session;

@@ -17,10 +17,33 @@
 #include "machine.h"
 #include "spin.h"
 #include "stress.h"
+#include "tricks.h"
 
-#define LOOP (SPIN_LONG / 10)
+#define LOOP	      (SPIN_LONG / 10)
+#define CONSOLE_LEVEL "/proc/sys/kernel/printk"
 
 static unsigned short dice_state[3];
+
+static void put_sampled_set(struct nl_msg *msg, u32 pmu, u64 code, const struct sampling_order *how)
+{
+	struct nlattr *set = nla_nest_start(msg, PMCMOD_A_SET);
+
+	nla_put_u32(msg, PMCMOD_A_SET_PMU, pmu);
+	for (unsigned int i = 0; i <= how->extra_events; i++) {
+		struct nlattr *event = nla_nest_start(msg, PMCMOD_A_SET_EVENT);
+
+		nla_put_u64(msg, PMCMOD_A_EVENT_CODE, how->code ?: code);
+		nla_put_u32(msg, PMCMOD_A_EVENT_FLAGS,
+			    how->with_kernel ? 0 : PMCMOD_EVENT_NO_KERNEL);
+		nla_put_u32(msg, PMCMOD_A_EVENT_TAG, i);
+		if (how->period)
+			nla_put_u64(msg, PMCMOD_A_EVENT_PERIOD, how->period << i);
+		if (how->frequency)
+			nla_put_u32(msg, PMCMOD_A_EVENT_FREQUENCY, how->frequency);
+		nla_nest_end(msg, event);
+	}
+	nla_nest_end(msg, set);
+}
 
 struct nl_msg *order_request(const struct raw *raw, const struct order *order)
 {
@@ -31,8 +54,14 @@ struct nl_msg *order_request(const struct raw *raw, const struct order *order)
 		order->cycles ? strtoull(raw_cycles() + 1, NULL, 16) : raw_instructions_code();
 	struct nl_msg *msg = raw_request(raw, PMCMOD_CMD_SESSION_NEW, 0);
 
-	for (unsigned int i = 0; i < nr_pmus * (order->extra_sets + 1); i++)
-		raw_put_set_on(msg, i % nr_pmus, code, 0, 1 + i / nr_pmus % 2);
+	for (unsigned int i = 0; i < nr_pmus * (order->extra_sets + 1); i++) {
+		if (order->sampling.period || order->sampling.frequency)
+			put_sampled_set(msg, i % nr_pmus, code, &order->sampling);
+		else
+			raw_put_set_on(msg, i % nr_pmus, code, 0, 1 + i / nr_pmus % 2);
+	}
+	if (order->sampling.ring_size)
+		nla_put_u32(msg, PMCMOD_A_RING_SIZE, order->sampling.ring_size);
 	nla_put_u32(msg, PMCMOD_A_SCOPE, order->scope);
 	nla_put_u32(msg, PMCMOD_A_FLAGS, order->flags);
 	nla_put_u32(msg, PMCMOD_A_ROTATE_US, PMCMOD_MIN_ROTATE_US);
@@ -93,6 +122,18 @@ void make_watchdog_yield(void)
 	if (watchdog_pause(lock, &error))
 		errx(EXIT_FAILURE, "%s", error.message);
 	watchdog_unlock(lock);
+}
+
+void perf_reset_sample_rate(bool adapts)
+{
+	const char *percent = "/proc/sys/kernel/perf_cpu_time_max_percent";
+
+	if (!is_emulated())
+		return;
+	write_text(percent, "25");
+	write_text("/proc/sys/kernel/perf_event_max_sample_rate", "100000");
+	if (!adapts)
+		write_text(percent, "0");
 }
 
 int perf_open_instructions(u64 sample_period)
@@ -165,6 +206,27 @@ bool module_counts_right(void)
 		warnx("%s: %s", strerror(made.error), made.message);
 	return is_one_loop("pmcmod", counts.first_value) &&
 	       !(counts.first_flags & PMCMOD_COUNT_CLOBBERED);
+}
+
+void raise_foreign_nmis(unsigned int nr, u64 instructions)
+{
+	char level[16];
+
+	/* The lab fails a run whose console shows such an NMI. */
+	snprintf(level, sizeof(level), "%ld", read_number(CONSOLE_LEVEL));
+	write_text(CONSOLE_LEVEL, "0");
+	while (nr--) {
+		lab_trick(LAB_RAISE_NMI, 0);
+		spin(instructions);
+	}
+	/* Newer kernels print from a thread, which must get past these lines first. */
+	sleep(1);
+	write_text(CONSOLE_LEVEL, level);
+}
+
+long unclaimed_nmis(void)
+{
+	return atol(run("dmesg | grep -c 'NMI received for unknown reason'").out);
 }
 
 int module_load(void)

@@ -11,8 +11,8 @@
 
 #include "cgroups.h"
 #include "fixture.h"
+#include "rings.h"
 #include "spin.h"
-#include "stress.h"
 
 /* How long past its time a run may wait for a deed that has not come about yet */
 #define GRACE_SECONDS 120
@@ -28,6 +28,7 @@ enum deed {
 	CGROUP_MOVES,
 	THREAD_READS,
 	READS,
+	RECORDINGS,
 	KILLS,
 	HOTPLUGS,
 	RELOADS,
@@ -39,6 +40,7 @@ enum deed {
 static struct {
 	u64 deeds[NR_DEEDS];
 	u64 yields;
+	u64 samples;
 	bool failed;
 	bool ending;
 } *score;
@@ -201,7 +203,56 @@ static void be_client(void)
 	}
 }
 
-static void run_client(void)
+/* Periods go from absurdly short to so long that no sample is due. */
+static struct order random_recording(int *cpu)
+{
+	struct order order = random_order(cpu);
+
+	close(order.lease ?: -1);
+	if (order.scope == PMCMOD_SCOPE_SELF)
+		order = (struct order){ .scope = PMCMOD_SCOPE_THREAD, .pid = getpid() };
+	order.extra_sets = 0;
+	order.flags &= ~(PMCMOD_SESSION_PER_THREAD | PMCMOD_SESSION_NO_TRIAL);
+	order.flags |= dice(2) ? PMCMOD_SESSION_STACKS : 0;
+	order.sampling = (struct sampling_order){
+		.ring_size = getpagesize() << dice(4),
+		.with_kernel = dice(2),
+		.extra_events = dice(2),
+	};
+	if (dice(4))
+		order.sampling.period = 1 + (dice_bits() >> (38 + dice(26)));
+	else
+		order.sampling.frequency = 1 + dice(PMCMOD_MAX_FREQUENCY >> dice(12));
+	return order;
+}
+
+static void be_recorder(void)
+{
+	static struct rings rings;
+	int cpu;
+	const struct order order = random_recording(&cpu);
+
+	if (order.cgroup < 0 || !check("session-new", rings_open(&rings, order)))
+		return;
+	for (u32 steps = dice(8); steps; steps--) {
+		if (!dice(4))
+			check("session-set", session_act(&rings.raw, rings.id, dice(2)));
+		if (!dice(4))
+			breed();
+		sampled_loop(SPIN_LONG / 1000);
+		rings_drain(&rings);
+		check("counts-get", session_counts(&rings.raw, rings.id));
+	}
+	if (rings.tally.malformed)
+		fail("a ring held a malformed sample");
+	if (!order.sampling.with_kernel && rings.tally.kernel_addresses)
+		fail("a sample of user mode held a kernel address");
+	__atomic_fetch_add(&score->samples, rings.tally.samples, __ATOMIC_RELAXED);
+	if (rings.tally.samples)
+		note(RECORDINGS);
+}
+
+static void run_in_child(void (*act)(void))
 {
 	const u32 stream = 1 + dice(UINT16_MAX);
 	const pid_t pid = fork();
@@ -209,7 +260,7 @@ static void run_client(void)
 
 	if (!pid) {
 		dice_seed(stream);
-		be_client();
+		act();
 		_exit(0);
 	}
 	if (!dice(3)) {
@@ -221,6 +272,19 @@ static void run_client(void)
 	if (status)
 		note(KILLS);
 	nap(50);
+}
+
+static void run_client(void)
+{
+	run_in_child(be_client);
+}
+
+static void run_recorder(void)
+{
+	const u32 began = now_ms();
+
+	run_in_child(be_recorder);
+	give_way(began, 100);
 }
 
 static void cycle_cpu(void)
@@ -323,8 +387,8 @@ static bool all_done(unsigned int nr_deeds)
 
 static void torture(struct __test_metadata *_metadata, bool with_perf)
 {
-	void (*const steps[])(void) = { run_client, run_client,	   run_client, move_breeder,
-					cycle_cpu,  reload_module, use_perf };
+	void (*const steps[])(void) = { run_client,   run_client, run_client,	 run_recorder,
+					move_breeder, cycle_cpu,  reload_module, use_perf };
 	const unsigned int nr_actors = ARRAY_SIZE(steps) - !with_perf;
 	const time_t end = time(NULL) + setting("TORTURE_SECONDS", 2) / 2;
 	pid_t actors[ARRAY_SIZE(steps)];
@@ -354,6 +418,7 @@ static void torture(struct __test_metadata *_metadata, bool with_perf)
 	TH_LOG("%llu kills, %llu cgroup moves, %llu hotplugs, %llu reloads, %llu perf events",
 	       score->deeds[KILLS], score->deeds[CGROUP_MOVES], score->deeds[HOTPLUGS],
 	       score->deeds[RELOADS], score->deeds[PERF_EVENTS]);
+	TH_LOG("%llu recordings with %llu samples", score->deeds[RECORDINGS], score->samples);
 	EXPECT_TRUE(all_done(NR_DEEDS - !with_perf));
 
 	/* This ends any abandoned session, and fails if a reference has leaked. */

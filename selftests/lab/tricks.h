@@ -23,6 +23,7 @@ enum lab_trick {
 	 * which on Intel is fixed counter 1; then come the general ones, then the other fixed ones.
 	 */
 	LAB_HOST_HOLDS,
+	LAB_LOSE_INTERRUPTS, /* counters overflow, and no interrupt comes */
 
 	/*
 	 * These change the whole machine, so every counter must be idle. Linux's own driver does

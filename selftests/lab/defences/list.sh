@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2016
 # The module's defences, numbered as in docs/failures.md. Each entry reads:
 #
-#   defence NUMBER NAME MACHINE TEST.CASE FILES SED-SCRIPT
+#   defence NUMBER NAME MACHINE TEST[.VARIANT].CASE FILES SED-SCRIPT
 #
 # The script takes the defence out of those files, and the case must then fail. They are in kmod/
 # unless they start with user/.
@@ -86,9 +86,9 @@ defence 14 probe-for-a-pmu zen4-guest+no-vpmu@latest nopmu.refuses_to_count \
 	hw/x86.c 's/!reg_works(pmu, PMC_REG_EVTSEL/false \&\& &/'
 
 defence 15 probed-privilege power8-guest@latest access.power_l2_selector \
-	hw/power.c 's/env = is_hypervisor() ?/env = true ?/; s/companions = is_hypervisor()/companions = true/'
+	hw/power.c 's/\(env\|companions\) = pmcmod_power_is_hypervisor()/\1 = true/'
 defence 15 restore-mmcrc power8-metal@latest access.power_l2_selector \
-	hw/power_core.c 's/if (!((now ^ core.value) & unused))/if (false)/'
+	hw/power_core.c 's/if (!((now ^ hold->fields.value) & unused))/if (false)/'
 
 defence 16 in-use-flag power8-guest@latest program.privilege_filters_reach_the_registers \
 	hw/power.c '/^\tppc_enable_pmcs();/d'
@@ -124,3 +124,31 @@ defence 19 planned-slots bdx-metal@6.1 access.a_third_offcore_value_is_refused \
 
 defence 20 sequence-number bdx-metal@6.1 region_long.ten_million_reads_under_migration_after_perf \
 	context.h '/record->seq++/d'
+
+defence 21 throttle bdx-metal@6.1 sampling_harm.exclusive.a_period_of_one_is_throttled \
+	sample/nmi.c 's/if (burst_ns >= least_ns)/if (true)/'
+
+defence 22 claim-our-own bdx-metal@6.1 sampling.exclusive.a_loop_gets_its_samples \
+	sample/nmi.c 's/handled += serve_sampler/serve_sampler/'
+defence 22 claim-no-other bdx-metal@6.1 sampling_harm.exclusive.a_foreign_nmi_is_not_swallowed \
+	sample/nmi.c 's/^\t\tpmcmod_overflow_unmask();/&\n\t\thandled++;/'
+
+defence 23 user-address bdx-metal@6.1 sampling_harm.exclusive.user_mode_samples_hold_no_kernel_address \
+	sample/sampler.c 's/if (!(event_flags & PMCMOD_EVENT_NO_KERNEL))/if (true)/'
+
+defence 24 full-ring bdx-metal@6.1 sampling.exclusive.a_full_ring_counts_what_it_loses \
+	sample/ring.c 's/unlikely(used > size - bytes)/false/'
+defence 24 charge-the-owner bdx-metal@6.1 sampling_harm.exclusive.rings_are_charged_to_their_owner \
+	sample/ring.c 's/PMCMOD_GFP_BULK | __GFP_ZERO/GFP_KERNEL | __GFP_ZERO/'
+
+defence 25 sample-at-online bdx-metal@6.1 sampling_harm.exclusive.a_cpu_that_returns_is_sampled_again \
+	sample/nmi_session.c 's/^\tif (!set)$/\tif (!set || sampler->counts->value)/'
+defence 25 reopen-at-online bdx-metal@6.1 sampling_harm.shared.a_cpu_that_returns_is_sampled_again \
+	sample/perf.c 's/^\treturn s->stale;/\treturn false;/'
+
+defence 26 keep-frames-off bdx-metal@6.1 sampling.exclusive.a_count_beside_it_is_right_or_flagged \
+	sample/nmi_session.c 's/^\t\t\tper_cpu(pmcmod_cpus, cpu).busy |= .*/\t\t\tper_cpu(pmcmod_cpus, cpu).busy = 0;/
+		s/pmcmod_plan_around(&pmu, unusable,/pmcmod_plan_around(\&pmu, 0,/'
+
+defence 27 try-the-interrupt bdx-metal@6.1 sampling_harm.exclusive.missing_interrupts_do_not_go_unnoticed \
+	sample/nmi_session.c 's/if (trial->plans\[set->pmu\].nr_events)/if (false)/'

@@ -116,7 +116,7 @@ void cpu_interrupt(struct cpu *cpu)
 {
 	uint32_t lvt = cpu_read_memory(cpu, APIC_LVT_PERF, sizeof(lvt));
 
-	if (lvt & LVT_MASKED)
+	if ((lvt & LVT_MASKED) || cpu->pmu.loses_interrupts)
 		return;
 	if (!machine.amd)
 		apic_write(cpu, APIC_LVT_PERF, lvt | LVT_MASKED);

@@ -33,6 +33,9 @@ void trick_play(struct cpu *cpu, enum lab_trick trick, uint64_t value)
 	case LAB_HOST_HOLDS:
 		pmu->host.held = MIN(value, LAB_ALL_COUNTERS);
 		break;
+	case LAB_LOSE_INTERRUPTS:
+		pmu->loses_interrupts = value;
+		break;
 	case LAB_COUNTER_WIDTH:
 		if (!machine.amd)
 			set_width(value);

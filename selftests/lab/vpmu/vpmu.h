@@ -207,6 +207,7 @@ struct pmu {
 	uint64_t msr_writes;
 	uint64_t faulting_value, dropped_value; /* see ../tricks.h */
 	bool rdpmc_faults;
+	bool loses_interrupts;
 };
 
 static inline uint64_t fixed_field(const struct pmu *pmu, unsigned int counter)

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The fixture of the module's sampling tests. Each case runs in both ways of taking samples. */
+#ifndef SELFTESTS_SAMPLING_H
+#define SELFTESTS_SAMPLING_H
+
+#include "fixture.h"
+#include "rings.h"
+#include "spin.h"
+
+FIXTURE(sampling)
+{
+	struct rings rings;
+};
+
+FIXTURE_VARIANT(sampling)
+{
+	u32 flags;
+};
+
+FIXTURE_VARIANT_ADD(sampling, exclusive){ .flags = 0 };
+
+FIXTURE_VARIANT_ADD(sampling, shared){ .flags = PMCMOD_SESSION_SHARED };
+
+FIXTURE_SETUP(sampling)
+{
+	NEEDS(machine_is_ready(), "root, pmcmod, a PMU and no session");
+	if (!variant->flags)
+		make_watchdog_yield();
+	perf_reset_sample_rate(false);
+	run_on(0);
+}
+
+FIXTURE_TEARDOWN_PARENT(sampling)
+{
+	machine_clean_up();
+	perf_reset_sample_rate(true);
+}
+
+/* Opens self->rings with a struct order of these fields, and the variant's flags too. */
+#define START_SAMPLING(...)                                   \
+	do {                                                  \
+		struct order order_ = { __VA_ARGS__ };        \
+		struct answer made_;                          \
+                                                              \
+		order_.flags |= variant->flags;               \
+		made_ = rings_open(&self->rings, order_);     \
+		ASSERT_EQ(0, made_.error)                     \
+		TH_LOG("%s %s", made_.extack, made_.message); \
+	} while (0)
+
+#define THIS_THREAD .scope = PMCMOD_SCOPE_THREAD, .pid = getpid()
+
+/* An emulator runs the loop quickly and takes an interrupt slowly, so a shorter period is throttled. */
+#define PERIOD	   10000000LL
+#define NR_SAMPLES 200
+#define WHOLE_RUN  (NR_SAMPLES * PERIOD)
+
+/* QEMU's POWER adds the kernel's instructions, and drops the rest of a block at each overflow. */
+#define TOLERANCE (ON_POWER ? 0.05 : 0.01)
+
+/* Whether the module takes the interrupt itself, rather than through perf. */
+static inline bool uses_own_handler(u32 flags)
+{
+	return !ON_POWER && !flags && !model_is("lnl") && !model_is("arl");
+}
+
+#endif /* SELFTESTS_SAMPLING_H */
