@@ -10,10 +10,11 @@ $(O)/user/lib/catalog/builtin.o: USER_CPPFLAGS += \
 $(O)/user/lib/catalog/paths.o: USER_CPPFLAGS += -DDATA_DIR='"$(PREFIX)/share/pmcctl"'
 
 .PHONY: events descriptions
-# Rewrites the tables and the lists of names from Debian's source packages.
+# Rewrites the tables and the lists of names from Debian's source packages. LIKWID names a newer
+# source tree of that tool, such as likwid-5.5.1.
 events: $(O)/pmcctl
-	sources=$$(selftests/lab/fetch linux-latest libpfm4 linux-6.1 likwid) && \
-		events/generate tables $< $$sources
+	sources=$$(selftests/lab/fetch linux-latest libpfm4 linux-6.1 $(if $(LIKWID),,likwid)) && \
+		events/generate tables $< $$sources $(LIKWID)
 	events/metrics.py $$(selftests/lab/fetch linux-latest)
 
 # The vendors' descriptions, which the repository does not hold. pmcctl looks beside itself.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Writes a list of names in the format of user/lib/catalog/names.h."""
+"""Reads and writes a list of names in the format of user/lib/catalog/names.h."""
 from collections import defaultdict
 
 
@@ -17,3 +17,16 @@ def sections(tables):
         by_heading[" ".join(its_tables)].append(line)
     return "".join(f"\n[{heading}]\n" + "".join(f"{line}\n" for line in sorted(lines))
                    for heading, lines in sorted(by_heading.items()))
+
+
+def read(path):
+    """The reverse of sections()"""
+    tables, heading = defaultdict(dict), []
+    for line in path.read_text().splitlines():
+        if line.startswith("["):
+            heading = line.strip("[]").split()
+        elif line and not line.startswith("#"):
+            name = line.split()[0]
+            for table in heading:
+                tables[table][name] = line.removeprefix(name)
+    return tables

@@ -10,6 +10,7 @@ from pathlib import Path
 
 # One event under Intel's two codes: that of a fixed counter, and that of a general one
 FIXED_TWINS = {0x100: 0xc0, 0x200: 0x3c}
+POWER_COUNTER = 0xf0000
 BATCH = 200
 
 
@@ -99,6 +100,14 @@ class Tally(Counter):
             is_said = any(" is taken" in note for note in event.get("notes", []))
             self.add("with another code, and a note" if is_said else "MISREAD",
                      "{}: {:#x}/{:#x}, not {:#x}/{:#x}".format(where, *values(event), *expected))
+
+    def compare_power(self, where, event, codes, may_refuse=None):
+        """Any of `codes` is right, as is one without a counter, which counts the same on each."""
+        ours = [int(code, 16) for code in (event.get("code"), *event.get("alternatives", [])) if code]
+        if any(min(a, b) in (max(a, b), max(a, b) & ~POWER_COUNTER) for a in ours for b in codes):
+            self.add("right")
+        else:
+            self.compare(where, event, (codes[0], 0), may_refuse)
 
 
 def runs(plan):

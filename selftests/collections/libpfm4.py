@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""libpfm4's names, as the folder's lib/libpfm.so encodes them."""
+"""libpfm4's names, as a built source tree's lib/libpfm.so encodes them and its POWER lists have them."""
 import ctypes
 import os
 import random
+import re
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint64, sizeof
 
 from common import Tally
@@ -10,8 +11,9 @@ from common import Tally
 PMUS = {
     "snb": "snb", "snb_ep": "jkt", "ivb": "ivb", "ivb_ep": "ivt", "hsw": "hsw", "hsw_ep": "hsx",
     "bdw": "bdw", "bdw_ep": "bdx", "skl": "skl", "skx": "skx", "clx": "clx", "icl": "icl",
-    "icx": "icx", "spr": "spr", "gnr": "gnr", "adl_glc": "adl", "adl_grt": "adl", "slm": "slm",
-    "glm": "glm", "tmt": "snr", "knl": "knl", "ix86arch": "icl", "amd64_fam17h_zen1": "zen1",
+    "icx": "icx", "spr": "spr", "emr": "emr", "gnr": "gnr", "adl_glc": "adl", "adl_grt": "adl", "slm": "slm",
+    "glm": "glm", "tmt": "snr", "knl": "knl", "knm": "knl", "ix86arch": "icl",
+    "amd64_fam17h": "zen1", "amd64_fam17h_zen1": "zen1",
     "amd64_fam17h_zen2": "zen2", "amd64_fam19h_zen3": "zen3", "amd64_fam19h_zen4": "zen4",
     "amd64_fam1ah_zen5": "zen5", "amd64_fam1ah_zen6": "zen6",
 }
@@ -66,7 +68,18 @@ def encodings(pfm, pmu):
             yield text.decode(), (codes[0] & ~CONTROL_BITS, codes[1] * (encoding.count > 1))
 
 
+def check_power(pmcctl, folder):
+    with Tally("libpfm4's POWER names") as tally:
+        for model in "power8", "power9", "power10":
+            text = (folder / f"lib/events/{model}_events.h").read_text(errors="replace")
+            listed = re.findall(r'\.pme_name\s*=\s*"(\w+)",\s*\.pme_code\s*=\s*(0x[\da-fA-F]+)', text)
+            codes = {f"{model}::{name}": int(code, 16) for name, code in reversed(listed)}
+            for name, event in pmcctl.explain(model, codes):
+                tally.compare_power(name, event, [codes[name]])
+
+
 def check(pmcctl, folder):
+    check_power(pmcctl, folder)
     os.environ["LIBPFM_ENCODE_INACTIVE"] = "1"
     pfm = ctypes.CDLL(str(folder.absolute() / "lib/libpfm.so"))
     pfm.pfm_initialize()

@@ -47,6 +47,9 @@ zen4 LS_DISPATCH_LOADS:PMC0 0x129
 skl UOPS_ISSUED_ANY:PMC0:THRESHOLD=10 0x1000010e
 skl UOPS_ISSUED_ANY:PMC0:EDGEDETECT 0x104010e
 skl GENERIC_EVENT:PMC0:CONFIG=0x24:UMASK=0x3f 0x3f24
+zen5 RETIRED_SSE_AVX_FLOPS_ALL_DP_PACKED:PMC0 0xaf03
+power8 PM_CYC_ALT:PMC0 0x100f0
+power9 PM_DATA_FROM_L21_ECO_MOD:PMC3 0x4c046
 # OProfile, without an import
 ivb UNHALTED_REFERENCE_CYCLES:50000:0x1 0x13c
 ivb itlb:50000:0x1 0x1ae
@@ -64,6 +67,12 @@ power8 PM_L1MISS_LAT_EXC_1024:0x67 0x67200301ea
 power8 PM_L1MISS_LAT_EXC_1024:0xde invalid
 # libpfm4
 zen5 RETIRED_SSE_AVX_FLOPS:ANY 0xf03
+zen6 RETIRED_SSE_AVX_FLOPS:ANY 0xf03
+zen6 IC_FILLS:LOCAL_CCX 0x20000029c
+zen6 DISPATCH_RESOURCE_STALL_CYCLES_2:AL_TOKEN_STALL unknown-event
+zen1 amd64_fam17h::RETIRED_UOPS 0xc1
+knl knm::INST_RETIRED:ANY_P 0xc0
+power10 PM_BR_COND_CMPL 0x4e058
 icl ix86arch::LLC_REFERENCES 0x4f2e
 ivb ivb::ITLB 0x1ae
 spr TOPDOWN_M:SLOTS 0x400
@@ -96,6 +105,12 @@ skl L1D_M_EVICT LIKWID has that name
 bdx l2_rqsts:200003:rfo_hit OProfile's code, 0x4224, is taken; elsewhere that name means 0xc224
 bdx ld_blocks:100003 pmcctl import --model bdx OPROFILE/events/i386/broadwell
 snb snb::BR_INST_RETIRED:ALL_BRANCHES 0xc4, is taken; libpfm4's code is 0x4c4
+icl MEM_LOAD_MISC_RETIRED the newest libpfm4's code, 0x4d4, is taken; older ones have 0x4c4
+gnr OFFCORE_RESPONSE_0:DEMAND_RFO_CXL_MEM 0x703c00002, is taken; libpfm4's value is 0x703c000
+gnr OCR:SNC_CACHE_HIT_M has the companion value 0x10080000
+power9 power9::PM_HWSYNC 0xd0b0, is taken; libpfm4's code is 0x50a0
+power9 PM_FXU_FIN:PMC3 IBM's code, 0x40004, is taken; LIKWID's is 0x40040
+zen4 L1_TLB_FETCH_HIT_IF_2M:PMC0 its list for Zen 4c has 0x294
 skl topdown-total-slots perf multiplies by 2
 spr topdown-be-bound where perf reads PERF_METRICS
 zen2 l3_misses an uncore event
@@ -131,6 +146,15 @@ says "a group's uncore lines are left out" "CAS_COUNT_RD:MBOX0C0 and 1 more are 
 	plan --model skx --events-file "$(group 'PMC0 L1D_M_EVICT' 'MBOX0C0 CAS_COUNT_RD' 'MBOX1C0 CAS_COUNT_RD')"
 says "and so is a broken formula" "a metric is left out: Rate: 'PMC7'" \
 	plan --model skx --events-file "$(group 'PMC0 L1D_M_EVICT' METRICS 'Rate PMC7/time')"
+is "a formula of time alone takes no counter" 0x451 "$(query '.events[].code' plan --model skx \
+	--events-file "$(group 'PMC0 L1D_M_EVICT' METRICS 'Runtime time')")"
+is "a metric over POWER9's L2 event is kept" Loads "$(query '.metrics[].metric' plan --model power9 \
+	--events-file "$(group 'PMC0 PM_L2_LD' METRICS 'Loads PMC0')")"
+is "TMA's counters are shares of the slots" "UOPS_RETIRED.HEAVY:u TOPDOWN.SLOTS_P:u" \
+	"$(query '.metrics[].events[]' plan --model spr --events-file \
+		"$(group 'FIXC3 TOPDOWN_SLOTS' 'TMA4 HEAVY_OPS' METRICS 'Heavy TMA4*100')")"
+is "a group with metrics may take turns" 2 "$(query '.sets | length' plan --model spr --events-file \
+	"$(group 'FIXC3 TOPDOWN_SLOTS' 'TMA1 BAD_SPECULATION' 'TMA5 BR_MISPREDICT' METRICS 'Rest TMA1-TMA5')")"
 is "a list keeps its core events" "0x3c 0x151" "$(query '.events[].code' plan --model bdx --events-file \
 	"$(file cycles:u, "imc/event=0x4,name='RD'/;" faults:u, 'cpu/event=0x51,umask=1/;')")"
 

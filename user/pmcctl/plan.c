@@ -41,7 +41,7 @@ static const struct argp plan_argp = {
 	.parser = parse,
 	.args_doc = "[EVENT...]",
 	.doc = "Show the counters and register values that count EVENTs together, or why there are none. It needs neither the module nor privilege."
-	       "\vWith -M, events that do not fit together are divided into sets, as stat would do.",
+	       "\vWith -M or a LIKWID group's metrics, events that do not fit together are divided into sets, as stat would do.",
 	.children =
 		(const struct argp_child[]){
 			{ .argp = &target_argp },
@@ -222,6 +222,15 @@ static int show_plan(struct cli *cli, const struct metric_list *metrics, enum pa
 	return 0;
 }
 
+/* Metrics may take several sets, also those that come with a file of events. */
+static enum pack_mode mode_for(const struct subject_options *subjects,
+			       const struct event_list *list)
+{
+	if (subjects->metrics.nr_sources)
+		return PACK_PASSES;
+	return list->nr_formulas ? PACK_ROTATING : PACK_ONE_SET;
+}
+
 static int plan(struct cli *cli, struct plan_options *options)
 {
 	struct subject_options *subjects = &options->subjects;
@@ -236,8 +245,7 @@ static int plan(struct cli *cli, struct plan_options *options)
 	if (!ret)
 		ret = metric_options_apply(cli, &subjects->metrics, &metrics);
 	if (!ret)
-		ret = show_plan(cli, &metrics,
-				subjects->metrics.nr_sources ? PACK_PASSES : PACK_ONE_SET);
+		ret = show_plan(cli, &metrics, mode_for(subjects, &list));
 	metric_list_free(&metrics);
 	event_list_free(&list);
 	return ret;

@@ -50,17 +50,33 @@ const char *libpfm_pmu_name(const struct target_pmu *pmu)
 	return NULL;
 }
 
+bool libpfm_is_pmu(const struct target_pmu *pmu, const char *name)
+{
+	/* Two more of its PMUs have the events of one above. */
+	if (!strcmp(name, "knm"))
+		name = "knl";
+	else if (!strcmp(name, "amd64_fam17h"))
+		name = "amd64_fam17h_zen1";
+	return !strcmp(name, libpfm_pmu_name(pmu) ?: pmu->table) || !strcmp(name, pmu->table);
+}
+
 static const char *names_file(const struct target_pmu *pmu, char file[TABLE_KEY_LEN])
 {
 	snprintf(file, TABLE_KEY_LEN, "libpfm4/%s", libpfm_pmu_name(pmu) ?: "");
 	return file;
 }
 
-bool libpfm_find_name(const struct target_pmu *pmu, const char *name, struct listed_name *found)
+bool libpfm_find_old_name(const struct target_pmu *pmu, const char *name, struct listed_name *found)
 {
 	char file[TABLE_KEY_LEN];
 
 	return names_find(names_file(pmu, file), pmu->table, name, found);
+}
+
+bool libpfm_find_name(const struct target_pmu *pmu, const char *name, struct listed_name *found)
+{
+	return names_find("libpfm4/newer", pmu->table, name, found) ||
+	       libpfm_find_old_name(pmu, name, found);
 }
 
 bool libpfm_find_code(const struct target_pmu *pmu, u64 code, u64 extra, const char *preferred,

@@ -10,9 +10,14 @@
 
 /* What libpfm4 writes before "::" for this core type, or NULL. */
 const char *libpfm_pmu_name(const struct target_pmu *pmu);
+/* Whether "@name::" is a prefix for this core type */
+bool libpfm_is_pmu(const struct target_pmu *pmu, const char *name);
 
 /* For OFFCORE_RESPONSE_0:PART, the value is the bits of that part alone. */
 bool libpfm_find_name(const struct target_pmu *pmu, const char *name, struct listed_name *found);
+/* The same without the names that libpfm4 has gained or corrected since Debian's version */
+bool libpfm_find_old_name(const struct target_pmu *pmu, const char *name,
+			  struct listed_name *found);
 /* Of several names, the one like @preferred, which may be NULL, or else the first. */
 bool libpfm_find_code(const struct target_pmu *pmu, u64 code, u64 extra, const char *preferred,
 		      char name[LIBPFM_NAME_LEN]);

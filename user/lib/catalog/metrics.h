@@ -33,6 +33,7 @@ struct metric {
 	double scale;	       /* from the formula's result to the value shown */
 	bool is_whole;	       /* the nodes of the tree are parts of this, and no percentages */
 	bool needs_idle_sibling;
+	bool is_likwid; /* it came with a group's events, and any that it adds count user mode too */
 	enum metric_source source;
 	const char *path; /* of the formula, or NULL */
 	unsigned int line;

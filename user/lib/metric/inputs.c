@@ -47,7 +47,8 @@ static const char *spell(const struct metric_list *list, const struct metric_use
 	const char *input = use->formula.inputs[index];
 	const char *terms = skip_prefix(input, "cpu/"), *slash = strrchr(input, '/');
 	const char *end = slash ?: strchrnul(input, ':'), *own = end + !!*end;
-	const char *added = names_a_mode(own) ? "" : use->modifiers;
+	const char *modifiers = use->metric->is_likwid && *input != '$' ? "u" : use->modifiers;
+	const char *added = names_a_mode(own) ? "" : modifiers;
 	const char *colon = *own && *added ? ":" : "";
 	bool add_core_type = use->pmu >= 0 && list->events->target->nr_pmus > 1;
 
@@ -227,7 +228,9 @@ int inputs_place(struct metric_list *list, struct metric_use *use, struct notes 
 
 	if (place_together(list, use, notes))
 		return 0;
-	if (!take_events(list, use, ANY_GROUP, notes, err) && !check_countable(list, use, err))
+	/* A LIKWID group is packed as a whole, where an event may have the partner that it needs. */
+	if (!take_events(list, use, ANY_GROUP, notes, err) &&
+	    (use->metric->is_likwid || !check_countable(list, use, err)))
 		return 0;
 	list_rewind(list->events, notes, &mark);
 	return -1;

@@ -6,9 +6,6 @@
 #include "machine.h"
 #include "pack/subset.h"
 
-/* A formula of constants and times counts this, for the time that its scope was enabled. */
-#define CLOCK_EVENT "instructions"
-
 #define ALL_PMUS (-1)
 
 /* What has_event() needs to know */
@@ -102,6 +99,15 @@ static int check_listed(struct metric_list *list, const struct metric_use *use, 
 	return 0;
 }
 
+/*
+ * A formula of constants and times needs an event, for the time that its scope was
+ * enabled. A LIKWID group may have no counter to spare, and takes the first event.
+ */
+static const char *clock_event(const struct metric_list *list, const struct metric *metric)
+{
+	return metric->is_likwid && list->events->nr_tags ? "$0" : "instructions";
+}
+
 /* Fills all of @use but its label and the values of its tags. The caller frees it in any case. */
 static int compile_use(struct metric_list *list, const struct metric_wish *wish, unsigned int pmu,
 		       bool smt, struct metric_use *use, struct pmcctl_error *err)
@@ -127,7 +133,8 @@ static int compile_use(struct metric_list *list, const struct metric_wish *wish,
 	if (use->metric->threshold &&
 	    formula_compile_threshold(&context, use->metric, &use->threshold, err))
 		return -1;
-	if (!use->formula.nr_inputs && formula_add_input(&use->formula, CLOCK_EVENT, err) < 0)
+	if (!use->formula.nr_inputs &&
+	    formula_add_input(&use->formula, clock_event(list, use->metric), err) < 0)
 		return -1;
 	use->tags = calloc(use->formula.nr_inputs, sizeof(*use->tags));
 	return use->tags ? 0 : error_nomem(err);

@@ -279,6 +279,7 @@ static int take_formula(struct metric_list *list, const struct event_formula *fo
 		.formula = formula->text,
 		.scale = 1,
 		.source = METRIC_USER,
+		.is_likwid = true,
 	};
 	struct metric_wish wish = { .modifiers = "" };
 	const bool count_once = list->count_once;

@@ -193,7 +193,7 @@ static int refuse_core(const struct pack_problem *problem, const struct bundle *
 		err, PMCMOD_REASON_CONFLICT,
 		"%s: they disagree on the L2/L3 selector in MMCRC, which a core's threads share and so cannot take turns",
 		buf);
-	return error_hint(err, "Count them in separate runs.");
+	return error_hint(err, "Count them in separate runs, as 'pmcctl stat --passes' does.");
 }
 
 static int agree_on_core(struct pack_problem *problem, struct pmcctl_error *err)

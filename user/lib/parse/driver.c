@@ -23,6 +23,11 @@ static const struct {
 	{ "topdown-mem-bound", { "TOPDOWN.MEMORY_BOUND_SLOTS" } },
 };
 
+const char *fraction_name(u64 index)
+{
+	return index < ARRAY_SIZE(fractions) ? fractions[index].name : NULL;
+}
+
 bool find_fraction(const struct spec *spec, u64 code, struct meaning *meaning)
 {
 	const u64 index = (code - FIRST_FRACTION) >> 8;

@@ -109,7 +109,7 @@ static int read_list_line(struct reader *r, char *line)
 }
 
 /* @tag is that of the counter's event, if the list has gained one. */
-static int add_counter(struct reader *r, char *counter, unsigned int tag)
+static int add_counter(struct reader *r, char *counter, unsigned int tag, const char *share)
 {
 	struct likwid_counter *counters;
 
@@ -123,6 +123,7 @@ static int add_counter(struct reader *r, char *counter, unsigned int tag)
 	counters[r->nr_counters++] = (struct likwid_counter){
 		.name = strsep(&counter, ":"),
 		.tag = tag < r->list->nr_tags ? (int)tag : -1,
+		.share = share,
 	};
 	return 0;
 }
@@ -138,11 +139,24 @@ static int read_metrics_line(struct reader *r, char *line)
 	return memory_check(r->err);
 }
 
+/* LIKWID's TMA0 to TMA7 are the fields of PERF_METRICS, which metrics stand in for. */
+static const char *topdown_share(const struct reader *r, const char *counter)
+{
+	const char *digits = skip_prefix(counter, "tma");
+	u64 index;
+
+	if (!digits || !text_to_u64(digits, 10, &index) ||
+	    !catalog_find(r->list->catalogs[0], "slots"))
+		return NULL;
+	return fraction_name(index);
+}
+
 /* "COUNTER:OPTIONS NAME" is NAME:COUNTER:OPTIONS on LIKWID's command line. */
 static int read_eventset_line(struct reader *r, char *line)
 {
 	const unsigned int tag = r->list->nr_tags;
 	char *counter = strsep(&line, BLANKS);
+	const char *share;
 	char *input;
 	int ret;
 
@@ -150,12 +164,17 @@ static int read_eventset_line(struct reader *r, char *line)
 		return error_set(r->err, PMCMOD_REASON_INVALID,
 				 "a line of an EVENTSET is a counter and an event, not '%s'",
 				 counter);
+	if (!event_list_catalog(r->list, 0, r->err))
+		return -1;
+	share = topdown_share(r, counter);
+	if (share)
+		return add_counter(r, counter, tag, share);
 	if (asprintf(&input, "%s:%s", lines_trim(line), counter) < 0)
 		return error_nomem(r->err);
 	r->list->flags |= EVENT_LIST_LIKWID;
 	ret = list_add(r->list, input, 0, r->notes, r->err);
 	free(input);
-	return ret ?: add_counter(r, counter, tag);
+	return ret ?: add_counter(r, counter, tag, NULL);
 }
 
 static bool is_keyword(const char *line, const char *keyword)

@@ -74,7 +74,7 @@ static const struct {
 	{ FOREIGN_OTHER_PMU, LIKWID_COUNTER, "pwr* tmp* vtg* aperf mperf pperf purr spurr" },
 	{ FOREIGN_PRESET, NAME, "papi_*" },
 	{ FOREIGN_TOPDOWN, NAME, "topdown-* perf_metrics" },
-	{ FOREIGN_TOPDOWN, LIKWID_COUNTER, "tmetric* tma0 tma1 tma2 tma3" },
+	{ FOREIGN_TOPDOWN, LIKWID_COUNTER, "tmetric* tma0 tma1 tma2 tma3 tma4 tma5 tma6 tma7" },
 };
 
 /* LIKWID's names for the registers that perf reads through its msr PMU */

@@ -44,7 +44,8 @@ int identify(struct spec *spec)
 	if (spec->named && spec_is(spec, PMCMOD_VENDOR_INTEL) &&
 	    (spec->named->code ^ key.code) == INTEL_ANY_THREAD)
 		spec->hw.counters = spec->named->counters;
-	if (spec->has_typed_extra)
+	/* An offcore value without a request, in bits 15:0, counts nothing. */
+	if (spec->has_typed_extra || (key.extra && !(key.extra & GENMASK_ULL(15, 0))))
 		note_unlisted_extra(spec, &key);
 	/* With another companion value it is another event, not a variation. */
 	if (kin && kin->extra != key.extra && !spec_is(spec, PMCMOD_VENDOR_POWER))

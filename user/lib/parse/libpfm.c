@@ -20,15 +20,13 @@ struct parts {
 
 int read_libpfm_prefix(struct spec *spec, const char *prefix)
 {
-	const char *own = libpfm_pmu_name(spec->pmu);
-
 	spec->is_libpfm = true;
 	if (word_in(prefix, "perf perf_raw ix86arch"))
 		return 0;
 	if (refuse_foreign_pmu(spec, prefix))
 		return -1;
 	spec->has_core_type = true;
-	if ((own && !strcmp(prefix, own)) || !strcmp(prefix, spec->pmu->table))
+	if (libpfm_is_pmu(spec->pmu, prefix))
 		return 0;
 	spec->miss = MISS_CORE_TYPE;
 	error_format(spec->err, PMCMOD_REASON_UNKNOWN_EVENT, "'%s::' is not the PMU of %s", prefix,
@@ -45,11 +43,25 @@ static bool find_part(const struct spec *spec, const char *event, const char *wo
 	return libpfm_find_name(spec->pmu, name, part);
 }
 
-/* The bits that @word stands for: a part, a number, or the rest of an OCR event's name. */
-static u64 part_bits(const struct spec *spec, const char *word, struct parts *parts)
+/* The value of the event OCR.@word, or 0. As with its whole name, the vendor's wins. */
+static u64 ocr_bits(const struct spec *spec, const char *word)
 {
 	char name[EVENT_MAX_INPUT + sizeof("ocr.")];
 	const struct catalog_entry *entry;
+	struct listed_name listed = {};
+
+	snprintf(name, sizeof(name), "ocr.%s", word);
+	entry = lookup_name(spec->catalog, name);
+	if (libpfm_find_name(spec->pmu, name, &listed) && entry && entry->extra != listed.extra)
+		notes_add(spec->notes,
+			  "%s: %s, with the value 0x%llx, is taken; libpfm4's value is 0x%llx",
+			  spec->input, entry->name, entry->extra, listed.extra);
+	return entry ? entry->extra : listed.extra;
+}
+
+/* The bits that @word stands for: a part, a number, or the rest of an OCR event's name. */
+static u64 part_bits(const struct spec *spec, const char *word, struct parts *parts)
+{
 	struct listed_name part;
 	u64 bits;
 
@@ -61,11 +73,7 @@ static u64 part_bits(const struct spec *spec, const char *word, struct parts *pa
 		parts->in_all &= part.extra;
 		return part.value;
 	}
-	if (find_part(spec, "ocr", word, &part))
-		return part.extra;
-	snprintf(name, sizeof(name), "ocr.%s", word);
-	entry = lookup_name(spec->catalog, name);
-	return entry ? entry->extra : 0;
+	return ocr_bits(spec, word);
 }
 
 /* Without a request, a response, or a supplier's snoop results, the event would count nothing. */

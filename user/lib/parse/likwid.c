@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* LIKWID's own names for x86 events, which a counter after them marks: NAME:COUNTER:OPTION. */
+/* LIKWID's own names for events, which a counter after them marks: NAME:COUNTER:OPTION. */
 #include "catalog/names.h"
 #include "spec.h"
 
@@ -23,6 +23,28 @@ static void compare_with_vendor(struct spec *spec, const char *name, bool on_fix
 			  code_text(entry->code, entry->extra, theirs));
 }
 
+/*
+ * POWER's names are IBM's, and LIKWID's list has slips where it differs. A counter
+ * after the name may be IBM's spelling too, so IBM's code holds.
+ */
+static bool is_ibm_name(struct spec *spec, const char *name, u64 likwid_code)
+{
+	const struct catalog_entry *entry = lookup_name(spec->catalog, name);
+	struct meaning ibm;
+	u64 code;
+
+	if (!entry)
+		return false;
+	ibm = meaning_of(entry);
+	for (unsigned int i = 1; (code = spec_alternative(spec, &ibm.hw, i)); i++) {
+		if (code == likwid_code)
+			return true;
+	}
+	notes_add(spec->notes, "%s: IBM's code, 0x%llx, is taken; LIKWID's is 0x%llx", spec->input,
+		  entry->code, likwid_code);
+	return true;
+}
+
 int read_likwid(struct spec *spec, char *text)
 {
 	char *colon = strchr(text, ':');
@@ -38,7 +60,8 @@ int read_likwid(struct spec *spec, char *text)
 	found = !strcmp(text, "generic_event") ||
 		(!strchr(text, '.') && names_find("likwid", spec->pmu->table, text, &listed) &&
 		 (on_fixed || !is_pseudo(spec, listed.code)));
-	if (!found) {
+	if (!found ||
+	    (spec_is(spec, PMCMOD_VENDOR_POWER) && is_ibm_name(spec, text, listed.code))) {
 		*colon = ':';
 		return 1;
 	}
@@ -48,5 +71,10 @@ int read_likwid(struct spec *spec, char *text)
 	spec->hw.code = listed.code;
 	spec->hw.extra = listed.extra;
 	compare_with_vendor(spec, text, on_fixed);
+	if (listed.value)
+		notes_add(
+			spec->notes,
+			"%s: LIKWID's code for Zen 4, 0x%llx, is taken; its list for Zen 4c has 0x%llx",
+			spec->input, listed.code, listed.value);
 	return read_modifiers(spec, colon + 1);
 }

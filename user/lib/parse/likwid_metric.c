@@ -36,15 +36,23 @@ static bool is_word(const char *text, size_t len, const char *word)
 	return len == strlen(word) && !strncasecmp(text, word, len);
 }
 
+static void add_counter(struct translation *t, const struct likwid_counter *counter)
+{
+	if (counter->share)
+		textbuf_add(&t->out, "(%s / TOPDOWN.SLOTS_P)", counter->share);
+	else if (counter->tag >= 0)
+		textbuf_add(&t->out, "$%d", counter->tag);
+	else
+		t->left_out = counter->name;
+}
+
 static bool add_word(struct translation *t, const char *text, size_t len)
 {
 	for (size_t i = 0; i < t->nr; i++) {
-		if (!is_word(text, len, t->counters[i].name))
-			continue;
-		if (t->counters[i].tag < 0)
-			t->left_out = t->counters[i].name;
-		textbuf_add(&t->out, "$%d", t->counters[i].tag);
-		return true;
+		if (is_word(text, len, t->counters[i].name)) {
+			add_counter(t, &t->counters[i]);
+			return true;
+		}
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
 		if (is_word(text, len, words[i][0])) {
@@ -115,7 +123,8 @@ int likwid_add_metric(struct event_list *list, char *line, const struct likwid_c
 	label = lines_trim(line);
 	if (strlen(label) > MAX_LABEL)
 		return error_set(err, PMCMOD_REASON_INVALID,
-				 "a metric's name may have at most %d bytes", MAX_LABEL);
+				 "%.40s...: a metric's name may have at most %d bytes", label,
+				 MAX_LABEL);
 	if (translate(&t, formula, err))
 		return error_context(err, "%s", label);
 	if (!t.left_out)

@@ -46,7 +46,7 @@ static bool find_power_name(const struct spec *spec, const char *text, struct me
 
 static bool find_libpfm_name(const struct spec *spec, const char *name, struct meaning *meaning)
 {
-	struct listed_name listed;
+	struct listed_name listed, old;
 
 	/* The same words may mean another event in a version of LIKWID that pmcctl does not know. */
 	if (spec->list->flags & EVENT_LIST_LIKWID || !libpfm_find_name(spec->pmu, name, &listed))
@@ -55,6 +55,10 @@ static bool find_libpfm_name(const struct spec *spec, const char *name, struct m
 	    find_fraction(spec, listed.code, meaning))
 		return true;
 	*meaning = (struct meaning){ .hw = { .code = listed.code, .extra = listed.extra } };
+	if (libpfm_find_old_name(spec->pmu, name, &old) && old.code != listed.code)
+		notes_add(spec->notes,
+			  "%s: the newest libpfm4's code, 0x%llx, is taken; older ones have 0x%llx",
+			  spec->input, listed.code, old.code);
 	if (spec->is_likwid)
 		notes_add(spec->notes,
 			  "%s: the name is not one of LIKWID's, and is read as libpfm4's",
@@ -91,7 +95,6 @@ bool find_name(const struct spec *spec, const char *name, struct meaning *meanin
 	}
 	if (find_alias(spec, name, meaning) || find_driver_name(spec, name, meaning))
 		return true;
-	if (spec_is(spec, PMCMOD_VENDOR_POWER))
-		return find_power_name(spec, name, meaning);
-	return find_libpfm_name(spec, name, meaning);
+	return find_libpfm_name(spec, name, meaning) ||
+	       (spec_is(spec, PMCMOD_VENDOR_POWER) && find_power_name(spec, name, meaning));
 }

@@ -146,6 +146,8 @@ bool is_cache_abbreviation(const char *name, const struct catalog_entry *entry);
 bool find_driver_name(const struct spec *spec, const char *name, struct meaning *meaning);
 /* The general event for one of the pseudo codes of PERF_METRICS */
 bool find_fraction(const struct spec *spec, u64 code, struct meaning *meaning);
+/* perf's name for the field @index of PERF_METRICS, which is a metric here too; or NULL */
+const char *fraction_name(u64 index);
 
 /* identify.c */
 int identify(struct spec *spec);
