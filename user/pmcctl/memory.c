@@ -4,7 +4,7 @@
 #include "base/words.h"
 #include "client/exit.h"
 #include "memory.h"
-#include "stat/stat.h"
+#include "watch.h"
 
 /* Jansson passes no context to its allocator. */
 static struct cli *guarded;
@@ -24,7 +24,7 @@ static _Noreturn void refuse_and_exit(struct cli *cli)
 		fprintf(stderr, "pmcctl: %s: %s\n  %s\n", pmc_reason_name(err->reason),
 			err->message, err->hint);
 	client_prepare_exit();
-	exit(runs_command ? EXIT_STAT_FAILED : EXIT_REFUSED);
+	exit(runs_command ? EXIT_TOOL_FAILED : EXIT_REFUSED);
 }
 
 static void *require(void *block)

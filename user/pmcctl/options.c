@@ -159,6 +159,26 @@ int event_options_apply(struct cli *cli, struct event_options *options, const st
 	return ret;
 }
 
+error_t choose_level(u32 *level_flags, u32 flags)
+{
+	if (*level_flags && *level_flags != flags)
+		return cli_usage("give --all-user or --all-kernel, not both");
+	*level_flags = flags;
+	return 0;
+}
+
+void event_list_restrict_levels(struct event_list *list, u32 flags, struct notes *notes)
+{
+	if (!flags)
+		return;
+	notes_add(notes, "events that name no mode count %s mode only",
+		  flags & PMCMOD_EVENT_NO_USER ? "kernel" : "user");
+	if (list->target->pmus[0].hw.vendor == PMCMOD_VENDOR_POWER)
+		flags |= PMCMOD_EVENT_NO_HYPERVISOR;
+	for (size_t i = 0; i < list->nr; i++)
+		list->events[i].hw.flags = list->events[i].hw.flags ?: flags;
+}
+
 error_t event_options_qualify(const struct event_options *events, struct qualifiers *list,
 			      const char *text)
 {

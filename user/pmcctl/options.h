@@ -36,6 +36,11 @@ int event_options_read(struct cli *cli, struct event_options *options, struct ev
 int event_options_apply(struct cli *cli, struct event_options *options, const struct target *target,
 			struct event_list *list);
 
+/* For --all-user and --all-kernel. @flags is enum pmcmod_event_flag. */
+error_t choose_level(u32 *level_flags, u32 flags);
+/* Gives those flags, if any, to the events without a level of their own. */
+void event_list_restrict_levels(struct event_list *list, u32 flags, struct notes *notes);
+
 /* The value of an option that applies to the events before it, as -G and --filter do */
 struct qualifier {
 	const char *text;

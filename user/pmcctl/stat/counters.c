@@ -26,14 +26,14 @@ static int find_cpus(struct counters *counters, struct pmcctl_error *err)
 
 	if (sysfs_online_cpus(online, err))
 		return -1;
-	cpulist_for_each(cpu, &m->options.cpus) {
+	cpulist_for_each(cpu, &m->options.scope.cpus) {
 		if (cpulist_has(online, cpu))
 			continue;
 		error_format(err, PMCMOD_REASON_INVALID, "CPU %u is not online", cpu);
 		return error_hint(err, "'pmcctl info' lists the CPUs.");
 	}
-	if (m->options.has_cpus)
-		counters->cpus = m->options.cpus;
+	if (m->options.scope.has_cpus)
+		counters->cpus = m->options.scope.cpus;
 	return 0;
 }
 
@@ -50,7 +50,7 @@ static int add_tid(struct counters *counters, pid_t tid, struct pmcctl_error *er
 
 static int add_task(struct counters *counters, pid_t pid, struct pmcctl_error *err)
 {
-	const bool whole = !counters->m->options.threads;
+	const bool whole = !counters->m->options.scope.threads;
 	const struct dirent *entry;
 	char path[32];
 	int ret = 0;
@@ -83,10 +83,10 @@ static int find_tids(struct counters *counters, struct pmcctl_error *err)
 	const struct measurement *m = counters->m;
 	size_t nr = 0;
 
-	if (stat_counts_command(&m->options))
+	if (scope_follows_command(&m->options.scope))
 		return add_tid(counters, m->watch.command, err);
-	for (size_t i = 0; i < m->options.nr_pids; i++) {
-		if (add_task(counters, m->options.pids[i], err))
+	for (size_t i = 0; i < m->options.scope.nr_pids; i++) {
+		if (add_task(counters, m->options.scope.pids[i], err))
 			return -1;
 	}
 	if (counters->nr_tids)
@@ -108,12 +108,12 @@ static int open_driver(struct counters *counters, const struct foreign_row *row,
 	const char *name = cgroup_name(m, cgroup);
 	const struct driver_scope scope = {
 		.cpus = &counters->cpus,
-		.all_cpus = !options->has_cpus,
+		.all_cpus = !options->scope.has_cpus,
 		.tids = counters->tids,
 		.nr_tids = counters->nr_tids,
-		.by_cpu = options->has_cpus || options->output.aggr_mode,
-		.inherit = !options->no_inherit,
-		.on_exec = stat_counts_command(options) && !stat_starts_late(options),
+		.by_cpu = options->scope.has_cpus || options->output.aggr_mode,
+		.inherit = !options->scope.no_inherit,
+		.on_exec = scope_follows_command(&options->scope) && !stat_starts_late(options),
 		.cgroup_fd = name ? cgroup_open_by_name(name, err) : -1,
 		.rusage = stat_counts_whole_command(options) ? &m->watch.usage : NULL,
 		.filter = row->filter,
@@ -182,26 +182,10 @@ static int open_foreign(struct counters *counters, struct pmcctl_error *err)
 
 static void set_scope(struct session_request *request, struct measurement *m, size_t cgroup)
 {
-	const struct stat_options *options = &m->options;
-
 	request->cgroup = cgroup_name(m, cgroup);
-	/* A session of tasks counts on every CPU, so there -C only narrows the results. */
-	if (!stat_counts_tasks(options)) {
-		request->scope = request->cgroup ? PMCMOD_SCOPE_CGROUP : PMCMOD_SCOPE_CPU;
-		request->cpus = options->has_cpus ? &options->cpus : NULL;
-		return;
-	}
-	request->scope = stat_scope(options);
-	request->flags |= options->no_inherit ? 0 : PMCMOD_SESSION_INHERIT;
-	request->flags |= options->output.aggr_mode == AGGR_THREAD ? PMCMOD_SESSION_PER_THREAD : 0;
-	request->max_tasks = options->max_tasks;
-	request->pids = options->pids;
-	request->nr_pids = options->nr_pids;
-	if (stat_counts_command(options)) {
-		request->flags |= PMCMOD_SESSION_ON_EXEC;
-		request->pids = &m->watch.command;
-		request->nr_pids = 1;
-	}
+	if (m->options.output.aggr_mode == AGGR_THREAD)
+		request->flags |= PMCMOD_SESSION_PER_THREAD;
+	scope_apply(&m->options.scope, &m->watch.command, request);
 }
 
 static void note_layout(struct measurement *m, const struct layout *layout)
@@ -258,7 +242,7 @@ static int open_results(struct measurement *m, struct pmcctl_error *err)
 	m->results = (struct results){
 		.target = &m->target,
 		.session = &m->session,
-		.only_cpus = m->options.has_cpus ? &m->options.cpus : NULL,
+		.only_cpus = m->options.scope.has_cpus ? &m->options.scope.cpus : NULL,
 		.cgroups = m->passes.cgroups.list.names,
 		.nr_cgroups = m->passes.cgroups.list.nr,
 		.aggr.mode = m->options.output.aggr_mode,
@@ -279,7 +263,7 @@ static int prepare_results(struct counters *counters, struct pmcctl_error *err)
 		m->session = counters->sessions->handle.session;
 	else
 		m->session = (struct session){ .running = true, .cpus = counters->cpus };
-	m->session.scope = stat_scope(&m->options);
+	m->session.scope = scope_kind(&m->options.scope);
 	m->session.cgroup[0] = '\0';
 	if (!m->results.target && open_results(m, err))
 		return -1;

@@ -27,15 +27,10 @@ struct pass {
 
 static int release_command(struct measurement *m, struct pmcctl_error *err)
 {
-	m->exec_error = watch_release(&m->watch);
+	m->exec_error = watch_exec(&m->watch, m->options.scope.command[0], err);
 	if (!m->exec_error)
 		return 0;
-	errno = m->exec_error;
-	error_format_errno(err, "cannot run '%s'", m->options.command[0]);
-	if (m->exec_error == ENOENT && !strchr(m->options.command[0], '/'))
-		error_format(err, PMCMOD_REASON_NOT_FOUND, "%s: command not found",
-			     m->options.command[0]);
-	if (m->exec_error == ENOENT && word_in(m->options.command[0], "record report"))
+	if (m->exec_error == ENOENT && word_in(m->options.scope.command[0], "record report"))
 		error_format_hint(
 			err,
 			"perf's 'stat record' and 'stat report' are not offered. Save the result with --json -o FILE.");
@@ -136,7 +131,7 @@ static int wait_until(struct pass *pass, u64 deadline_ns)
 {
 	struct measurement *m = pass->m;
 	const bool awaits_threads =
-		m->options.threads && !m->options.command && pass->counters.nr_sessions;
+		m->options.scope.threads && !m->options.scope.command && pass->counters.nr_sessions;
 	u64 wake_ns;
 
 	do {
@@ -214,7 +209,7 @@ static void add_times(struct times *times, const struct pass *pass, u64 elapsed_
 	spread_add(&times->enabled, (double)enabled_ns(pass, elapsed_ns));
 	if (pass->counters.nr_sessions)
 		spread_add(&times->counted, (double)counters_time_ns(&pass->counters));
-	if (!pass->over || !m->options.command)
+	if (!pass->over || !m->options.scope.command)
 		return;
 	spread_add(&times->user, (double)timeval_ns(&usage->ru_utime));
 	spread_add(&times->system, (double)timeval_ns(&usage->ru_stime));
@@ -240,15 +235,15 @@ static void note_survivors(struct pass *pass)
 	struct measurement *m = pass->m;
 	const struct counters *counters = &pass->counters;
 	/* Otherwise the tasks were meant to outlast the measurement. */
-	const bool tasks_ended =
-		m->options.command ? stat_counts_command(&m->options) : !m->watch.interrupted;
+	const bool tasks_ended = m->options.scope.command ? scope_follows_command(&m->options.scope)
+							  : !m->watch.interrupted;
 
 	if (pass->over && tasks_ended && counters->nr_sessions &&
 	    counters->sessions->handle.session.nr_tasks)
 		notes_add(
 			&m->cli->notes,
 			"children of the %s still run, as a daemon's do, and the counts lack the rest of their work. To count a daemon, use -p",
-			m->options.command ? "command" : "tasks");
+			m->options.scope.command ? "command" : "tasks");
 }
 
 /* Shows the last interval, and makes the results the totals. */
@@ -345,8 +340,8 @@ int stat_run_pass(struct measurement *m)
 	struct pass pass = { .m = m, .counters.m = m };
 	int ret = 0;
 
-	if (m->options.command)
-		ret = watch_fork(&m->watch, m->options.command, &m->cli->err);
+	if (m->options.scope.command)
+		ret = watch_fork(&m->watch, m->options.scope.command, &m->cli->err);
 	if (!ret)
 		ret = measure(&pass);
 	counters_close(&pass.counters);

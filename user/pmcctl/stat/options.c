@@ -19,16 +19,8 @@ void stat_options_free(struct stat_options *options)
 	free(options->metrics.sources);
 	free(options->filters.all);
 	free(options->cgroups.all);
-	free(options->pids);
+	free(options->scope.pids);
 	output_free(&options->output);
-}
-
-static error_t set_level(struct stat_options *options, u32 flags)
-{
-	if (options->level_flags && options->level_flags != flags)
-		return cli_usage("give --all-user or --all-kernel, not both");
-	options->level_flags = flags;
-	return 0;
 }
 
 static error_t check(const struct stat_options *options)
@@ -56,7 +48,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_ARG:
 		/* The rest is the command's, options and all. */
-		options->command = &state->argv[state->next - 1];
+		options->scope.command = &state->argv[state->next - 1];
 		state->next = state->argc;
 		return 0;
 	case 'e':
@@ -70,9 +62,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		options->detail++;
 		return 0;
 	case OPT_ALL_USER:
-		return set_level(options, PMCMOD_EVENT_NO_KERNEL);
+		return choose_level(&options->level_flags, PMCMOD_EVENT_NO_KERNEL);
 	case OPT_ALL_KERNEL:
-		return set_level(options, PMCMOD_EVENT_NO_USER);
+		return choose_level(&options->level_flags, PMCMOD_EVENT_NO_USER);
 	case 'T':
 		return event_options_add(&options->metrics, "transaction", false);
 	case OPT_CPUTYPE:

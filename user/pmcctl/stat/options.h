@@ -5,6 +5,7 @@
 
 #include "../options.h"
 #include "../output/output.h"
+#include "../scope.h"
 
 struct stat_options {
 	/* What */
@@ -16,17 +17,9 @@ struct stat_options {
 	bool null; /* nothing */
 
 	/* Where */
-	char **command; /* or NULL */
-	pid_t *pids;
-	size_t nr_pids;
-	bool threads;
-	bool all_cpus;
-	bool has_cpus;
-	struct cpulist cpus;
+	struct scope_options scope;
 	struct qualifiers cgroups;
 	const char *each_cgroup;
-	bool no_inherit;
-	u64 max_tasks;
 
 	/* When */
 	u64 repeat; /* 0 is until interrupted */
@@ -60,9 +53,6 @@ extern const struct argp stat_scope_argp, stat_run_argp, stat_output_argp, stat_
 
 void stat_options_free(struct stat_options *options);
 
-enum pmcmod_scope stat_scope(const struct stat_options *options);
-bool stat_counts_tasks(const struct stat_options *options);
-bool stat_counts_command(const struct stat_options *options);
 /* Whether the one result is for all that the command does, and so for what wait4() reports of it. */
 bool stat_counts_whole_command(const struct stat_options *options);
 

@@ -52,20 +52,6 @@ static int add_defaults(struct passes *passes, struct notes *notes, struct pmcct
 	return passes->events.nr ? 0 : -1;
 }
 
-static void restrict_levels(struct passes *passes, u32 flags, struct notes *notes)
-{
-	struct event_list *list = &passes->events;
-
-	if (!flags)
-		return;
-	notes_add(notes, "events that name no mode count %s mode only",
-		  flags & PMCMOD_EVENT_NO_USER ? "kernel" : "user");
-	if (list->target->pmus[0].hw.vendor == PMCMOD_VENDOR_POWER)
-		flags |= PMCMOD_EVENT_NO_HYPERVISOR;
-	for (size_t i = 0; i < list->nr; i++)
-		list->events[i].hw.flags = list->events[i].hw.flags ?: flags;
-}
-
 /* Puts the inputs of @use into one group, with all that shares a group with one of them. */
 static void group_inputs(struct event_list *list, const struct metric_use *use)
 {
@@ -160,7 +146,7 @@ static int add_subjects(struct passes *passes, struct cli *cli, const struct sta
 				     add_default_software(passes, options, &cli->err)))
 		return -1;
 	/* The mode can decide what fits together. */
-	restrict_levels(passes, options->level_flags, &cli->notes);
+	event_list_restrict_levels(&passes->events, options->level_flags, &cli->notes);
 	if (!options->metrics.nr_sources && add_implied(passes, &cli->err))
 		return -1;
 	if (metric_list_take_formulas(&passes->metrics, &cli->err))
@@ -209,14 +195,14 @@ int passes_make(struct passes *passes, struct cli *cli, struct stat_options *opt
 {
 	passes->metrics.events = &passes->events;
 	passes->metrics.plan_flags =
-		stat_scope(options) == PMCMOD_SCOPE_CPU ? 0 : PMC_PLAN_PER_TASK;
-	passes->metrics.some_cpus = options->has_cpus;
+		scope_kind(&options->scope) == PMCMOD_SCOPE_CPU ? 0 : PMC_PLAN_PER_TASK;
+	passes->metrics.some_cpus = options->scope.has_cpus;
 	event_list_init(&passes->events, target, options->events.catalog_dir,
 			options->events.flags | (options->passes ? EVENT_LIST_LONG : 0));
 	if (add_named_events(passes, cli, options) || add_subjects(passes, cli, options) ||
 	    cgroups_assign(&passes->cgroups, options, &passes->foreign, &cli->err))
 		return -1;
-	restrict_levels(passes, options->level_flags, &cli->notes);
+	event_list_restrict_levels(&passes->events, options->level_flags, &cli->notes);
 	passes->nr_shown = passes->events.nr_tags;
 	if (options->passes && passes->events.nr)
 		return plan_passes(passes, &cli->err);

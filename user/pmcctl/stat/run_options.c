@@ -14,7 +14,7 @@ static error_t check(const struct stat_options *options)
 {
 	const char *rerun = options->passes ? "--passes" : options->repeat != 1 ? "-r" : NULL;
 
-	if (rerun && !options->command)
+	if (rerun && !options->scope.command)
 		return cli_usage("%s needs a command to run again", rerun);
 	if (rerun && options->output.interval_ms)
 		return cli_usage("-I follows one run, so it does not go with %s", rerun);

@@ -50,14 +50,15 @@ static int prepare(struct measurement *m)
 		return -1;
 	if (m->passes.foreign.events.nr || m->passes.cgroups.list.nr)
 		watch_raise_file_limit(&m->watch);
-	if (options->nr_pids && options->all_cpus)
+	if (options->scope.nr_pids && options->scope.all_cpus)
 		notes_add(&cli->notes, "-a is ignored, since tasks were named");
 	m->records = calloc(m->passes.nr, sizeof(*m->records));
 	if (!m->records)
 		return error_nomem(&cli->err);
-	if (options->command || !options->nr_pids || (options->threads && m->passes.events.nr))
+	if (options->scope.command || !options->scope.nr_pids ||
+	    (options->scope.threads && m->passes.events.nr))
 		return 0;
-	return watch_processes(&m->watch, options->pids, options->nr_pids, &cli->err);
+	return watch_processes(&m->watch, options->scope.pids, options->scope.nr_pids, &cli->err);
 }
 
 /* A signal that ends the hook ends the measurement, and is no failure of the hook. */
@@ -243,14 +244,7 @@ static int exit_status(struct measurement *m)
 {
 	const int ret = measure_to_stderr(m);
 
-	if (m->exec_error)
-		return m->exec_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-	if (ret || m->failed || m->clobbered)
-		return EXIT_STAT_FAILED;
-	if (!WIFSIGNALED(m->status))
-		return WEXITSTATUS(m->status);
-	watch_die(WTERMSIG(m->status));
-	return 128 + WTERMSIG(m->status);
+	return watch_exit_status(m->exec_error, ret || m->failed || m->clobbered, m->status);
 }
 
 int cmd_stat(struct cli *cli, int argc, char **argv)

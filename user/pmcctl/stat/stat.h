@@ -7,12 +7,6 @@
 #include "passes.h"
 #include "stream.h"
 
-enum {
-	EXIT_STAT_FAILED = 125,
-	EXIT_CANNOT_RUN = 126,
-	EXIT_NOT_FOUND = 127,
-};
-
 /* In nanoseconds, over some runs */
 struct times {
 	struct spread elapsed;

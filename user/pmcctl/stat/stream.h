@@ -6,7 +6,7 @@
 #ifndef PMCCTL_STAT_STREAM_H
 #define PMCCTL_STAT_STREAM_H
 
-#include "watch.h"
+#include "../watch.h"
 
 /* All zeros is a closed stream. One that is open must not be moved. */
 struct stream {

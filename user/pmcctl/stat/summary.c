@@ -19,21 +19,21 @@ static void print_command(FILE *out, char *const *argv)
 
 static void print_tasks(FILE *out, const struct stat_options *options)
 {
-	const bool many = options->nr_pids > 1;
+	const bool many = options->scope.nr_pids > 1;
 
-	if (!options->nr_pids)
-		print_command(out, options->command);
-	else if (options->threads)
+	if (!options->scope.nr_pids)
+		print_command(out, options->scope.command);
+	else if (options->scope.threads)
 		fputs(many ? "threads" : "thread", out);
 	else
 		fputs(many ? "processes" : "process", out);
-	for (size_t i = 0; i < options->nr_pids; i++)
-		fprintf(out, "%c%d", i ? ',' : ' ', options->pids[i]);
-	if (options->no_inherit)
+	for (size_t i = 0; i < options->scope.nr_pids; i++)
+		fprintf(out, "%c%d", i ? ',' : ' ', options->scope.pids[i]);
+	if (options->scope.no_inherit)
 		fputs(" without new threads or children", out);
 	else
-		fputs(options->threads ? " with new threads and children"
-				       : " with all threads and new children",
+		fputs(options->scope.threads ? " with new threads and children"
+					     : " with all threads and new children",
 		      out);
 }
 
@@ -41,7 +41,7 @@ static void print_tasks(FILE *out, const struct stat_options *options)
 static char *stat_title(const struct measurement *m)
 {
 	const struct stat_options *options = &m->options;
-	const bool of_cpus = !stat_counts_tasks(options);
+	const bool of_cpus = !scope_follows_tasks(&options->scope);
 	char *title;
 	size_t size;
 	FILE *out = open_memstream(&title, &size);
@@ -53,13 +53,13 @@ static char *stat_title(const struct measurement *m)
 		print_scope(out, &m->session);
 	else
 		print_tasks(out, options);
-	if (!of_cpus && options->has_cpus) {
+	if (!of_cpus && options->scope.has_cpus) {
 		fputs(", on ", out);
-		print_cpus(out, &options->cpus);
+		print_cpus(out, &options->scope.cpus);
 	}
-	if (options->command && (of_cpus || options->nr_pids)) {
+	if (options->scope.command && (of_cpus || options->scope.nr_pids)) {
 		fputs(", during ", out);
-		print_command(out, options->command);
+		print_command(out, options->scope.command);
 	}
 	return fclose(out) ? NULL : title;
 }
@@ -68,7 +68,7 @@ void stat_hint_at_scope(struct measurement *m)
 {
 	const struct times *times = &m->times;
 
-	if (!stat_counts_tasks(&m->options) || !times->counted.nr)
+	if (!scope_follows_tasks(&m->options.scope) || !times->counted.nr)
 		return;
 	/* The module keeps no time where it has no event, so that time would pass for sleep. */
 	if (m->some_core_types) {
@@ -77,7 +77,7 @@ void stat_hint_at_scope(struct measurement *m)
 			"the events are for some core types only, so the counts and the time counted leave out what ran on the others");
 		return;
 	}
-	if (m->options.nr_pids || m->options.control || m->clobbered ||
+	if (m->options.scope.nr_pids || m->options.control || m->clobbered ||
 	    times->elapsed.mean < SLEEPER_LEAST_NS ||
 	    times->counted.mean > SLEEPER_SHARE * times->elapsed.mean)
 		return;
@@ -152,12 +152,12 @@ static void add_scope(json_t *object, const struct stat_options *options)
 {
 	json_t *command = json_array(), *pids = json_array();
 
-	for (size_t i = 0; options->command && options->command[i]; i++)
-		json_array_append_new(command, json_text(options->command[i]));
-	for (size_t i = 0; i < options->nr_pids; i++)
-		json_array_append_new(pids, json_integer(options->pids[i]));
+	for (size_t i = 0; options->scope.command && options->scope.command[i]; i++)
+		json_array_append_new(command, json_text(options->scope.command[i]));
+	for (size_t i = 0; i < options->scope.nr_pids; i++)
+		json_array_append_new(pids, json_integer(options->scope.pids[i]));
 	json_object_set_new(object, "command", command);
-	json_object_set_new(object, options->threads ? "tids" : "pids", pids);
+	json_object_set_new(object, options->scope.threads ? "tids" : "pids", pids);
 }
 
 /* How many CPUs the scope kept busy, or NAN. Idle CPUs are counted too, so not for those. */
@@ -230,9 +230,9 @@ static json_t *json_summary(const struct measurement *m)
 		json_object_set_new(object, "run_ns", json_runs(m));
 	if (m->options.passes)
 		json_object_set_new(object, "passes", json_passes(m));
-	if (m->options.command && WIFSIGNALED(m->status))
+	if (m->options.scope.command && WIFSIGNALED(m->status))
 		json_object_set_new(object, "signal", json_integer(WTERMSIG(m->status)));
-	else if (m->options.command)
+	else if (m->options.scope.command)
 		json_object_set_new(object, "exit_status", json_integer(WEXITSTATUS(m->status)));
 	return object;
 }
@@ -279,7 +279,7 @@ static void print_summary(FILE *out, const struct measurement *m)
 	print_time(out, &times->elapsed, "elapsed");
 	if (m->options.control)
 		print_time(out, &times->enabled, "with the counters enabled");
-	if (stat_counts_tasks(&m->options))
+	if (scope_follows_tasks(&m->options.scope))
 		print_time(out, &times->counted, "counted on a CPU");
 	print_time(out, &times->user, "of the command in user mode");
 	print_time(out, &times->system, "of the command in the kernel");

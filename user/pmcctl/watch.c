@@ -182,6 +182,18 @@ int watch_release(struct watch *watch)
 	return code;
 }
 
+int watch_exec(struct watch *watch, const char *name, struct pmcctl_error *err)
+{
+	const int code = watch_release(watch);
+
+	errno = code;
+	if (code == ENOENT && !strchr(name, '/'))
+		error_format(err, PMCMOD_REASON_NOT_FOUND, "%s: command not found", name);
+	else if (code)
+		error_format_errno(err, "cannot run '%s'", name);
+	return code;
+}
+
 static bool process_has_ended(struct watched_process *process)
 {
 	if (process->fd < 0)
@@ -241,7 +253,7 @@ bool watch_is_interrupted(struct watch *watch)
 	return watch->interrupted;
 }
 
-void watch_die(int signo)
+static void die(int signo)
 {
 	sigset_t mask;
 
@@ -252,4 +264,16 @@ void watch_die(int signo)
 	sigaddset(&mask, signo);
 	sigprocmask(SIG_UNBLOCK, &mask, NULL);
 	raise(signo);
+}
+
+int watch_exit_status(int exec_error, bool failed, int status)
+{
+	if (exec_error)
+		return exec_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	if (failed)
+		return EXIT_TOOL_FAILED;
+	if (!WIFSIGNALED(status))
+		return WEXITSTATUS(status);
+	die(WTERMSIG(status));
+	return 128 + WTERMSIG(status);
 }

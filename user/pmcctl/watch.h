@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The command that stat runs, and the wait for it, for other processes, or for a signal. */
-#ifndef PMCCTL_STAT_WATCH_H
-#define PMCCTL_STAT_WATCH_H
+/* The command that stat or record runs, and the wait for it, for other processes, or for a signal. */
+#ifndef PMCCTL_WATCH_H
+#define PMCCTL_WATCH_H
 
 #include <poll.h>
 #include <signal.h>
@@ -10,6 +10,13 @@
 #include "base/error.h"
 
 #define WATCH_NEVER UINT64_MAX
+
+/* A subcommand that returns its command's status keeps these for itself, as env(1) does. */
+enum {
+	EXIT_TOOL_FAILED = 125,
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
+};
 
 struct watched_process {
 	pid_t pid;
@@ -47,6 +54,8 @@ int watch_processes(struct watch *watch, const pid_t *pids, size_t nr, struct pm
 int watch_fork(struct watch *watch, char *const *argv, struct pmcctl_error *err);
 /* Lets it exec. Returns 0, or exec's errno after the child has ended. */
 int watch_release(struct watch *watch);
+/* The same, with the reason in @err. */
+int watch_exec(struct watch *watch, const char *name, struct pmcctl_error *err);
 void watch_abandon(struct watch *watch);
 
 /*
@@ -56,7 +65,7 @@ void watch_abandon(struct watch *watch);
 bool watch_wait(struct watch *watch, u64 deadline_ns);
 /* Whether a signal has asked for the end, by now. */
 bool watch_is_interrupted(struct watch *watch);
-/* Ends pmcctl by the signal that ended its command. */
-void watch_die(int signo);
+/* pmcctl's own, given the command's @status. A signal that ended the command ends pmcctl too. */
+int watch_exit_status(int exec_error, bool failed, int status);
 
-#endif /* PMCCTL_STAT_WATCH_H */
+#endif /* PMCCTL_WATCH_H */
