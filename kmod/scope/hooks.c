@@ -108,10 +108,25 @@ void pmcmod_scope_refresh(void *unused)
 	follow_task(current, true);
 }
 
+/* Tracepoints are off on an offline CPU, so no hook saw its last task leave. */
+static void leave_offline_cpu(struct pmcmod_cpu *cpu)
+{
+	leave_contexts(cpu, &cpu->task_contexts);
+	leave_contexts(cpu, &cpu->cgroup_contexts);
+	cpu->cgroup = NULL;
+}
+
 void pmcmod_scope_refresh_all(void)
 {
+	unsigned int cpu;
+
+	lockdep_assert_held(&pmcmod_session_lock);
 	cpus_read_lock();
 	on_each_cpu(pmcmod_scope_refresh, NULL, true);
+	for_each_possible_cpu(cpu) {
+		if (!cpu_online(cpu))
+			leave_offline_cpu(per_cpu_ptr(&pmcmod_cpus, cpu));
+	}
 	cpus_read_unlock();
 }
 
