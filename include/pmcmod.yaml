@@ -309,6 +309,14 @@ attribute-sets:
         name: ring-size
         type: u32
         doc: The bytes of each CPU's ring of samples, a power of two of at least a page.
+      -
+        name: restricted
+        type: flag
+        doc: The sender, or the session's creator, has only the rights of the module's group.
+      -
+        name: setid
+        type: flag
+        doc: A task of this restricted session began a set-id program, and was not counted further.
   -
     name: pmu
     attributes:
@@ -545,6 +553,7 @@ operations:
             - pmu
             - cpu
             - version
+            - restricted
     -
       name: plan-check
       doc: Plans without touching a register. One message for each set.
@@ -592,6 +601,8 @@ operations:
             - perf-counters
             - cgroup
             - ring-size
+            - restricted
+            - setid
             - cpu
             - refusal
     -
@@ -617,6 +628,8 @@ operations:
             - perf-counters
             - cgroup
             - ring-size
+            - restricted
+            - setid
             - cpu
             - refusal
     -
@@ -640,6 +653,8 @@ operations:
             - perf-counters
             - cgroup
             - ring-size
+            - restricted
+            - setid
             - cpu
             - tasks
             - named-tasks
@@ -657,6 +672,8 @@ operations:
             - perf-counters
             - cgroup
             - ring-size
+            - restricted
+            - setid
             - cpu
     -
       name: session-del

@@ -35,6 +35,38 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 #define timer_delete_sync del_timer_sync
 #endif
 
+#ifdef HAVE_EXEC_STATE
+#include <linux/sched/exec_state.h>
+
+static inline bool pmcmod_task_is_dumpable(struct task_struct *task)
+{
+	const struct task_exec_state *state;
+	bool dumpable;
+
+	rcu_read_lock();
+	state = rcu_dereference(task->exec_state);
+	dumpable = state && READ_ONCE(state->dumpable) == TASK_DUMPABLE_OWNER;
+	rcu_read_unlock();
+	return dumpable;
+}
+#else
+#include <linux/sched/coredump.h>
+#include <linux/sched/task.h>
+
+/* A hook asks about the current task, and may not take a lock that sleeps on PREEMPT_RT. */
+static inline bool pmcmod_task_is_dumpable(struct task_struct *task)
+{
+	bool dumpable;
+
+	if (task != current)
+		task_lock(task);
+	dumpable = task->mm && get_dumpable(task->mm) == SUID_DUMP_USER;
+	if (task != current)
+		task_unlock(task);
+	return dumpable;
+}
+#endif
+
 #ifndef kzalloc_obj
 #define kzalloc_obj(object, gfp) kzalloc(sizeof(object), gfp)
 #endif

@@ -38,15 +38,19 @@ u32 pmcmod_config_plan_flags(const struct pmcmod_config *config)
 	return flags;
 }
 
+/* The sets were zeroed, so their padding and unused events are equal. */
+bool pmcmod_sets_equal(const struct pmcmod_set *a, const struct pmcmod_set *b)
+{
+	return a->pmu == b->pmu && a->nr_events == b->nr_events &&
+	       !memcmp(a->events, b->events, sizeof(a->events));
+}
+
 bool pmcmod_config_same_events(const struct pmcmod_config *a, const struct pmcmod_config *b)
 {
 	if (a->nr_sets != b->nr_sets)
 		return false;
-	/* The sets were zeroed, so their padding and unused events are equal. */
 	for (unsigned int i = 0; i < a->nr_sets; i++) {
-		if (a->sets[i].pmu != b->sets[i].pmu ||
-		    a->sets[i].nr_events != b->sets[i].nr_events ||
-		    memcmp(a->sets[i].events, b->sets[i].events, sizeof(a->sets[i].events)))
+		if (!pmcmod_sets_equal(&a->sets[i], &b->sets[i]))
 			return false;
 	}
 	return true;

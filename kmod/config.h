@@ -22,6 +22,7 @@
  * @rotate_ns: the mean length of a turn, or 0 to leave that to the schedule
  * @max_tasks: the room to make for tasks at once, or 0 to make it as they come
  * @ring_size: the bytes of each CPU's ring, or 0 unless the session samples
+ * @restricted: it is that of a caller without a capability; see group.h
  * @totals_size: that of one struct pmcmod_totals for each set. This and the rest
  *               are filled in by pmcmod_config_plan().
  * @pmus: the core types that have a set, a bit each
@@ -38,6 +39,7 @@ struct pmcmod_config {
 	u64 rotate_ns;
 	u32 max_tasks;
 	u32 ring_size;
+	bool restricted;
 
 	size_t totals_size;
 	u32 pmus;
@@ -54,6 +56,7 @@ void pmcmod_config_free(struct pmcmod_config *config);
 int pmcmod_config_plan(struct pmcmod_config *config, struct pmcmod_refusal *refusal);
 /* enum pmc_plan_flag */
 u32 pmcmod_config_plan_flags(const struct pmcmod_config *config);
+bool pmcmod_sets_equal(const struct pmcmod_set *a, const struct pmcmod_set *b);
 bool pmcmod_config_same_events(const struct pmcmod_config *a, const struct pmcmod_config *b);
 /* The first set of core type @pmu, or NULL. */
 const struct pmcmod_set *pmcmod_config_set_for(const struct pmcmod_config *config, int pmu);

@@ -179,6 +179,17 @@ static int refuse_newcomer(const struct pmcmod_schedule *schedule,
 		cpu, obstacle->id);
 }
 
+/* Others can take turns on a single counter, so a restricted session must leave them that. */
+static bool leaves_no_counter(const struct pmcmod_schedule *schedule,
+			      const struct pmcmod_demand *demand,
+			      const struct pmcmod_session *newcomer)
+{
+	const u64 general = pmcmod_pmu_get(demand->pmu)->counters & PMC_GENERAL_COUNTERS;
+
+	return newcomer->config.restricted && pmcmod_config_pinned(&newcomer->config) &&
+	       !(general & ~demand->busy & ~demand->failed & ~pinned_counters(schedule));
+}
+
 static int build_for_cpu(const struct cpumask *cpus, unsigned int cpu,
 			 const struct pmcmod_demand *demand, const struct pmcmod_session *newcomer,
 			 struct pmcmod_refusal *refusal)
@@ -192,8 +203,14 @@ static int build_for_cpu(const struct cpumask *cpus, unsigned int cpu,
 	if (IS_ERR(schedule))
 		return PTR_ERR(schedule);
 	per_cpu(pmcmod_cpus, cpu).next_schedule = schedule;
-	if (newcomer && cpu_online(cpu) && anyone_suffers(schedule))
+	if (!newcomer || !cpu_online(cpu))
+		return 0;
+	if (anyone_suffers(schedule))
 		return refuse_newcomer(schedule, newcomer, cpu, refusal);
+	if (leaves_no_counter(schedule, demand, newcomer))
+		return pmcmod_refuse(
+			refusal, PMCMOD_REASON_CONFLICT, "Ask for fewer events.",
+			"threads that measure themselves take no turns, so without CAP_PERFMON they must leave a counter for others");
 	return 0;
 }
 

@@ -15,6 +15,7 @@ probe()
 }
 
 probe CPUID_API asm/cpuid/api.h 'void *p = cpuid_count;' "$@"
+probe EXEC_STATE linux/sched/exec_state.h 'struct task_exec_state state;' "$@"
 probe HRTIMER_SETUP linux/hrtimer.h 'void *p = hrtimer_setup;' "$@"
 probe TIMER_DELETE_SYNC linux/timer.h 'void *p = timer_delete_sync;' "$@"
 probe VM_FLAGS_MOD linux/mm.h 'void *p = vm_flags_mod;' "$@"

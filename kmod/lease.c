@@ -11,6 +11,7 @@
 #include <linux/uaccess.h>
 
 #include "compat.h"
+#include "group.h"
 #include "lease.h"
 #include "sample/ring.h"
 #include "scope/scope.h"
@@ -19,7 +20,7 @@ static int lease_open(struct inode *inode, struct file *file)
 {
 	struct pmcmod_lease *lease;
 
-	if (!perfmon_capable())
+	if (!perfmon_capable() && !pmcmod_group_has_current())
 		return -EPERM;
 
 	lease = kzalloc_obj(*lease, GFP_KERNEL_ACCOUNT);
@@ -96,7 +97,7 @@ static const struct file_operations lease_fops = {
 	.mmap = lease_mmap,
 };
 
-/* The capability check at open guards it, so that CAP_PERFMON alone is enough. */
+/* The check at open guards it, so that CAP_PERFMON or the group alone is enough. */
 static struct miscdevice lease_device = {
 	.minor = MISC_DYNAMIC_MINOR,
 	.name = PMCMOD_DEVICE_NAME,

@@ -9,7 +9,9 @@
 
 #include "compat.h"
 #include "grant.h"
+#include "group.h"
 #include "pmu.h"
+#include "quota.h"
 #include "sample/ring.h"
 #include "sample/sampler.h"
 #include "scope/scope.h"
@@ -118,6 +120,8 @@ static int session_validate(struct pmcmod_session *draft, const struct pmcmod_le
 		return pmcmod_refuse(refusal, PMCMOD_REASON_INVALID, "Open /dev/pmcmod again.",
 				     "the lease has served session %llu already", lease->session);
 	err = pmcmod_config_plan(&draft->config, refusal);
+	if (!err && draft->config.restricted)
+		err = pmcmod_group_check_plan(&draft->config, refusal);
 	if (err)
 		return err;
 	if (draft->config.scope == PMCMOD_SCOPE_SELF && !suits_record(&draft->config))
@@ -146,6 +150,9 @@ static int session_set_up(struct pmcmod_session *draft, const struct pmcmod_targ
 			"Wait for some to end. 'pmcctl status' lists them.",
 			"the machine has %u sessions, which is the most that pmcmod allows",
 			nr_sessions);
+	err = draft->config.restricted ? pmcmod_quota_check(draft, refusal) : 0;
+	if (err)
+		return err;
 	draft->id = last_id + 1;
 	err = xa_insert(&sessions, draft->id, draft, GFP_KERNEL);
 	if (err)
@@ -202,6 +209,7 @@ static int session_join(struct pmcmod_session *session, const struct pmcmod_sess
 			struct pmcmod_lease *lease, struct pmcmod_refusal *refusal)
 {
 	if (session->config.flags == draft->config.flags &&
+	    session->config.restricted == draft->config.restricted &&
 	    pmcmod_config_same_events(&session->config, &draft->config))
 		return pmcmod_tasks_join(session, lease->record, refusal);
 
@@ -265,6 +273,8 @@ struct pmcmod_session *pmcmod_session_create(struct pmcmod_session *draft,
 	if (target->lease) {
 		session->nr_leases++;
 		target->lease->session = session->id;
+		if (session->rings && session->config.restricted)
+			pmcmod_quota_add_rings(target->lease, session);
 		/* Pairs with the acquires of mmap and poll, which take no lock. */
 		smp_store_release(&target->lease->rings, session->rings);
 	}
@@ -294,6 +304,7 @@ void pmcmod_session_end_lease(struct pmcmod_lease *lease)
 {
 	struct pmcmod_session *session = pmcmod_session_find(lease->session);
 
+	pmcmod_quota_remove_rings(lease);
 	pmcmod_grant_put(lease->grant);
 	if (session && !--session->nr_leases)
 		pmcmod_session_destroy(session);

@@ -40,6 +40,7 @@
  * @nr_leases: 0 for a detached session
  * @resets: how often a client has reset it
  * @stops: how often a client has stopped it
+ * @met_setid: it is restricted, and has let go of a task that began a set-id program
  * @owner: the user who made it
  * @creator: the process that made it
  * @mm: for PMCMOD_SCOPE_SELF, the address space whose threads may join
@@ -63,6 +64,7 @@ struct pmcmod_session {
 	unsigned int nr_leases;
 	u32 resets;
 	u32 stops;
+	bool met_setid;
 	kuid_t owner;
 	struct pid *creator;
 	struct mm_struct *mm;
@@ -76,6 +78,9 @@ struct pmcmod_session {
  * @grant: its process's right to read the counters, or NULL
  * @rings: for a sampling session, by CPU; else NULL. Published with a release.
  * @readers: those who poll for samples
+ * @quota_link: in the list of leases whose rings count against a user's limit
+ * @quota_user: that user
+ * @quota_bytes: their size, or 0 if the lease is not in that list
  */
 struct pmcmod_lease {
 	u64 session;
@@ -84,6 +89,9 @@ struct pmcmod_lease {
 	struct pmcmod_grant *grant;
 	struct pmcmod_ring_buffer **rings;
 	wait_queue_head_t readers;
+	struct list_head quota_link;
+	kuid_t quota_user;
+	u64 quota_bytes;
 };
 
 /**

@@ -4,6 +4,7 @@
  * position and a snapshot, and looks its session up again for each.
  */
 #include <linux/cpu.h>
+#include <linux/cred.h>
 
 #include "netlink.h"
 #include "pmu.h"
@@ -17,8 +18,11 @@ static u8 dump_command(const struct netlink_callback *cb)
 	return header->cmd;
 }
 
+/* Whoever reads the socket later, the dump shows what @user, its sender, may see. */
 struct dump_state {
 	u64 position;
+	bool restricted;
+	kuid_t user;
 	struct pmcmod_snapshot *snapshot;
 };
 
@@ -60,6 +64,10 @@ static int prepare_parts(struct netlink_callback *cb, struct pmcmod_session *ses
 		pmcmod_smp_find_placements(session);
 		return 0;
 	}
+	if (command == PMCMOD_CMD_REGS_GET && state->restricted) {
+		NL_SET_ERR_MSG(cb->extack, "reading the registers needs CAP_PERFMON");
+		return -EPERM;
+	}
 	if (command == PMCMOD_CMD_THREADS_GET &&
 	    !(session->config.flags & PMCMOD_SESSION_PER_THREAD)) {
 		NL_SET_ERR_MSG(cb->extack, "the session was made without the per-thread flag");
@@ -82,6 +90,8 @@ int pmcmod_dump_start(struct netlink_callback *cb)
 	struct pmcmod_session *session;
 
 	cb->min_dump_alloc = pmcmod_reply_size();
+	dump_state(cb)->restricted = pmcmod_netlink_is_restricted(cb->skb);
+	dump_state(cb)->user = current_euid();
 	if (err || command == PMCMOD_CMD_PMU_GET || command == PMCMOD_CMD_SESSION_GET)
 		return err;
 
@@ -92,33 +102,49 @@ int pmcmod_dump_start(struct netlink_callback *cb)
 	return err;
 }
 
+static int put_pmu(struct sk_buff *skb, const struct dump_state *state)
+{
+	if (state->restricted && nla_put_flag(skb, PMCMOD_A_RESTRICTED))
+		return -EMSGSIZE;
+	return pmcmod_reply_pmu(skb, state->position);
+}
+
 int pmcmod_dump_pmus(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	u64 *index = &dump_state(cb)->position;
+	struct dump_state *state = dump_state(cb);
 
 	cpus_read_lock();
-	for (; *index < pmcmod_pmu_count(); ++*index) {
+	for (; state->position < pmcmod_pmu_count(); state->position++) {
 		void *header = dump_begin_message(skb, cb);
 
-		if (!header || !dump_end_message(skb, header, pmcmod_reply_pmu(skb, *index)))
+		if (!header || !dump_end_message(skb, header, put_pmu(skb, state)))
 			break;
 	}
 	cpus_read_unlock();
 	return skb->len;
 }
 
+static bool may_list(const struct dump_state *state, const struct pmcmod_session *session)
+{
+	return !state->restricted ||
+	       (session->config.restricted && uid_eq(session->owner, state->user));
+}
+
 int pmcmod_dump_sessions(struct sk_buff *skb, struct netlink_callback *cb)
 {
+	struct dump_state *state = dump_state(cb);
 	const struct pmcmod_session *session;
-	u64 *id = &dump_state(cb)->position;
 
 	mutex_lock(&pmcmod_session_lock);
-	while ((session = pmcmod_session_next(*id))) {
-		void *header = dump_begin_message(skb, cb);
+	for (; (session = pmcmod_session_next(state->position));
+	     state->position = session->id + 1) {
+		void *header;
 
+		if (!may_list(state, session))
+			continue;
+		header = dump_begin_message(skb, cb);
 		if (!header || !dump_end_message(skb, header, pmcmod_reply_session(skb, session)))
 			break;
-		*id = session->id + 1;
 	}
 	mutex_unlock(&pmcmod_session_lock);
 	return skb->len;

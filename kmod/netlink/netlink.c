@@ -3,8 +3,10 @@
 #include <linux/file.h>
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <net/sock.h>
 
 #include "compat.h"
+#include "group.h"
 #include "lease.h"
 #include "netlink.h"
 #include "reply.h"
@@ -25,9 +27,25 @@ struct call {
 };
 
 /* GENL_ADMIN_PERM would ask for CAP_NET_ADMIN, which has nothing to do with counters. */
+bool pmcmod_netlink_is_restricted(const struct sk_buff *skb)
+{
+	return !netlink_capable(skb, CAP_PERFMON) && !netlink_capable(skb, CAP_SYS_ADMIN);
+}
+
+/* A set-id program can be made to write into its caller's socket, but not to give an address. */
+static bool sender_meant_it(const struct sk_buff *skb)
+{
+	const struct file *file = NETLINK_CB(skb).sk->sk_socket->file;
+
+	return (NETLINK_CB(skb).flags & NETLINK_SKB_DST) ||
+	       (uid_eq(file->f_cred->euid, current_euid()) &&
+		gid_eq(file->f_cred->egid, current_egid()));
+}
+
 int pmcmod_netlink_admit(const struct sk_buff *skb, struct netlink_ext_ack *extack)
 {
-	if (netlink_capable(skb, CAP_PERFMON) || netlink_capable(skb, CAP_SYS_ADMIN))
+	if (!pmcmod_netlink_is_restricted(skb) ||
+	    (pmcmod_group_has_current() && sender_meant_it(skb)))
 		return 0;
 	NL_SET_ERR_MSG(extack, "pmcmod needs CAP_PERFMON");
 	return -EPERM;
@@ -49,6 +67,11 @@ struct pmcmod_session *pmcmod_netlink_session(const struct sk_buff *skb, const s
 	}
 	if (!uid_eq(session->owner, current_euid()) && !netlink_capable(skb, CAP_SYS_ADMIN)) {
 		NL_SET_ERR_MSG_ATTR(extack, id, "another user's session needs CAP_SYS_ADMIN");
+		return ERR_PTR(-EACCES);
+	}
+	if (!session->config.restricted && pmcmod_netlink_is_restricted(skb)) {
+		NL_SET_ERR_MSG_ATTR(extack, id,
+				    "the session was made with CAP_PERFMON, and needs it");
 		return ERR_PTR(-EACCES);
 	}
 	return session;
@@ -80,7 +103,8 @@ static void reply_refusal(struct call *call)
 		[PMCMOD_REASON_NOT_EXPOSED] = "not-exposed: the hypervisor withholds a register",
 		[PMCMOD_REASON_CONFLICT] = "conflict: it does not all fit",
 		[PMCMOD_REASON_BUSY] = "busy: someone else has the counters",
-		[PMCMOD_REASON_PERMISSION] = "permission: the kernel is locked down",
+		[PMCMOD_REASON_PERMISSION] =
+			"permission: the caller may not do that, or the kernel is locked down",
 		[PMCMOD_REASON_UNSUPPORTED] = "unsupported: this CPU or kernel cannot do that",
 		[PMCMOD_REASON_NOT_FOUND] = "not-found: there is no such task",
 		[PMCMOD_REASON_SYSTEM] = "system: there is not enough memory",
@@ -142,6 +166,8 @@ static int create_for_target(struct call *call, const struct pmcmod_target *targ
 	if (IS_ERR(draft))
 		return PTR_ERR(draft);
 	err = pmcmod_request_options(call->info, &draft->config);
+	if (!err && pmcmod_netlink_is_restricted(call->skb))
+		err = pmcmod_group_restrict(&draft->config, &call->refusal);
 	if (err) {
 		pmcmod_session_discard(draft);
 		return err;
@@ -297,11 +323,12 @@ static const struct genl_ops pmcmod_ops[] = {
 	  POLICY(pmcmod_id_policy) },
 };
 
-/* Counters belong to the machine, so netnsok stays off. */
+/* The checks are the same in every network namespace, so a container gains nothing by its own. */
 struct genl_family pmcmod_family __ro_after_init = {
 	.name = PMCMOD_FAMILY_NAME,
 	.version = PMCMOD_FAMILY_VERSION,
 	.module = THIS_MODULE,
+	.netnsok = true,
 	.parallel_ops = true,
 	.ops = pmcmod_ops,
 	.n_ops = ARRAY_SIZE(pmcmod_ops),

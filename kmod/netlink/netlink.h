@@ -11,6 +11,8 @@ extern struct genl_family pmcmod_family;
 
 /* The one permission check, for every operation. */
 int pmcmod_netlink_admit(const struct sk_buff *skb, struct netlink_ext_ack *extack);
+/* Whether the sender lacks the capability, so that only the module's group can admit it. */
+bool pmcmod_netlink_is_restricted(const struct sk_buff *skb);
 /* The session that @id names, if the sender may use it, or an error pointer. Needs the lock. */
 struct pmcmod_session *pmcmod_netlink_session(const struct sk_buff *skb, const struct nlattr *id,
 					      struct netlink_ext_ack *extack);

@@ -76,6 +76,8 @@ int pmcmod_reply_session(struct sk_buff *skb, const struct pmcmod_session *sessi
 	    put_u64(skb, PMCMOD_A_AVOIDED, session->avoided) ||
 	    put_u64(skb, PMCMOD_A_PERF_COUNTERS, session->perf_counters) ||
 	    (session->nr_leases && nla_put_flag(skb, PMCMOD_A_LEASED)) ||
+	    (config->restricted && nla_put_flag(skb, PMCMOD_A_RESTRICTED)) ||
+	    (READ_ONCE(session->met_setid) && nla_put_flag(skb, PMCMOD_A_SETID)) ||
 	    (config->ring_size && nla_put_u32(skb, PMCMOD_A_RING_SIZE, config->ring_size)) ||
 	    (session->cgroup && put_cgroup(skb, session)))
 		return -EMSGSIZE;

@@ -16,6 +16,7 @@
 
 #include "compat.h"
 #include "demand.h"
+#include "group.h"
 #include "hw/sample.h"
 #include "pmu.h"
 #include "sampler.h"
@@ -28,25 +29,8 @@
 /* A counter that misses less than one part in so many of its time has not had to take turns. */
 #define TURNS_DIVISOR 100
 
-/**
- * struct counter - one of perf's
- * @link: in its session's list
- * @event: perf's, or NULL once it has been released
- * @session: the owner
- * @set: holds the event
- * @index: the event's in @set
- * @cpu: its CPU, or -1 if it follows a task
- * @value: its count as last read, with those of the tasks that inherited it
- * @enabled_ns: likewise
- * @running_ns: likewise
- */
-struct counter {
-	struct list_head link;
-	struct perf_event *event;
-	struct pmcmod_session *session;
-	const struct pmcmod_set *set;
-	unsigned int index;
-	int cpu;
+/* What perf says of a counter, with those of the tasks that inherited it; or a sum of that */
+struct reading {
 	u64 value;
 	u64 enabled_ns;
 	u64 running_ns;
@@ -58,17 +42,44 @@ struct counter {
  * @stale: the CPU lacks counters, because perf drops them when it goes offline
  * @holds_core: @core_hold is in use
  * @core_hold: for what the events need in the register that sibling threads share
+ * @closed: for each event, the counters that have been released. Under the session lock.
+ * @total: likewise, those and the open ones, as of the last snapshot
  */
 struct perf_sampler {
 	struct pmcmod_sampler sampler;
 	int stale;
 	bool holds_core;
 	struct pmcmod_core_hold core_hold;
+	struct reading closed[PMCMOD_MAX_SET_EVENTS];
+	struct reading total[PMCMOD_MAX_SET_EVENTS];
+};
+
+/**
+ * struct counter - one of perf's
+ * @link: in its session's list
+ * @event: perf's
+ * @session: the owner
+ * @set: holds the event
+ * @index: the event's in @set
+ * @home: the sampler that its count is shown with
+ */
+struct counter {
+	struct list_head link;
+	struct perf_event *event;
+	struct pmcmod_session *session;
+	const struct pmcmod_set *set;
+	unsigned int index;
+	struct perf_sampler *home;
 };
 
 static struct perf_sampler *perf_sampler(struct pmcmod_sampler *sampler)
 {
 	return container_of(sampler, struct perf_sampler, sampler);
+}
+
+static struct perf_sampler *sampler_on(const struct pmcmod_session *session, unsigned int cpu)
+{
+	return perf_sampler(session->contexts[cpu]->sampler);
 }
 
 static bool follows_tasks(const struct pmcmod_session *session)
@@ -85,11 +96,11 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 
 	if (event->hw.interrupts == PERF_THROTTLED)
 		counts->throttles++;
-	if (counter->session->cgroup) {
-		if (!READ_ONCE(ctx->in_scope))
-			return;
+	if ((counter->session->cgroup || counter->session->config.restricted) &&
+	    !READ_ONCE(ctx->in_scope))
+		return;
+	if (counter->session->cgroup)
 		counts->value += data->period;
-	}
 	pmcmod_sampler_write(ctx->sampler, counter->set, counter->index, regs, data->period,
 			     ktime_get_mono_fast_ns());
 }
@@ -134,7 +145,7 @@ static void describe_event(const struct pmcmod_set *set, unsigned int i,
 	pmcmod_hw_perf_code(pmcmod_pmu_get(set->pmu), set, i, attr);
 }
 
-/* Opens each event of @set, on @cpu or for @task. @attr says how it is to begin. */
+/* Opens each event of @set for @task, or for @cpu if that is NULL. @attr says how it is to begin. */
 static int open_set(struct pmcmod_session *session, const struct pmcmod_set *set,
 		    struct perf_event_attr *attr, int cpu, struct task_struct *task)
 {
@@ -144,10 +155,12 @@ static int open_set(struct pmcmod_session *session, const struct pmcmod_set *set
 
 		if (!counter)
 			return -ENOMEM;
-		*counter =
-			(struct counter){ .session = session, .set = set, .index = i, .cpu = cpu };
+		*counter = (struct counter){
+			.session = session, .set = set, .index = i, .home = sampler_on(session, cpu)
+		};
 		describe_event(set, i, attr);
-		event = perf_event_create_kernel_counter(attr, cpu, task, on_overflow, counter);
+		event = perf_event_create_kernel_counter(attr, task ? -1 : cpu, task, on_overflow,
+							 counter);
 		if (IS_ERR(event)) {
 			kfree(counter);
 			return PTR_ERR(event);
@@ -158,25 +171,29 @@ static int open_set(struct pmcmod_session *session, const struct pmcmod_set *set
 	return 0;
 }
 
-static void read_counter(struct counter *counter)
+static void add_reading(const struct counter *counter, struct reading *sums)
 {
-	if (counter->event)
-		counter->value = perf_event_read_value(counter->event, &counter->enabled_ns,
-						       &counter->running_ns);
+	struct reading *sum = &sums[counter->index];
+	u64 enabled_ns, running_ns;
+
+	sum->value += perf_event_read_value(counter->event, &enabled_ns, &running_ns);
+	sum->enabled_ns += enabled_ns;
+	sum->running_ns += running_ns;
 }
 
-/* Releases those of @cpu, or all if that is -1. Their counts stay. */
-static void close_counters(struct pmcmod_session *session, int cpu)
+/* Releases those of @home, or all if that is NULL. Their counts stay. */
+static void close_counters(struct pmcmod_session *session, const struct perf_sampler *home)
 {
-	struct counter *counter;
+	struct counter *counter, *next;
 
-	list_for_each_entry(counter, &session->kernel_counters, link) {
-		if (!counter->event || (cpu >= 0 && counter->cpu != cpu))
+	list_for_each_entry_safe(counter, next, &session->kernel_counters, link) {
+		if (home && counter->home != home)
 			continue;
 		perf_event_disable(counter->event);
-		read_counter(counter);
+		add_reading(counter, counter->home->closed);
 		perf_event_release_kernel(counter->event);
-		counter->event = NULL;
+		list_del(&counter->link);
+		kfree(counter);
 		cond_resched();
 	}
 }
@@ -187,18 +204,41 @@ static int open_for_cpus(struct pmcmod_session *session, const struct pmcmod_set
 	unsigned int cpu;
 
 	for_each_cpu(cpu, session->config.cpus) {
-		struct perf_sampler *s = perf_sampler(session->contexts[cpu]->sampler);
+		struct perf_sampler *s = sampler_on(session, cpu);
 		int err;
 
 		if (pmcmod_pmu_of(cpu) != set->pmu || !xchg(&s->stale, false))
 			continue;
-		close_counters(session, cpu);
+		close_counters(session, s);
 		err = open_set(session, set, &attr, cpu, NULL);
 		/* A CPU that has gone offline is stale again when it returns. */
 		if (err && err != -ENODEV)
 			return err;
 	}
 	return 0;
+}
+
+/* A task's counter belongs to no CPU, and is shown with the first of its type; or -1. */
+static int home_of_tasks(const struct pmcmod_session *session, const struct pmcmod_set *set)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, session->config.cpus) {
+		if (pmcmod_pmu_of(cpu) == set->pmu && READ_ONCE(session->contexts[cpu]->seen))
+			return cpu;
+	}
+	return -1;
+}
+
+/* perf drops a task's counters early in a set-id exec, so one that was opened later must be found. */
+static bool may_keep_counters(const struct pmcmod_session *session, struct task_struct *task)
+{
+	bool owned;
+
+	rcu_read_lock();
+	owned = !session->config.restricted || pmcmod_group_owns_task(task);
+	rcu_read_unlock();
+	return owned || (READ_ONCE(task->flags) & PF_EXITING);
 }
 
 static int open_for_tasks(struct pmcmod_session *session, const struct pmcmod_set *set, int type,
@@ -208,15 +248,20 @@ static int open_for_tasks(struct pmcmod_session *session, const struct pmcmod_se
 		.type = type,
 		.inherit = !!(session->config.flags & PMCMOD_SESSION_INHERIT),
 	};
+	const int home = home_of_tasks(session, set);
 
-	for (u32 i = 0; i < list->nr; i++) {
+	if (home < 0)
+		pmcmod_session_flag(session, PMCMOD_COUNT_INCOMPLETE);
+	for (u32 i = 0; i < list->nr && home >= 0; i++) {
 		int err;
 
 		attr.disabled = !list->tasks[i].counted;
 		attr.enable_on_exec = attr.disabled;
-		err = open_set(session, set, &attr, -1, list->tasks[i].task);
+		err = open_set(session, set, &attr, home, list->tasks[i].task);
 		if (err && err != -ESRCH)
 			return err;
+		if (!may_keep_counters(session, list->tasks[i].task))
+			return -ECHILD;
 	}
 	return 0;
 }
@@ -264,6 +309,10 @@ static int explain(int err, struct pmcmod_refusal *refusal)
 {
 	if (!err || err == -ENOMEM)
 		return err;
+	if (err == -ECHILD)
+		return pmcmod_refuse(refusal, PMCMOD_REASON_PERMISSION,
+				     "Sample it with CAP_PERFMON.",
+				     "a task of the session runs a set-id or undumpable program");
 	if (err == -EBUSY)
 		return pmcmod_refuse(refusal, PMCMOD_REASON_BUSY,
 				     "Wait for it to end. 'pmcctl status' lists the sessions.",
@@ -316,7 +365,7 @@ static void stop_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
 
 static void perf_stop(struct pmcmod_session *session)
 {
-	close_counters(session, -1);
+	close_counters(session, NULL);
 	pmcmod_smp_call(session->config.cpus, stop_one, session);
 	pmcmod_demand_remove(session);
 }
@@ -341,33 +390,10 @@ static void perf_refresh(struct pmcmod_session *session)
 		pmcmod_session_flag(session, PMCMOD_COUNT_INCOMPLETE);
 }
 
-static void perf_release(struct pmcmod_session *session)
-{
-	struct counter *counter, *next;
-
-	list_for_each_entry_safe(counter, next, &session->kernel_counters, link)
-		kfree(counter);
-}
-
 static u64 perf_read(struct pmcmod_sampler *sampler, struct pmcmod_sample_counts *counts)
 {
 	memcpy(counts, sampler->counts, sizeof(sampler->counts));
 	return 0;
-}
-
-/* A task's counter belongs to no CPU, and is shown with the first of its type. */
-static struct pmcmod_cpu_snapshot *row_of(const struct counter *counter,
-					  struct pmcmod_snapshot *snapshot)
-{
-	unsigned int cpu;
-
-	if (counter->cpu >= 0)
-		return snapshot->cpus[counter->cpu];
-	for_each_cpu(cpu, counter->session->config.cpus) {
-		if (pmcmod_pmu_of(cpu) == counter->set->pmu && snapshot->cpus[cpu]->seen)
-			return snapshot->cpus[cpu];
-	}
-	return NULL;
 }
 
 /*
@@ -377,14 +403,13 @@ static struct pmcmod_cpu_snapshot *row_of(const struct counter *counter,
 static bool took_turns(const struct pmcmod_session *session, unsigned int index)
 {
 	u64 enabled_ns[PMCMOD_MAX_PMUS] = {}, running_ns = 0, needed_ns = 0;
-	const struct counter *counter;
-	unsigned int nr_types = 0;
+	unsigned int cpu, nr_types = 0;
 
-	list_for_each_entry(counter, &session->kernel_counters, link) {
-		if (counter->index == index) {
-			enabled_ns[counter->set->pmu] += counter->enabled_ns;
-			running_ns += counter->running_ns;
-		}
+	for_each_cpu(cpu, session->config.cpus) {
+		const struct reading *total = &sampler_on(session, cpu)->total[index];
+
+		enabled_ns[max(pmcmod_pmu_of(cpu), 0)] += total->enabled_ns;
+		running_ns += total->running_ns;
 	}
 	for (unsigned int i = 0; i < PMCMOD_MAX_PMUS; i++) {
 		nr_types += !!enabled_ns[i];
@@ -396,30 +421,40 @@ static bool took_turns(const struct pmcmod_session *session, unsigned int index)
 	return running_ns < needed_ns - needed_ns / TURNS_DIVISOR;
 }
 
+static void read_totals(struct pmcmod_session *session)
+{
+	const struct counter *counter;
+	unsigned int cpu;
+
+	for_each_cpu(cpu, session->config.cpus) {
+		struct perf_sampler *s = sampler_on(session, cpu);
+
+		memcpy(s->total, s->closed, sizeof(s->total));
+	}
+	list_for_each_entry(counter, &session->kernel_counters, link) {
+		add_reading(counter, counter->home->total);
+		cond_resched();
+	}
+}
+
 static void perf_complete(struct pmcmod_session *session, struct pmcmod_snapshot *snapshot)
 {
-	struct counter *counter;
 	u32 yielded = 0;
 	unsigned int cpu;
 
-	list_for_each_entry(counter, &session->kernel_counters, link) {
-		struct pmcmod_cpu_snapshot *row = row_of(counter, snapshot);
-
-		read_counter(counter);
-		cond_resched();
-		if (!row)
-			continue;
-		if (!session->cgroup)
-			row->samples[counter->index].value += counter->value;
-		if (!counter->index) {
-			row->enabled_ns += counter->enabled_ns;
-			row->sampled_ns += counter->running_ns;
-		}
-	}
+	read_totals(session);
 	for (unsigned int i = 0; i < PMCMOD_MAX_SET_EVENTS; i++)
 		yielded |= took_turns(session, i) ? PMCMOD_COUNT_YIELDED : 0;
-	for_each_cpu(cpu, session->config.cpus)
-		snapshot->cpus[cpu]->flags |= yielded;
+	for_each_cpu(cpu, session->config.cpus) {
+		const struct reading *total = sampler_on(session, cpu)->total;
+		struct pmcmod_cpu_snapshot *row = snapshot->cpus[cpu];
+
+		for (unsigned int i = 0; i < PMCMOD_MAX_SET_EVENTS && !session->cgroup; i++)
+			row->samples[i].value += total[i].value;
+		row->enabled_ns += total->enabled_ns;
+		row->sampled_ns += total->running_ns;
+		row->flags |= yielded;
+	}
 }
 
 const struct pmcmod_sampling_ops pmcmod_perf_sampling = {
@@ -428,7 +463,6 @@ const struct pmcmod_sampling_ops pmcmod_perf_sampling = {
 	.stop = perf_stop,
 	.refresh = perf_refresh,
 	.complete = perf_complete,
-	.release = perf_release,
 	.halt = perf_halt,
 	.resume = perf_resume,
 	.read = perf_read,

@@ -40,8 +40,6 @@ void pmcmod_samplers_detach(struct pmcmod_session *session)
 
 	if (!session->sampling)
 		return;
-	if (session->sampling->release)
-		session->sampling->release(session);
 	for_each_cpu(cpu, session->config.cpus)
 		kfree(session->contexts[cpu]->sampler);
 }

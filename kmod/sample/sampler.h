@@ -57,7 +57,6 @@ struct pmcmod_sampler {
  * @stop: afterwards no handler uses the session
  * @refresh: optional; takes in the CPUs that have come online
  * @complete: optional; adds to a snapshot what the CPUs could not
- * @release: optional; frees what outlasts a stop
  *
  * For the sampler's CPU, with interrupts off:
  *
@@ -72,7 +71,6 @@ struct pmcmod_sampling_ops {
 	void (*stop)(struct pmcmod_session *session);
 	void (*refresh)(struct pmcmod_session *session);
 	void (*complete)(struct pmcmod_session *session, struct pmcmod_snapshot *snapshot);
-	void (*release)(struct pmcmod_session *session);
 	void (*scope_changed)(struct pmcmod_sampler *sampler);
 	void (*halt)(struct pmcmod_sampler *sampler);
 	bool (*resume)(struct pmcmod_sampler *sampler);

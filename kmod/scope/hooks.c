@@ -4,6 +4,7 @@
  * table, one round of interrupts proves that no hook still uses them, and the
  * session ends without waiting for RCU.
  */
+#include <linux/binfmts.h>
 #include <linux/cgroup.h>
 #include <linux/cpu.h>
 #include <linux/smp.h>
@@ -140,23 +141,42 @@ static void on_new_task(void *data, struct task_struct *child, pmcmod_clone_flag
 	local_irq_restore(flags);
 }
 
-static void count_from_now(struct pmcmod_entry *entry, void *arg)
-{
-	bool *changed = arg;
+/**
+ * struct exec - one that the hook is serving
+ * @setid: the program has privileges or secrets that its caller lacks
+ * @changed: some session begins or ceases to count the task
+ */
+struct exec {
+	bool setid;
+	bool changed;
+};
 
-	*changed |= !entry->counted;
-	entry->counted = true;
+static void follow_exec(struct pmcmod_entry *entry, void *arg)
+{
+	struct pmcmod_session *session = entry->session;
+	struct exec *exec = arg;
+	const bool counted = !exec->setid || !session->config.restricted;
+
+	exec->changed |= entry->counted != counted;
+	WRITE_ONCE(entry->counted, counted);
+	if (counted)
+		return;
+	WRITE_ONCE(session->met_setid, true);
+	pmcmod_session_flag(session, PMCMOD_COUNT_INCOMPLETE);
 }
 
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)
 {
-	bool changed = false;
+	struct exec exec = { .setid = bprm->secureexec || !pmcmod_task_is_dumpable(task) };
 	unsigned long flags;
 
 	local_irq_save(flags);
-	pmcmod_table_walk(task, count_from_now, &changed);
-	if (changed)
+	pmcmod_table_walk(task, follow_exec, &exec);
+	if (exec.changed)
 		pmcmod_scope_refresh(NULL);
+	/* Only now, because a record may be freed as soon as its task has left the table. */
+	if (exec.setid)
+		pmcmod_table_forget_uncounted(task);
 	local_irq_restore(flags);
 }
 

@@ -31,6 +31,8 @@ void pmcmod_tasks_leave(struct pmcmod_session *session, const struct task_struct
 /* Copies the calling thread's record, up to date; false if @record is not that. No lock. */
 bool pmcmod_tasks_read_own(const struct pmcmod_record *record, struct pmcmod_record *copy);
 
+/* The memory that a session can come to hold for its tasks, however few of them live. */
+u64 pmcmod_tasks_bytes(const struct pmcmod_config *config);
 /* The tasks that have not begun to exit, and of those the ones that were not inherited. */
 void pmcmod_tasks_count(const struct pmcmod_session *session, u32 *tasks, u32 *named);
 void pmcmod_tasks_reset_threads(struct pmcmod_session *session);

@@ -8,6 +8,7 @@
 #include <linux/smp.h>
 
 #include "cpu.h"
+#include "group.h"
 #include "hooks.h"
 #include "scope.h"
 
@@ -29,6 +30,16 @@ static u32 entries_needed_at_once(const struct pmcmod_config *config)
 	if (config->max_tasks)
 		return config->max_tasks;
 	return pmcmod_config_exclusive(config) ? PMCMOD_DEFAULT_TASKS : FIRST_ENTRIES;
+}
+
+/* Other entries are made as tasks come, which take far more memory themselves. */
+u64 pmcmod_tasks_bytes(const struct pmcmod_config *config)
+{
+	const u64 capacity = config->max_tasks ?: PMCMOD_DEFAULT_TASKS;
+
+	if (config->flags & PMCMOD_SESSION_PER_THREAD)
+		return capacity * (sizeof(struct pmcmod_entry) + pmcmod_thread_size(config));
+	return entries_needed_at_once(config) * sizeof(struct pmcmod_entry);
 }
 
 static int tasks_begin(struct pmcmod_session *session, struct pmcmod_refusal *refusal)
@@ -85,6 +96,23 @@ static int add_running(struct pmcmod_session *session, struct task_struct *task)
 	return err == -EEXIST ? 0 : err;
 }
 
+/*
+ * An exec gives the task new credentials before its hook runs. So if they are the same
+ * after the task is in the table, the hook of any set-id exec will find it there.
+ */
+static int add_permitted(struct pmcmod_session *session, struct task_struct *task)
+{
+	const struct cred *cred = __task_cred(task);
+	int err;
+
+	if (!session->config.restricted)
+		return add_running(session, task);
+	if (!pmcmod_group_owns_task(task))
+		return READ_ONCE(task->flags) & PF_EXITING ? -ESRCH : -EPERM;
+	err = add_running(session, task);
+	return __task_cred(task) == cred ? err : -EPERM;
+}
+
 /* A thread born meanwhile is either still ahead in the list or added by its parent. */
 static int add_threads(struct pmcmod_session *session, struct task_struct *process)
 {
@@ -92,9 +120,9 @@ static int add_threads(struct pmcmod_session *session, struct task_struct *proce
 	int result = -ESRCH;
 
 	for_each_thread(process, thread) {
-		const int err = add_running(session, thread);
+		const int err = add_permitted(session, thread);
 
-		if (err == -ENOSPC)
+		if (err == -ENOSPC || err == -EPERM)
 			return err;
 		if (!err)
 			result = 0;
@@ -112,7 +140,7 @@ static int try_pid(struct pmcmod_session *session, pid_t pid)
 	if (task && session->config.scope == PMCMOD_SCOPE_PROCESS)
 		err = add_threads(session, task);
 	else if (task)
-		err = add_running(session, task);
+		err = add_permitted(session, task);
 	rcu_read_unlock();
 	return err;
 }
@@ -128,6 +156,8 @@ static int add_pid(struct pmcmod_session *session, pid_t pid, struct pmcmod_refu
 				refusal, PMCMOD_REASON_NOT_FOUND,
 				"Give the id of a live task in your own pid namespace.",
 				"there is no task %d", pid);
+		if (err == -EPERM)
+			return pmcmod_group_refuse_task(pid, refusal);
 		if (err != -ENOSPC)
 			return err;
 		err = make_room(session->tasks, had, refusal);

@@ -182,3 +182,15 @@ void pmcmod_table_forget(const struct task_struct *task)
 	lockdep_assert_irqs_disabled();
 	pmcmod_table_walk(task, forget_entry, (void *)task);
 }
+
+static void forget_if_uncounted(struct pmcmod_entry *entry, void *task)
+{
+	if (!entry->counted)
+		forget_entry(entry, task);
+}
+
+void pmcmod_table_forget_uncounted(const struct task_struct *task)
+{
+	lockdep_assert_irqs_disabled();
+	pmcmod_table_walk(task, forget_if_uncounted, (void *)task);
+}

@@ -39,6 +39,8 @@ void pmcmod_table_remove_session(struct pmcmod_session *session);
 /* Both with interrupts off. This one adds @child to those sessions of @parent that inherit. */
 void pmcmod_table_inherit(const struct task_struct *parent, struct task_struct *child);
 void pmcmod_table_forget(const struct task_struct *task);
+/* The same, for only those sessions that are not counting @task. */
+void pmcmod_table_forget_uncounted(const struct task_struct *task);
 
 /* For an entry that is the caller's own, and comes from no pool. */
 void pmcmod_table_add(struct pmcmod_entry *entry, const void *key);

@@ -4,6 +4,7 @@
 #define SELFTESTS_CALLER_H
 
 #include <fcntl.h>
+#include <grp.h>
 #include <linux/capability.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -13,17 +14,43 @@
 
 #define NOBODY 65534
 
+#define MEMBERS		4242
+#define GROUP_PARAMETER "/sys/module/pmcmod/parameters/group"
+
+/* Like SESSION_FIXTURE(), with the group MEMBERS admitted meanwhile. */
+#define GROUP_FIXTURE(name)                                                     \
+	FIXTURE(name)                                                           \
+	{                                                                       \
+		char unused;                                                    \
+	};                                                                      \
+	FIXTURE_SETUP(name)                                                     \
+	{                                                                       \
+		NEEDS(machine_is_ready() && read_number(GROUP_PARAMETER) < 0,   \
+		      "root, pmcmod with no group, a PMU and no session");      \
+		ASSERT_EQ(0, run("echo %d >" GROUP_PARAMETER, MEMBERS).status); \
+	}                                                                       \
+	FIXTURE_TEARDOWN_PARENT(name)                                           \
+	{                                                                       \
+		if (read_number(GROUP_PARAMETER) == MEMBERS)                    \
+			write_text(GROUP_PARAMETER, "-1");                      \
+		machine_clean_up();                                             \
+	}
+
 /* The errno of each kind of operation, or 0 */
 struct verdicts {
 	int general;
 	int creation;
 	int on_session;
 	int device;
+	int registers; /* where it differs from on_session */
 };
 
-#define REFUSED	 ((struct verdicts){ EPERM, EPERM, EPERM, EPERM })
+#define REFUSED	 ((struct verdicts){ EPERM, EPERM, EPERM, EPERM, 0 })
 #define ADMITTED ((struct verdicts){})
 #define STRANGER ((struct verdicts){ .on_session = EACCES })
+/* The session that these operations try to make counts whole CPUs. */
+#define MEMBER	      ((struct verdicts){ .creation = EPERM, .on_session = EACCES })
+#define OWNING_MEMBER ((struct verdicts){ .creation = EPERM, .registers = EPERM })
 
 /* @capability is -1 for none. */
 static inline bool become(uid_t uid, int capability)
@@ -37,6 +64,15 @@ static inline bool become(uid_t uid, int capability)
 	}
 	return !prctl(PR_SET_KEEPCAPS, 1) && !setresuid(uid, uid, uid) &&
 	       !syscall(SYS_capset, &header, data);
+}
+
+/* As after a login, which leaves the process dumpable */
+static inline bool become_member(uid_t uid)
+{
+	const gid_t group = MEMBERS;
+
+	return !setgroups(1, &group) && !setresgid(uid, uid, uid) && become(uid, -1) &&
+	       !prctl(PR_SET_DUMPABLE, 1);
 }
 
 static inline u64 roots_session(void)
@@ -84,9 +120,13 @@ static inline void expect_operation(struct __test_metadata *_metadata, const str
 		nla_put_u64(msg, PMCMOD_A_ID, id);
 	if (cmd == PMCMOD_CMD_SESSION_SET)
 		nla_put_u32(msg, PMCMOD_A_ACTION, PMCMOD_ACTION_RESET);
-	if (cmd == PMCMOD_CMD_PLAN_CHECK || cmd == PMCMOD_CMD_SESSION_NEW)
+	if (cmd == PMCMOD_CMD_PLAN_CHECK || cmd == PMCMOD_CMD_SESSION_NEW) {
 		raw_put_set(msg, raw_instructions_code(), 0, 1);
+		nla_put_u32(msg, PMCMOD_A_FLAGS, PMCMOD_SESSION_SHARED);
+	}
 	answer = raw_call(raw, msg);
+	if (cmd == PMCMOD_CMD_REGS_GET && dump && verdicts->registers)
+		verdict = &verdicts->registers;
 	/* Whoever may look at the session learns that it counts no threads. */
 	EXPECT_EQ(cmd == PMCMOD_CMD_THREADS_GET && !*verdict ? EINVAL : *verdict, answer.error)
 	TH_LOG("command %d, dump %d", cmd, dump);

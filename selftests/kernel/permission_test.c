@@ -7,10 +7,12 @@
 
 #include "caller.h"
 #include "measure.h"
+#include "stress.h"
 
 #define PARANOID "/proc/sys/kernel/perf_event_paranoid"
 
 SESSION_FIXTURE(permission)
+GROUP_FIXTURE(with_group)
 
 static struct answer count_task(const struct raw *raw, pid_t pid)
 {
@@ -173,24 +175,133 @@ CASE(permission, another_pid_namespace)
 CASE(permission, another_network_namespace)
 {
 	const u64 id = roots_session();
-	const struct raw outside = raw_open();
 	struct output out;
-	struct raw raw;
 
 	ASSERT_EQ(0, unshare(CLONE_NEWNET));
-	raw = raw_open();
-	EXPECT_LT(raw.family, 0);
 	out = pmcctl("status");
-	EXPECT_HAS(text_at(&out, "message"), "network namespace");
+	EXPECT_EQ(id, int_at(&out, "sessions.0.session"));
+	expect_as(_metadata, id, ADMITTED);
+	ASSERT_TRUE(become(NOBODY, -1));
+	expect_as(_metadata, id, REFUSED);
+}
 
-	/* Knowing the family's number does not help. */
-	raw.family = outside.family;
-	for (int cmd = 1; cmd <= PMCMOD_CMD_MAX; cmd++) {
-		EXPECT_EQ(ENOENT, raw_id(&raw, cmd, 0, id).error);
-		EXPECT_EQ(ENOENT, raw_id(&raw, cmd, NLM_F_DUMP, id).error);
+static struct answer count_own_thread(const struct raw *raw)
+{
+	return order_place(raw, &(struct order){ .scope = PMCMOD_SCOPE_THREAD,
+						 .pid = getpid(),
+						 .flags = PMCMOD_SESSION_SHARED });
+}
+
+/* Every operation, on someone else's session and on its own. */
+static void expect_member(struct __test_metadata *_metadata, u64 others)
+{
+	const struct raw raw = raw_open();
+	const struct answer own = count_own_thread(&raw);
+
+	ASSERT_EQ(0, own.error) TH_LOG("%s", own.message);
+	EXPECT_TRUE(own.restricted);
+	EXPECT_TRUE(raw_call(&raw, raw_request(&raw, PMCMOD_CMD_PMU_GET, NLM_F_DUMP)).restricted);
+	EXPECT_EQ(1, sessions_alive(&raw));
+	expect_as(_metadata, others, MEMBER);
+	expect_as(_metadata, own.id, OWNING_MEMBER);
+}
+
+CASE(with_group, a_member)
+{
+	const u64 id = roots_session();
+
+	ASSERT_TRUE(become_member(NOBODY));
+	expect_member(_metadata, id);
+}
+
+CASE(with_group, a_member_lacks_its_own_privileged_sessions)
+{
+	const struct raw raw = raw_open();
+	const gid_t group = MEMBERS;
+	struct answer made;
+
+	ASSERT_EQ(0, setgroups(1, &group));
+	ASSERT_TRUE(become(NOBODY, CAP_PERFMON));
+	made = order_place(&raw, &(struct order){ .flags = PMCMOD_SESSION_SHARED });
+	ASSERT_EQ(0, made.error);
+	EXPECT_FALSE(made.restricted);
+	ASSERT_TRUE(become(NOBODY, -1));
+	expect_member(_metadata, made.id);
+}
+
+CASE(with_group, a_non_member)
+{
+	const u64 id = roots_session();
+
+	ASSERT_TRUE(become(NOBODY, -1));
+	expect_as(_metadata, id, REFUSED);
+}
+
+CASE(permission, no_group_is_admitted_by_default)
+{
+	const u64 id = roots_session();
+
+	ASSERT_TRUE(become_member(NOBODY));
+	expect_as(_metadata, id, REFUSED);
+}
+
+/* As root of new user, pid, network and mount namespaces, made by the caller. Returns as fork(). */
+static pid_t enter_container(void)
+{
+	const pid_t pid = syscall(
+		SYS_clone, CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWNS | SIGCHLD, 0,
+		0, 0, 0);
+
+	if (!pid && (!write_text("/proc/self/uid_map", "0 65534 1") || geteuid()))
+		_exit(EXIT_FAILURE);
+	return pid;
+}
+
+CASE(with_group, a_member_in_a_container)
+{
+	const u64 id = roots_session();
+	pid_t init;
+
+	ASSERT_TRUE(become_member(NOBODY));
+	init = enter_container();
+	if (!init) {
+		expect_member(_metadata, id);
+		_exit(_metadata->exit_code);
 	}
-	/* A socket from outside works, and so does the device. */
-	expect_verdicts(_metadata, &outside, id, ADMITTED);
+	EXPECT_EQ(0, job_wait(init));
+}
+
+CASE(with_group, a_non_member_in_a_container)
+{
+	const u64 id = roots_session();
+	pid_t init;
+
+	ASSERT_TRUE(!setresgid(NOBODY, NOBODY, NOBODY) && become(NOBODY, -1) &&
+		    !prctl(PR_SET_DUMPABLE, 1));
+	init = enter_container();
+	if (!init) {
+		expect_as(_metadata, id, REFUSED);
+		_exit(_metadata->exit_code);
+	}
+	EXPECT_EQ(0, job_wait(init));
+}
+
+/* As when a member redirects a set-user-id program's output to a socket */
+CASE(with_group, a_write_by_another_user_has_no_rights)
+{
+	const gid_t group = MEMBERS;
+	struct nlmsghdr *header;
+	struct raw raw;
+
+	ASSERT_EQ(0, setgroups(1, &group));
+	ASSERT_EQ(0, seteuid(NOBODY));
+	raw = raw_open();
+	header = nlmsg_hdr(raw_request(&raw, PMCMOD_CMD_PMU_GET, NLM_F_REQUEST | NLM_F_DUMP));
+	ASSERT_GT(write(nl_socket_get_fd(raw.sock), header, header->nlmsg_len), 0);
+	EXPECT_EQ(0, raw_receive(&raw).error);
+	ASSERT_EQ(0, seteuid(0));
+	ASSERT_GT(write(nl_socket_get_fd(raw.sock), header, header->nlmsg_len), 0);
+	EXPECT_EQ(EPERM, raw_receive(&raw).error);
 }
 
 TEST_HARNESS_MAIN

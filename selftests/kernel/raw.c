@@ -98,6 +98,8 @@ static void take_reply(struct nlmsghdr *nlh, struct answer *answer)
 	answer->first_value += nested_number(count, PMCMOD_A_COUNT_VALUE);
 	answer->first_flags |= nested_number(count, PMCMOD_A_COUNT_FLAGS);
 	add_account(count, &answer->first_account);
+	answer->restricted |= !!nlmsg_find_attr(nlh, GENL_HDRLEN, PMCMOD_A_RESTRICTED);
+	answer->setid |= !!nlmsg_find_attr(nlh, GENL_HDRLEN, PMCMOD_A_SETID);
 	if (id)
 		answer->id = nla_get_u64(id);
 	if (!refusal)

@@ -32,6 +32,8 @@ struct answer {
 	u64 first_value; /* of each counts message, summed */
 	u32 first_flags;
 	struct sample_account first_account;
+	bool restricted;
+	bool setid;
 	u32 reason;
 	u64 bits;
 	u64 other_session;

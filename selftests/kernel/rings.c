@@ -45,6 +45,12 @@ __attribute__((noinline, section("caller_text"))) void sampled_loop(u64 instruct
 	KEEP_FRAME();
 }
 
+bool uses_own_handler(u32 flags)
+{
+	return !ON_POWER && !(flags & PMCMOD_SESSION_SHARED) && !model_is("lnl") &&
+	       !model_is("arl");
+}
+
 static size_t mapping_size(const struct rings *rings)
 {
 	return rings->size + getpagesize();

@@ -44,6 +44,9 @@ struct answer rings_stop(struct rings *rings);
 /* This ends the session. */
 void rings_close(struct rings *rings);
 
+/* Whether a session with these flags takes the interrupt itself, rather than through perf. */
+bool uses_own_handler(u32 flags);
+
 /* Retires @instructions in user mode, in a function that samples can be told to be in. */
 void sampled_loop(u64 instructions);
 

@@ -58,10 +58,4 @@ FIXTURE_TEARDOWN_PARENT(sampling)
 /* QEMU's POWER adds the kernel's instructions, and drops the rest of a block at each overflow. */
 #define TOLERANCE (ON_POWER ? 0.05 : 0.01)
 
-/* Whether the module takes the interrupt itself, rather than through perf. */
-static inline bool uses_own_handler(u32 flags)
-{
-	return !ON_POWER && !flags && !model_is("lnl") && !model_is("arl");
-}
-
 #endif /* SELFTESTS_SAMPLING_H */

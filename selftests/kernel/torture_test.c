@@ -28,10 +28,10 @@ enum deed {
 	CGROUP_MOVES,
 	THREAD_READS,
 	READS,
-	RECORDINGS,
 	KILLS,
 	HOTPLUGS,
 	RELOADS,
+	RECORDINGS, /* this and the next can need perf, so they stay last, as do their actors */
 	PERF_EVENTS,
 	NR_DEEDS
 };
@@ -46,6 +46,7 @@ static struct {
 } *score;
 
 static pid_t breeder;
+static bool perf_allowed;
 
 SESSION_FIXTURE(torture)
 
@@ -214,6 +215,8 @@ static struct order random_recording(int *cpu)
 	order.extra_sets = 0;
 	order.flags &= ~(PMCMOD_SESSION_PER_THREAD | PMCMOD_SESSION_NO_TRIAL);
 	order.flags |= dice(2) ? PMCMOD_SESSION_STACKS : 0;
+	if (!perf_allowed)
+		order.flags &= ~PMCMOD_SESSION_SHARED;
 	order.sampling = (struct sampling_order){
 		.ring_size = getpagesize() << dice(4),
 		.with_kernel = dice(2),
@@ -387,9 +390,10 @@ static bool all_done(unsigned int nr_deeds)
 
 static void torture(struct __test_metadata *_metadata, bool with_perf)
 {
-	void (*const steps[])(void) = { run_client,   run_client, run_client,	 run_recorder,
-					move_breeder, cycle_cpu,  reload_module, use_perf };
-	const unsigned int nr_actors = ARRAY_SIZE(steps) - !with_perf;
+	void (*const steps[])(void) = { run_client, run_client,	   run_client,	 move_breeder,
+					cycle_cpu,  reload_module, run_recorder, use_perf };
+	const unsigned int nr_left_out = with_perf ? 0 : 1 + !uses_own_handler(0);
+	const unsigned int nr_actors = ARRAY_SIZE(steps) - nr_left_out;
 	const time_t end = time(NULL) + setting("TORTURE_SECONDS", 2) / 2;
 	pid_t actors[ARRAY_SIZE(steps)];
 	int status;
@@ -397,12 +401,13 @@ static void torture(struct __test_metadata *_metadata, bool with_perf)
 	score = mmap(NULL, sizeof(*score), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		     0);
 	ASSERT_NE(MAP_FAILED, score);
+	perf_allowed = with_perf;
 	dice_seed(0);
 	breeder = repeat_in_child(breed_and_nap);
 	for (unsigned int i = 0; i < nr_actors; i++)
 		actors[i] = start_actor(steps[i], 1 + i);
 	while (!score->failed &&
-	       time(NULL) < end + (all_done(NR_DEEDS - !with_perf) ? 0 : GRACE_SECONDS))
+	       time(NULL) < end + (all_done(NR_DEEDS - nr_left_out) ? 0 : GRACE_SECONDS))
 		usleep(200000);
 
 	score->ending = true;
@@ -419,7 +424,7 @@ static void torture(struct __test_metadata *_metadata, bool with_perf)
 	       score->deeds[KILLS], score->deeds[CGROUP_MOVES], score->deeds[HOTPLUGS],
 	       score->deeds[RELOADS], score->deeds[PERF_EVENTS]);
 	TH_LOG("%llu recordings with %llu samples", score->deeds[RECORDINGS], score->samples);
-	EXPECT_TRUE(all_done(NR_DEEDS - !with_perf));
+	EXPECT_TRUE(all_done(NR_DEEDS - nr_left_out));
 
 	/* This ends any abandoned session, and fails if a reference has leaked. */
 	ASSERT_EQ(0, module_unload());

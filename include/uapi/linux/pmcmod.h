@@ -197,6 +197,8 @@ enum {
 	PMCMOD_A_TURNS,		/* u64 */
 	PMCMOD_A_TIME_SQUARES,	/* nest */
 	PMCMOD_A_RING_SIZE,	/* u32 */
+	PMCMOD_A_RESTRICTED,	/* flag */
+	PMCMOD_A_SETID,		/* flag */
 
 	__PMCMOD_A_MAX,
 	PMCMOD_A_MAX = __PMCMOD_A_MAX - 1

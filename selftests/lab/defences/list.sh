@@ -39,8 +39,8 @@ defence 5 lease bdx-metal@6.1 lifetime.sigkill_frees_the_pmu_while_the_workload_
 	lease.c '/pmcmod_session_end_lease/d'
 
 defence 6 ports-own-nothing bdx-metal@6.1 lifetime.a_port_owns_nothing \
-	netlink/netlink.c 's/^\tif (netlink_capable(skb, CAP_PERFMON).*/\tstatic u32 port;\n\
-		if (port == NETLINK_CB(skb).portid) return 0;\n port = NETLINK_CB(skb).portid;\n&/'
+	netlink/netlink.c 's/^\treturn !netlink_capable(skb, CAP_PERFMON).*/\tstatic u32 port;\n\
+		if (port == NETLINK_CB(skb).portid) return false;\n port = NETLINK_CB(skb).portid;\n&/'
 
 mapping=lifetime.a_mapping_outlives_its_descriptor_and_session
 defence 7 file-holds-module bdx-metal@6.1 $mapping lease.c '/\.owner = THIS_MODULE/d'
@@ -107,6 +107,14 @@ defence 17 initial-namespace bdx-metal@6.1 permission.root_of_a_user_namespace \
 	netlink/netlink.c 's/netlink_capable(skb, /ns_capable(current_user_ns(), /g'
 defence 17 check-the-owner bdx-metal@6.1 permission.perfmon_lacks_other_users_sessions \
 	netlink/netlink.c 's/!uid_eq(session->owner, current_euid())/false/'
+defence 17 restrict-members bdx-metal@6.1 group.a_member_gets_nothing_else \
+	group.c 's/if (!(event->flags & PMCMOD_EVENT_NO_KERNEL))/if (false)/'
+defence 17 own-tasks-only bdx-metal@6.1 group.a_member_counts_only_tasks_that_it_could_debug \
+	group.c 's/return pmcmod_task_is_dumpable(task);/return true;/'
+defence 17 stop-at-set-id bdx-metal@6.1 group.counting_stops_at_a_set_id_program \
+	scope/hooks.c 's/!exec->setid ||/true ||/'
+defence 17 limit-the-rings bdx-metal@6.1 group.rings_count_against_a_member_until_they_are_freed \
+	quota.c 's/usage->bytes += lease->quota_bytes/(void)0/'
 
 defence 18 retire-dead-tasks bdx-metal@6.1 lifetime.successors_of_dead_tasks_are_not_counted \
 	scope/hooks.c 's/prev_state & TASK_DEAD/false/'

@@ -284,10 +284,12 @@ static int client_connect(struct client *client, struct pmcctl_error *err)
 	if (client->family < 0 && !client_module_loaded())
 		return refuse_no_module(err);
 	if (client->family < 0) {
-		error_format(err, PMCMOD_REASON_PERMISSION,
-			     "pmcmod is loaded, but answers only in the initial network namespace");
-		return error_hint(err,
-				  "Run on the host, or in a container that shares its network.");
+		error_format(
+			err, PMCMOD_REASON_PERMISSION,
+			"the pmcmod that is loaded is too old to answer in this network namespace");
+		return error_hint(
+			err,
+			"Load the module of this release, or run in the host's network namespace.");
 	}
 
 	nl_socket_set_buffer_size(client->sock, SOCKET_BUFFER, SOCKET_BUFFER);
