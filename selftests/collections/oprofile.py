@@ -9,7 +9,7 @@ FOLDERS = {
     "i386/broadwell": "bdw bdx bdw-de", "i386/skylake": "skl skx clx", "i386/silvermont": "slm",
     "i386/knightslanding": "knl", "i386/goldmont": "glm", "i386/goldmontplus": "glp",
     "i386/arch_perfmon": "spr", "x86-64/generic": "zen1 zen4", "ppc64/power8": "power8",
-    "ppc64/power9": "power9",
+    "ppc64/power9": "power9", "ppc64/architected_events_v1": "power10 power-generic",
 }
 
 

@@ -87,7 +87,14 @@ skx cycles-t 0x10000003c
 skx cycles:t 0x20003c
 hsw mem-stores 0x82d0
 power8 PM_L1_PREF 0xd8b8
+# PerfSpect
+spr cpu/event=0xad,umask=0x40,name='INT_MISC.UNKNOWN_BRANCH_CYCLES'/ 0x40ad/0x7
+spr cpu/event=0x00,umask=0x83,name='PERF_METRICS.BACKEND_BOUND'/ 0x2a4
+spr cpu/event=0xc2,umask=4,cmask=1,name='UOPS_RETIRED.MS:c1'/ 0x10004c2/0x8
+icx cpu/event=0x00,umask=0x81/ unsupported
 # PCM
+skx UOPS_ISSUED.ANY:tx:cp 0x30000010e
+skx MSR_EVENT:msr=0x19C:type=STATIC:scope=THREAD unsupported
 skx core/fixed,config=0x333/ 0xc0 0x3c 0x300
 skx core/fixed,config=0/ invalid
 END
@@ -103,6 +110,7 @@ done <<'END'
 skl L2_RQSTS_RFO_HIT:PMC0 LIKWID's code, 0x4224, is taken; the vendor's L2_RQSTS.RFO_HIT is 0xc224
 skl L1D_M_EVICT LIKWID has that name
 bdx l2_rqsts:200003:rfo_hit OProfile's code, 0x4224, is taken; elsewhere that name means 0xc224
+power10 PM_GCT_NOSLOT_CYC:10000 OPROFILE/events/ppc64/architected_events_v1
 bdx ld_blocks:100003 pmcctl import --model bdx OPROFILE/events/i386/broadwell
 snb snb::BR_INST_RETIRED:ALL_BRANCHES 0xc4, is taken; libpfm4's code is 0x4c4
 icl MEM_LOAD_MISC_RETIRED the newest libpfm4's code, 0x4d4, is taken; older ones have 0x4c4
@@ -157,6 +165,10 @@ is "a group with metrics may take turns" 2 "$(query '.sets | length' plan --mode
 	"$(group 'FIXC3 TOPDOWN_SLOTS' 'TMA1 BAD_SPECULATION' 'TMA5 BR_MISPREDICT' METRICS 'Rest TMA1-TMA5')")"
 is "a list keeps its core events" "0x3c 0x151" "$(query '.events[].code' plan --model bdx --events-file \
 	"$(file cycles:u, "imc/event=0x4,name='RD'/;" faults:u, 'cpu/event=0x51,umask=1/;')")"
+says "a group that ';' ends gives way if it cannot fit" "starts with r148 does not fit" \
+	plan --model bdx --events-file "$(file r148, 'r8a3;')"
+is "a driver's name is not called libpfm4's" 0 \
+	"$(query '.warnings | length' plan --model adl cpu_atom/topdown-fe-bound/)"
 
 typed='.reason // (.events[] | .pmu + "=" + .code)'
 is "nanoBench's labels choose the core type" "cpu_core=0xc0 cpu_core=0x2c2" \

@@ -18,12 +18,19 @@ static const struct {
 	const char *tables;
 	const char *folder;
 } folders[] = {
-	{ "snb jkt", "i386/sandybridge" }, { "ivb ivt", "i386/ivybridge" },
-	{ "hsw hsx", "i386/haswell" },	   { "bdw bdx bdw-de", "i386/broadwell" },
-	{ "skl skx clx", "i386/skylake" }, { "slm", "i386/silvermont" },
-	{ "knl", "i386/knightslanding" },  { "glm", "i386/goldmont" },
-	{ "glp", "i386/goldmontplus" },	   { "zen* amd-generic", "x86-64/generic" },
-	{ "power8", "ppc64/power8" },	   { "power9", "ppc64/power9" },
+	{ "snb jkt", "i386/sandybridge" },
+	{ "ivb ivt", "i386/ivybridge" },
+	{ "hsw hsx", "i386/haswell" },
+	{ "bdw bdx bdw-de", "i386/broadwell" },
+	{ "skl skx clx", "i386/skylake" },
+	{ "slm", "i386/silvermont" },
+	{ "knl", "i386/knightslanding" },
+	{ "glm", "i386/goldmont" },
+	{ "glp", "i386/goldmontplus" },
+	{ "zen* amd-generic", "x86-64/generic" },
+	{ "power8", "ppc64/power8" },
+	{ "power9", "ppc64/power9" },
+	{ "power10 power-generic", "ppc64/architected_events_v1" },
 };
 
 const struct oprofile_event *oprofile_architectural(const struct target_pmu *pmu, const char *name)

@@ -49,6 +49,20 @@ bool find_fraction(const struct spec *spec, u64 code, struct meaning *meaning)
 	return false;
 }
 
+int replace_fraction(struct spec *spec)
+{
+	const u64 code = spec->hw.code;
+	const char *name = code & X86_EVENT ? NULL : fraction_name((code - FIRST_FRACTION) >> 8);
+	struct meaning meaning;
+
+	if (!name || !catalog_find(spec->catalog, "slots"))
+		return 0;
+	if (!find_fraction(spec, code, &meaning))
+		return refuse_foreign_name(spec, name);
+	spec_take_meaning(spec, &meaning);
+	return 0;
+}
+
 static bool find_in_list(const struct spec *spec, const char *name, struct listed_name *listed)
 {
 	char with_smt[64];

@@ -41,9 +41,16 @@ static void end_pcm_group(struct reader *r)
 		group = group ?: ++list->nr_groups;
 		list->events[r->group_from].group = group;
 	}
-	if (group)
-		list_fit(list, first, group);
 	r->has_semicolon = true;
+	if (!group)
+		return;
+	list_fit(list, first, group);
+	/* PerfSpect's own lists have groups with more offcore events than there are registers. */
+	if (list_dissolve_unfit(list, first, group))
+		notes_add(
+			r->notes,
+			"the group that starts with %s does not fit on the counters, so its events may count apart",
+			list->events[first].label);
 }
 
 /* Spreadsheets and shell scripts put events in double quotes, which no spelling uses. */

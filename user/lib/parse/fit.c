@@ -42,6 +42,19 @@ bool list_fit(struct event_list *list, size_t first, unsigned int group)
 	return widened;
 }
 
+bool list_dissolve_unfit(struct event_list *list, size_t first, unsigned int group)
+{
+	bool all_fit = true;
+
+	for (unsigned int pmu = 0; pmu < list->target->nr_pmus; pmu++)
+		all_fit &= fits(list, first, pmu, group);
+	for (size_t i = first; !all_fit && i < list->nr; i++) {
+		if (list->events[i].group == group)
+			list->events[i].group = 0;
+	}
+	return !all_fit;
+}
+
 /* The code of an event that one of those from @first on lacks beside it, or 0 */
 static u64 missing_partner(const struct event_list *list, size_t first)
 {

@@ -13,8 +13,8 @@ static const struct {
 	{ "e edge edgedetect", "edge", false },
 	{ "t amt anythread percore", "any", false },
 	{ "eq", "eq", false },
-	{ "intx in_tx in_trans in_transaction", "in_tx", false },
-	{ "intxcp in_tx_cp in_trans_aborted in_transaction_aborted", "in_tx_cp", false },
+	{ "tx intx in_tx in_trans in_transaction", "in_tx", false },
+	{ "cp intxcp in_tx_cp in_trans_aborted in_transaction_aborted", "in_tx_cp", false },
 	{ "umask", "umask", true },
 };
 

@@ -152,7 +152,8 @@ static int read_plain_name(struct spec *spec, char *text)
 	}
 	if (!name.has_code)
 		return spec_miss_name(spec, name.whole);
-	if (!spec->named && !name.has_umask && family_exists(&name))
+	/* The drivers' names, which have hyphens, may look like a family of the vendor's. */
+	if (!spec->named && !name.has_umask && !strchr(name.family, '-') && family_exists(&name))
 		notes_add(spec->notes, "%s: read with libpfm4's default unit mask, as 0x%llx",
 			  spec->input, spec->hw.code);
 	compare_with_libpfm(&name);

@@ -65,18 +65,6 @@ static int read_option(struct spec *spec, char *value)
 		"They are CMSK=, INV, EDG, AnyT, CTR=, TakenAlone, MSR_RSP0=, MSR_RSP1=, MSR_3F6H= and MSR_PF=.");
 }
 
-/* Many published lines lack their FRONTEND value, but their label is the event's name. */
-static void recover_extra(struct spec *spec)
-{
-	const struct catalog_entry *entry = lookup_name(spec->catalog, spec->label);
-
-	if (spec->hw.extra || !entry || !entry->extra || entry->code != spec->hw.code)
-		return;
-	spec->hw.extra = entry->extra;
-	notes_add(spec->notes, "%s: the missing companion value, 0x%llx, is taken from that name",
-		  spec->label, entry->extra);
-}
-
 int read_nanobench(struct spec *spec, char *text)
 {
 	char *label = text, *modifiers = text;
@@ -99,7 +87,7 @@ int read_nanobench(struct spec *spec, char *text)
 	}
 	if (modifiers && read_modifiers(spec, modifiers))
 		return -1;
-	recover_extra(spec);
+	spec_recover_extra(spec);
 	spec->usual_levels = LEVEL_USER;
 	if (!spec->levels)
 		notes_add(

@@ -117,6 +117,27 @@ u64 spec_alternative(const struct spec *spec, const struct pmc_event *hw, unsign
 	return index < info.nr_codes ? info.codes[index] : 0;
 }
 
+/*
+ * Many published lists lack an event's FRONTEND value, but label the event with
+ * its name, and perhaps modifiers.
+ */
+void spec_recover_extra(struct spec *spec)
+{
+	const struct catalog_entry *entry;
+	char name[sizeof(spec->label)];
+
+	if (spec->hw.extra || !*spec->label)
+		return;
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(spec->label, ":"), spec->label);
+	entry = lookup_name(spec->catalog, name);
+	if (!entry || !entry->extra ||
+	    (entry->code ^ spec->hw.code) & lookup_selector_mask(&spec->pmu->hw))
+		return;
+	spec->hw.extra = entry->extra;
+	notes_add(spec->notes, "%s: the missing companion value, 0x%llx, is taken from that name",
+		  spec->label, entry->extra);
+}
+
 int spec_miss_name(struct spec *spec, const char *name)
 {
 	if (refuse_foreign_name(spec, name))

@@ -94,6 +94,8 @@ int list_add_pcm_fixed(struct event_list *list, const char *input, unsigned int 
 
 /* fit.c: for the events of @group from @first on. Returns whether any got more counters. */
 bool list_fit(struct event_list *list, size_t first, unsigned int group);
+/* Takes those events out of @group if it does not fit even so. Returns whether it did. */
+bool list_dissolve_unfit(struct event_list *list, size_t first, unsigned int group);
 /* Adds the PMC4 event that POWER9's L2 and L3 events, from @first on, need beside them. */
 int list_add_partner(struct event_list *list, size_t first, struct notes *notes,
 		     struct pmcctl_error *err);
@@ -111,6 +113,7 @@ int spec_pin(struct spec *spec, u64 number, bool fixed);
 void spec_set_label(struct spec *spec, const char *text, size_t len);
 bool spec_is_raw(const char *text, u64 *code);
 void spec_take_code(struct spec *spec, u64 code, bool is_register);
+void spec_recover_extra(struct spec *spec);
 int spec_miss_name(struct spec *spec, const char *name);
 u64 spec_alternative(const struct spec *spec, const struct pmc_event *hw, unsigned int index);
 int spec_select_core_type(struct spec *spec, const char *name);
@@ -146,6 +149,8 @@ bool is_cache_abbreviation(const char *name, const struct catalog_entry *entry);
 bool find_driver_name(const struct spec *spec, const char *name, struct meaning *meaning);
 /* The general event for one of the pseudo codes of PERF_METRICS */
 bool find_fraction(const struct spec *spec, u64 code, struct meaning *meaning);
+/* Puts that event in the place of such a code in @spec, or refuses one that has none. */
+int replace_fraction(struct spec *spec);
 /* perf's name for the field @index of PERF_METRICS, which is a metric here too; or NULL */
 const char *fraction_name(u64 index);
 

@@ -177,5 +177,9 @@ int read_terms(struct spec *spec, char *text, char *slash)
 	*close = '\0';
 	if (read_head(&terms, text) || read_term_list(&terms, lines_trim(slash + 1)))
 		return -1;
+	if (!terms.has_extra)
+		spec_recover_extra(spec);
+	if (replace_fraction(spec))
+		return -1;
 	return *modifiers ? read_modifiers(spec, modifiers + (*modifiers == ':')) : 0;
 }
