@@ -110,6 +110,7 @@ done <<'END'
 skl L2_RQSTS_RFO_HIT:PMC0 LIKWID's code, 0x4224, is taken; the vendor's L2_RQSTS.RFO_HIT is 0xc224
 skl L1D_M_EVICT LIKWID has that name
 bdx l2_rqsts:200003:rfo_hit OProfile's code, 0x4224, is taken; elsewhere that name means 0xc224
+power-generic PM_LD_MISS_L1:10000 0x400f0 is taken, since this CPU lacks OProfile's 0x3e054
 power10 PM_GCT_NOSLOT_CYC:10000 OPROFILE/events/ppc64/architected_events_v1
 bdx ld_blocks:100003 pmcctl import --model bdx OPROFILE/events/i386/broadwell
 snb snb::BR_INST_RETIRED:ALL_BRANCHES 0xc4, is taken; libpfm4's code is 0x4c4
@@ -241,5 +242,13 @@ $scratch/src/linux zen4.txt
 $scratch/linux.tar.gz zen4.txt
 data/import/perfmon bdx.txt
 END
+
+mkdir "$scratch/bin"
+cp "$(command -v pmcctl)" "$scratch/bin/"
+pmcctl import --model spr --catalog "$scratch/bin/descriptions" "$(file \
+	'[{"EventName": "LD_BLOCKS.NO_SR", "EventCode": "3", "BriefDescription": "Waits for a quince"},' \
+	'{"MetricName": "tma_dtlb_load", "MetricExpr": "1", "BriefDescription": "A quince that waits"}]')" >/dev/null
+is "list finds events and metrics by their descriptions' words" "LD_BLOCKS.NO_SR tma_dtlb_load" \
+	"$(PATH=$scratch/bin:$PATH query '(.events + .metrics)[].name' list --model spr 'quince waits')"
 
 finish

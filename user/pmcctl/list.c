@@ -60,7 +60,7 @@ static const struct argp list_argp = {
 	.parser = parse_option,
 	.args_doc = "[PATTERN]",
 	.doc = "List events and metrics, and mark those that cannot be counted here.\v"
-	       "PATTERN is text to find in names and descriptions, in any case. "
+	       "PATTERN has words to find in names and descriptions, in any case and order. "
 	       "With *, ? or [ it is a shell pattern for the whole name.",
 	.children = (const struct argp_child[]){ { .argp = &target_argp }, {} },
 };
@@ -71,7 +71,16 @@ static bool matches(const char *pattern, const char *name, const char *descripti
 		return true;
 	if (strpbrk(pattern, "*?[") && !fnmatch(pattern, name, FNM_CASEFOLD))
 		return true;
-	return strcasestr(name, pattern) || strcasestr(description, pattern);
+	do {
+		const size_t len = strcspn(pattern, " ");
+		char word[EVENT_MAX_INPUT + 1];
+
+		if (snprintf(word, sizeof(word), "%.*s", (int)len, pattern) != (int)len ||
+		    (!strcasestr(name, word) && !strcasestr(description, word)))
+			return false;
+		pattern += len;
+	} while (*pattern++);
+	return true;
 }
 
 static json_t *event_json(const struct target_pmu *pmu, const struct catalog_entry *entry,

@@ -66,6 +66,8 @@ int metric_definitions_load_own(struct metric_definitions *defs, struct pmcctl_e
 /* Loads those, Linux's, and what the catalog in @dir has; see catalog_open(). */
 int metric_definitions_load(struct metric_definitions *defs, const char *dir,
 			    struct pmcctl_error *err);
+/* Gives Linux's metrics the vendors' descriptions, where those are installed. */
+void metric_definitions_describe(struct metric_definitions *defs);
 /* Adds the definitions in a copy of @text. A user's may also be lines of NAME=FORMULA. */
 int metric_definitions_parse(struct metric_definitions *defs, enum metric_source source,
 			     const char *path, const char *text, struct pmcctl_error *err);

@@ -311,3 +311,25 @@ int metric_definitions_load(struct metric_definitions *defs, const char *dir,
 	defs->has_vendor = true;
 	return 0;
 }
+
+/* As with the events' descriptions, a file of them that cannot be read stops nothing. */
+void metric_definitions_describe(struct metric_definitions *defs)
+{
+	struct metric_definitions vendor = { .pmu = defs->pmu };
+	struct pmcctl_error ignored;
+	char buf[PATH_MAX];
+
+	load_imported(&vendor, catalog_description_dir(buf), &ignored);
+	for (size_t i = 0; i < defs->nr; i++) {
+		struct metric *metric = defs->metrics[i];
+		const struct metric *twin = metric_find_in(&vendor, METRIC_IMPORTED, metric->name);
+		const char *text;
+
+		if (!twin || metric->source != METRIC_LINUX || *metric->description)
+			continue;
+		text = twin->description;
+		metric->description =
+			metric_definitions_keep(defs, text, strlen(text), &ignored) ?: "";
+	}
+	metric_definitions_free(&vendor);
+}

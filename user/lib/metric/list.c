@@ -47,6 +47,15 @@ int metric_list_load(struct metric_list *list, struct pmcctl_error *err)
 	return 0;
 }
 
+int metric_list_load_described(struct metric_list *list, struct pmcctl_error *err)
+{
+	if (metric_list_load(list, err))
+		return -1;
+	for (unsigned int pmu = 0; pmu < list->events->target->nr_pmus; pmu++)
+		metric_definitions_describe(&list->defs[pmu]);
+	return 0;
+}
+
 const struct metric_use *metric_list_find(const struct metric_list *list,
 					  const struct metric *metric, unsigned int pmu,
 					  const char *modifiers)

@@ -31,6 +31,8 @@ void metric_list_free(struct metric_list *list);
 void metric_list_clear(struct metric_list *list);
 /* Fills @list->defs. */
 int metric_list_load(struct metric_list *list, struct pmcctl_error *err);
+/* The same, with the descriptions, which only list and explain need. */
+int metric_list_load_described(struct metric_list *list, struct pmcctl_error *err);
 
 /*
  * Adds comma-separated metrics and groups of them, each with optional modifiers,

@@ -8,7 +8,7 @@ int metric_list_names(struct metric_list *list,
 		      bool (*wanted)(const struct metric *metric, const char *pattern),
 		      const char *pattern, struct notes *names, struct pmcctl_error *err)
 {
-	if (metric_list_load(list, err))
+	if (metric_list_load_described(list, err))
 		return -1;
 	for (unsigned int pmu = 0; pmu < list->events->target->nr_pmus; pmu++) {
 		const struct metric_definitions *defs = &list->defs[pmu];

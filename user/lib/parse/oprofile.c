@@ -99,15 +99,26 @@ static bool find_disputed(const struct numbered *n, const char *name, struct lis
 
 static bool take_disputed(struct numbered *n, const char *name)
 {
+	struct spec *spec = n->spec;
 	struct listed_name listed;
+	struct verdict verdict;
 
 	if (!find_disputed(n, name, &listed))
 		return false;
-	n->spec->hw.code = listed.code;
 	n->has_code = true;
-	notes_add(n->spec->notes,
-		  "%s: OProfile's code, 0x%llx, is taken; elsewhere that name means 0x%llx",
-		  n->spec->input, listed.code, listed.value);
+	spec->hw.code = listed.code;
+	verdict_reach(&verdict, &spec->pmu->hw, &spec->hw, 0);
+	/* OProfile's architected events for POWER have a few codes that are POWER8's own. */
+	if (verdict.refusal.reason == PMCMOD_REASON_UNSUPPORTED) {
+		spec->hw.code = listed.value;
+		notes_add(spec->notes,
+			  "%s: 0x%llx is taken, since this CPU lacks OProfile's 0x%llx",
+			  spec->input, listed.value, listed.code);
+	} else {
+		notes_add(spec->notes,
+			  "%s: OProfile's code, 0x%llx, is taken; elsewhere that name means 0x%llx",
+			  spec->input, listed.code, listed.value);
+	}
 	return true;
 }
 

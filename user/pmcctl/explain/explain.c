@@ -83,7 +83,7 @@ static int take_metrics(struct event_options *events, struct named_metrics *metr
 {
 	size_t kept = 0;
 
-	if (metric_list_load(&metrics->list, err))
+	if (metric_list_load_described(&metrics->list, err))
 		return -1;
 	for (size_t i = 0; i < events->nr_sources; i++) {
 		const struct event_source *source = &events->sources[i];
