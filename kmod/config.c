@@ -39,7 +39,7 @@ u32 pmcmod_config_plan_flags(const struct pmcmod_config *config)
 }
 
 /* The sets were zeroed, so their padding and unused events are equal. */
-bool pmcmod_sets_equal(const struct pmcmod_set *a, const struct pmcmod_set *b)
+static bool sets_equal(const struct pmcmod_set *a, const struct pmcmod_set *b)
 {
 	return a->pmu == b->pmu && a->nr_events == b->nr_events &&
 	       !memcmp(a->events, b->events, sizeof(a->events));
@@ -50,7 +50,7 @@ bool pmcmod_config_same_events(const struct pmcmod_config *a, const struct pmcmo
 	if (a->nr_sets != b->nr_sets)
 		return false;
 	for (unsigned int i = 0; i < a->nr_sets; i++) {
-		if (!pmcmod_sets_equal(&a->sets[i], &b->sets[i]))
+		if (!sets_equal(&a->sets[i], &b->sets[i]))
 			return false;
 	}
 	return true;

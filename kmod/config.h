@@ -9,8 +9,13 @@
 #include "refusal.h"
 #include "set.h"
 
-/* For memory whose size the client chooses: the request fails before any task is killed for it. */
-#define PMCMOD_GFP_BULK (GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+/*
+ * For memory whose size the client chooses: the request fails before any task is killed
+ * for it. A charge to a cgroup that is over memory.high sleeps for seconds, so nothing is
+ * charged under the session lock.
+ */
+#define PMCMOD_GFP_UNCHARGED (GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+#define PMCMOD_GFP_BULK	     (PMCMOD_GFP_UNCHARGED | __GFP_ACCOUNT)
 
 /**
  * struct pmcmod_config - a session's request
@@ -56,7 +61,6 @@ void pmcmod_config_free(struct pmcmod_config *config);
 int pmcmod_config_plan(struct pmcmod_config *config, struct pmcmod_refusal *refusal);
 /* enum pmc_plan_flag */
 u32 pmcmod_config_plan_flags(const struct pmcmod_config *config);
-bool pmcmod_sets_equal(const struct pmcmod_set *a, const struct pmcmod_set *b);
 bool pmcmod_config_same_events(const struct pmcmod_config *a, const struct pmcmod_config *b);
 /* The first set of core type @pmu, or NULL. */
 const struct pmcmod_set *pmcmod_config_set_for(const struct pmcmod_config *config, int pmu);

@@ -507,8 +507,11 @@ void pmcmod_cpu_resume(struct pmcmod_cpu *cpu)
 	list_for_each_entry(sampler, &cpu->samplers, link) {
 		note_gap(sampler->ctx);
 		sampler->ctx->seen = true;
-		if (sampler->ctx->session->sampling->resume(sampler))
-			replan_requester();
+		if (!sampler->ctx->session->sampling->resume(sampler))
+			continue;
+		/* Tasks run here before the worker has done its part. */
+		pmcmod_context_flag(sampler->ctx, PMCMOD_COUNT_INTERRUPTED);
+		replan_requester();
 	}
 	pmcmod_cpu_unpause(cpu);
 }

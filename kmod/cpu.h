@@ -137,13 +137,18 @@ static __always_inline void pmcmod_cpu_enter(struct pmcmod_cpu *cpu, struct pmcm
 		pmcmod_cpu_tell_sampler(ctx);
 }
 
-static __always_inline void pmcmod_cpu_leave(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx)
+/* *@checked begins as false, and lets the contexts that leave together share one check. */
+static __always_inline void pmcmod_cpu_leave(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx,
+					     bool *checked)
 {
 	/* A window that is dropped later could not be taken out of the thread's row again. */
-	if (unlikely(ctx->thread) && ctx->enabled)
-		pmcmod_cpu_check(cpu);
-	else if (likely(ctx->enabled))
+	if (unlikely(ctx->thread)) {
+		if (ctx->enabled && !*checked)
+			pmcmod_cpu_check(cpu);
+		*checked |= ctx->enabled;
+	} else if (likely(ctx->enabled)) {
 		pmcmod_context_update(ctx, &cpu->turn, NULL);
+	}
 	/* The session may be gone by the time that the thread runs again. */
 	if (ctx->record)
 		ctx->record->nr_direct = 0;

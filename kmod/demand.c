@@ -9,6 +9,8 @@
 #define NEIGHBOUR_HINT \
 	"'pmcctl status' shows whose it is. Ask for fewer events or other CPUs, or wait for it to end."
 
+#define RESTRICTED_FRAMES (PMCMOD_MAX_FRAMES - PMCMOD_MAX_SETS)
+
 LIST_HEAD(pmcmod_running_sessions);
 static unsigned int nr_running;
 
@@ -141,18 +143,34 @@ static const struct pmcmod_member *find_obstacle(const struct pmcmod_schedule *s
 	return starved;
 }
 
-/* As many counters as the sessions that take no turns occupy, for a client to pack around. */
-static u64 pinned_counters(const struct pmcmod_schedule *schedule)
+static u64 pinned_in_frame(const struct pmcmod_schedule *schedule, const struct pmcmod_frame *frame)
 {
 	u64 counters = 0;
 
 	for (unsigned int i = 0; i < schedule->nr_members; i++) {
 		const struct pmcmod_member *member = &schedule->members[i];
+		const struct pmcmod_placement *placement =
+			member->pinned ? pmcmod_frame_find(frame, member->id) : NULL;
 
-		for (unsigned int j = 0; member->pinned && j < member->nr_sets; j++)
-			counters |= member->sets[j].plan.counters;
+		for (unsigned int j = 0; placement && j < member->sets[placement->set].nr_events;
+		     j++)
+			counters |= BIT_ULL(frame->plan.slots[placement->slots[j]].counter);
 	}
 	return counters;
+}
+
+/* As many counters as the sessions that take no turns occupy, for a client to pack around. */
+static u64 pinned_counters(const struct pmcmod_schedule *schedule)
+{
+	u64 most = 0;
+
+	for (unsigned int i = 0; i < schedule->nr_frames; i++) {
+		const u64 counters = pinned_in_frame(schedule, schedule->frames[i]);
+
+		if (hweight64(counters) > hweight64(most))
+			most = counters;
+	}
+	return most;
 }
 
 static int refuse_newcomer(const struct pmcmod_schedule *schedule,
@@ -179,15 +197,25 @@ static int refuse_newcomer(const struct pmcmod_schedule *schedule,
 		cpu, obstacle->id);
 }
 
-/* Others can take turns on a single counter, so a restricted session must leave them that. */
-static bool leaves_no_counter(const struct pmcmod_schedule *schedule,
-			      const struct pmcmod_demand *demand,
-			      const struct pmcmod_session *newcomer)
+/* A restricted session must leave others some turns, and a counter on which to take them. */
+static int check_room_left(const struct pmcmod_schedule *schedule,
+			   const struct pmcmod_demand *demand,
+			   const struct pmcmod_session *newcomer, struct pmcmod_refusal *refusal)
 {
-	const u64 general = pmcmod_pmu_get(demand->pmu)->counters & PMC_GENERAL_COUNTERS;
+	const u64 usable = pmcmod_pmu_get(demand->pmu)->counters & ~demand->busy & ~demand->failed;
 
-	return newcomer->config.restricted && pmcmod_config_pinned(&newcomer->config) &&
-	       !(general & ~demand->busy & ~demand->failed & ~pinned_counters(schedule));
+	if (schedule->nr_frames > RESTRICTED_FRAMES)
+		return pmcmod_refuse(
+			refusal, PMCMOD_REASON_CONFLICT,
+			"Ask for fewer events, or wait for other sessions to end.",
+			"the machine's sessions would take over %u turns, which needs CAP_PERFMON",
+			RESTRICTED_FRAMES);
+	if (pmcmod_config_pinned(&newcomer->config) &&
+	    !(usable & PMC_GENERAL_COUNTERS & ~pinned_counters(schedule)))
+		return pmcmod_refuse(
+			refusal, PMCMOD_REASON_CONFLICT, "Ask for fewer events.",
+			"threads that measure themselves take no turns, so without CAP_PERFMON they must leave a counter for others");
+	return 0;
 }
 
 static int build_for_cpu(const struct cpumask *cpus, unsigned int cpu,
@@ -207,11 +235,8 @@ static int build_for_cpu(const struct cpumask *cpus, unsigned int cpu,
 		return 0;
 	if (anyone_suffers(schedule))
 		return refuse_newcomer(schedule, newcomer, cpu, refusal);
-	if (leaves_no_counter(schedule, demand, newcomer))
-		return pmcmod_refuse(
-			refusal, PMCMOD_REASON_CONFLICT, "Ask for fewer events.",
-			"threads that measure themselves take no turns, so without CAP_PERFMON they must leave a counter for others");
-	return 0;
+	return newcomer->config.restricted ? check_room_left(schedule, demand, newcomer, refusal)
+					   : 0;
 }
 
 int pmcmod_demand_build(const struct cpumask *cpus, const struct pmcmod_session *newcomer,

@@ -28,7 +28,7 @@ struct pmcmod_grant *pmcmod_grant_get(struct mm_struct *mm, struct pmcmod_refusa
 		}
 	}
 
-	grant = kzalloc_obj(*grant, GFP_KERNEL_ACCOUNT);
+	grant = kzalloc_obj(*grant, GFP_KERNEL);
 	if (!grant)
 		return ERR_PTR(-ENOMEM);
 	err = pmcmod_hw.grant ? pmcmod_hw.grant(mm, refusal) : 0;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cred.h>
 #include <linux/sizes.h>
+#include <linux/user_namespace.h>
 
 #include "context.h"
 #include "quota.h"
@@ -9,9 +11,12 @@
 #define USER_SESSIONS	   256
 #define ALL_USERS_SESSIONS (PMCMOD_MAX_SESSIONS - USER_SESSIONS)
 
-/* Each different set can take a turn from everybody else, and each set takes time to schedule. */
-#define USER_DIFFERENT_SETS PMCMOD_MAX_SETS
-#define USER_SETS	    1024
+/* Each set can take a turn from everybody else, except that equal sessions share their turns. */
+#define USER_TURNS PMCMOD_MAX_SETS
+/* Each set takes time to schedule. */
+#define USER_SETS 1024
+/* For each of these perf keeps over a kilobyte with every task, and charges it to nobody. */
+#define USER_SAMPLED_EVENTS 128
 
 #define USER_BYTES	 SZ_64M
 #define USER_BYTES_A_CPU SZ_4M
@@ -24,31 +29,43 @@
  * @sessions: the user's
  * @sets: their sets
  * @bytes: their memory, and that of the user's rings
- * @nr_different: the length of @different, or one more if that is too short
- * @different: one of each of the sets that are equal
+ * @sampled_events: those of the sessions that sample
+ * @turns: the sets of the sessions in @different, and of any that had no room there
+ * @nr_different: the length of @different
+ * @different: one of each of the sessions that are equal
  */
 struct usage {
 	unsigned int all_sessions;
 	unsigned int sessions;
 	unsigned int sets;
 	u64 bytes;
+	unsigned int sampled_events;
+	unsigned int turns;
 	unsigned int nr_different;
-	const struct pmcmod_set *different[USER_DIFFERENT_SETS];
+	const struct pmcmod_config *different[USER_TURNS];
 };
 
 static LIST_HEAD(leases_with_rings);
 
-static void add_set(struct usage *usage, const struct pmcmod_set *set)
+/* A user with subordinate ids can be many users in a namespace of its own. */
+kuid_t pmcmod_quota_user(void)
 {
-	if (usage->nr_different > USER_DIFFERENT_SETS)
-		return;
+	kuid_t user = current_euid();
+
+	for (const struct user_namespace *ns = current_user_ns(); ns->parent; ns = ns->parent)
+		user = ns->owner;
+	return user;
+}
+
+static void add_turns(struct usage *usage, const struct pmcmod_config *config)
+{
 	for (unsigned int i = 0; i < usage->nr_different; i++) {
-		if (pmcmod_sets_equal(usage->different[i], set))
+		if (pmcmod_config_same_events(usage->different[i], config))
 			return;
 	}
-	if (usage->nr_different < USER_DIFFERENT_SETS)
-		usage->different[usage->nr_different] = set;
-	usage->nr_different++;
+	usage->turns += config->nr_sets;
+	if (usage->turns <= USER_TURNS)
+		usage->different[usage->nr_different++] = config;
 }
 
 static void add_session(struct usage *usage, const struct pmcmod_session *session)
@@ -62,8 +79,10 @@ static void add_session(struct usage *usage, const struct pmcmod_session *sessio
 			config->nr_sets * sizeof(*config->sets) + pmcmod_tasks_bytes(config);
 	usage->sessions++;
 	usage->sets += config->nr_sets;
-	for (unsigned int i = 0; i < config->nr_sets; i++)
-		add_set(usage, &config->sets[i]);
+	if (!pmcmod_config_samples(config))
+		add_turns(usage, config);
+	for (unsigned int i = 0; i < config->nr_sets && pmcmod_config_samples(config); i++)
+		usage->sampled_events += config->sets[i].nr_events;
 }
 
 static void find_usage(struct usage *usage, const struct pmcmod_session *draft)
@@ -76,11 +95,11 @@ static void find_usage(struct usage *usage, const struct pmcmod_session *draft)
 	usage->bytes += pmcmod_config_ring_bytes(&draft->config);
 	for (u64 id = 0; (session = pmcmod_session_next(id)); id = session->id + 1) {
 		usage->all_sessions += session->config.restricted;
-		if (session->config.restricted && uid_eq(session->owner, draft->owner))
+		if (session->config.restricted && uid_eq(session->quota_user, draft->quota_user))
 			add_session(usage, session);
 	}
 	list_for_each_entry(lease, &leases_with_rings, quota_link) {
-		if (uid_eq(lease->quota_user, draft->owner))
+		if (uid_eq(lease->quota_user, draft->quota_user))
 			usage->bytes += lease->quota_bytes;
 	}
 }
@@ -102,8 +121,10 @@ int pmcmod_quota_check(const struct pmcmod_session *draft, struct pmcmod_refusal
 		return refuse(refusal, USER_SESSIONS, "sessions");
 	if (usage.sets > USER_SETS)
 		return refuse(refusal, USER_SETS, "sets of events");
-	if (usage.nr_different > USER_DIFFERENT_SETS)
-		return refuse(refusal, USER_DIFFERENT_SETS, "different sets of events");
+	if (usage.turns > USER_TURNS)
+		return refuse(refusal, USER_TURNS, "sets of events in sessions that differ");
+	if (usage.sampled_events > USER_SAMPLED_EVENTS)
+		return refuse(refusal, USER_SAMPLED_EVENTS, "sampled events");
 	if (usage.bytes > most_bytes)
 		return refuse(refusal, most_bytes / SZ_1M, "MiB of rings, tasks and counts");
 	if (usage.all_sessions > ALL_USERS_SESSIONS)
@@ -117,7 +138,7 @@ int pmcmod_quota_check(const struct pmcmod_session *draft, struct pmcmod_refusal
 void pmcmod_quota_add_rings(struct pmcmod_lease *lease, const struct pmcmod_session *session)
 {
 	lockdep_assert_held(&pmcmod_session_lock);
-	lease->quota_user = session->owner;
+	lease->quota_user = session->quota_user;
 	lease->quota_bytes = pmcmod_config_ring_bytes(&session->config);
 	list_add(&lease->quota_link, &leases_with_rings);
 }

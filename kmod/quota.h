@@ -8,6 +8,9 @@
 
 #include "session.h"
 
+/* The user whose limits the caller is held to. This needs no lock. */
+kuid_t pmcmod_quota_user(void);
+
 /* Refuses @draft, which has been planned, if its owner would then have too much. */
 int pmcmod_quota_check(const struct pmcmod_session *draft, struct pmcmod_refusal *refusal);
 

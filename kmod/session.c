@@ -15,6 +15,7 @@
 #include "sample/ring.h"
 #include "sample/sampler.h"
 #include "scope/scope.h"
+#include "scope/task_pool.h"
 #include "session.h"
 #include "smp.h"
 
@@ -43,12 +44,16 @@ struct pmcmod_session *pmcmod_session_draft(unsigned int nr_sets)
 	}
 	INIT_LIST_HEAD(&draft->kernel_counters);
 	draft->owner = current_euid();
+	draft->quota_user = pmcmod_quota_user();
 	draft->creator = get_pid(task_tgid(current));
 	return draft;
 }
 
 void pmcmod_session_discard(struct pmcmod_session *draft)
 {
+	pmcmod_pool_destroy(draft->tasks);
+	pmcmod_smp_detach(draft);
+	pmcmod_rings_free(draft->rings);
 	if (draft->mm)
 		mmdrop(draft->mm);
 	put_pid(draft->creator);
@@ -111,14 +116,10 @@ static bool suits_record(const struct pmcmod_config *config)
 	       hweight32(config->pmus) == config->nr_sets;
 }
 
-static int session_validate(struct pmcmod_session *draft, const struct pmcmod_lease *lease,
-			    struct pmcmod_refusal *refusal)
+static int session_validate(struct pmcmod_session *draft, struct pmcmod_refusal *refusal)
 {
 	int err;
 
-	if (lease && lease->session)
-		return pmcmod_refuse(refusal, PMCMOD_REASON_INVALID, "Open /dev/pmcmod again.",
-				     "the lease has served session %llu already", lease->session);
 	err = pmcmod_config_plan(&draft->config, refusal);
 	if (!err && draft->config.restricted)
 		err = pmcmod_group_check_plan(&draft->config, refusal);
@@ -135,6 +136,27 @@ static int session_validate(struct pmcmod_session *draft, const struct pmcmod_le
 				     "Sample only as many events as fit the counters together.",
 				     "a sampling session cannot rotate sets");
 	return 0;
+}
+
+int pmcmod_session_prepare(struct pmcmod_session *draft, struct pmcmod_lease *lease,
+			   struct pmcmod_refusal *refusal)
+{
+	const struct pmcmod_scope_ops *scope = scopes[draft->config.scope];
+	int err = session_validate(draft, refusal);
+
+	/* A thread that joins its process's session takes nothing more, so its draft is not judged. */
+	if (!err && draft->config.restricted && draft->config.scope != PMCMOD_SCOPE_SELF) {
+		mutex_lock(&pmcmod_session_lock);
+		err = pmcmod_quota_check(draft, refusal);
+		mutex_unlock(&pmcmod_session_lock);
+	}
+	if (!err)
+		err = pmcmod_smp_attach(draft);
+	if (!err && pmcmod_config_samples(&draft->config))
+		err = pmcmod_samplers_attach(draft, lease, refusal);
+	if (!err && scope && scope->prepare)
+		err = scope->prepare(draft, refusal);
+	return err;
 }
 
 /* Makes a session of @draft, or leaves it a draft. */
@@ -157,16 +179,9 @@ static int session_set_up(struct pmcmod_session *draft, const struct pmcmod_targ
 	err = xa_insert(&sessions, draft->id, draft, GFP_KERNEL);
 	if (err)
 		return err;
-	err = pmcmod_smp_attach(draft);
-	if (err)
-		goto erase;
-	if (pmcmod_config_samples(&draft->config))
-		err = pmcmod_samplers_attach(draft, target->lease, refusal);
-	if (err)
-		goto detach_cpus;
 	err = scope ? scope->attach(draft, target, refusal) : 0;
 	if (err)
-		goto detach_samplers;
+		goto erase;
 
 	if (draft->config.flags & PMCMOD_SESSION_STOPPED)
 		err = pmcmod_smp_foresee(draft, target->wait, refusal);
@@ -181,11 +196,6 @@ static int session_set_up(struct pmcmod_session *draft, const struct pmcmod_targ
 detach_scope:
 	if (scope)
 		scope->detach(draft);
-detach_samplers:
-	pmcmod_samplers_detach(draft);
-	pmcmod_rings_free(draft->rings);
-detach_cpus:
-	pmcmod_smp_detach(draft);
 erase:
 	xa_erase(&sessions, draft->id);
 	return err;
@@ -260,10 +270,13 @@ struct pmcmod_session *pmcmod_session_create(struct pmcmod_session *draft,
 	int err;
 
 	lockdep_assert_held(&pmcmod_session_lock);
-	err = session_validate(draft, target->lease, refusal);
-	if (!err && draft->config.scope == PMCMOD_SCOPE_SELF)
+	if (target->lease && target->lease->session)
+		err = pmcmod_refuse(refusal, PMCMOD_REASON_INVALID, "Open /dev/pmcmod again.",
+				    "the lease has served session %llu already",
+				    target->lease->session);
+	else if (draft->config.scope == PMCMOD_SCOPE_SELF)
 		err = session_add_self(draft, target, &session, refusal);
-	else if (!err)
+	else
 		err = session_set_up(draft, target, refusal);
 	if (err || session != draft)
 		pmcmod_session_discard(draft);
@@ -277,6 +290,7 @@ struct pmcmod_session *pmcmod_session_create(struct pmcmod_session *draft,
 			pmcmod_quota_add_rings(target->lease, session);
 		/* Pairs with the acquires of mmap and poll, which take no lock. */
 		smp_store_release(&target->lease->rings, session->rings);
+		session->rings = NULL;
 	}
 	return session;
 }
@@ -291,8 +305,6 @@ void pmcmod_session_destroy(struct pmcmod_session *session)
 	pmcmod_smp_stop(session);
 	if (scope)
 		scope->detach(session);
-	pmcmod_samplers_detach(session);
-	pmcmod_smp_detach(session);
 	pmcmod_session_discard(session);
 }
 

@@ -35,13 +35,14 @@
  * @tasks: for the scopes that follow tasks, their entries
  * @cgroup: for the cgroup scope, its entry
  * @sampling: how it takes its samples, or NULL if it only counts
- * @rings: its lease's, by CPU, if it samples
+ * @rings: by CPU, for a draft that samples; they go to its lease when it becomes a session
  * @kernel_counters: those that perf keeps for it, if it samples in that way
  * @nr_leases: 0 for a detached session
  * @resets: how often a client has reset it
  * @stops: how often a client has stopped it
  * @met_setid: it is restricted, and has let go of a task that began a set-id program
  * @owner: the user who made it
+ * @quota_user: the user whose limits it counts against, if it is restricted
  * @creator: the process that made it
  * @mm: for PMCMOD_SCOPE_SELF, the address space whose threads may join
  */
@@ -66,6 +67,7 @@ struct pmcmod_session {
 	u32 stops;
 	bool met_setid;
 	kuid_t owner;
+	kuid_t quota_user;
 	struct pid *creator;
 	struct mm_struct *mm;
 };
@@ -114,10 +116,13 @@ extern struct mutex pmcmod_session_lock;
 
 /* A draft belongs to its caller, and needs no lock. */
 struct pmcmod_session *pmcmod_session_draft(unsigned int nr_sets);
+/* Plans it, and allocates what is charged to the caller. It may take the lock for a moment. */
+int pmcmod_session_prepare(struct pmcmod_session *draft, struct pmcmod_lease *lease,
+			   struct pmcmod_refusal *refusal);
 void pmcmod_session_discard(struct pmcmod_session *draft);
 
 /*
- * The rest need the lock. This one takes @draft over, whatever the outcome, and
+ * The rest need the lock. This one takes the prepared @draft over, whatever the outcome, and
  * returns the session made of it, the one joined instead, or an error pointer.
  */
 struct pmcmod_session *pmcmod_session_create(struct pmcmod_session *draft,

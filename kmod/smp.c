@@ -55,8 +55,11 @@ void pmcmod_smp_call(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg)
 
 void pmcmod_smp_detach(struct pmcmod_session *session)
 {
-	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
+	for (unsigned int cpu = 0; session->contexts && cpu < nr_cpu_ids; cpu++) {
+		if (session->contexts[cpu])
+			kfree(session->contexts[cpu]->sampler);
 		kvfree(session->contexts[cpu]);
+	}
 	kvfree(session->contexts);
 }
 
@@ -69,10 +72,8 @@ int pmcmod_smp_attach(struct pmcmod_session *session)
 		return -ENOMEM;
 	for_each_cpu(cpu, session->config.cpus) {
 		session->contexts[cpu] = pmcmod_context_alloc(session, cpu);
-		if (!session->contexts[cpu]) {
-			pmcmod_smp_detach(session);
+		if (!session->contexts[cpu])
 			return -ENOMEM;
-		}
 	}
 	return 0;
 }

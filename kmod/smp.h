@@ -14,9 +14,9 @@ int pmcmod_smp_init(void);
 void pmcmod_smp_exit(void);
 void pmcmod_smp_suspend(bool asleep);
 
-/* Gives the session a context on each of its CPUs. */
+/* Gives a draft a context on each of its CPUs. These two need no lock. */
 int pmcmod_smp_attach(struct pmcmod_session *session);
-/* The session must be stopped, and its scope detached. */
+/* Frees those that exist, with their samplers. The session is stopped, and its scope detached. */
 void pmcmod_smp_detach(struct pmcmod_session *session);
 
 /* All or nothing. With @wait, a shared session starts although perf has counters that it needs. */

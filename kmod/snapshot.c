@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/slab.h>
-
 #include "scope/task_pool.h"
 #include "smp.h"
 #include "snapshot.h"
@@ -93,17 +91,12 @@ static u32 flags_for_threads(const struct pmcmod_snapshot *snapshot,
 }
 
 /* The CPUs have just settled their windows, so the rows are up to date. */
-static int copy_threads(struct pmcmod_snapshot *snapshot, const struct pmcmod_session *session)
+static void copy_threads(struct pmcmod_snapshot *snapshot, const struct pmcmod_session *session)
 {
 	const struct pmcmod_config *config = &session->config;
 	const u32 flags = flags_for_threads(snapshot, config);
-	const u32 nr = pmcmod_pool_size(session->tasks);
 
-	snapshot->threads = kvmalloc_array(nr, pmcmod_thread_size(config), PMCMOD_GFP_BULK);
-	if (!snapshot->threads)
-		return -ENOMEM;
-	snapshot->nr_threads = nr;
-	for (u32 i = 0; i < nr; i++) {
+	for (u32 i = 0; i < snapshot->nr_threads; i++) {
 		struct pmcmod_thread *copy = pmcmod_snapshot_thread(snapshot, config, i);
 
 		pmcmod_thread_copy(copy, pmcmod_pool_entry(session->tasks, i)->thread, config);
@@ -111,40 +104,41 @@ static int copy_threads(struct pmcmod_snapshot *snapshot, const struct pmcmod_se
 		close_turns(copy->totals, config);
 		cond_resched();
 	}
-	return 0;
 }
 
-static struct pmcmod_snapshot *snapshot_alloc(const struct pmcmod_config *config)
+/* Returns the size of it all, and points into @snapshot unless that is NULL. */
+static size_t lay_out(struct pmcmod_snapshot *snapshot, const struct pmcmod_config *config,
+		      u32 nr_threads)
 {
-	struct pmcmod_snapshot *snapshot;
+	size_t size = struct_size(snapshot, cpus, nr_cpu_ids);
 	unsigned int cpu;
 
-	snapshot = kvzalloc(struct_size(snapshot, cpus, nr_cpu_ids), PMCMOD_GFP_BULK);
-	if (!snapshot)
-		return NULL;
 	for_each_cpu(cpu, config->cpus) {
-		snapshot->cpus[cpu] =
-			kvzalloc(struct_size(snapshot->cpus[cpu], totals, config->totals_size),
-				 PMCMOD_GFP_BULK);
-		if (!snapshot->cpus[cpu]) {
-			pmcmod_snapshot_free(snapshot);
-			return NULL;
-		}
+		if (snapshot)
+			snapshot->cpus[cpu] = (void *)snapshot + size;
+		size += struct_size(snapshot->cpus[cpu], totals, config->totals_size);
 	}
-	return snapshot;
+	if (snapshot) {
+		snapshot->threads = (void *)snapshot + size;
+		snapshot->nr_threads = nr_threads;
+	}
+	return size + nr_threads * pmcmod_thread_size(config);
 }
 
-struct pmcmod_snapshot *pmcmod_snapshot_take(struct pmcmod_session *session,
-					     enum pmcmod_cmd command)
+size_t pmcmod_snapshot_take(struct pmcmod_snapshot *snapshot, size_t room,
+			    struct pmcmod_session *session, enum pmcmod_cmd command)
 {
+	const u32 nr_threads =
+		command == PMCMOD_CMD_THREADS_GET ? pmcmod_pool_size(session->tasks) : 0;
 	const struct pmcmod_config *config = &session->config;
-	struct pmcmod_snapshot *snapshot = snapshot_alloc(config);
+	const size_t size = lay_out(NULL, config, nr_threads);
 	struct taking taking = { session, snapshot };
 	unsigned int cpu;
 
 	lockdep_assert_held(&pmcmod_session_lock);
-	if (!snapshot)
-		return NULL;
+	if (size > room)
+		return size;
+	lay_out(snapshot, config, nr_threads);
 	snapshot->running = session->running;
 	snapshot->resets = session->resets;
 	snapshot->stops = session->stops;
@@ -154,20 +148,6 @@ struct pmcmod_snapshot *pmcmod_snapshot_take(struct pmcmod_session *session,
 		close_turns(snapshot->cpus[cpu]->totals, config);
 	if (command == PMCMOD_CMD_COUNTS_GET && session->sampling && session->sampling->complete)
 		session->sampling->complete(session, snapshot);
-
-	if (command == PMCMOD_CMD_THREADS_GET && copy_threads(snapshot, session)) {
-		pmcmod_snapshot_free(snapshot);
-		return NULL;
-	}
-	return snapshot;
-}
-
-void pmcmod_snapshot_free(struct pmcmod_snapshot *snapshot)
-{
-	if (!snapshot)
-		return;
-	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
-		kvfree(snapshot->cpus[cpu]);
-	kvfree(snapshot->threads);
-	kvfree(snapshot);
+	copy_threads(snapshot, session);
+	return 0;
 }

@@ -51,10 +51,12 @@ struct pmcmod_snapshot {
 	struct pmcmod_cpu_snapshot *cpus[];
 };
 
-/* For the counts-get, threads-get or regs-get @command. Under the session lock. NULL without memory. */
-struct pmcmod_snapshot *pmcmod_snapshot_take(struct pmcmod_session *session,
-					     enum pmcmod_cmd command);
-void pmcmod_snapshot_free(struct pmcmod_snapshot *snapshot);
+/*
+ * For the counts-get, threads-get or regs-get @command, under the session lock. @snapshot is
+ * @room zeroed bytes. Returns 0, or if that is too little, does nothing and returns the size needed.
+ */
+size_t pmcmod_snapshot_take(struct pmcmod_snapshot *snapshot, size_t room,
+			    struct pmcmod_session *session, enum pmcmod_cmd command);
 
 static inline struct pmcmod_thread *pmcmod_snapshot_thread(const struct pmcmod_snapshot *snapshot,
 							   const struct pmcmod_config *config,

@@ -60,6 +60,9 @@ void pmcmod_hw_perf_code(const struct pmc_pmu *pmu, const struct pmcmod_set *set
 
 	attr->config = code;
 	attr->config1 = set->events[event].extra;
+	/* With a period of 1, perf would trace branches instead, and never call our handler. */
+	if (!attr->freq && attr->sample_period == 1)
+		attr->sample_period = 2;
 	if (pmu->vendor != PMCMOD_VENDOR_AMD)
 		return;
 	attr->config &= ~(AMD_GUEST_ONLY | AMD_HOST_ONLY);

@@ -5,6 +5,8 @@
  */
 #include <linux/cpu.h>
 #include <linux/cred.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
 
 #include "netlink.h"
 #include "pmu.h"
@@ -54,8 +56,9 @@ static struct pmcmod_session *dump_session(struct netlink_callback *cb)
 				      cb->extack);
 }
 
-/* Takes the snapshot that serves a whole dump. */
-static int prepare_parts(struct netlink_callback *cb, struct pmcmod_session *session)
+/* Takes the snapshot that serves a whole dump. Returns 0, an error, or the room that it needs. */
+static ssize_t prepare_parts(struct netlink_callback *cb, struct pmcmod_session *session,
+			     size_t room)
 {
 	struct dump_state *state = dump_state(cb);
 	const u8 command = dump_command(cb);
@@ -73,33 +76,51 @@ static int prepare_parts(struct netlink_callback *cb, struct pmcmod_session *ses
 		NL_SET_ERR_MSG(cb->extack, "the session was made without the per-thread flag");
 		return -EINVAL;
 	}
-	state->snapshot = pmcmod_snapshot_take(session, command);
-	return state->snapshot ? 0 : -ENOMEM;
+	return pmcmod_snapshot_take(state->snapshot, room, session, command);
+}
+
+/* The snapshot is charged to the caller, so it is allocated between two holds of the lock. */
+static int start_parts(struct netlink_callback *cb)
+{
+	struct dump_state *state = dump_state(cb);
+	struct pmcmod_session *session;
+	ssize_t needed;
+
+	for (size_t room = 0;;) {
+		mutex_lock(&pmcmod_session_lock);
+		session = dump_session(cb);
+		needed = IS_ERR(session) ? PTR_ERR(session) : prepare_parts(cb, session, room);
+		mutex_unlock(&pmcmod_session_lock);
+		if (!needed)
+			return 0;
+		kvfree(state->snapshot);
+		if (needed < 0)
+			return needed;
+		/* More threads may come meanwhile. */
+		room = needed + needed / 8;
+		state->snapshot = room <= INT_MAX ? kvzalloc(room, PMCMOD_GFP_BULK) : NULL;
+		if (!state->snapshot)
+			return -ENOMEM;
+	}
 }
 
 int pmcmod_dump_done(struct netlink_callback *cb)
 {
-	pmcmod_snapshot_free(dump_state(cb)->snapshot);
+	kvfree(dump_state(cb)->snapshot);
 	return 0;
 }
 
 int pmcmod_dump_start(struct netlink_callback *cb)
 {
-	int err = pmcmod_netlink_admit(cb->skb, cb->extack);
+	const int err = pmcmod_netlink_admit(cb->skb, cb->extack);
 	const u8 command = dump_command(cb);
-	struct pmcmod_session *session;
 
 	cb->min_dump_alloc = pmcmod_reply_size();
 	dump_state(cb)->restricted = pmcmod_netlink_is_restricted(cb->skb);
 	dump_state(cb)->user = current_euid();
 	if (err || command == PMCMOD_CMD_PMU_GET || command == PMCMOD_CMD_SESSION_GET)
 		return err;
-
-	mutex_lock(&pmcmod_session_lock);
-	session = dump_session(cb);
-	err = IS_ERR(session) ? PTR_ERR(session) : prepare_parts(cb, session);
-	mutex_unlock(&pmcmod_session_lock);
-	return err;
+	return start_parts(cb);
 }
 
 static int put_pmu(struct sk_buff *skb, const struct dump_state *state)

@@ -168,6 +168,8 @@ static int create_for_target(struct call *call, const struct pmcmod_target *targ
 	err = pmcmod_request_options(call->info, &draft->config);
 	if (!err && pmcmod_netlink_is_restricted(call->skb))
 		err = pmcmod_group_restrict(&draft->config, &call->refusal);
+	if (!err)
+		err = pmcmod_session_prepare(draft, target->lease, &call->refusal);
 	if (err) {
 		pmcmod_session_discard(draft);
 		return err;

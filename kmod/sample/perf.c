@@ -9,6 +9,7 @@
  * scope and cgroups, for which the handler drops the samples of other tasks.
  */
 #include <linux/cpu.h>
+#include <linux/cred.h>
 #include <linux/perf_event.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
@@ -150,7 +151,7 @@ static int open_set(struct pmcmod_session *session, const struct pmcmod_set *set
 		    struct perf_event_attr *attr, int cpu, struct task_struct *task)
 {
 	for (unsigned int i = 0; i < set->nr_events; i++) {
-		struct counter *counter = kzalloc_obj(*counter, GFP_KERNEL_ACCOUNT);
+		struct counter *counter = kzalloc_obj(*counter, GFP_KERNEL);
 		struct perf_event *event;
 
 		if (!counter)
@@ -181,6 +182,14 @@ static void add_reading(const struct counter *counter, struct reading *sums)
 	sum->running_ns += running_ns;
 }
 
+static void free_counter(struct counter *counter)
+{
+	perf_event_release_kernel(counter->event);
+	list_del(&counter->link);
+	kfree(counter);
+	cond_resched();
+}
+
 /* Releases those of @home, or all if that is NULL. Their counts stay. */
 static void close_counters(struct pmcmod_session *session, const struct perf_sampler *home)
 {
@@ -191,10 +200,7 @@ static void close_counters(struct pmcmod_session *session, const struct perf_sam
 			continue;
 		perf_event_disable(counter->event);
 		add_reading(counter, counter->home->closed);
-		perf_event_release_kernel(counter->event);
-		list_del(&counter->link);
-		kfree(counter);
-		cond_resched();
+		free_counter(counter);
 	}
 }
 
@@ -230,15 +236,32 @@ static int home_of_tasks(const struct pmcmod_session *session, const struct pmcm
 	return -1;
 }
 
-/* perf drops a task's counters early in a set-id exec, so one that was opened later must be found. */
-static bool may_keep_counters(const struct pmcmod_session *session, struct task_struct *task)
+static bool may_count(const struct pmcmod_session *session, struct task_struct *task)
 {
 	bool owned;
 
 	rcu_read_lock();
 	owned = !session->config.restricted || pmcmod_group_owns_task(task);
 	rcu_read_unlock();
-	return owned || (READ_ONCE(task->flags) & PF_EXITING);
+	return owned;
+}
+
+/*
+ * perf drops a task's counters early in a set-id exec, and would keep those that are opened
+ * just afterwards. So the task is judged again when they are open. One that is exiting can no
+ * longer be judged, but has made no exec if its credentials are the same.
+ */
+static int open_for_task(struct pmcmod_session *session, const struct pmcmod_set *set,
+			 struct perf_event_attr *attr, int home, struct task_struct *task)
+{
+	const struct cred *cred = get_task_cred(task);
+	int err = may_count(session, task) ? open_set(session, set, attr, home, task) : 0;
+
+	if (!may_count(session, task) &&
+	    (!(READ_ONCE(task->flags) & PF_EXITING) || rcu_access_pointer(task->real_cred) != cred))
+		err = -ECHILD;
+	put_cred(cred);
+	return err == -ESRCH ? 0 : err;
 }
 
 static int open_for_tasks(struct pmcmod_session *session, const struct pmcmod_set *set, int type,
@@ -255,13 +278,11 @@ static int open_for_tasks(struct pmcmod_session *session, const struct pmcmod_se
 	for (u32 i = 0; i < list->nr && home >= 0; i++) {
 		int err;
 
-		attr.disabled = !list->tasks[i].counted;
+		attr.disabled = !!list->tasks[i].waiting;
 		attr.enable_on_exec = attr.disabled;
-		err = open_set(session, set, &attr, home, list->tasks[i].task);
-		if (err && err != -ESRCH)
+		err = open_for_task(session, set, &attr, home, list->tasks[i].task);
+		if (err)
 			return err;
-		if (!may_keep_counters(session, list->tasks[i].task))
-			return -ECHILD;
 	}
 	return 0;
 }
@@ -288,7 +309,7 @@ static int open_sets(struct pmcmod_session *session, const struct pmcmod_task_li
 	return 0;
 }
 
-/* A child that is born meanwhile may or may not have inherited its parent's counters. */
+/* A fork or an exec meanwhile may have come too early for the task's counters. */
 static int open_counters(struct pmcmod_session *session)
 {
 	struct pmcmod_task_list *list;
@@ -374,13 +395,18 @@ static void perf_stop(struct pmcmod_session *session)
 static int perf_start(struct pmcmod_session *session, struct pmcmod_refusal *refusal)
 {
 	int err = pmcmod_demand_add(session, refusal);
+	struct counter *counter, *next;
 
 	if (err)
 		return err;
 	pmcmod_smp_call(session->config.cpus, start_one, session);
 	err = open_counters(session);
-	if (err)
-		perf_stop(session);
+	if (!err)
+		return 0;
+	/* What they have counted may be a set-id program's. */
+	list_for_each_entry_safe(counter, next, &session->kernel_counters, link)
+		free_counter(counter);
+	perf_stop(session);
 	return explain(err, refusal);
 }
 

@@ -34,16 +34,6 @@ static const struct pmcmod_sampling_ops *choose_ops(const struct pmcmod_config *
 	return &pmcmod_perf_sampling;
 }
 
-void pmcmod_samplers_detach(struct pmcmod_session *session)
-{
-	unsigned int cpu;
-
-	if (!session->sampling)
-		return;
-	for_each_cpu(cpu, session->config.cpus)
-		kfree(session->contexts[cpu]->sampler);
-}
-
 int pmcmod_samplers_attach(struct pmcmod_session *session, struct pmcmod_lease *lease,
 			   struct pmcmod_refusal *refusal)
 {
@@ -53,22 +43,19 @@ int pmcmod_samplers_attach(struct pmcmod_session *session, struct pmcmod_lease *
 	rings = pmcmod_rings_alloc(&session->config, &lease->readers, refusal);
 	if (IS_ERR(rings))
 		return PTR_ERR(rings);
+	session->rings = rings;
 	session->sampling = choose_ops(&session->config);
 	for_each_cpu(cpu, session->config.cpus) {
 		struct pmcmod_sampler *sampler = kzalloc_node(session->sampling->sampler_size,
 							      PMCMOD_GFP_BULK, cpu_to_node(cpu));
 
-		if (!sampler) {
-			pmcmod_samplers_detach(session);
-			pmcmod_rings_free(rings);
+		if (!sampler)
 			return -ENOMEM;
-		}
 		sampler->ctx = session->contexts[cpu];
 		sampler->ring = rings[cpu];
 		sampler->ns = ns_of_pid(session->creator);
 		sampler->ctx->sampler = sampler;
 	}
-	session->rings = rings;
 	return 0;
 }
 

@@ -79,11 +79,9 @@ struct pmcmod_sampling_ops {
 
 extern const struct pmcmod_sampling_ops pmcmod_nmi_sampling, pmcmod_perf_sampling;
 
-/* Gives each of the session's contexts a sampler, and @lease its rings. Under the session lock. */
+/* Gives a draft its rings, and each of its contexts a sampler. Discarding it frees them. */
 int pmcmod_samplers_attach(struct pmcmod_session *session, struct pmcmod_lease *lease,
 			   struct pmcmod_refusal *refusal);
-/* The session is stopped, and its scope detached. The rings stay the lease's. */
-void pmcmod_samplers_detach(struct pmcmod_session *session);
 /* Unregisters the NMI handler. No session is left. */
 void pmcmod_nmi_sampling_exit(void);
 

@@ -93,7 +93,7 @@ static int cgroup_attach(struct pmcmod_session *session, const struct pmcmod_tar
 			refusal, PMCMOD_REASON_INVALID,
 			"Give a directory under the cgroup2 mount, usually /sys/fs/cgroup.",
 			"the descriptor is not that of a live cgroup of version 2");
-	entry = kzalloc_obj(*entry, GFP_KERNEL_ACCOUNT);
+	entry = kzalloc_obj(*entry, GFP_KERNEL);
 	if (entry)
 		err = get_hooks(refusal);
 	if (err) {

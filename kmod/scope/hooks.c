@@ -44,8 +44,10 @@ static __always_inline void enter_for_task(struct pmcmod_entry *entry, void *arg
 
 static __always_inline void leave_contexts(struct pmcmod_cpu *cpu, struct pmcmod_context **list)
 {
+	bool checked = false;
+
 	for (struct pmcmod_context *ctx = *list; ctx; ctx = ctx->next_in_scope)
-		pmcmod_cpu_leave(cpu, ctx);
+		pmcmod_cpu_leave(cpu, ctx, &checked);
 	*list = NULL;
 }
 

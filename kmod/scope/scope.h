@@ -11,10 +11,12 @@
 
 /**
  * struct pmcmod_scope_ops - one kind of scope
+ * @prepare: optional; allocates for a draft, without the session lock
  * @attach: begins to follow the target, or changes nothing. The session has its contexts.
  * @detach: afterwards none of the session's contexts is in scope on any CPU
  */
 struct pmcmod_scope_ops {
+	int (*prepare)(struct pmcmod_session *draft, struct pmcmod_refusal *refusal);
 	int (*attach)(struct pmcmod_session *session, const struct pmcmod_target *target,
 		      struct pmcmod_refusal *refusal);
 	void (*detach)(struct pmcmod_session *session);
@@ -41,20 +43,20 @@ void pmcmod_tasks_reset_threads(struct pmcmod_session *session);
  * struct pmcmod_task_list - a session's tasks at one moment, each with a reference
  * @nr_inherited: the session's count of inherited tasks at that moment
  * @nr: the length of @tasks
- * @tasks: with whether each counts already, or waits for its exec
+ * @tasks: each with its entry if it waits for its exec, and else NULL
  */
 struct pmcmod_task_list {
 	u32 nr_inherited;
 	u32 nr;
 	struct {
 		struct task_struct *task;
-		bool counted;
+		const struct pmcmod_entry *waiting;
 	} tasks[];
 };
 
 /* NULL without memory. */
 struct pmcmod_task_list *pmcmod_tasks_get(const struct pmcmod_session *session);
-/* Returns whether the session has inherited a task since the list was made. */
+/* Returns whether the session has inherited a task meanwhile, or a waiting one has begun its exec. */
 bool pmcmod_tasks_put(const struct pmcmod_session *session, struct pmcmod_task_list *list);
 
 /* The path of the session's cgroup in the caller's namespace, for kfree(); or NULL. */

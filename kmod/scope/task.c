@@ -42,22 +42,14 @@ u64 pmcmod_tasks_bytes(const struct pmcmod_config *config)
 	return entries_needed_at_once(config) * sizeof(struct pmcmod_entry);
 }
 
-static int tasks_begin(struct pmcmod_session *session, struct pmcmod_refusal *refusal)
+static int tasks_prepare(struct pmcmod_session *draft, struct pmcmod_refusal *refusal)
 {
-	const u32 needed = entries_needed_at_once(&session->config);
-	int err;
+	const u32 needed = entries_needed_at_once(&draft->config);
 
-	session->tasks =
-		pmcmod_pool_create(session, session->config.max_tasks ?: PMCMOD_DEFAULT_TASKS);
-	if (!session->tasks)
+	draft->tasks = pmcmod_pool_create(draft, draft->config.max_tasks ?: PMCMOD_DEFAULT_TASKS);
+	if (!draft->tasks || pmcmod_pool_reserve(draft->tasks, needed, PMCMOD_GFP_BULK))
 		return refuse_no_memory(needed, refusal);
-	if (pmcmod_pool_reserve(session->tasks, needed))
-		err = refuse_no_memory(needed, refusal);
-	else
-		err = pmcmod_scope_hooks_get(false, refusal);
-	if (err)
-		pmcmod_pool_destroy(session->tasks);
-	return err;
+	return 0;
 }
 
 static void tasks_detach(struct pmcmod_session *session)
@@ -65,7 +57,6 @@ static void tasks_detach(struct pmcmod_session *session)
 	pmcmod_table_remove_session(session);
 	pmcmod_scope_refresh_all();
 	pmcmod_scope_hooks_put(false);
-	pmcmod_pool_destroy(session->tasks);
 }
 
 /* After -ENOSPC: makes more entries, or refuses if there may be no more. */
@@ -74,7 +65,9 @@ static int make_room(struct pmcmod_task_pool *pool, u32 had, struct pmcmod_refus
 	if (had == pool->capacity)
 		return pmcmod_refuse(refusal, PMCMOD_REASON_CONFLICT, "Raise max-tasks.",
 				     "the session has room for only %u tasks", pool->capacity);
-	return pmcmod_pool_reserve(pool, 2 * had) ? refuse_no_memory(2 * had, refusal) : 0;
+	if (pmcmod_pool_reserve(pool, 2 * had, PMCMOD_GFP_UNCHARGED))
+		return refuse_no_memory(2 * had, refusal);
+	return 0;
 }
 
 /* Under RCU, which keeps @task's pointer from being reused meanwhile. */
@@ -169,7 +162,7 @@ static int add_pid(struct pmcmod_session *session, pid_t pid, struct pmcmod_refu
 static int pids_attach(struct pmcmod_session *session, const struct pmcmod_target *target,
 		       struct pmcmod_refusal *refusal)
 {
-	int err = tasks_begin(session, refusal);
+	int err = pmcmod_scope_hooks_get(false, refusal);
 
 	if (err)
 		return err;
@@ -188,6 +181,7 @@ static int pids_attach(struct pmcmod_session *session, const struct pmcmod_targe
 }
 
 const struct pmcmod_scope_ops pmcmod_pids_scope = {
+	.prepare = tasks_prepare,
 	.attach = pids_attach,
 	.detach = tasks_detach,
 };
@@ -221,7 +215,7 @@ int pmcmod_tasks_join(struct pmcmod_session *session, struct pmcmod_record *reco
 static int self_attach(struct pmcmod_session *session, const struct pmcmod_target *target,
 		       struct pmcmod_refusal *refusal)
 {
-	int err = tasks_begin(session, refusal);
+	int err = pmcmod_scope_hooks_get(false, refusal);
 
 	if (err)
 		return err;
@@ -232,6 +226,7 @@ static int self_attach(struct pmcmod_session *session, const struct pmcmod_targe
 }
 
 const struct pmcmod_scope_ops pmcmod_self_scope = {
+	.prepare = tasks_prepare,
 	.attach = self_attach,
 	.detach = tasks_detach,
 };
@@ -301,7 +296,8 @@ struct pmcmod_task_list *pmcmod_tasks_get(const struct pmcmod_session *session)
 {
 	const u32 nr_inherited = READ_ONCE(session->tasks->nr_inherited);
 	const u32 size = pmcmod_pool_size(session->tasks);
-	struct pmcmod_task_list *list = kvzalloc(struct_size(list, tasks, size), PMCMOD_GFP_BULK);
+	struct pmcmod_task_list *list =
+		kvzalloc(struct_size(list, tasks, size), PMCMOD_GFP_UNCHARGED);
 
 	if (!list)
 		return NULL;
@@ -315,7 +311,7 @@ struct pmcmod_task_list *pmcmod_tasks_get(const struct pmcmod_session *session)
 		task = (struct task_struct *)smp_load_acquire(&entry->key);
 		if (task) {
 			list->tasks[list->nr].task = get_task_struct(task);
-			list->tasks[list->nr++].counted = READ_ONCE(entry->counted);
+			list->tasks[list->nr++].waiting = READ_ONCE(entry->counted) ? NULL : entry;
 		}
 		rcu_read_unlock();
 		cond_resched();
@@ -323,14 +319,27 @@ struct pmcmod_task_list *pmcmod_tasks_get(const struct pmcmod_session *session)
 	return list;
 }
 
+/* The hook, which ends the entry's wait, runs before the task leaves its exec. */
+static bool has_begun_exec(const struct task_struct *task, const struct pmcmod_entry *entry)
+{
+	if (task->in_execve)
+		return true;
+	/* Orders the two looks, so that an exec cannot slip between them. */
+	smp_rmb();
+	return READ_ONCE(entry->counted);
+}
+
 bool pmcmod_tasks_put(const struct pmcmod_session *session, struct pmcmod_task_list *list)
 {
-	const bool grown = READ_ONCE(session->tasks->nr_inherited) != list->nr_inherited;
+	bool outdated = READ_ONCE(session->tasks->nr_inherited) != list->nr_inherited;
 
-	for (u32 i = 0; i < list->nr; i++)
+	for (u32 i = 0; i < list->nr; i++) {
+		if (list->tasks[i].waiting)
+			outdated |= has_begun_exec(list->tasks[i].task, list->tasks[i].waiting);
 		put_task_struct(list->tasks[i].task);
+	}
 	kvfree(list);
-	return grown;
+	return outdated;
 }
 
 void pmcmod_tasks_reset_threads(struct pmcmod_session *session)

@@ -27,14 +27,14 @@ struct pmcmod_entry *pmcmod_pool_entry(const struct pmcmod_task_pool *pool, u32 
 	return pool->chunks[index / CHUNK_ENTRIES] + index % CHUNK_ENTRIES * pool->stride;
 }
 
-int pmcmod_pool_reserve(struct pmcmod_task_pool *pool, u32 nr)
+int pmcmod_pool_reserve(struct pmcmod_task_pool *pool, u32 nr, gfp_t gfp)
 {
 	int err = 0;
 
 	mutex_lock(&pool->grow_lock);
 	while (pool->nr_made < min(nr, pool->capacity)) {
 		const u32 more = min(CHUNK_ENTRIES, pool->capacity - pool->nr_made);
-		void *chunk = kvmalloc_array(more, pool->stride, PMCMOD_GFP_BULK);
+		void *chunk = kvmalloc_array(more, pool->stride, gfp);
 
 		if (!chunk) {
 			err = -ENOMEM;
@@ -54,7 +54,7 @@ static void grow(struct work_struct *work)
 {
 	struct pmcmod_task_pool *pool = container_of(work, struct pmcmod_task_pool, grow_work);
 
-	pmcmod_pool_reserve(pool, 2 * nr_made(pool));
+	pmcmod_pool_reserve(pool, 2 * nr_made(pool), PMCMOD_GFP_UNCHARGED);
 }
 
 void pmcmod_pool_top_up(struct pmcmod_task_pool *pool)
@@ -85,6 +85,8 @@ struct pmcmod_task_pool *pmcmod_pool_create(struct pmcmod_session *session, u32 
 
 void pmcmod_pool_destroy(struct pmcmod_task_pool *pool)
 {
+	if (!pool)
+		return;
 	cancel_work_sync(&pool->grow_work);
 	for (u32 i = 0; i < DIV_ROUND_UP(pool->nr_made, CHUNK_ENTRIES); i++)
 		kvfree(pool->chunks[i]);

@@ -7,6 +7,7 @@
 #ifndef PMCMOD_SCOPE_TASK_POOL_H
 #define PMCMOD_SCOPE_TASK_POOL_H
 
+#include <linux/list.h>
 #include <linux/list_nulls.h>
 #include <linux/workqueue.h>
 
@@ -66,10 +67,10 @@ struct pmcmod_task_pool {
 
 /* NULL without memory. */
 struct pmcmod_task_pool *pmcmod_pool_create(struct pmcmod_session *session, u32 capacity);
-/* No entry is in the table, and no CPU can be looking at one. */
+/* No entry is in the table, and no CPU can be looking at one. @pool may be NULL. */
 void pmcmod_pool_destroy(struct pmcmod_task_pool *pool);
 /* Sees to it that @nr entries exist, or as many as the capacity allows. Sleeps. */
-int pmcmod_pool_reserve(struct pmcmod_task_pool *pool, u32 nr);
+int pmcmod_pool_reserve(struct pmcmod_task_pool *pool, u32 nr, gfp_t gfp);
 /* Has the worker make more if few are spare. Any context but under a run queue's lock. */
 void pmcmod_pool_top_up(struct pmcmod_task_pool *pool);
 

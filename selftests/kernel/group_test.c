@@ -7,6 +7,7 @@
 #include "spin.h"
 
 #define SOMEBODY   65533
+#define CGROUP	   "pmcmod-group"
 #define SETID_SPIN "/tmp/group_test_spin"
 
 #define OWN_THREAD .scope = PMCMOD_SCOPE_THREAD, .pid = getpid(), .flags = PMCMOD_SESSION_SHARED
@@ -270,42 +271,76 @@ CASE(group, a_member_cannot_take_all_the_turns)
 		made = raw_call(&raw, msg);
 	}
 	EXPECT_EQ(PMCMOD_MAX_SETS + 1, nr);
-	expect_refusal(_metadata, made, PMCMOD_REASON_CONFLICT, "different sets");
+	expect_refusal(_metadata, made, PMCMOD_REASON_CONFLICT, "sessions that differ");
 }
 
-CASE(group, a_members_regions_leave_a_counter_for_others)
+/* Leaves a process that measures itself with an event of its own. Returns the refusal's reason. */
+static u32 add_region(u64 number)
+{
+	u32 reason = 0;
+	int result[2];
+
+	if (pipe(result))
+		return PMCMOD_REASON_SYSTEM;
+	if (!fork()) {
+		const struct raw raw = raw_open();
+		struct nl_msg *msg = raw_request(&raw, PMCMOD_CMD_SESSION_NEW, 0);
+
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		raw_put_set(msg, raw_instructions_code() | number << 24, 0, 1);
+		nla_put_u32(msg, PMCMOD_A_SCOPE, PMCMOD_SCOPE_SELF);
+		nla_put_u32(msg, PMCMOD_A_FLAGS, PMCMOD_SESSION_SHARED);
+		nla_put_u32(msg, PMCMOD_A_LEASE_FD, lease_open());
+		reason = raw_call(&raw, msg).reason;
+		if (write(result[1], &reason, sizeof(reason)) > 0)
+			pause();
+		_exit(0);
+	}
+	return read(result[0], &reason, sizeof(reason)) > 0 ? reason : PMCMOD_REASON_SYSTEM;
+}
+
+CASE(group, members_regions_leave_a_counter_for_others)
 {
 	const struct raw raw = raw_open();
-	struct answer made = {};
+	struct nl_msg *msg = own_thread_request(&raw);
+	u32 nr = 0, reason;
 
 	NEEDS(!ON_POWER && !model_is("adl"), "x86 with one core type");
 	ASSERT_TRUE(become_member(NOBODY));
-	for (unsigned int nr = 1; !made.error; nr++) {
-		struct nl_msg *msg = raw_request(&raw, PMCMOD_CMD_SESSION_NEW, 0);
-		struct nlattr *set = nla_nest_start(msg, PMCMOD_A_SET);
-		const int lease = lease_open();
+	while (!(reason = add_region(nr + 1)))
+		nr++;
+	EXPECT_GE(nr, 2);
+	EXPECT_EQ(PMCMOD_REASON_CONFLICT, reason);
+	raw_put_set(msg, raw_instructions_code() | (nr + 1) << 24, 0, 1);
+	EXPECT_EQ(0, raw_call(&raw, msg).error);
+}
 
-		for (u64 i = 1; i <= nr; i++) {
-			struct nlattr *event = nla_nest_start(msg, PMCMOD_A_SET_EVENT);
+/* The rings take minutes to charge to such a cgroup. */
+CASE(group, a_member_over_its_memory_limit_holds_nobody_up)
+{
+	const char *events = "/sys/fs/cgroup/" CGROUP "/memory.events";
+	const struct raw raw = raw_open();
+	static struct rings rings;
+	pid_t slow;
 
-			nla_put_u64(msg, PMCMOD_A_EVENT_CODE, raw_instructions_code() | i << 24);
-			nla_put_u32(msg, PMCMOD_A_EVENT_FLAGS, PMCMOD_EVENT_NO_KERNEL);
-			nla_nest_end(msg, event);
-		}
-		nla_nest_end(msg, set);
-		nla_put_u32(msg, PMCMOD_A_SCOPE, PMCMOD_SCOPE_SELF);
-		nla_put_u32(msg, PMCMOD_A_FLAGS, PMCMOD_SESSION_SHARED);
-		nla_put_u32(msg, PMCMOD_A_LEASE_FD, lease);
-		made = raw_call(&raw, msg);
-		if (!made.error) {
-			const struct answer other =
-				order_place(&raw, &(struct order){ OWN_THREAD });
-
-			EXPECT_EQ(0, raw_id(&raw, PMCMOD_CMD_SESSION_DEL, 0, other.id).error);
-		}
-		close(lease);
+	NEEDS(has_cgroups() && write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory"),
+	      "the memory controller of cgroup v2");
+	close(cgroup_open(CGROUP));
+	ASSERT_TRUE(write_text("/sys/fs/cgroup/" CGROUP "/memory.high", "4M"));
+	slow = fork();
+	if (!slow) {
+		if (cgroup_enter(CGROUP, getpid()) && become_member(NOBODY))
+			rings_open(&rings, (struct order){ OWN_THREAD,
+							   .sampling = { .period = SPIN_LONG,
+									 .ring_size = 32 << 20 } });
+		_exit(0);
 	}
-	expect_refusal(_metadata, made, PMCMOD_REASON_CONFLICT, "leave a counter");
+	while (!run("grep -qx 'high 0' %s", events).status && !waitpid(slow, NULL, WNOHANG))
+		usleep(100000);
+	/* With the lock held for the charge, this would return only once the session exists. */
+	EXPECT_EQ(0, sessions_alive(&raw));
+	EXPECT_TRUE(end_child(slow));
+	cgroup_remove(CGROUP);
 }
 
 CASE(group, a_bad_group_id_changes_nothing)
