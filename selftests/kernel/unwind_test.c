@@ -129,7 +129,7 @@ static void fail_each_write(struct __test_metadata *_metadata, enum lab_trick tr
 			struct output out;
 
 			lab_trick(trick, writes[i].value);
-			out = run("pmcctl program --json " EVENTS);
+			out = run("pmcctl program --exclusive --json " EVENTS);
 			lab_trick(trick, 0);
 			ASSERT_STREQ("not-exposed", text_at(&out, "reason"));
 			EXPECT_HAS(text_at(&out, "message"), writes[i].name);
@@ -138,7 +138,7 @@ static void fail_each_write(struct __test_metadata *_metadata, enum lab_trick tr
 		}
 	}
 	EXPECT_TRUE(perf_counts_right());
-	EXPECT_EQ(0, pmcctl("program " EVENTS).status);
+	EXPECT_EQ(0, pmcctl("program --exclusive " EVENTS).status);
 }
 
 CASE(unwind, each_write_on_each_cpu_can_fault)
