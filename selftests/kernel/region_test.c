@@ -259,7 +259,7 @@ CASE(region, a_child_cannot_use_the_parents_region_but_can_open_its_own)
 			const bool refused = is_refused(region);
 
 			pmcctl_region_close(region);
-			_exit(!refused || !pmcctl_region_open(REGION_EVENTS, NULL, NULL));
+			_exit(!refused || !region_open(REGION_EVENTS, 0));
 		}
 		EXPECT_EQ(0, status_of(child));
 		EXPECT_MEASURES(region);
