@@ -147,6 +147,8 @@ static const char *input_of(const struct event_list *list, unsigned int tag)
 {
 	const struct event *event = list->events;
 
+	if (tag >= FIRST_FOREIGN_TAG)
+		return list->foreign[tag - FIRST_FOREIGN_TAG].input;
 	while (event->tag != tag)
 		event++;
 	return event->input;
@@ -241,6 +243,7 @@ static int plan(struct cli *cli, struct plan_options *options)
 
 	if (client_find_target(&options->target, &target, &cli->err))
 		return -1;
+	subjects->events.flags |= EVENT_LIST_FOREIGN_INPUTS;
 	ret = event_options_apply(cli, &subjects->events, &target, &list);
 	if (!ret)
 		ret = metric_options_apply(cli, &subjects->metrics, &metrics);

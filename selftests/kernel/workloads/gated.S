@@ -31,7 +31,11 @@ _start:	li	0, __NR_read
 	sc
 	lis	9, GATED_TURNS@ha
 	addi	9, 9, GATED_TURNS@l
-1:	.rept	GATED_BLOCK - 3
+	/* Divisions keep the emulator to a speed that a real CPU could have. */
+1:	.rept	8
+	divdu	18, 18, 9
+	.endr
+	.rept	GATED_BLOCK - 11
 	nop
 	.endr
 	addi	9, 9, -1

@@ -11,7 +11,7 @@
 #include "base/words.h"
 #include "counter.h"
 
-static int refuse_open(struct pmcctl_error *err)
+static int refuse_open(bool in_cgroup, struct pmcctl_error *err)
 {
 	const int code = errno;
 
@@ -25,6 +25,8 @@ static int refuse_open(struct pmcctl_error *err)
 		return error_hint(err, "Run as root, or lower kernel.perf_event_paranoid.");
 	}
 	err->reason = code == EBUSY ? PMCMOD_REASON_BUSY : PMCMOD_REASON_UNSUPPORTED;
+	if (code == ENOENT && in_cgroup)
+		return error_hint(err, "The cgroup may lack the perf_event controller, as it does while that is mounted as version 1.");
 	return error_hint(err, "Many PMUs take no :u or :k, and some count only with -a.");
 }
 
@@ -50,7 +52,7 @@ static int open_file(struct driver_counter *counter, const struct driver_part *p
 			  PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0));
 	/* A thread that has ended meanwhile has nothing left to count. */
 	if (fd < 0)
-		return errno == ESRCH ? 0 : refuse_open(err);
+		return errno == ESRCH ? 0 : refuse_open(in_cgroup, err);
 	files[counter->nr_files++] = (struct driver_file){ fd, counter->blank.nr - 1 };
 
 	if (!scope->filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, scope->filter))

@@ -160,11 +160,29 @@ static int add_instances(const struct parser *p, const char *label, char *const 
 	if (!event)
 		return -1;
 	for (size_t i = 0; i < nr; i++) {
-		if (pmu_read_terms(dirs[i], p->terms, event, &event->parts[i], p->err) ||
+		if (pmu_read_terms(dirs[i], p->terms ?: p->head, event, &event->parts[i], p->err) ||
 		    apply_modifiers(p, &event->parts[i].attr))
 			return -1;
 	}
 	return 0;
+}
+
+/* An input without terms may be the bare name of some PMU's event, as energy-pkg is. */
+static int find_pmus(const struct parser *p, glob_t *found)
+{
+	if (!p->terms)
+		return pmu_find_by_event(PMU_DEVICES, p->head, found, p->err);
+	return pmu_find(PMU_DEVICES, p->head, found, p->err);
+}
+
+static bool has_pmu(const struct parser *p)
+{
+	glob_t found;
+
+	if (find_pmus(p, &found))
+		return false;
+	globfree(&found);
+	return true;
 }
 
 static int add_pmu_event(const struct parser *p, bool merge)
@@ -173,7 +191,7 @@ static int add_pmu_event(const struct parser *p, bool merge)
 	glob_t found;
 	int ret = 0;
 
-	if (pmu_find(PMU_DEVICES, p->head, &found, p->err))
+	if (find_pmus(p, &found))
 		return -1;
 	if (merge || found.gl_pathc == 1) {
 		ret = add_instances(p, p->label, found.gl_pathv, found.gl_pathc);
@@ -272,11 +290,9 @@ static int add_input(struct parser *p, bool merge)
 
 	if (named)
 		return add_named(p, named);
-	if (p->terms)
+	if (p->terms || !*p->modifiers || has_pmu(p))
 		return add_pmu_event(p, merge);
-	if (*p->modifiers)
-		return add_tracepoints(p);
-	return error_set(p->err, PMCMOD_REASON_UNKNOWN_EVENT, "the kernel has no such event");
+	return add_tracepoints(p);
 }
 
 int driver_events_parse(struct driver_events *list, const char *input, const char *label,
@@ -294,20 +310,17 @@ int driver_events_parse(struct driver_events *list, const char *input, const cha
 
 bool driver_knows(const char *input)
 {
-	struct parser parser = {};
 	struct pmcctl_error ignored;
+	struct parser parser = { .err = &ignored };
 	char dir[PATH_MAX];
 	glob_t found;
 
 	cut_input(&parser, input);
-	if (parser.terms) {
-		if (word_in(parser.head, "cpu cpu_* core") ||
-		    pmu_find(PMU_DEVICES, parser.head, &found, &ignored))
-			return false;
-	} else if (!*parser.modifiers || find_tracepoints(dir, &ignored) ||
-		   glob_tracepoints(dir, parser.head, strsep(&parser.modifiers, ":"), &found)) {
+	if (!word_in(parser.head, "cpu cpu_* core") && has_pmu(&parser))
+		return true;
+	if (parser.terms || !*parser.modifiers || find_tracepoints(dir, &ignored) ||
+	    glob_tracepoints(dir, parser.head, strsep(&parser.modifiers, ":"), &found))
 		return false;
-	}
 	globfree(&found);
 	return true;
 }

@@ -46,6 +46,29 @@ int pmu_find(const char *root, const char *name, glob_t *found, struct pmcctl_er
 	return error_hint(err, "%s lists those that the kernel has a driver for.", root);
 }
 
+int pmu_find_by_event(const char *root, const char *name, glob_t *found, struct pmcctl_error *err)
+{
+	char pattern[PATH_MAX];
+	bool is_cores = false;
+	int ret;
+
+	snprintf(pattern, sizeof(pattern), "%s/*/events/%s", root, name);
+	ret = *name && !strpbrk(name, "/.*?[\\") ? glob(pattern, 0, NULL, found) : GLOB_NOMATCH;
+	if (ret && ret != GLOB_NOMATCH)
+		return error_nomem(err);
+	for (size_t i = 0; !ret && i < found->gl_pathc; i++) {
+		char *path = found->gl_pathv[i];
+
+		path[strlen(path) - strlen("/events/") - strlen(name)] = '\0';
+		is_cores |= word_in(pmu_name(path), "cpu cpu_*");
+	}
+	if (!ret && !is_cores)
+		return 0;
+	if (!ret)
+		globfree(found);
+	return error_set(err, PMCMOD_REASON_UNKNOWN_EVENT, "the kernel has no such event");
+}
+
 static __u64 *find_config(struct perf_event_attr *attr, const char *name)
 {
 	if (!strcmp(name, "config"))

@@ -15,6 +15,9 @@
  */
 int pmu_find(const char *root, const char *name, glob_t *found, struct pmcctl_error *err);
 
+/* Finds those that have an event called @name, unless the cores' own has. For globfree(). */
+int pmu_find_by_event(const char *root, const char *name, glob_t *found, struct pmcctl_error *err);
+
 /* Reads @terms, such as "event=0x4,umask=3" or "energy-pkg", into @part and the unit of @event. */
 int pmu_read_terms(const char *dir, const char *terms, struct driver_event *event,
 		   struct driver_part *part, struct pmcctl_error *err);

@@ -54,11 +54,15 @@ enum event_list_flag {
 	EVENT_LIST_LONG = 1 << 2,    /* the list is for several sessions */
 	EVENT_LIST_FOREIGN = 1 << 3, /* keep foreign events, which the caller will show */
 	EVENT_LIST_LIKWID = 1 << 4,  /* the inputs are from one of LIKWID's group files */
+	EVENT_LIST_FOREIGN_INPUTS = 1 << 5, /* a user's formula may name foreign events */
 };
 
 /* The most inputs in a list that is long or to be explained, and the most bytes in one */
 #define EVENT_LIST_MAX_LONG 16384
 #define EVENT_MAX_INPUT	    1023
+
+/* For a formula, a foreign event has this tag plus its index. */
+#define FIRST_FOREIGN_TAG EVENT_LIST_MAX_LONG
 
 #define EVENT_LIST_MAX_FORMULAS 1024
 

@@ -85,6 +85,34 @@ static const struct event *find_event(const struct event_list *events, const cha
 	return loose;
 }
 
+/* The tag of a foreign event that is spelled as @input, or is "$TAG"; or 0. */
+static unsigned int find_foreign(const struct event_list *events, const char *input)
+{
+	u64 tag = 0;
+
+	if (*input == '$')
+		text_to_u64(input + 1, 10, &tag);
+	for (unsigned int i = 0; i < events->nr_foreign; i++) {
+		if (tag == FIRST_FOREIGN_TAG + i || !strcmp(events->foreign[i].input, input))
+			return FIRST_FOREIGN_TAG + i;
+	}
+	return 0;
+}
+
+/* Adds the inputs that need a counter. Returns whether there are any. */
+static bool add_core_inputs(struct subset *subset, const struct metric_use *use)
+{
+	bool any = false;
+
+	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
+		if (use->tags[i] >= FIRST_FOREIGN_TAG)
+			continue;
+		subset_add(subset, use->tags[i]);
+		any = true;
+	}
+	return any;
+}
+
 bool inputs_find(const struct metric_list *list, struct metric_use *use)
 {
 	char input[SPELLING_LEN];
@@ -121,21 +149,38 @@ static int add_event(struct metric_list *list, const char *input, struct notes *
 	return -1;
 }
 
+static int take_event(struct metric_list *list, const char *input, int group, unsigned int *tag,
+		      struct notes *notes, struct pmcctl_error *err)
+{
+	struct event_list *events = list->events;
+	const struct event *event = find_event(events, input, group);
+	const bool may_be_foreign = events->flags & EVENT_LIST_FOREIGN;
+
+	*tag = event ? event->tag : events->nr_tags;
+	if (event)
+		return 0;
+	if (!(may_be_foreign && find_foreign(events, input)) && add_event(list, input, notes, err))
+		return -1;
+	if (may_be_foreign && *tag == events->nr_tags)
+		*tag = find_foreign(events, input);
+	return 0;
+}
+
 /* Sets the tags to events in @group or in none, which are added if need be. */
 static int take_events(struct metric_list *list, struct metric_use *use, int group,
 		       struct notes *notes, struct pmcctl_error *err)
 {
+	const u32 flags = list->events->flags;
 	char input[SPELLING_LEN];
+	int ret = 0;
 
-	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
-		const struct event *event =
-			find_event(list->events, spell(list, use, i, input), group);
-
-		use->tags[i] = event ? event->tag : list->events->nr_tags;
-		if (!event && add_event(list, input, notes, err))
-			return -1;
-	}
-	return 0;
+	if (flags & EVENT_LIST_FOREIGN_INPUTS && use->metric->source == METRIC_USER)
+		list->events->flags |= EVENT_LIST_FOREIGN;
+	for (u32 i = 0; i < use->formula.nr_inputs && !ret; i++)
+		ret = take_event(list, spell(list, use, i, input), group, &use->tags[i], notes,
+				 err);
+	list->events->flags = flags;
+	return ret;
 }
 
 /* Puts the inputs into @group, or into a new one if that is 0. On failure the caller rewinds. */
@@ -147,8 +192,8 @@ static int join_group(struct metric_list *list, struct metric_use *use, unsigned
 
 	if (take_events(list, use, (int)group, notes, err))
 		return -1;
-	for (u32 i = 0; i < use->formula.nr_inputs; i++)
-		subset_add(&members, use->tags[i]);
+	if (!add_core_inputs(&members, use))
+		return 0;
 	for (size_t i = 0; group && i < events->nr; i++) {
 		if (events->events[i].group == group)
 			subset_add(&members, events->events[i].tag);
@@ -210,8 +255,8 @@ static int check_countable(const struct metric_list *list, const struct metric_u
 	struct event_list view;
 	int ret;
 
-	for (u32 i = 0; i < use->formula.nr_inputs; i++)
-		subset_add(&members, use->tags[i]);
+	if (!add_core_inputs(&members, use))
+		return 0;
 	if (subset_view(list->events, &members, &view, err))
 		return -1;
 	ret = pack_events(&view, PACK_PASSES, list->plan_flags, &packing, NULL, err);

@@ -23,6 +23,7 @@ struct reader {
 	size_t first;	   /* the list's length before the file */
 	size_t group_from; /* the first event after the last ';' */
 	bool has_semicolon;
+	bool shows_foreign;		 /* the caller does */
 	char *open_group;		 /* the lines so far of a {group} that has several */
 	struct likwid_counter *counters; /* their names point into the file's text */
 	size_t nr_counters;
@@ -115,8 +116,20 @@ static int read_list_line(struct reader *r, char *line)
 	return ret;
 }
 
-/* @tag is that of the counter's event, if the list has gained one. */
-static int add_counter(struct reader *r, char *counter, unsigned int tag, const char *share)
+/* The tag of what the list has gained since @mark, if that will be counted; or -1. */
+static int new_tag(const struct reader *r, const struct list_mark *mark)
+{
+	const struct event_list *list = r->list;
+
+	if (mark->nr_tags < list->nr_tags)
+		return (int)mark->nr_tags;
+	if (list->flags & EVENT_LIST_FOREIGN_INPUTS && mark->nr_foreign < list->nr_foreign &&
+	    list->foreign[mark->nr_foreign].perf_name)
+		return FIRST_FOREIGN_TAG + (int)mark->nr_foreign;
+	return -1;
+}
+
+static int add_counter(struct reader *r, char *counter, int tag, const char *share)
 {
 	struct likwid_counter *counters;
 
@@ -129,7 +142,7 @@ static int add_counter(struct reader *r, char *counter, unsigned int tag, const 
 	r->counters = counters;
 	counters[r->nr_counters++] = (struct likwid_counter){
 		.name = strsep(&counter, ":"),
-		.tag = tag < r->list->nr_tags ? (int)tag : -1,
+		.tag = tag,
 		.share = share,
 	};
 	return 0;
@@ -161,7 +174,7 @@ static const char *topdown_share(const struct reader *r, const char *counter)
 /* "COUNTER:OPTIONS NAME" is NAME:COUNTER:OPTIONS on LIKWID's command line. */
 static int read_eventset_line(struct reader *r, char *line)
 {
-	const unsigned int tag = r->list->nr_tags;
+	const struct list_mark mark = list_mark(r->list, NULL);
 	char *counter = strsep(&line, BLANKS);
 	const char *share;
 	char *input;
@@ -181,7 +194,7 @@ static int read_eventset_line(struct reader *r, char *line)
 	r->list->flags |= EVENT_LIST_LIKWID;
 	ret = list_add(r->list, input, 0, r->notes, r->err);
 	free(input);
-	return ret ?: add_counter(r, counter, tag, NULL);
+	return ret ?: add_counter(r, counter, new_tag(r, &mark), NULL);
 }
 
 static bool is_keyword(const char *line, const char *keyword)
@@ -242,8 +255,7 @@ static int read_lines(struct reader *r, const char *path)
 }
 
 /* @mark is from before the file. */
-static int finish_file(struct reader *r, const char *path, const struct list_mark *mark,
-		       bool shows_foreign)
+static int finish_file(struct reader *r, const char *path, const struct list_mark *mark)
 {
 	struct event_list *list = r->list;
 	const bool has_foreign = list->nr_foreign > mark->nr_foreign;
@@ -251,14 +263,14 @@ static int finish_file(struct reader *r, const char *path, const struct list_mar
 	if (list->nr == mark->nr && !has_foreign)
 		return error_set(r->err, PMCMOD_REASON_INVALID, "%s: there are no events in it",
 				 path);
-	if (list->nr == mark->nr && !shows_foreign) {
+	if (list->nr == mark->nr && !r->shows_foreign) {
 		const struct foreign_event *event = &list->foreign[mark->nr_foreign];
 
 		error_format(r->err, PMCMOD_REASON_UNSUPPORTED,
 			     "%s: it has no core events: %s is %s", path, event->input, event->why);
 		return error_hint(r->err, "%s", event->instead);
 	}
-	if (!shows_foreign)
+	if (!r->shows_foreign)
 		note_foreign_left_out(list, mark->nr_foreign, path, r->notes);
 	if (r->has_semicolon)
 		end_pcm_group(r);
@@ -281,9 +293,10 @@ int event_list_read_file(struct event_list *list, const char *path, struct notes
 	int ret;
 
 	r.first = list->nr;
+	r.shows_foreign = flags & EVENT_LIST_FOREIGN;
 	r.group_from = list->nr;
 	list->flags |= EVENT_LIST_FOREIGN;
-	ret = read_lines(&r, path) ?: finish_file(&r, path, &mark, flags & EVENT_LIST_FOREIGN);
+	ret = read_lines(&r, path) ?: finish_file(&r, path, &mark);
 	free(r.open_group);
 	free(r.counters);
 	list->flags = flags;

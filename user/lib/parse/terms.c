@@ -121,6 +121,10 @@ static int read_term(struct terms *terms, char *key, const char *value)
 		notes_add(spec->notes, "%s= is ignored: pmcctl counts, and takes no samples", key);
 		return spec_number(spec, key, value, &code);
 	}
+	if (!strcmp(key, "percore")) {
+		notes_add(spec->notes, "percore is ignored; --per-core sums each core's threads");
+		return value ? spec_number(spec, key, value, &code) : 0;
+	}
 	if (value || !*key)
 		return refuse_term(spec, key);
 	if (spec_is_raw(key, &code))

@@ -248,6 +248,12 @@ static void check_level(struct row *first, const struct row *last, int pmu)
 	}
 }
 
+static bool is_foreign(const struct results *results, size_t subject)
+{
+	return subject < results->nr_subjects &&
+	       (results->subjects[subject].driver || results->subjects[subject].lack);
+}
+
 /* @first is the first row of its group and cgroup. */
 static void work_out(const struct results *results, struct row *row, struct row *first)
 {
@@ -256,6 +262,11 @@ static void work_out(const struct results *results, struct row *row, struct row 
 
 	row->nr_runs = first[use->tags[0]].nr_runs;
 	row->pmus = first[use->tags[0]].pmus;
+	/* The kernel's drivers do not tell the core types apart. */
+	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
+		if (is_foreign(results, use->tags[i]))
+			row->pmus = 0;
+	}
 	for (int pmu = -1; pmu < PMCMOD_MAX_PMUS; pmu++) {
 		struct figure *figure = figure_of(row, pmu);
 
@@ -372,12 +383,6 @@ static const struct row **show_row(const struct results *results, struct row *fi
 	}
 	*link = row;
 	return &row->next;
-}
-
-static bool is_foreign(const struct results *results, size_t subject)
-{
-	return subject < results->nr_subjects &&
-	       (results->subjects[subject].driver || results->subjects[subject].lack);
 }
 
 /* Links the rows to be shown, with the events of both kinds in the order in which they were named. */

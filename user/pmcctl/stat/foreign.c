@@ -111,15 +111,16 @@ int foreign_add_parsed(struct foreign_rows *foreign, const struct event_list *li
 		       const struct stat_options *options, struct pmcctl_error *err)
 {
 	const bool merge = options->output.aggr_mode != AGGR_CPU;
-	struct foreign_row like = {};
+	const struct event_options *named = &options->events;
 	int ret = 0;
 
-	for (size_t i = 0; i < list->nr_foreign && !ret; i++) {
-		const struct foreign_event *event = &list->foreign[i];
+	for (; foreign->nr_inputs < list->nr_foreign && !ret; foreign->nr_inputs++) {
+		const struct foreign_event *event = &list->foreign[foreign->nr_inputs];
+		struct foreign_row like = { .before = event->before, .input = foreign->nr_inputs };
 
-		while (i >= options->events.sources[like.source].end.nr_foreign)
+		while (like.source < named->nr_sources &&
+		       like.input >= named->sources[like.source].end.nr_foreign)
 			like.source++;
-		like.before = event->before;
 		if (is_for_drivers(event)) {
 			ret = add_driven(foreign, &like, event->perf_name ?: event->input,
 					 event->label, merge, err);
@@ -134,12 +135,45 @@ int foreign_add_parsed(struct foreign_rows *foreign, const struct event_list *li
 int foreign_add_last(struct foreign_rows *foreign, const char *name, const struct pmcctl_error *why,
 		     struct pmcctl_error *err)
 {
-	const struct foreign_row like = { .before = FOREIGN_LAST, .source = SIZE_MAX };
+	const struct foreign_row like = { .before = FOREIGN_LAST,
+					  .source = SIZE_MAX,
+					  .input = SIZE_MAX };
 
 	if (!why)
 		return add_driven(foreign, &like, name, name, true, err);
 	*err = *why;
 	return add_lacking(foreign, &like, name, err);
+}
+
+static int resolve_input(const struct foreign_rows *foreign, unsigned int *tag, unsigned int first,
+			 struct pmcctl_error *err)
+{
+	const size_t input = *tag - FIRST_FOREIGN_TAG;
+	size_t nr = 0;
+
+	for (size_t i = 0; i < foreign->nr; i++) {
+		if (foreign->rows[i].input != input)
+			continue;
+		*tag = first + i;
+		nr++;
+	}
+	if (nr == 1)
+		return 0;
+	error_format(err, PMCMOD_REASON_INVALID, "one of its inputs stands for %zu events", nr);
+	return error_hint(err, "Name one tracepoint, or with -A one instance of the PMU.");
+}
+
+int foreign_resolve_inputs(const struct foreign_rows *foreign, struct metric_list *metrics,
+			   unsigned int first, struct pmcctl_error *err)
+{
+	for (struct metric_use *use = metrics->uses; use < metrics->uses + metrics->nr; use++) {
+		for (u32 i = 0; i < use->formula.nr_inputs; i++) {
+			if (use->tags[i] >= FIRST_FOREIGN_TAG &&
+			    resolve_input(foreign, &use->tags[i], first, err))
+				return error_context(err, "%s", use->label);
+		}
+	}
+	return 0;
 }
 
 /* As in perf, a filter is for the tracepoints of the -e before it. */

@@ -4,6 +4,7 @@
 #define PMCCTL_STAT_FOREIGN_H
 
 #include "driver/event.h"
+#include "metric/list.h"
 #include "options.h"
 
 /* For a row that is to follow all the events of the sessions */
@@ -13,6 +14,7 @@ struct foreign_row {
 	char *label;
 	unsigned int before;	   /* the tag of the event that it is shown before */
 	size_t source;		   /* which -e or --events-file it came from */
+	size_t input;		   /* among the list's foreign events, or SIZE_MAX */
 	int event;		   /* among the drivers' events, or -1 */
 	struct pmcctl_error *lack; /* why it is not counted, or NULL */
 	const char *filter;
@@ -22,6 +24,7 @@ struct foreign_row {
 struct foreign_rows {
 	struct foreign_row *rows;
 	size_t nr;
+	size_t nr_inputs; /* how many of the list's foreign events have their rows */
 	struct driver_events events;
 };
 
@@ -38,12 +41,15 @@ bool foreign_is_lack(const struct pmcctl_error *why);
 /* For the parser: whether an input that it refuses gets a row all the same. */
 bool foreign_keeps(const char *input, const struct pmcctl_error *why);
 
-/* Adds rows for the foreign events of @list, which has been read from @options. */
+/* Adds rows for the new foreign events of @list, which has been read from @options. */
 int foreign_add_parsed(struct foreign_rows *foreign, const struct event_list *list,
 		       const struct stat_options *options, struct pmcctl_error *err);
 /* Adds, after all others, an event of the drivers or, given @why, one that is lacking. */
 int foreign_add_last(struct foreign_rows *foreign, const char *name, const struct pmcctl_error *why,
 		     struct pmcctl_error *err);
+/* Makes the tags of the metrics' foreign inputs those of their rows, of which the first has @first. */
+int foreign_resolve_inputs(const struct foreign_rows *foreign, struct metric_list *metrics,
+			   unsigned int first, struct pmcctl_error *err);
 /* Gives the tracepoints their --filter, and the software events the mode of --all-user. */
 int foreign_apply_options(struct foreign_rows *foreign, const struct stat_options *options,
 			  struct pmcctl_error *err);

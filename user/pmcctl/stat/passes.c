@@ -122,7 +122,7 @@ static int add_default_software(struct passes *passes, const struct stat_options
 	return foreign_add_last(&passes->foreign, "page-faults", NULL, err);
 }
 
-/* Only here may an event be foreign. A metric whose input is lacking is refused as a whole. */
+/* Only here may an event be lacking. A metric with such an input is refused as a whole. */
 static int add_named_events(struct passes *passes, struct cli *cli, struct stat_options *options)
 {
 	struct event_list *list = &passes->events;
@@ -133,9 +133,7 @@ static int add_named_events(struct passes *passes, struct cli *cli, struct stat_
 	ret = event_options_read(cli, &options->events, list);
 	list->flags &= ~EVENT_LIST_FOREIGN;
 	list->keeps = NULL;
-	if (ret || foreign_add_parsed(&passes->foreign, list, options, &cli->err))
-		return -1;
-	return foreign_apply_options(&passes->foreign, options, &cli->err);
+	return ret ?: foreign_add_parsed(&passes->foreign, list, options, &cli->err);
 }
 
 static int add_subjects(struct passes *passes, struct cli *cli, const struct stat_options *options)
@@ -156,7 +154,10 @@ static int add_subjects(struct passes *passes, struct cli *cli, const struct sta
 				      &cli->notes, &cli->err))
 			return -1;
 	}
-	return options->detail ? add_details(passes, options->detail, &cli->notes, &cli->err) : 0;
+	if (foreign_add_parsed(&passes->foreign, &passes->events, options, &cli->err) ||
+	    add_details(passes, options->detail, &cli->notes, &cli->err))
+		return -1;
+	return foreign_apply_options(&passes->foreign, options, &cli->err);
 }
 
 static int plan_one_pass(struct passes *passes, struct pmcctl_error *err)
@@ -198,12 +199,14 @@ int passes_make(struct passes *passes, struct cli *cli, struct stat_options *opt
 		scope_kind(&options->scope) == PMCMOD_SCOPE_CPU ? 0 : PMC_PLAN_PER_TASK;
 	passes->metrics.some_cpus = options->scope.has_cpus;
 	event_list_init(&passes->events, target, options->events.catalog_dir,
-			options->events.flags | (options->passes ? EVENT_LIST_LONG : 0));
+			options->events.flags | EVENT_LIST_FOREIGN_INPUTS | (options->passes ? EVENT_LIST_LONG : 0));
 	if (add_named_events(passes, cli, options) || add_subjects(passes, cli, options) ||
 	    cgroups_assign(&passes->cgroups, options, &passes->foreign, &cli->err))
 		return -1;
 	event_list_restrict_levels(&passes->events, options->level_flags, &cli->notes);
 	passes->nr_shown = passes->events.nr_tags;
+	if (foreign_resolve_inputs(&passes->foreign, &passes->metrics, passes->nr_shown, &cli->err))
+		return -1;
 	if (options->passes && passes->events.nr)
 		return plan_passes(passes, &cli->err);
 	return plan_one_pass(passes, &cli->err);

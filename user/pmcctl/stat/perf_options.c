@@ -28,6 +28,7 @@ static const struct argp_option option_table[] = {
 
 	{ NULL, 0, NULL, 0, "perf's options that are refused, and why:", 6 },
 	REFUSED("bpf-prog", 'b', "pmcmod counts tasks, cgroups and CPUs, but no BPF programs"),
+	REFUSED("group", 'g', "put the events in {braces}"),
 	REFUSED("iostat", OPT_IOSTAT,
 		"it needs perf's map of the I/O stacks. Name uncore_iio's events with -e"),
 	REFUSED("metric-no-group", OPT_METRIC_NO_GROUP,
