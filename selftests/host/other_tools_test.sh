@@ -146,6 +146,9 @@ is "POWER9's L2 event gets its partner" "pmc1 pmc4" \
 is "AMD's clocks and Merge take no counter" "pmc0=0xc0 pmc2=0xf03" \
 	"$(query "$placed" plan --model zen2 --events-file "$(group 'FIXC1 ACTUAL_CPU_CLOCK' \
 		'PMC0 RETIRED_INSTRUCTIONS' 'PMC2 RETIRED_SSE_AVX_FLOPS_ALL' 'PMC3 MERGE')")"
+is "and its formulas still have the clocks" "Turbo ACTUAL_CPU_CLOCK:FIXC1 MAX_CPU_CLOCK:FIXC2" \
+	"$(query '.metrics[] | .metric, .events[]' plan --model zen2 --events-file "$(group \
+		'FIXC1 ACTUAL_CPU_CLOCK' 'FIXC2 MAX_CPU_CLOCK' 'PMC0 RETIRED_INSTRUCTIONS' METRICS 'Turbo FIXC1/FIXC2')")"
 is "a group's counter gives way to one that can count the event" "pmc2=0x148 pmc0=0x151" \
 	"$(query "$placed" plan --model bdx --events-file \
 		"$(group 'PMC0 L1D_PEND_MISS_PENDING' 'PMC2 L1D_REPLACEMENT')")"

@@ -97,7 +97,7 @@ CASE(access, offcore_response)
 	}
 	NEEDS(can_see_registers(), "msr.ko");
 	before = reg_get(0, "OFFCORE_RSP_0");
-	ASSERT_EQ(0, pmcctl("program %s LLC-stores", event).status);
+	ASSERT_EQ(0, pmcctl("program --exclusive %s LLC-stores", event).status);
 	EXPECT_EQ(0x430000 | code, reg_get(0, "PERFEVTSEL0"));
 	EXPECT_EQ(0x3fbfc00001, reg_get(0, "OFFCORE_RSP_0"));
 	EXPECT_EQ(2, reg_get(0, "OFFCORE_RSP_1") & 0xffff);
@@ -139,7 +139,9 @@ CASE(access, x86_hypervisor_bits)
 		EXPECT_HYPERVISOR_ONLY(0x203f24, "AnyThread");
 	} else {
 		NEEDS(can_see_registers(), "msr.ko");
-		ASSERT_EQ(0, pmcctl("program %s", is_amd() ? "0x200000000c0" : "0x203f24").status);
+		ASSERT_EQ(0,
+			  pmcctl("program --exclusive %s", is_amd() ? "0x200000000c0" : "0x203f24")
+				  .status);
 		EXPECT_EQ(is_amd() ? 0x200004300c0 : 0x633f24, reg_get(0, "PERFEVTSEL0"));
 	}
 }

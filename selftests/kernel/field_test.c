@@ -129,11 +129,17 @@ CASE(field, watchdog)
 
 	NEEDS(profile_is("spr-metal"), "the lab's spr-metal");
 	ASSERT_TRUE(watchdog_is_on());
-	out = pmcctl("program --keep-watchdog r08d1,r10d1,re124,r2124");
+	ASSERT_EQ(0, pmcctl("program r08d1,r10d1,re124,r2124").status);
+	out = read_after(0, LOOP);
+	expect_counts(_metadata, &out, 4, 1);
+	EXPECT_TRUE(watchdog_is_on());
+	ASSERT_EQ(0, pmcctl("release").status);
+
+	out = pmcctl("program --exclusive --keep-watchdog r08d1,r10d1,re124,r2124");
 	EXPECT_STREQ("busy", text_at(&out, "reason"));
 	EXPECT_HAS(text_at(&out, "message"), "NMI watchdog");
 
-	out = pmcctl("program r08d1,r10d1,re124,r2124");
+	out = pmcctl("program --exclusive r08d1,r10d1,re124,r2124");
 	EXPECT_TRUE(warns(&out, "paused the NMI watchdog"));
 	EXPECT_STREQ("0xf", text_at(&out, "registers.GLOBAL_CTRL"));
 	out = read_after(0, LOOP);
@@ -145,7 +151,7 @@ CASE(field, watchdog)
 CASE(field, amd_encoding)
 {
 	NEEDS(profile_is("zen4-metal"), "the lab's zen4-metal");
-	ASSERT_EQ(0, pmcctl("program cpu/event=0x1c7/").status);
+	ASSERT_EQ(0, pmcctl("program --exclusive cpu/event=0x1c7/").status);
 	EXPECT_EQ(0x1004300c7, reg_get(0, "PERFEVTSEL0"));
 }
 
@@ -175,7 +181,7 @@ CASE(field, clobbered)
 
 	NEEDS(profile_is("spr-metal"), "the lab's spr-metal");
 	watchdog_turn_off();
-	job = job_start("pmcctl stat --json -o /tmp/field.json -C 0 -e r3f24 -M ipc");
+	job = job_start("pmcctl stat --exclusive --json -o /tmp/field.json -C 0 -e r3f24 -M ipc");
 	await_session(true);
 	reg_set(0, "PERFEVTSEL0", theirs);
 	kill(job, SIGINT);

@@ -64,7 +64,7 @@ def detached_sessions():
 
 
 def clobbered_session():
-    pmcctl(0, "program rc0")
+    pmcctl(0, "program --exclusive rc0")
     write_select(0)
     fields.run(1, "read")
     pmcctl(0, "release")

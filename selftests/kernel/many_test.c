@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Many sessions at once, as users start them, and what becomes of the NMI watchdog. */
-#include <pmcctl.h>
-
 #include "caller.h"
 #include "gated.h"
 #include "measure.h"
+#include "raw.h"
 
 #define NR_RANKS 16
 #define RESULT	 "/tmp/many_test.%d.json"
@@ -103,17 +102,16 @@ CASE(many, sixteen_commands_of_two_users)
 
 CASE(many, a_session_past_the_limit_is_refused)
 {
-	struct pmcctl_options options = PMCCTL_OPTIONS_INIT;
+	const struct raw raw = raw_open();
 	struct output got;
 
 	NEEDS(!ON_POWER, "a machine that makes sessions quickly");
-	options.cpus = "0";
-	options.flags = PMCCTL_DETACHED | PMCCTL_STOPPED;
 	for (int i = 0; i < PMCMOD_MAX_SESSIONS; i++) {
-		struct pmcctl_session *session = pmcctl_session_open("r3c", &options, NULL);
+		struct nl_msg *msg = raw_request(&raw, PMCMOD_CMD_SESSION_NEW, 0);
 
-		ASSERT_NE(NULL, session);
-		pmcctl_session_close(session);
+		nla_put_u32(msg, PMCMOD_A_FLAGS, PMCMOD_SESSION_SHARED | PMCMOD_SESSION_STOPPED);
+		raw_put_set(msg, raw_instructions_code(), 0, 1);
+		ASSERT_EQ(0, raw_call(&raw, msg).error);
 	}
 	got = measure("-e instructions touch /tmp/many_test.ran");
 	EXPECT_EQ(125, got.status);

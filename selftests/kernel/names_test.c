@@ -9,7 +9,7 @@ static void check_intel(struct __test_metadata *_metadata)
 {
 	struct output read;
 
-	ASSERT_EQ(0, pmcctl("program L2_RQSTS.MISS LLC-load-misses").status);
+	ASSERT_EQ(0, pmcctl("program --exclusive L2_RQSTS.MISS LLC-load-misses").status);
 	EXPECT_EQ(0x433f24, reg_get(0, "PERFEVTSEL0"));
 	if (model_is("spr"))
 		EXPECT_EQ(0x3fbfc00001, reg_get(0, "OFFCORE_RSP_0"));
@@ -24,7 +24,7 @@ static void check_frontend(struct __test_metadata *_metadata)
 {
 	ASSERT_EQ(0, pmcctl("release").status);
 	reg_set(0, "FRONTEND", 0x11);
-	ASSERT_EQ(0, pmcctl("program FRONTEND_RETIRED.L1I_MISS").status);
+	ASSERT_EQ(0, pmcctl("program --exclusive FRONTEND_RETIRED.L1I_MISS").status);
 	EXPECT_EQ(0x4301c6, reg_get(0, "PERFEVTSEL0"));
 	EXPECT_EQ(0x12, reg_get(0, "FRONTEND"));
 	ASSERT_EQ(0, pmcctl("release").status);
@@ -36,7 +36,7 @@ static void check_hybrid(struct __test_metadata *_metadata)
 {
 	struct output read;
 
-	ASSERT_EQ(0, pmcctl("program BR_INST_RETIRED.COND").status);
+	ASSERT_EQ(0, pmcctl("program --exclusive BR_INST_RETIRED.COND").status);
 	EXPECT_EQ(0x4311c4, reg_get(0, "PERFEVTSEL0"));
 	EXPECT_EQ(0x437ec4, reg_get(nr_cpus() - 1, "PERFEVTSEL0"));
 	spin_on(nr_cpus() - 1, SPIN_BLOCK);
@@ -49,7 +49,7 @@ static void check_amd_pair(struct __test_metadata *_metadata)
 {
 	struct output read;
 
-	ASSERT_EQ(0, pmcctl("program fp_ret_sse_avx_ops.all").status);
+	ASSERT_EQ(0, pmcctl("program --exclusive fp_ret_sse_avx_ops.all").status);
 	EXPECT_EQ(0x430003, reg_get(0, "PERFEVTSEL0") & ~0xff00ULL);
 	EXPECT_EQ(0xf004000ff, reg_get(0, "PERFEVTSEL1"));
 	read = pmcctl("read");
@@ -62,12 +62,13 @@ CASE(names, reach_the_registers)
 	NEEDS(can_see_registers(), "msr.ko or the lab");
 	if (model_is("power9")) {
 		/* Both are listed for PMC3, so the first must move to its other code. */
-		ASSERT_EQ(0, pmcctl("program PM_LD_MISS_L1,PM_ST_MISS_L1").status);
+		ASSERT_EQ(0, pmcctl("program --exclusive PM_LD_MISS_L1,PM_ST_MISS_L1").status);
 		EXPECT_EQ(0xf0f0, reg_get(0, "MMCR1"));
 	} else if (model_is("adl")) {
 		check_hybrid(_metadata);
 	} else if (model_is("lnl")) {
-		ASSERT_EQ(0, pmcctl("program -C 0 BR_INST_RETIRED.COND_TAKEN_FWD").status);
+		ASSERT_EQ(0,
+			  pmcctl("program --exclusive -C 0 BR_INST_RETIRED.COND_TAKEN_FWD").status);
 		EXPECT_EQ(0x100004300c4, reg_get(0, "PERFEVTSEL0"));
 	} else if (model_is("zen")) {
 		check_amd_pair(_metadata);

@@ -28,7 +28,7 @@ static bool show_module_file(const char *file, const char *text)
 CASE(neighbours, a_buddy_watchdog_is_no_obstacle)
 {
 	NEEDS(!ON_POWER && watchdog_is_on() && is_emulated(), "the x86 lab's NMI watchdog");
-	EXPECT_HAS(run("pmcctl info").out, "the NMI watchdog holds the counters");
+	EXPECT_HAS(run("pmcctl info").out, "the NMI watchdog holds a counter");
 	ASSERT_TRUE(unshare_mounts());
 	ASSERT_EQ(0, run("echo '0 T watchdog_buddy_check_hardlockup' >/tmp/kallsyms").status);
 	ASSERT_EQ(0, mount("/tmp/kallsyms", "/proc/kallsyms", NULL, MS_BIND, NULL));

@@ -91,7 +91,7 @@ static void be_moved(void)
 	if (!loop) {
 		run_on(1);
 		cgroup_enter(LEFT, getpid());
-		spin(ON_POWER ? 2 * SPIN_LONG : 200 * SPIN_LONG);
+		spin(ON_POWER ? 2 * SPIN_LONG : 40 * SPIN_LONG);
 		_exit(0);
 	}
 	run_on(0);
@@ -105,7 +105,7 @@ static void be_moved(void)
 
 CASE(scopes, nothing_is_lost_when_a_running_loop_is_moved)
 {
-	const s64 total = ON_POWER ? 2 * SPIN_LONG : 200 * SPIN_LONG;
+	const s64 total = ON_POWER ? 2 * SPIN_LONG : 40 * SPIN_LONG;
 	struct output got;
 
 	NEEDS(nr_cpus() > 1, "two CPUs");

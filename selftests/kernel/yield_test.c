@@ -72,10 +72,12 @@ static void expect_both_right(struct __test_metadata *_metadata, enum tool first
 	const struct output both = count_with_both(first, second);
 	struct output ours;
 
-	ASSERT_EQ(0, both.status) TH_LOG("%s", both.err);
 	if (first == PERF_RECORD || second == PERF_RECORD) {
+		/* If the loop ends before its command, perf record ends both of them with SIGTERM. */
+		ASSERT_TRUE(!both.status || both.status == 128 + SIGTERM) TH_LOG("%s", both.err);
 		EXPECT_HAS(both.err, "(3 samples)");
 	} else {
+		ASSERT_EQ(0, both.status) TH_LOG("%s", both.err);
 		EXPECT_NEAR(GATED_AFTER, atoll(run("grep -m 1 '^[0-9]' " PERFS).out), 0.01);
 	}
 	ours = run("cat " OURS "; rm -f " OURS " " PERFS);

@@ -235,6 +235,8 @@ static bool wants_watchdog_counter(const struct claim *claim, u64 avoided)
 		return true;
 	if (claim->keep_watchdog || claim->lock < 0)
 		return false;
+	/* A pause is no remedy for perf's other events, which would move into the free counter. */
+	avoided &= ~claim->client->refusal.perf_counters | counter;
 	beside = count_sets(claim->request, avoided);
 	return beside > 1 && count_sets(claim->request, avoided & ~counter) == 1;
 }

@@ -26,7 +26,9 @@ static int refuse_open(bool in_cgroup, struct pmcctl_error *err)
 	}
 	err->reason = code == EBUSY ? PMCMOD_REASON_BUSY : PMCMOD_REASON_UNSUPPORTED;
 	if (code == ENOENT && in_cgroup)
-		return error_hint(err, "The cgroup may lack the perf_event controller, as it does while that is mounted as version 1.");
+		return error_hint(
+			err,
+			"The cgroup may lack the perf_event controller, as it does while that is mounted as version 1.");
 	return error_hint(err, "Many PMUs take no :u or :k, and some count only with -a.");
 }
 

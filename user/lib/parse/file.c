@@ -188,7 +188,7 @@ static int read_eventset_line(struct reader *r, char *line)
 		return -1;
 	share = topdown_share(r, counter);
 	if (share)
-		return add_counter(r, counter, tag, share);
+		return add_counter(r, counter, -1, share);
 	if (asprintf(&input, "%s:%s", lines_trim(line), counter) < 0)
 		return error_nomem(r->err);
 	r->list->flags |= EVENT_LIST_LIKWID;

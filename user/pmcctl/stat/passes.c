@@ -199,7 +199,8 @@ int passes_make(struct passes *passes, struct cli *cli, struct stat_options *opt
 		scope_kind(&options->scope) == PMCMOD_SCOPE_CPU ? 0 : PMC_PLAN_PER_TASK;
 	passes->metrics.some_cpus = options->scope.has_cpus;
 	event_list_init(&passes->events, target, options->events.catalog_dir,
-			options->events.flags | EVENT_LIST_FOREIGN_INPUTS | (options->passes ? EVENT_LIST_LONG : 0));
+			options->events.flags | EVENT_LIST_FOREIGN_INPUTS |
+				(options->passes ? EVENT_LIST_LONG : 0));
 	if (add_named_events(passes, cli, options) || add_subjects(passes, cli, options) ||
 	    cgroups_assign(&passes->cgroups, options, &passes->foreign, &cli->err))
 		return -1;
