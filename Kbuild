@@ -13,7 +13,7 @@ pmcmod-$(CONFIG_X86_64) += $(addprefix kmod/hw/, x86.o x86_share.o intel.o amd.o
 pmcmod-$(CONFIG_X86_64) += $(addprefix kmod/, hw/x86_sample.o hw/x86_overflow.o sample/nmi.o sample/nmi_session.o)
 pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix kmod/hw/, power.o power_claim.o power_core.o power_sample.o)
 
-ccflags-y := -I$(src)/include -I$(src)/include/uapi -iquote $(src)/kmod -iquote $(obj)/kmod
+ccflags-y := -I$(src)/include -I$(src)/include/uapi -I$(src)/kmod -I$(obj)/kmod
 
 quiet_cmd_features = PROBE   $@
       cmd_features = $(CONFIG_SHELL) $< $(CC) $(c_flags) > $@

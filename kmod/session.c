@@ -207,8 +207,7 @@ static struct pmcmod_session *find_own_process(void)
 	struct pmcmod_session *session;
 	unsigned long id;
 
-	xa_for_each(&sessions, id, session)
-	{
+	xa_for_each(&sessions, id, session) {
 		if (session->mm == current->mm)
 			return session;
 	}

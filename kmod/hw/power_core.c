@@ -30,8 +30,7 @@ static struct pmc_reg held_fields(const struct core *core)
 	struct pmc_reg all = {};
 
 	lockdep_assert_held(&cores_lock);
-	hlist_for_each_entry(hold, &core->holds, link)
-	{
+	hlist_for_each_entry(hold, &core->holds, link) {
 		all.mask |= hold->fields.mask;
 		all.value |= hold->fields.value;
 	}

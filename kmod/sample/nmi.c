@@ -222,8 +222,7 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 		hlist_for_each_entry(s, &cpu->samplers, handler_link)
 			pmcmod_overflow_acknowledge(&s->overflow);
 		pmcmod_overflow_unmask();
-		hlist_for_each_entry(s, &cpu->samplers, handler_link)
-		{
+		hlist_for_each_entry(s, &cpu->samplers, handler_link) {
 			if (likely(!READ_ONCE(s->throttled)))
 				handled += serve_sampler(s, cpu, regs);
 		}

@@ -82,8 +82,7 @@ static struct pmcmod_entry *find_entry(const struct pmcmod_session *session, con
 	struct pmcmod_entry *entry;
 
 	lockdep_assert_held(&table_lock);
-	hlist_nulls_for_each_entry(entry, node, bucket_of(key), node)
-	{
+	hlist_nulls_for_each_entry(entry, node, bucket_of(key), node) {
 		if (entry->key == key && entry->session == session)
 			return entry;
 	}

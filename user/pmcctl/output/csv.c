@@ -139,8 +139,7 @@ void print_csv(FILE *out, const struct output *output, const struct results *res
 		fputs("event,count,status,enabled_ns,running_ns,kind,unit,scope,place,core_type,"
 		      "time,stddev,emulated,note,warnings,margin_percent,cgroup,tid,comm\r\n",
 		      out);
-	results_for_each(row, results)
-	{
+	results_for_each(row, results) {
 		put_csv_record(&record, output, results, row, -1);
 		row_for_each_share(pmu, results, row)
 			put_csv_record(&record, output, results, row, (int)pmu);
@@ -208,8 +207,7 @@ void print_separated(FILE *out, const struct output *output, const struct result
 {
 	struct record record = { out, output->separator, "\n", warnings, false };
 
-	results_for_each(row, results)
-	{
+	results_for_each(row, results) {
 		if (!row->subject->use || row->subject->beside < 0)
 			put_perf_record(&record, output, results, row);
 	}

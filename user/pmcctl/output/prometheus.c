@@ -127,8 +127,7 @@ static void print_family(FILE *out, enum family family, const struct results *re
 		return;
 	}
 	/* With a total beside the shares, sum() would count everything twice. */
-	results_for_each(row, results)
-	{
+	results_for_each(row, results) {
 		if (!row->pmus)
 			print_series(out, family, results, row, -1);
 		row_for_each_share(pmu, results, row)

@@ -159,8 +159,7 @@ void print_table(FILE *out, struct output *output, const struct results *results
 	}
 	nr_printed = output->footnotes.nr;
 
-	results_for_each(row, results)
-	{
+	results_for_each(row, results) {
 		widen(&p.group_width, strlen(row->group->name));
 		widen(&p.label_width, strlen(row->subject->label));
 		widen(&p.cgroup_width, strlen(row->cgroup ?: ""));
@@ -173,8 +172,7 @@ void print_table(FILE *out, struct output *output, const struct results *results
 		fprintf(out, " (%s%s):\n%s", results_are_emulated(results) ? "emulated " : "",
 			results->target->pmus[0].title, results->first ? "\n" : "");
 	}
-	results_for_each(row, results)
-	{
+	results_for_each(row, results) {
 		if (last && starts_paragraph(last, row) && !output->interval_ms &&
 		    !output->aggr_mode)
 			fputc('\n', out);

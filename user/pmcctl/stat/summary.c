@@ -179,8 +179,7 @@ static double gigahertz(const struct measurement *m)
 
 	if (m->options.level_flags || m->options.output.interval_ms)
 		return NAN;
-	results_for_each(row, &m->results)
-	{
+	results_for_each(row, &m->results) {
 		const struct count *count = &row->total.count;
 
 		if (strcmp(row->subject->label, "cycles") != 0 || row->subject->use ||
