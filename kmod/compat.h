@@ -53,16 +53,21 @@ static inline bool pmcmod_task_is_dumpable(struct task_struct *task)
 #include <linux/sched/coredump.h>
 #include <linux/sched/task.h>
 
-/* A hook asks about the current task, and may not take a lock that sleeps on PREEMPT_RT. */
+static inline bool pmcmod_mm_is_dumpable(struct mm_struct *mm)
+{
+	return mm && get_dumpable(mm) == SUID_DUMP_USER;
+}
+
 static inline bool pmcmod_task_is_dumpable(struct task_struct *task)
 {
 	bool dumpable;
 
-	if (task != current)
-		task_lock(task);
-	dumpable = task->mm && get_dumpable(task->mm) == SUID_DUMP_USER;
-	if (task != current)
-		task_unlock(task);
+	/* A hook asks about the current task, and may not take a lock that sleeps on PREEMPT_RT. */
+	if (task == current)
+		return pmcmod_mm_is_dumpable(task->mm);
+	task_lock(task);
+	dumpable = pmcmod_mm_is_dumpable(task->mm);
+	task_unlock(task);
 	return dumpable;
 }
 #endif
