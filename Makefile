@@ -16,7 +16,7 @@ all: module
 else
 all:
 	@echo "pmcmod.ko was not built: there are no kernel headers in $(KDIR)."
-	@echo "Install them (Debian: apt install linux-headers-$$(uname -r)), or set KDIR."
+	@echo "Set KDIR, or install them. $(GET_WITH) $(GET_HEADERS)"
 endif
 
 module:
@@ -28,6 +28,7 @@ clean:
 	find kmod \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete
 
 include user/user.mk
+include user/rpm.mk
 -include events/events.mk
 include events/libpfm4/libpfm4.mk
 include selftests/bench/bench.mk

@@ -2,7 +2,7 @@
 # make install and make uninstall, for the user side and the module's source.
 
 PREFIX		?= /usr/local
-LIBDIR		?= $(PREFIX)/lib
+LIBDIR		?= $(PREFIX)/$(or $(notdir $(filter ../lib64,$(shell $(CC) -print-multi-os-directory))),lib)
 INSTALL		?= install
 LDCONFIG	?= ldconfig
 # Where to look for the vendors' descriptions of the events, unless 'make descriptions' has run

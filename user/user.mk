@@ -24,10 +24,10 @@ user: $(O)/pmcctl $(O)/libpmcctl.a $(O)/libpmcctl.so
 
 .PHONY: user-deps
 user-deps:
-	@$(PKG_CONFIG) --exists $(USER_PKGS) && \
+	@$(PKG_CONFIG) --exists $(USER_PKGS) 'jansson >= 2.13' && \
 	$(CC) $(CPPFLAGS) -E -include elfutils/libdwfl.h -xc /dev/null >/dev/null 2>&1 || { \
-		echo "pmcctl needs pkg-config, libnl-genl-3, Jansson and elfutils' libdw."; \
-		echo "Debian: apt install gcc pkg-config libnl-genl-3-dev libjansson-dev libdw-dev"; \
+		echo "pmcctl needs pkg-config, libnl-genl-3, Jansson 2.13 or later and elfutils' libdw."; \
+		echo "$(GET_WITH) $(GET_USER_DEPS)"; \
 		exit 1; } >&2
 
 $(O)/%.o: %.c user/user.mk | user-deps
@@ -58,5 +58,6 @@ $(O)/libpmcctl.so: $(O)/$(SONAME)
 $(O)/pmcctl: $(TOOL_OBJS) $(O)/libpmcctl-internal.a
 	$(call quiet,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS) -ldl
 
+include user/distribution.mk
 include user/install.mk
 -include $(LIB_OBJS:.o=.d) $(TOOL_OBJS:.o=.d)

@@ -33,6 +33,7 @@ project install PREFIX="$prefix"
 version=$(pkg-config --modversion libpmcctl)
 is 'the version is the tool'"'"'s' "pmcctl $version" "$("$prefix/bin/pmcctl" --version | cut -d\; -f1)"
 is "and the Debian packages'" "pmcmod ($version)" "$(head -1 "$PMCMOD_SRC/debian/changelog" | cut -d' ' -f1,2)"
+is "and the RPM packages'" "$version" "$(sed -n 's/^Version: *//p' "$PMCMOD_SRC/pmcmod.spec")"
 is "and DKMS's" "PACKAGE_VERSION=\"$version\"" "$(grep ^PACKAGE_VERSION "$prefix/src/pmcmod-$version/dkms.conf")"
 is "and the manual's" "$version" \
 	"$(grep -oP '(pmcctl |pmcmod[-/])\K[0-9]+\.[0-9.]+' "$PMCMOD_SRC/docs/install.md" | sort -u)"
@@ -94,6 +95,24 @@ is "the loader's cache is refreshed for the system's folders" '2 2 2' \
 	"$(refreshes) $(refreshes PREFIX=/usr/) $(refreshes PREFIX=/usr LIBDIR=/usr/lib/x86_64-linux-gnu)"
 is 'and for no others' '0 0 0' \
 	"$(refreshes PREFIX="$prefix") $(refreshes PREFIX=/usr/local/pmcctl) $(refreshes DESTDIR="$prefix")"
+
+printf '#!/bin/sh\necho ../lib64\n' >"$scratch/rhel-cc"
+chmod +x "$scratch/rhel-cc"
+is 'the libraries go to lib64 where the compiler looks there' 1 \
+	"$(project -n uninstall PREFIX=/opt CC="$scratch/rhel-cc" 2>&1 | grep -c /opt/lib64/libpmcctl.so.0)"
+
+# hints LINE: the first words of the advice on libraries and on headers, with that in os-release
+hints() {
+	echo "$1" >"$scratch/os-release"
+	{
+		project user-deps OS_RELEASE="$scratch/os-release" PKG_CONFIG=false
+		project -n OS_RELEASE="$scratch/os-release" KDIR=/nowhere
+	} 2>&1 | grep -oE '(Run|On Debian): [a-z]+ install' | paste -sd,
+}
+is "hints name RHEL's packages" 'Run: dnf install,Run: dnf install' "$(hints 'ID_LIKE="rhel centos fedora"')"
+is "and SUSE's" 'Run: zypper install,Run: zypper install' "$(hints 'ID="sles"')"
+is "and Ubuntu's" 'Run: apt install,Run: apt install' "$(hints ID_LIKE=debian)"
+is "and elsewhere Debian's, as such" 'On Debian: apt install,On Debian: apt install' "$(hints ID=arch)"
 
 touch "$prefix/lib/other"
 project uninstall PREFIX="$prefix"

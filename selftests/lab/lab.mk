@@ -11,7 +11,7 @@ lab-piece = $(or $(shell $(LAB)/fetch $(1)),$(error cannot fetch $(1)))
 export LAB_OUT := $(abspath $(O))/lab
 
 .PHONY: lab demo compare access-table test test-host test-all test-defences torture fuzz deb lint format
-.PHONY: test-deb test-port test-released differential
+.PHONY: test-deb test-rpm test-port test-released differential
 lab:
 	@$(LAB)/boot
 
@@ -48,6 +48,9 @@ deb:
 
 test-deb: deb
 	@$(LAB)/deb/test '$(O)/deb'
+
+test-rpm: rpm
+	@$(LAB)/rpm/test '$(O)/rpm'
 
 test-port:
 	@$(LAB)/port/test

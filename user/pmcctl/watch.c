@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/libc.h"
 #include "watch.h"
 
 /* How often to look for a process that has no pidfd */

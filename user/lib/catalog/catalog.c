@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/libc.h"
 #include "table.h"
 
 struct full_catalog {

@@ -6,6 +6,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "base/libc.h"
 #include "host.h"
 
 /* A device tree property is a list of strings, so look past the first NUL. */
