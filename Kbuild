@@ -14,9 +14,11 @@ pmcmod-$(CONFIG_X86_64) += $(addprefix kmod/, hw/x86_sample.o hw/x86_overflow.o 
 pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix kmod/hw/, power.o power_claim.o power_core.o power_sample.o)
 
 ccflags-y := -I$(src)/include -I$(src)/include/uapi -I$(src)/kmod -I$(obj)/kmod
+# The dialect of Linux 5.18 and later
+ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11 -Wno-declaration-after-statement)
 
 quiet_cmd_features = PROBE   $@
-      cmd_features = $(CONFIG_SHELL) $< $(CC) $(c_flags) > $@
+      cmd_features = $(CONFIG_SHELL) $< $(objtree)/Module.symvers $(CC) $(c_flags) > $@
 
 $(obj)/kmod/features.h: $(src)/kmod/features.sh FORCE
 	$(call if_changed,features)

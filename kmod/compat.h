@@ -3,10 +3,17 @@
 #ifndef PMCMOD_COMPAT_H
 #define PMCMOD_COMPAT_H
 
+#include <linux/cpumask.h>
+#include <linux/fs.h>
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
+#include <linux/sched/mm.h>
+#include <linux/security.h>
 #include <linux/slab.h>
+#include <linux/smp.h>
 #include <linux/timer.h>
+#include <linux/workqueue.h>
+#include <net/genetlink.h>
 
 #include "features.h"
 
@@ -81,6 +88,89 @@ static inline bool pmcmod_task_is_dumpable(struct task_struct *task)
 #define pmcmod_clone_flags_t u64
 #else
 #define pmcmod_clone_flags_t unsigned long
+#endif
+
+#ifndef for_each_cpu_andnot
+#define for_each_cpu_andnot(cpu, mask, without) \
+	for_each_cpu(cpu, mask)                 \
+		if (!cpumask_test_cpu(cpu, without))
+#endif
+
+#ifndef GENL_REQ_ATTR_CHECK
+#define GENL_REQ_ATTR_CHECK(info, attr) (!(info)->attrs[attr])
+#endif
+
+#ifndef HAVE_STREAM_OPEN
+#define stream_open nonseekable_open
+#endif
+
+/* RHEL 8's lockdown has one level, which Secure Boot turns on and which leaves perf alone. */
+static inline bool pmcmod_is_locked_down(void)
+{
+#ifdef HAVE_LOCKDOWN_PERF
+	return security_locked_down(LOCKDOWN_PERF);
+#else
+	return false;
+#endif
+}
+
+/* For pages that user space maps. Before Linux 5.11, a page that is accounted cannot be. */
+#ifdef PG_kmemcg
+#define PMCMOD_GFP_MAPPED(gfp) ((gfp) & ~__GFP_ACCOUNT)
+#else
+#define PMCMOD_GFP_MAPPED(gfp) (gfp)
+#endif
+
+#ifdef HAVE_RENAMED_TASK_STATE
+#define pmcmod_task_state(task) READ_ONCE((task)->__state)
+#else
+#define pmcmod_task_state(task) READ_ONCE((task)->state)
+#endif
+
+#ifndef task_is_running
+#define task_is_running(task) (pmcmod_task_state(task) == TASK_RUNNING)
+#endif
+
+#ifndef CSD_INIT
+#define CSD_INIT(function, argument) { .func = (function), .info = (argument) }
+#endif
+
+#ifdef HAVE_MMPUT_ASYNC
+#define pmcmod_mmput_async mmput_async
+
+static inline void pmcmod_flush_mmputs(void)
+{
+}
+#else
+static inline void pmcmod_mmput_work(struct work_struct *work)
+{
+	mmput(container_of(work, struct mm_struct, async_put_work));
+}
+
+/* The work holds the last reference, so nobody else can want the same work until it runs. */
+static inline void pmcmod_mmput_async(struct mm_struct *mm)
+{
+	if (atomic_add_unless(&mm->mm_users, -1, 1))
+		return;
+	INIT_WORK(&mm->async_put_work, pmcmod_mmput_work);
+	schedule_work(&mm->async_put_work);
+}
+
+static inline void pmcmod_flush_mmputs(void)
+{
+	flush_scheduled_work();
+}
+#endif
+
+/* If the instruction at label 1 faults: 0 in eax and edx, -EIO in ecx, and on at label 2 */
+#ifdef _ASM_EXTABLE_TYPE_REG
+#define PMCMOD_EXTABLE_READ_SAFE _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_RDMSR_SAFE, % % ecx)
+#else
+#define PMCMOD_EXTABLE_READ_SAFE                      \
+	".pushsection .fixup, \"ax\"\n"               \
+	"3: xor %%eax, %%eax; xor %%edx, %%edx\n"     \
+	"mov $-" __stringify(EIO) ", %%ecx; jmp 2b\n" \
+				  ".popsection\n" _ASM_EXTABLE(1b, 3b)
 #endif
 
 #endif /* PMCMOD_COMPAT_H */

@@ -122,6 +122,21 @@ void pmcmod_context_halt_record(struct pmcmod_context *ctx)
 	record->seq++;
 }
 
+/* Before Linux 5.11, tasks stay on a CPU for a while after it has been told to go offline. */
+void pmcmod_context_note_missed(struct pmcmod_context *ctx)
+{
+	struct pmcmod_thread *thread = ctx->thread;
+
+	if (!ctx->session->running)
+		return;
+	pmcmod_context_flag(ctx, PMCMOD_COUNT_INTERRUPTED);
+	if (!thread)
+		return;
+	raw_spin_lock(&thread->lock);
+	thread->flags |= PMCMOD_COUNT_INTERRUPTED;
+	raw_spin_unlock(&thread->lock);
+}
+
 void pmcmod_context_copy_record(const struct pmcmod_context *ctx, struct pmcmod_record *copy)
 {
 	*copy = *ctx->record;

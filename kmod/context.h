@@ -132,6 +132,8 @@ void pmcmod_context_reset(struct pmcmod_context *ctx);
 
 /* Tells the record's thread that what it does now is not counted. */
 void pmcmod_context_halt_record(struct pmcmod_context *ctx);
+/* The scope runs on a CPU that has stopped counting. */
+void pmcmod_context_note_missed(struct pmcmod_context *ctx);
 /* A copy of the record, whose totals are those of the last update. */
 void pmcmod_context_copy_record(const struct pmcmod_context *ctx, struct pmcmod_record *copy);
 

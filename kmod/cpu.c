@@ -457,11 +457,11 @@ void pmcmod_cpu_remove_sampler(struct pmcmod_cpu *cpu, struct pmcmod_sampler *sa
 		sampler->ctx->session->sampling->halt(sampler);
 }
 
-/* Tasks leave a CPU before it goes offline, so for them that is no gap. */
+/* Tasks leave a CPU that goes offline, so for them it is no gap unless they still run there. */
 static void note_gap(struct pmcmod_context *ctx)
 {
 	ctx->breaks++;
-	if (!ctx->per_task)
+	if (!ctx->per_task || ctx->in_scope)
 		pmcmod_context_flag(ctx, PMCMOD_COUNT_INTERRUPTED);
 }
 

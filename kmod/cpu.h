@@ -133,6 +133,8 @@ static __always_inline void pmcmod_cpu_enter(struct pmcmod_cpu *cpu, struct pmcm
 		pmcmod_cpu_begin(cpu, ctx);
 	else if (record)
 		pmcmod_context_halt_record(ctx);
+	else if (unlikely(cpu->halted))
+		pmcmod_context_note_missed(ctx);
 	else
 		pmcmod_cpu_tell_sampler(ctx);
 }

@@ -26,7 +26,7 @@ static int lease_open(struct inode *inode, struct file *file)
 	lease = kzalloc_obj(*lease, GFP_KERNEL_ACCOUNT);
 	if (!lease)
 		return -ENOMEM;
-	lease->record = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	lease->record = (void *)get_zeroed_page(PMCMOD_GFP_MAPPED(GFP_KERNEL_ACCOUNT));
 	if (!lease->record) {
 		kfree(lease);
 		return -ENOMEM;

@@ -77,7 +77,7 @@ struct pmcmod_session *pmcmod_session_find(u64 id)
 
 static int session_start(struct pmcmod_session *session, bool wait, struct pmcmod_refusal *refusal)
 {
-	if (security_locked_down(LOCKDOWN_PERF))
+	if (pmcmod_is_locked_down())
 		return pmcmod_refuse(refusal, PMCMOD_REASON_PERMISSION,
 				     "Boot with lockdown=integrity, which allows counting.",
 				     "the kernel is locked down for confidentiality");

@@ -203,7 +203,7 @@ static u64 power_preset(const struct pmc_pmu *pmu, unsigned int counter)
 	return 4 * PMCMOD_HW_MAX_REWIND;
 }
 
-/* ppc_get_pmu_inuse() exists only in a kernel that can host guests. Others need no flag. */
+/* The paca has the flag only in a kernel that can host guests. Others need no flag. */
 static bool in_use_flag(void)
 {
 #ifdef CONFIG_PPC_PSERIES
@@ -211,7 +211,7 @@ static bool in_use_flag(void)
 		return get_lppaca()->pmcregs_in_use;
 #endif
 #ifdef CONFIG_KVM_BOOK3S_HV_POSSIBLE
-	return ppc_get_pmu_inuse();
+	return get_paca()->pmcregs_in_use;
 #else
 	return true;
 #endif

@@ -130,9 +130,9 @@ static bool switch_into(struct mm_struct *mm)
 		granted = rdpmc_is_on();
 		kthread_unuse_mm(mm);
 		/* The last reference would tear a process down, perhaps under the hotplug lock. */
-		mmput_async(other);
+		pmcmod_mmput_async(other);
 	}
-	mmput_async(mm);
+	pmcmod_mmput_async(mm);
 	return granted;
 }
 
@@ -227,4 +227,5 @@ void pmcmod_rdpmc_exit(void)
 		if (cancel_work_sync(&request->work))
 			mmdrop(request->mm);
 	}
+	pmcmod_flush_mmputs();
 }

@@ -8,6 +8,7 @@
 #include <asm/asm.h>
 #include <asm/msr.h>
 
+#include "compat.h"
 #include "refusal.h"
 
 /* 48 bits last for hours; this bounds how long a clobbered register goes unseen. */
@@ -31,7 +32,7 @@ static __always_inline bool pmcmod_x86_rdpmc(u32 index, u64 *value)
 	u64 low, high;
 
 	/* clang-format off */
-	asm volatile("1: rdpmc\n2:\n" _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_RDMSR_SAFE, %%ecx)
+	asm volatile("1: rdpmc\n2:\n" PMCMOD_EXTABLE_READ_SAFE
 		     : "=a"(low), "=d"(high), "+c"(index)
 		     :
 		     : "cc");

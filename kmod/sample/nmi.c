@@ -7,7 +7,7 @@
 #include <linux/delay.h>
 #include <linux/math64.h>
 #include <linux/rculist.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <asm/nmi.h>
 
 #include "compat.h"

@@ -13,7 +13,7 @@
 #include <linux/perf_event.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "compat.h"
 #include "demand.h"

@@ -18,7 +18,8 @@ static void wake_readers(struct irq_work *work)
 
 static void *alloc_ring_page(unsigned int cpu)
 {
-	struct page *page = alloc_pages_node(cpu_to_node(cpu), PMCMOD_GFP_BULK | __GFP_ZERO, 0);
+	struct page *page = alloc_pages_node(cpu_to_node(cpu),
+					     PMCMOD_GFP_MAPPED(PMCMOD_GFP_BULK | __GFP_ZERO), 0);
 
 	return page ? page_address(page) : NULL;
 }

@@ -96,14 +96,27 @@ static __always_inline void follow_task(struct task_struct *task, bool refresh)
 	pmcmod_table_walk(task, enter_for_task, cpu);
 }
 
-static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
-		      unsigned int prev_state)
+static __always_inline void switch_tasks(struct task_struct *prev, struct task_struct *next,
+					 unsigned int prev_state)
 {
 	follow_task(next, false);
 	/* This is its last switch, and from now on the pointer can be a new task's. */
 	if (unlikely(prev_state & TASK_DEAD))
 		pmcmod_table_forget(prev);
 }
+
+#ifdef HAVE_SWITCH_PREV_STATE
+static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
+		      unsigned int prev_state)
+{
+	switch_tasks(prev, next, prev_state);
+}
+#else
+static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next)
+{
+	switch_tasks(prev, next, pmcmod_task_state(prev));
+}
+#endif
 
 void pmcmod_scope_refresh(void *unused)
 {

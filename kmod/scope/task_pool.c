@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "task_pool.h"
 
 #define CHUNK_ENTRIES 256U

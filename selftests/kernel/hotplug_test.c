@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CPUs that go away and come back. */
+#include <sys/utsname.h>
+
 #include "cgroups.h"
+#include "exact.h"
 #include "fixture.h"
+#include "measure.h"
 #include "spin.h"
 #include "stress.h"
 
@@ -64,6 +68,36 @@ CASE(hotplug, a_session_can_end_while_its_cpu_is_offline)
 	ASSERT_TRUE(set_cpu_online(1, true));
 	spin_on(1, SPIN_LONG / 10);
 	EXPECT_GE(session_counts(&raw, staying.id).first_value, SPIN_LONG / 10);
+}
+
+/* Before Linux 5.11, tasks go on running on a CPU after its counters have been given up. */
+static bool tasks_linger(void)
+{
+	struct utsname machine;
+
+	return !uname(&machine) && strverscmp(machine.release, "5.11") < 0;
+}
+
+CASE(hotplug, tasks_are_counted_exactly_or_flagged)
+{
+	static const char toggle[] =
+		"sh -c 'while :; do for on in 0 1; do echo $on >/sys/devices/system/cpu/cpu1/online; done; done'";
+	pid_t toggler;
+
+	NEEDS(!ON_POWER && nr_cpus() > 1 && set_cpu_online(1, false), "x86, and CPU hotplug");
+	toggler = job_start(toggle);
+	for (int i = 0; i < 4; i++) {
+		const struct output got = measure("-e instructions:u ./exact family");
+
+		TH_LOG("%s, %lld of %d", status_at(&got, 0), count_int(&got, 0, "count"),
+		       FAMILY_INSTRUCTIONS);
+		if (tasks_linger() && !strcmp(status_at(&got, 0), "interrupted"))
+			continue;
+		EXPECT_STREQ("ok", status_at(&got, 0));
+		EXPECT_NEAR(FAMILY_INSTRUCTIONS, count_int(&got, 0, "count"), is_emulated() ? 0 : 0.01);
+	}
+	job_kill(toggler);
+	EXPECT_TRUE(set_cpu_online(1, true));
 }
 
 TEST_HARNESS_MAIN

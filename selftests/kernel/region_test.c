@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
+#include "cgroups.h"
 #include "client/client.h"
 #include "client/probe_cache.h"
 #include "fixture.h"
@@ -62,6 +63,23 @@ CASE(region, example_measures_its_loop)
 		EXPECT_EQ(1, sscanf(example.out, "status: ok instructions: %llu", &instructions));
 		EXPECT_NEAR(2000001, instructions, ON_POWER ? 0.05 : 0);
 	}
+}
+
+/* Old kernels cannot map a page that is charged to a cgroup. */
+CASE(region, opens_in_a_memory_cgroup)
+{
+	struct output example;
+
+	NEEDS(has_cgroups() && write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory"),
+	      "the memory controller of cgroup v2");
+	close(cgroup_open("pmcmod-region"));
+	ASSERT_TRUE(cgroup_enter("pmcmod-region", getpid()));
+	example = run("./example-O2");
+	EXPECT_GT(read_number("/sys/fs/cgroup/pmcmod-region/memory.current"), 0);
+	EXPECT_TRUE(cgroup_enter("", getpid()));
+	EXPECT_TRUE(cgroup_remove("pmcmod-region"));
+	EXPECT_EQ(0, example.status) TH_LOG("%s", example.err);
+	EXPECT_HAS(example.out, "instructions: ");
 }
 
 static u32 counts_status(struct pmcctl_region *region, uint64_t *counts)

@@ -3,6 +3,9 @@
 # Debian's archive through a private apt state: nothing is installed on the host.
 
 APT=$CACHE/apt
+APT_SUITES=(bookworm trixie trixie-backports)
+APT_DEFAULT_SUITE=trixie
+APT_ARCHITECTURES='"amd64"; "ppc64el";'
 KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 
 # The first of the host's sources that serves a Debian release's main component.
@@ -26,7 +29,7 @@ apt_configure() {
 	mirror=${PMCMOD_MIRROR:-$(apt_mirror)}
 	mkdir -p "$APT"/{lists/partial,archives/partial,empty}
 	: >"$APT/status"
-	for suite in bookworm trixie trixie-backports; do
+	for suite in "${APT_SUITES[@]}"; do
 		echo "deb [signed-by=$KEYRING] $mirror $suite main"
 		echo "deb-src [signed-by=$KEYRING] $mirror $suite main"
 	done >"$APT/sources.list"
@@ -37,8 +40,8 @@ apt_configure() {
 		#clear APT::Architectures;
 		#clear Acquire::IndexTargets::deb::DEP-11;
 		#clear Acquire::IndexTargets::deb::CNF;
-		APT::Architectures { "amd64"; "ppc64el"; };
-		APT::Default-Release "trixie";
+		APT::Architectures { $APT_ARCHITECTURES };
+		APT::Default-Release "$APT_DEFAULT_SUITE";
 		APT::Install-Recommends "false";
 		APT::Sandbox::User "$(id -un)";
 		Acquire::Languages "none";
@@ -76,6 +79,17 @@ apt_refresh() (
 	lab_apt cache gencaches >/dev/null
 	touch "$APT/fresh"
 )
+
+# apt_use_old_suite SUITE: for the rest of this subshell. It gets an index of its own, so that the
+# other pieces do not depend on a release that mirrors will drop.
+apt_use_old_suite() {
+	APT=$CACHE/apt-$1
+	APT_SUITES=("$1")
+	APT_DEFAULT_SUITE=$1
+	APT_ARCHITECTURES='"amd64";'
+	PMCMOD_MIRROR=${PMCMOD_OLD_MIRROR:-${PMCMOD_MIRROR-}}
+	apt_refresh
+}
 
 # apt_names REGEX: the packages whose whole name matches, newest first.
 apt_names() {

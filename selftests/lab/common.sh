@@ -11,6 +11,7 @@ CACHE=$(realpath -m "${PMCMOD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pmcmod}")
 OUT=$(realpath -m "${LAB_OUT:-$TOP/build/lab}")
 
 KERNELS=(6.1 6.12 latest)
+X86_KERNELS=(5.10)
 DEBUG_KERNELS=(debug rt)
 
 say() {
@@ -32,8 +33,10 @@ triplet() {
 }
 
 check_kernel() {
-	[[ $1 != *' '* && " ${KERNELS[*]} ${DEBUG_KERNELS[*]} " == *" $1 "* ]] ||
-		die "unknown KERNEL '$1': use one of ${KERNELS[*]} ${DEBUG_KERNELS[*]}"
+	local known="${X86_KERNELS[*]} ${KERNELS[*]} ${DEBUG_KERNELS[*]}"
+
+	[[ $1 != *' '* && " $known " == *" $1 "* ]] ||
+		die "unknown KERNEL '$1': use one of $known"
 }
 
 # lock FILE: waits for FILE's lock and holds it until this shell or subshell ends.
