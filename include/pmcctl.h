@@ -193,6 +193,15 @@ uint32_t pmcctl_region_counts(const struct pmcctl_region *region, uint64_t *coun
 PMCCTL_INLINE_ uint32_t pmcctl_region_cost(struct pmcctl_region *region, uint64_t *cost);
 
 /*
+ * Markers count named parts of a program, in any thread or process, and may nest.
+ * They do nothing unless "pmcctl stat --markers" or PMCCTL_MARKER_DIR turns them on.
+ */
+void pmcctl_marker_begin(const char *name);
+void pmcctl_marker_end(const char *name);
+
+#define PMCCTL_MARKER_MAX_NAME 1023
+
+/*
  * The rest is how the inline functions work. This is what a region points to;
  * from @seq on, it is the page that the module keeps for the thread.
  */
@@ -213,6 +222,7 @@ struct pmcctl_view_ {
 		uint32_t index;
 		uint32_t reserved;
 	} events[PMCCTL_REGION_MAX_EVENTS];
+	uint32_t nr_unwrapped;
 };
 
 /* POWER counts some stalls provisionally, and may take back up to this many. That is no wrap. */
@@ -288,6 +298,57 @@ void pmcctl_region_mark_(struct pmcctl_region *region, int end) __attribute__((_
 		       "i"(PMCCTL_AT_(nesting))						\
 		     : "rax", "rcx", "rdx", "rsi", "rdi", "cc", "memory"		\
 		     : slow)
+
+/* One event. Its result goes to the address @at, and its fields are at @fields_at. */
+#define PMCCTL_READ_EVENT_(at, fields_at)						\
+		     "mov %c7" fields_at ", %%ecx\n\t"					\
+		     "rdpmc\n\t"							\
+		     "shl $32, %%rdx\n\t"						\
+		     "or %%rdx, %%rax\n\t"						\
+		     "sub %c6" fields_at ", %%rax\n\t"					\
+		     "add %c5" fields_at ", %%rax\n\t"					\
+		     "mov %%rax, %c2" at "\n"
+
+/*
+ * A shorter read, for counters that the module keeps from wrapping. It tries once,
+ * and jumps to "again" if the record has changed. The first four events need no loop.
+ */
+#define PMCCTL_TRY_READ_(region, to, offset)						\
+	__asm__ goto("mov %%fs:0, %%rax\n\t"						\
+		     "cmp %%rax, (%0)\n\t"						\
+		     "jne %l[slow]\n\t"							\
+		     "mov %c3(%0), %%esi\n\t"						\
+		     "lfence\n\t"							\
+		     "cmpl $4, %c4(%0)\n\t"						\
+		     "je 4f\n\t"							\
+		     "mov %c4(%0), %%edi\n\t"						\
+		     "cmp $2, %%edi\n\t"						\
+		     "je 2f\n\t"							\
+		     "ja 5f\n\t"							\
+		     "test %%edi, %%edi\n\t"						\
+		     "jnz 1f\n\t"							\
+		     "jmp %l[slow]\n"							\
+		     "5:\tcmp $4, %%edi\n\t"						\
+		     "jb 3f\n\t"							\
+		     "je 4f\n\t"							\
+		     "shl $3, %%edi\n"							\
+		     "6:\t" PMCCTL_READ_EVENT_("-8(%1,%%rdi)", "-32(%0,%%rdi,4)")	\
+		     "\tsub $8, %%edi\n\t"						\
+		     "cmp $32, %%edi\n\t"						\
+		     "ja 6b\n"								\
+		     "4:\t" PMCCTL_READ_EVENT_("+24(%1)", "+96(%0)")			\
+		     "3:\t" PMCCTL_READ_EVENT_("+16(%1)", "+64(%0)")			\
+		     "2:\t" PMCCTL_READ_EVENT_("+8(%1)", "+32(%0)")			\
+		     "1:\t" PMCCTL_READ_EVENT_("(%1)", "(%0)")				\
+		     "\tlfence\n\t"							\
+		     "cmp %c3(%0), %%esi\n\t"						\
+		     "jne %l[again]"							\
+		     :									\
+		     : "r"(region), "r"(to), "i"(offset), "i"(PMCCTL_AT_(seq)),		\
+		       "i"(PMCCTL_AT_(nr_unwrapped)), "i"(PMCCTL_AT_(events[0].total)),	\
+		       "i"(PMCCTL_AT_(events[0].base)), "i"(PMCCTL_AT_(events[0].index))\
+		     : "rax", "rcx", "rdx", "rsi", "rdi", "cc", "memory"		\
+		     : slow, again)
 /* clang-format on */
 #elif defined(__powerpc64__)
 #define PMCCTL_MFSPR_(value, spr) __asm__ __volatile__("mfspr %0, " #spr : "=r"(value) : : "memory")
@@ -343,9 +404,19 @@ PMCCTL_INLINE_ int pmcctl_read_(volatile struct pmcctl_view_ *view, uint64_t *to
 #define PMCCTL_READ_(region, to, offset, begins) goto slow
 #endif
 
+#ifndef PMCCTL_TRY_READ_
+#define PMCCTL_TRY_READ_(region, to, offset)         \
+	do {                                         \
+		PMCCTL_READ_(region, to, offset, 0); \
+		if (0)                               \
+			goto again;                  \
+	} while (0)
+#endif
+
 PMCCTL_INLINE_ uint32_t pmcctl_region_read(struct pmcctl_region *region, uint64_t *totals)
 {
-	PMCCTL_READ_(region, totals, 0, 0);
+again:
+	PMCCTL_TRY_READ_(region, totals, 0);
 	return PMCCTL_VIEW_(region)->status | PMCCTL_VIEW_(region)->doubts;
 slow:
 	return pmcctl_region_fetch(region, totals);
@@ -394,6 +465,30 @@ PMCCTL_INLINE_ uint32_t pmcctl_region_cost(struct pmcctl_region *region, uint64_
 
 #ifdef __cplusplus
 }
+
+namespace pmcctl
+{
+/* Marks the rest of the enclosing scope, however that is left. @name must outlive it. */
+class marker
+{
+      public:
+	explicit marker(const char *name) : name_(name)
+	{
+		pmcctl_marker_begin(name_);
+	}
+
+	~marker()
+	{
+		pmcctl_marker_end(name_);
+	}
+
+      private:
+	marker(const marker &);
+	marker &operator=(const marker &);
+
+	const char *const name_;
+};
+} // namespace pmcctl
 #endif
 
 #endif /* PMCCTL_H */

@@ -118,7 +118,7 @@ void pmcmod_context_halt_record(struct pmcmod_context *ctx)
 	/* Unless the thread has yet to begin, its totals will miss what it does now. */
 	if (record->running_ns || ctx->enabled)
 		record->flags |= PMCMOD_COUNT_INTERRUPTED;
-	record->nr_direct = 0;
+	pmcmod_record_forbid_direct(record);
 	record->seq++;
 }
 

@@ -144,6 +144,12 @@ void pmcmod_context_note_late(struct pmcmod_context *ctx, const struct pmcmod_tu
 void pmcmod_context_lower_bases(struct pmcmod_context *ctx);
 void pmcmod_context_raise_bases(const struct pmcmod_context *ctx, struct pmcmod_record *record);
 
+static __always_inline void pmcmod_record_forbid_direct(struct pmcmod_record *record)
+{
+	record->nr_direct = 0;
+	record->nr_unwrapped = 0;
+}
+
 /*
  * A task's time is a sum of busy spans, each on one CPU. That needs none of the
  * costly corrections for idle states and for drift between CPUs.
@@ -193,6 +199,8 @@ static __always_inline void pmcmod_context_begin(struct pmcmod_context *ctx,
 		record->events[i].index = ctx->bindings[i].index;
 	}
 	record->nr_direct = ctx->session->direct ? ctx->nr_events : 0;
+	if (PMCMOD_HW_NEVER_WRAPS)
+		record->nr_unwrapped = record->nr_direct;
 	record->flags |= atomic_read(&ctx->session->seen_flags);
 	record->seq++;
 	if (PMCMOD_HW_MAX_REWIND)

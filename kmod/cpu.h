@@ -153,7 +153,7 @@ static __always_inline void pmcmod_cpu_leave(struct pmcmod_cpu *cpu, struct pmcm
 	}
 	/* The session may be gone by the time that the thread runs again. */
 	if (ctx->record)
-		ctx->record->nr_direct = 0;
+		pmcmod_record_forbid_direct(ctx->record);
 	ctx->record = NULL;
 	ctx->thread = NULL;
 	ctx->in_scope = false;

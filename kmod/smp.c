@@ -247,7 +247,7 @@ int pmcmod_smp_start(struct pmcmod_session *session, bool wait, struct pmcmod_re
 		return err;
 
 	session->direct = reader;
-	if (exclusive && pmcmod_hw.prepare)
+	if ((exclusive || reader) && pmcmod_hw.prepare)
 		session->direct = pmcmod_hw.prepare(config->cpus, reader);
 	cpus_read_lock();
 	err = start_locked(session, wait, refusal);

@@ -11,6 +11,7 @@ DESCRIPTIONS	?= $(KDIR) $(KDIR)/source $(shell ls -dvr /usr/src/linux* 2>/dev/nu
 VERSION		:= $(shell sed -n 's/.*PMCMOD_VERSION "\(.*\)"/\1/p' include/pmcmod/version.h)
 REALNAME	:= libpmcctl.so.$(VERSION)
 MAN_PAGES	:= $(wildcard user/*/*.[1-8])
+EXAMPLES	:= user/example/region.c user/example/benchmark.cc
 BASH_COMPLETION	:= share/bash-completion/completions/pmcctl
 ZSH_COMPLETION	:= share/zsh/site-functions/_pmcctl
 DKMS_DIR	:= src/pmcmod-$(VERSION)
@@ -47,7 +48,7 @@ install: user
 	$(foreach page,$(MAN_PAGES),$(INSTALL) -D -m644 $(page) $(call mandest,$(page)) &&) true
 	$(INSTALL) -D -m644 user/completion/pmcctl.bash $(call dest,$(BASH_COMPLETION))
 	$(INSTALL) -D -m644 user/completion/_pmcctl $(call dest,$(ZSH_COMPLETION))
-	$(INSTALL) -D -m644 user/example/region.c $(call dest,share/doc/pmcctl/examples/region.c)
+	$(INSTALL) -D -m644 -t $(call dest,share/doc/pmcctl/examples) $(EXAMPLES)
 	if [ -d $(O)/descriptions ]; then \
 		$(INSTALL) -D -m644 -t $(call dest,share/pmcctl/descriptions) $(O)/descriptions/*; \
 	else \
@@ -67,7 +68,7 @@ uninstall:
 		$(call libdest,pkgconfig/libpmcctl.pc) \
 		$(foreach page,$(MAN_PAGES),$(call mandest,$(page))) \
 		$(call dest,$(BASH_COMPLETION)) $(call dest,$(ZSH_COMPLETION)) \
-		$(call dest,share/doc/pmcctl/examples/region.c) \
+		$(foreach file,$(notdir $(EXAMPLES)),$(call dest,share/doc/pmcctl/examples/$(file))) \
 		$(call dest,share/pmcctl/descriptions)/*.txt
 	rm -rf $(call dest,$(DKMS_DIR))
 	for dir in $(foreach dir,doc/pmcctl/examples doc/pmcctl pmcctl/descriptions pmcctl, \

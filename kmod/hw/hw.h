@@ -12,6 +12,7 @@
  *
  * PMCMOD_HW_CHECK_NS             how often the counters must be read
  * PMCMOD_HW_MAX_REWIND           how far a counter can step back
+ * PMCMOD_HW_NEVER_WRAPS          whether a counter is preset again before it can wrap
  * PMCMOD_HW_GRACE_NS             how far the clock can lag behind the counters
  */
 #ifndef PMCMOD_HW_H

@@ -12,9 +12,10 @@
 /* Eight events a cycle at 4 GHz wrap 32 bits in 134 ms. */
 #define PMCMOD_HW_CHECK_NS (25 * NSEC_PER_MSEC)
 /* Stall and latency events count provisionally, and take back what proves wrong. */
-#define PMCMOD_HW_MAX_REWIND BIT(20)
-#define PMCMOD_HW_GRACE_NS   (10 * NSEC_PER_USEC)
-#define PMCMOD_HW_SPIN_INSNS 3
+#define PMCMOD_HW_MAX_REWIND  BIT(20)
+#define PMCMOD_HW_NEVER_WRAPS false
+#define PMCMOD_HW_GRACE_NS    (10 * NSEC_PER_USEC)
+#define PMCMOD_HW_SPIN_INSNS  3
 
 /* power_claim.c: the operations of the same names in struct pmcmod_hw */
 int pmcmod_power_claim(const struct pmc_pmu *pmu, const struct cpumask *cpus, bool exclusive,

@@ -12,10 +12,11 @@
 #include "refusal.h"
 
 /* 48 bits last for hours; this bounds how long a clobbered register goes unseen. */
-#define PMCMOD_HW_CHECK_NS   NSEC_PER_SEC
-#define PMCMOD_HW_MAX_REWIND 0
-#define PMCMOD_HW_GRACE_NS   NSEC_PER_MSEC
-#define PMCMOD_HW_SPIN_INSNS 2
+#define PMCMOD_HW_CHECK_NS    NSEC_PER_SEC
+#define PMCMOD_HW_MAX_REWIND  0
+#define PMCMOD_HW_NEVER_WRAPS true
+#define PMCMOD_HW_GRACE_NS    NSEC_PER_MSEC
+#define PMCMOD_HW_SPIN_INSNS  2
 
 static inline u32 pmcmod_hw_index(unsigned int counter)
 {

@@ -226,9 +226,6 @@ static int check_scope(struct genl_info *info, const struct pmcmod_config *confi
 			      "inherit, on-exec and per-thread need pids");
 	if (!self && (config->flags & PMCMOD_SESSION_USER_READ))
 		return reject(info, attrs[PMCMOD_A_FLAGS], "user-read needs the self scope");
-	if ((config->flags & PMCMOD_SESSION_USER_READ) && !pmcmod_config_exclusive(config))
-		return reject(info, attrs[PMCMOD_A_FLAGS],
-			      "a session with user-read cannot be shared");
 	if (self && (!attrs[PMCMOD_A_LEASE_FD] || !current->mm))
 		return reject(info, attrs[PMCMOD_A_SCOPE], "the self scope needs a lease");
 	return 0;

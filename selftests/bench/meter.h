@@ -16,6 +16,7 @@
 
 #define NR_EVENTS 4
 #define NR_READS  100
+#define NR_PAIRS  10
 #define NR_RUNS	  200
 
 /* Events for four general counters. The first counts instructions. */
@@ -72,6 +73,22 @@ static inline void meter_init(void)
 		if (!own)                                                               \
 			errx(1, "the counters stood still");                            \
 		printf("%.0f %.0f\n", (double)best / NR_READS, (double)own / NR_READS); \
+	} while (0)
+
+/* Prints the cost of a marker's begin and end, with their loop, from the best run. */
+#define METER_PAIRS(begin, end)                              \
+	do {                                                 \
+		uint64_t best = UINT64_MAX, spent;           \
+		for (int run = 0; run < NR_RUNS; run++) {    \
+			spent = meter();                     \
+			for (int n = 0; n < NR_PAIRS; n++) { \
+				begin;                       \
+				end;                         \
+			}                                    \
+			spent = meter() - spent;             \
+			best = spent < best ? spent : best;  \
+		}                                            \
+		printf("%.0f\n", (double)best / NR_PAIRS);   \
 	} while (0)
 
 #endif /* BENCH_METER_H */

@@ -81,6 +81,17 @@ uint64_t median(uint64_t *values, size_t nr)
 	return values[nr / 2];
 }
 
+/* The markers' file goes to the folder in the argument. */
+static void bench_markers(char **args)
+{
+	char names[64];
+
+	meter_init();
+	setenv("PMCCTL_MARKER_DIR", args[0], 1);
+	setenv("PMCCTL_MARKER_EVENTS", event_names(names, sizeof(names)), 1);
+	METER_PAIRS(pmcctl_marker_begin("solve"), pmcctl_marker_end("solve"));
+}
+
 static void print_unit(char **args)
 {
 	(void)args;
@@ -102,6 +113,7 @@ int main(int argc, char **argv)
 		{ "unit", 0, print_unit },	 { "read", 1, bench_read },
 		{ "switch", 1, bench_switch },	 { "threads", 1, bench_threads },
 		{ "command", 1, bench_command }, { "cpus", 2, bench_cpus },
+		{ "markers", 1, bench_markers },
 	};
 
 	for (size_t i = 0; i < sizeof(commands) / sizeof(*commands); i++) {
@@ -111,5 +123,5 @@ int main(int argc, char **argv)
 		}
 	}
 	errx(2,
-	     "usage: overhead unit | read HOW | switch HOW | threads N | command CMD... | cpus TOOL N");
+	     "usage: overhead unit | read HOW | markers DIR | switch HOW | threads N | command CMD... | cpus TOOL N");
 }

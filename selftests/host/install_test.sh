@@ -56,9 +56,20 @@ for compiler in 'gcc -std=c99' 'g++ -std=c++11 -x c++'; do
 	is "$compiler: the example runs when static" 1 "$(runs ./static)"
 done
 
+cat >guard.cc <<-'END'
+	#include <cstdio>
+	#include <pmcctl.h>
+	void pmcctl_marker_begin(const char *name) { std::printf("begin %s, ", name); }
+	void pmcctl_marker_end(const char *name) { std::printf("end %s, ", name); }
+	int main() try { pmcctl::marker a("a"), b("b"); throw 1; } catch (int) { std::puts("caught"); }
+END
+g++ -std=c++11 $strict -o guard guard.cc $(pkg-config --cflags libpmcctl)
+is 'the C++ guard ends its marker when an exception leaves the scope' \
+	'begin a, begin b, end b, end a, caught' "$(./guard)"
+
 # What has been released stays, under its version.
 released=$(xargs <<-END
-	events_at events_free events_register explain parse plan reading_at reading_free
+	events_at events_free events_register explain marker_begin marker_end parse plan reading_at reading_free
 	region_check region_close region_counts region_fetch region_is_direct region_mark_
 	region_open region_size report_free report_hint report_message report_new report_reason
 	report_warning session_attach session_close session_id session_open session_read
@@ -67,7 +78,7 @@ END
 )
 is 'the shared library exports the released symbols' "$released" \
 	"$(nm -D --defined-only "$prefix/lib/libpmcctl.so" | awk '$2 != "A" { print $3 }' |
-		sed -E 's/^pmcctl_(.*)@@PMCCTL_0$/\1/' | LC_ALL=C sort | xargs)"
+		sed -E 's/^pmcctl_(.*)@@PMCCTL_0(\.2)?$/\1/' | LC_ALL=C sort | xargs)"
 is 'the static library has no other global names' "$released" \
 	"$(nm -g --defined-only "$prefix/lib/libpmcctl.a" | awk 'NF == 3 { print $3 }' |
 		sed 's/^pmcctl_//' | LC_ALL=C sort | xargs)"

@@ -6,7 +6,7 @@
 . ./checks.sh
 
 # Lowest first. A folder may use only itself and those before it.
-layers='kmod/plan '$(echo user/lib/{base,target,catalog,import,event,parse,pack,metric,client})
+layers='kmod/plan '$(echo user/lib/{base,target,catalog,import,event,parse,pack,metric,marker,client})
 layers+=' '$(echo user/lib/{driver,report,probe,api} user/pmcctl)
 
 # From the sources' names, since a build folder may also hold the objects of files that are gone.

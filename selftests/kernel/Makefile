@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # Tests that drive pmcmod.ko, in the lab or on a real machine.
 
-TEST_GEN_FILES := example-O0 example-O2 failing_malloc.so
+TEST_GEN_FILES := example-O0 example-O2 failing_malloc.so marked
+ifneq ($(filter x86_64-%,$(or $(CROSS_COMPILE),$(shell $(CC) -dumpmachine))),)
+TEST_GEN_FILES += benchmark
+endif
 
 include ../lab/kselftest.mk
 
@@ -9,6 +12,19 @@ include ../lab/kselftest.mk
 $(OUTPUT)/example-%: $(TOP)/user/example/region.c $(O)/libpmcctl.a
 	$(call msg,CC,,$@)
 	$(Q)$(CC) -$* -I$(TOP)/include -o $@ $^ $(LDLIBS)
+
+$(OUTPUT)/marked: markers/marked.c markers/marked.h spin.h $(O)/libpmcctl.a
+	$(call msg,CC,,$@)
+	$(Q)$(CC) -O2 -Wall -Wextra -pthread -I$(TOP)/include $(LDFLAGS) -o $@ $(filter-out %.h,$^) $(LDLIBS)
+
+$(OUTPUT)/benchmark: BENCHMARK = $(shell ../lab/fetch benchmark)/usr
+$(OUTPUT)/benchmark: $(OUTPUT)/benchmark.o $(O)/libpmcctl.a
+	$(call msg,LD,,$@)
+	$(Q)$(CXX) $(LDFLAGS) -o $@ $^ -L$(BENCHMARK)/lib -lbenchmark $(LDLIBS)
+
+$(OUTPUT)/benchmark.o: $(TOP)/user/example/benchmark.cc $(TOP)/include/pmcctl.h | $(OUTPUT)
+	$(call msg,CXX,,$@)
+	$(Q)$(CXX) -O2 -Wall -Wextra -I$(TOP)/include -isystem $(BENCHMARK)/include -c -o $@ $<
 
 # The differential test has a folder of parts.
 $(OUTPUT)/differential_test: $(patsubst %.c,$(OUTPUT)/%.o,$(wildcard differential/*.c))

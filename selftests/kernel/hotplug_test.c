@@ -94,7 +94,8 @@ CASE(hotplug, tasks_are_counted_exactly_or_flagged)
 		if (tasks_linger() && !strcmp(status_at(&got, 0), "interrupted"))
 			continue;
 		EXPECT_STREQ("ok", status_at(&got, 0));
-		EXPECT_NEAR(FAMILY_INSTRUCTIONS, count_int(&got, 0, "count"), is_emulated() ? 0 : 0.01);
+		EXPECT_NEAR(FAMILY_INSTRUCTIONS, count_int(&got, 0, "count"),
+			    is_emulated() ? 0 : 0.01);
 	}
 	job_kill(toggler);
 	EXPECT_TRUE(set_cpu_online(1, true));

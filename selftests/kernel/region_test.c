@@ -337,13 +337,15 @@ CASE(region, a_process_has_one_set_and_a_thread_one_region)
 
 CASE(region, a_gap_is_flagged)
 {
+	struct pmcctl_report *report = pmcctl_report_new();
 	struct pmcctl_region *region = region_open(REGION_EVENTS, 0);
 	struct pmcctl_session *session = session_attach_only();
 	uint64_t counts[2];
 
 	pmcctl_region_begin(region);
 	EXPECT_EQ(0, pmcctl_session_stop(session, NULL));
-	EXPECT_EQ(0, pmcctl_session_start(session, NULL));
+	EXPECT_EQ(0, pmcctl_session_start(session, report))
+	TH_LOG("%s", pmcctl_report_message(report));
 	pmcctl_region_end(region);
 	EXPECT_EQ(PMCCTL_INTERRUPTED, but_stalls(pmcctl_region_counts(region, counts)));
 }

@@ -22,6 +22,7 @@ static const struct command {
 	{ "import", cmd_import, "Add vendors' event files to a catalog" },
 	{ "stat", cmd_stat, "Measure a command, running tasks or CPUs" },
 	{ "report", cmd_report, "Show where the samples of a recording fell" },
+	{ "markers", cmd_markers, "Add up the markers that a job's processes have left" },
 	{ "program", cmd_program, "Start counting events on CPUs, and return" },
 	{ "read", cmd_read, "Print a session's counts" },
 	{ "stop", cmd_stop, "Pause a session, and give the PMU back" },

@@ -325,6 +325,9 @@ struct pmcmod_record_event {
  * @flags: enum pmcmod_count_flag for any of them, as of the module's last check
  * @running_ns: the time for which the totals have counted
  * @events: in the order of the set
+ * @nr_unwrapped: @nr_direct if no counter can wrap before the next change, so that
+ *	a reader needs no mask; else 0
+ * @reserved: 0
  *
  * Only the thread itself may read it. The module changes it on the thread's own
  * CPU with interrupts off, so the reader never meets a change in progress.
@@ -337,6 +340,8 @@ struct pmcmod_record {
 	__u32 flags;
 	__u64 running_ns;
 	struct pmcmod_record_event events[PMCMOD_MAX_SET_EVENTS];
+	__u32 nr_unwrapped;
+	__u32 reserved;
 };
 
 /* Where the lease of a sampling session maps @cpu's ring: a page for the header, then the data. */

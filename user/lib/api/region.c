@@ -159,30 +159,46 @@ static u32 session_flags(u64 flags)
 	return flags & PMCCTL_EXCLUSIVE ? 0 : PMCMOD_SESSION_SHARED;
 }
 
+/* What a region is to count: @list if there is one, or else @events */
+struct region_request {
+	const struct event_list *list;
+	const char *events;
+	const struct pmcctl_options *options;
+	u32 session_flags;
+};
+
+static int add_events(const struct region_request *wanted, struct pmcctl_report *report)
+{
+	if (wanted->list)
+		return 0;
+	return process_use_catalog(wanted->options->catalog, &report->err)
+		       ?: options_add_events(wanted->options, wanted->events, &process.list,
+					     report);
+}
+
 /* Makes the process's session with @lease, or joins it. */
-static int join(const char *events, const struct pmcctl_options *options, int lease, u64 *id,
+static int join(const struct region_request *wanted, int lease, u64 *id,
 		struct pmcctl_report *report)
 {
 	const struct session_request request = {
-		.list = &process.list,
+		.list = wanted->list ?: &process.list,
 		.mode = PACK_ONE_SET,
 		.scope = PMCMOD_SCOPE_SELF,
-		.flags = session_flags(options->flags),
+		.flags = wanted->session_flags,
 		.lease = &lease,
-		.keep_watchdog = !(options->flags & PMCCTL_PAUSE_WATCHDOG),
+		.keep_watchdog = !(wanted->options->flags & PMCCTL_PAUSE_WATCHDOG),
 	};
 	struct session session = {};
 	int ret;
 
-	if (process_use_catalog(options->catalog, &report->err) ||
-	    options_add_events(options, events, &process.list, report))
+	if (add_events(wanted, report))
 		return -1;
-	ret = check_core_types(&process.list, &report->err)
+	ret = check_core_types(request.list, &report->err)
 		      ?: session_create(process.client, &request, &session, &report->notes,
 					&report->err);
 	list_rewind(&process.list, NULL, &(struct list_mark){});
 	if (ret)
-		return api_refuse_start(process.client, options->flags, &report->err);
+		return api_refuse_start(process.client, wanted->options->flags, &report->err);
 	*id = session.id;
 	if (session.running)
 		return 0;
@@ -231,14 +247,14 @@ static struct pmcctl_region *map_region(int lease, struct pmcctl_error *err)
 	return NULL;
 }
 
-static struct pmcctl_region *open_on_lease(const char *events, const struct pmcctl_options *options,
+static struct pmcctl_region *open_on_lease(const struct region_request *wanted,
 					   struct kept_lease *lease, struct pmcctl_report *report)
 {
 	struct pmcctl_region *region;
 	u32 probe_flags = 0;
 	u64 id = 0;
 
-	if (join(events, options, lease->fd, &id, report) ||
+	if (join(wanted, lease->fd, &id, report) ||
 	    find_probe_flags(id, &probe_flags, &report->err))
 		return NULL;
 	region = map_region(lease->fd, &report->err);
@@ -253,7 +269,7 @@ static struct pmcctl_region *open_on_lease(const char *events, const struct pmcc
 		.session = id,
 		.held_by = &held,
 	};
-	if (state_of(region)->kept && !(options->flags & PMCCTL_NO_DIRECT))
+	if (state_of(region)->kept && !(wanted->options->flags & PMCCTL_NO_DIRECT))
 		notes_add(
 			&report->notes,
 			"user mode may not read the counters, so each read is a system call; on x86, 1 in /sys/bus/event_source/devices/cpu*/rdpmc allows it");
@@ -262,7 +278,7 @@ static struct pmcctl_region *open_on_lease(const char *events, const struct pmcc
 	return region;
 }
 
-static struct pmcctl_region *open_region(const char *events, const struct pmcctl_options *options,
+static struct pmcctl_region *open_region(const struct region_request *wanted,
 					 struct pmcctl_report *report)
 {
 	struct pmcctl_region *region = NULL;
@@ -296,7 +312,7 @@ static struct pmcctl_region *open_region(const char *events, const struct pmcctl
 	}
 
 	LIST_INSERT_HEAD(&process.kept, lease, link);
-	region = open_on_lease(events, options, lease, report);
+	region = open_on_lease(wanted, lease, report);
 	if (!region || !state_of(region)->kept)
 		drop_lease(lease);
 	return region;
@@ -311,14 +327,33 @@ struct pmcctl_region *pmcctl_region_open(const char *events, const struct pmcctl
 
 	api_begin(&own);
 	if (!options_take(&options, given, OPTIONS_REGION, &own.err)) {
+		const struct region_request wanted = { NULL, events, &options,
+						       session_flags(options.flags) };
+
 		process_enter();
-		region = open_region(events, &options, &own);
+		region = open_region(&wanted, &own);
 		process_leave();
 	}
 	if (!api_end(&own, report, region ? 0 : -1))
 		return region;
 	pmcctl_region_close(region);
 	return NULL;
+}
+
+struct pmcctl_region *region_open_shared(const struct event_list *list,
+					 struct pmcctl_report *report)
+{
+	const struct region_request wanted = {
+		.list = list,
+		.options = &(struct pmcctl_options){},
+		.session_flags = PMCMOD_SESSION_SHARED | PMCMOD_SESSION_USER_READ,
+	};
+	struct pmcctl_region *region;
+
+	process_enter();
+	region = open_region(&wanted, report);
+	process_leave();
+	return region;
 }
 
 void pmcctl_region_close(struct pmcctl_region *region)

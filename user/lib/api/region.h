@@ -25,6 +25,7 @@
 
 SAME_PLACE(nr_direct, nr_direct);
 SAME_PLACE(status, flags);
+SAME_PLACE(nr_unwrapped, nr_unwrapped);
 SAME_PLACE(events[1].total, events[1].total);
 SAME_PLACE(events[1].base, events[1].base);
 SAME_PLACE(events[1].mask, events[1].mask);
@@ -64,5 +65,12 @@ static inline bool is_own(const struct pmcctl_region *region)
 {
 	return view_of(region)->owner == pmcctl_thread_();
 }
+
+/*
+ * A region for markers: it shares the PMU, and yet is direct where the module allows.
+ * So its status lags, and is final only after a reading of its session.
+ */
+struct pmcctl_region *region_open_shared(const struct event_list *list,
+					 struct pmcctl_report *report);
 
 #endif /* PMCCTL_API_REGION_H */

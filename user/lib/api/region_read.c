@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading a region, where the inline functions of pmcctl.h cannot or do not. */
 #include <string.h>
+#include <sys/syscall.h>
 
 #include "region.h"
 
@@ -41,9 +42,11 @@ static u32 read_stopped(const struct pmcctl_region *region, uint64_t *totals)
 static u32 read_through_kernel(const struct pmcctl_region *region, uint64_t *totals)
 {
 	const struct kept_lease *kept = is_own(region) ? state_of(region)->kept : NULL;
+	const long size = offsetof(struct pmcmod_record, nr_unwrapped); /* all that 0.1.0 has */
 	struct pmcmod_record copy;
 
-	if (!kept || read(kept->fd, &copy, sizeof(copy)) != sizeof(copy))
+	/* read() would be a cancellation point, whose cost changes with the first new thread. */
+	if (!kept || syscall(SYS_read, kept->fd, &copy, size) != size)
 		return read_stopped(region, totals);
 	for (u32 i = 0; i < copy.nr_events; i++)
 		totals[i] = copy.events[i].total;

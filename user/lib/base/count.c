@@ -29,6 +29,8 @@ static const struct flag_text {
 	  "a part of the work was not counted, so the true count is higher. Unless a note names the cause, the tasks were too many: raise 'stat --max-tasks'." },
 	{ PMCMOD_COUNT_INTERRUPTED, "interrupted",
 	  "a CPU was offline or suspended for part of the time." },
+	{ COUNT_UNVERIFIED, "unverified",
+	  "a process did not end by exit(), so nothing checked that the counters were still its own in its last moments." },
 	{ PMCMOD_COUNT_UNCONFIRMED, "unconfirmed",
 	  "it is made from a count that may not be of the event asked for. That count's own note says why." },
 	{ COUNT_APPROXIMATE, "approximate",

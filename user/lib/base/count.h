@@ -12,7 +12,8 @@ enum count_flag {
 	COUNT_FILTERED = 1 << 24,
 	COUNT_INEFFECTIVE = 1 << 25,
 	COUNT_UNSUPPORTED = 1 << 18,
-	COUNT_WITHHELD = 1 << 19, /* for one of the other flags */
+	COUNT_WITHHELD = 1 << 19,   /* for one of the other flags */
+	COUNT_UNVERIFIED = 1 << 26, /* markers only */
 	/* Metrics only */
 	COUNT_UNDEFINED = 1 << 20,
 	COUNT_APPROXIMATE = 1 << 21,

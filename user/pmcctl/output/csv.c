@@ -86,6 +86,33 @@ static void put_margin(struct record *record, const struct row *row, const struc
 		put_format(record, "%.2f", percent);
 }
 
+static void put_marker(struct record *record, const struct output *output,
+		       const struct results *results, const struct row *row)
+{
+	const struct marker_place *marker = results->marker;
+	const bool by_thread = output->aggr_mode == AGGR_THREAD;
+	const u64 *cost = row_marker_cost(results, row);
+
+	if (!marker) {
+		put_empty(record, by_thread ? 6 : 4);
+		return;
+	}
+	put_text(record, marker->name);
+	put_format(record, "%llu", marker->calls);
+	put_format(record, "%llu", marker->time_ns);
+	if (cost)
+		put_format(record, "%llu", *cost);
+	else
+		put_empty(record, 1);
+	if (!by_thread)
+		return;
+	put_text(record, marker->host);
+	if (marker->rank >= 0)
+		put_format(record, "%d", marker->rank);
+	else
+		put_empty(record, 1);
+}
+
 static void end_record(struct record *record)
 {
 	fputs(record->end, record->out);
@@ -127,7 +154,21 @@ static void put_csv_record(struct record *record, const struct output *output,
 	else
 		put_empty(record, 1);
 	put_text(record, row->group->thread.comm);
+	if (output->has_markers)
+		put_marker(record, output, results, row);
 	end_record(record);
+}
+
+static void print_csv_header(FILE *out, const struct output *output)
+{
+	fputs("event,count,status,enabled_ns,running_ns,kind,unit,scope,place,core_type,"
+	      "time,stddev,emulated,note,warnings,margin_percent,cgroup,tid,comm",
+	      out);
+	if (output->has_markers)
+		fputs(",marker,calls,marker_time_ns,marker_cost", out);
+	if (output->has_markers && output->aggr_mode == AGGR_THREAD)
+		fputs(",host,rank", out);
+	fputs("\r\n", out);
 }
 
 void print_csv(FILE *out, const struct output *output, const struct results *results,
@@ -136,9 +177,7 @@ void print_csv(FILE *out, const struct output *output, const struct results *res
 	struct record record = { out, ",", "\r\n", warnings, false };
 
 	if (!output->nr_shown)
-		fputs("event,count,status,enabled_ns,running_ns,kind,unit,scope,place,core_type,"
-		      "time,stddev,emulated,note,warnings,margin_percent,cgroup,tid,comm\r\n",
-		      out);
+		print_csv_header(out, output);
 	results_for_each(row, results) {
 		put_csv_record(&record, output, results, row, -1);
 		row_for_each_share(pmu, results, row)
@@ -199,6 +238,8 @@ static void put_perf_record(struct record *record, const struct output *output,
 		put_margin(record, row->subject->use ? NULL : row, &row->total);
 		put_margin(record, metric, metric ? &metric->total : NULL);
 	}
+	if (output->has_markers)
+		put_marker(record, output, results, row);
 	end_record(record);
 }
 

@@ -69,6 +69,7 @@ static json_t *json_row(const struct results *results, const struct row *row)
 {
 	const struct subject *subject = row->subject;
 	const char *note = row_note(results, row);
+	const u64 *cost = row_marker_cost(results, row);
 	json_t *object = json_object();
 
 	json_object_set_new(object, subject->use ? "metric" : "event", json_text(subject->label));
@@ -86,6 +87,9 @@ static json_t *json_row(const struct results *results, const struct row *row)
 		json_object_set_new(object, "value",
 				    json_real_or_null(figure_scaled(row, &row->total)));
 	}
+	if (results->marker && !subject->use)
+		json_object_set_new(object, "marker_cost",
+				    cost ? json_integer((json_int_t)*cost) : json_null());
 	if (subject->lack)
 		json_object_set_new(object, "reason",
 				    json_string(pmc_reason_name(subject->lack->reason)));

@@ -30,6 +30,14 @@ error_t output_choose(struct output *output, enum output_format format)
 	return 0;
 }
 
+error_t output_choose_separator(struct output *output, const char *separator)
+{
+	if (!*separator || strpbrk(separator, "\"\r\n"))
+		return cli_usage("-x takes a separator without quotes or line ends");
+	output->separator = strcmp(separator, "\\t") ? separator : "\t";
+	return output_choose(output, OUTPUT_SEPARATED);
+}
+
 error_t output_choose_aggr(struct output *output, enum aggr_mode mode)
 {
 	if (output->aggr_mode && output->aggr_mode != mode)
@@ -59,10 +67,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case OPT_CSV:
 		return output_choose(output, OUTPUT_CSV);
 	case 'x':
-		if (!*arg || strpbrk(arg, "\"\r\n"))
-			return cli_usage("-x takes a separator without quotes or line ends");
-		output->separator = strcmp(arg, "\\t") ? arg : "\t";
-		return output_choose(output, OUTPUT_SEPARATED);
+		return output_choose_separator(output, arg);
 	case 'A':
 	case OPT_NO_MERGE:
 		return output_choose_aggr(output, AGGR_CPU);

@@ -26,7 +26,8 @@ struct output {
 	bool clears_screen;
 	bool summary_is_unmarked;
 	bool plain_numbers;
-	bool terminal; /* the results go to one */
+	bool has_markers; /* so CSV and -x have columns for them */
+	bool terminal;	  /* the results go to one */
 
 	u64 nr_shown;
 	bool is_summary;	/* the totals, after intervals */
@@ -37,6 +38,7 @@ struct output {
 /* The options that choose all but OUTPUT_PROMETHEUS. Its input is a struct output. */
 extern const struct argp output_argp;
 error_t output_choose(struct output *output, enum output_format format);
+error_t output_choose_separator(struct output *output, const char *separator);
 error_t output_choose_aggr(struct output *output, enum aggr_mode mode);
 
 /* Settles the format once the arguments are parsed. Returns 0, or the usage error's status. */
@@ -58,6 +60,8 @@ void print_csv(FILE *out, const struct output *output, const struct results *res
 	       const char *warnings);
 void print_separated(FILE *out, const struct output *output, const struct results *results,
 		     const char *warnings);
+/* Prints a label that follows another. */
+void prometheus_label(FILE *out, const char *name, const char *text);
 /* A family's series must stand together, so those of all sessions are gathered first. */
 void prometheus_add(struct output *output, const struct results *results);
 /* Prints and frees them. After a refusal, it says instead that there are none to publish, and why. */

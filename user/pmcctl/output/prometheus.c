@@ -53,7 +53,7 @@ static bool in_family(enum family family, const struct count *count)
 	return count_has_value(count) && (family == EXACT) == !(count->flags & COUNT_ESTIMATED);
 }
 
-static void print_label(FILE *out, const char *name, const char *text)
+void prometheus_label(FILE *out, const char *name, const char *text)
 {
 	char *safe = text_sanitize(text);
 
@@ -83,13 +83,13 @@ static void print_series(FILE *out, enum family family, const struct results *re
 	fprintf(out, "%s{session=\"%llu\"", families[family].name, results->session->id);
 	/* Two events may have one label, but two series may not. */
 	print_id(out, "index", (int)(row->subject - results->subjects));
-	print_label(out, "event", row->subject->label);
+	prometheus_label(out, "event", row->subject->label);
 	for (int key = 0; key < NR_AGGR_KEYS; key++)
 		print_id(out, aggr_key_names[key], row->group->keys[key]);
 	if (row->cgroup)
-		print_label(out, "cgroup", row->cgroup);
+		prometheus_label(out, "cgroup", row->cgroup);
 	if (pmu >= 0)
-		print_label(out, "core_type", results->target->pmus[pmu].name);
+		prometheus_label(out, "core_type", results->target->pmus[pmu].name);
 
 	if (family == STATUS)
 		fprintf(out, ",status=\"%s\"} 1\n", count_status(count));
@@ -114,9 +114,9 @@ static void print_success(FILE *out, const char *reason)
 static void print_info(FILE *out, const struct results *results)
 {
 	fprintf(out, "%s{session=\"%llu\"", families[INFO].name, results->session->id);
-	print_label(out, "scope", session_scope_name(results->session));
-	print_label(out, "state", results->session->running ? "running" : "stopped");
-	print_label(out, "emulated", results_are_emulated(results) ? "true" : "false");
+	prometheus_label(out, "scope", session_scope_name(results->session));
+	prometheus_label(out, "state", results->session->running ? "running" : "stopped");
+	prometheus_label(out, "emulated", results_are_emulated(results) ? "true" : "false");
 	fputs("} 1\n", out);
 }
 

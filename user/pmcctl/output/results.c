@@ -467,6 +467,13 @@ const char *row_note(const struct results *results, const struct row *row)
 	return count_explain(&row->total.count, pmu);
 }
 
+const u64 *row_marker_cost(const struct results *results, const struct row *row)
+{
+	if (!results->marker || row->subject->use || !count_has_value(&row->total.count))
+		return NULL;
+	return &results->marker->costs[row->subject - results->subjects];
+}
+
 bool row_is_whole(const struct row *row)
 {
 	return !row->subject->use || !strcmp(row->subject->use->metric->unit, "count");

@@ -38,13 +38,24 @@ struct row {
 	enum metric_verdict verdict; /* of a metric's total */
 };
 
+/* The marker that all rows are of */
+struct marker_place {
+	const char *name;
+	u64 calls;
+	u64 time_ns;
+	u64 *costs;	  /* by subject: the markers' own part of each event's count */
+	const char *host; /* NULL unless the rows are of one thread */
+	int rank;	  /* in MPI, or -1 */
+};
+
 /* Set the fields up to the mode of @aggr, zero the rest, and add the subjects. */
 struct results {
 	const struct target *target;
 	const struct session *session;
-	const struct cpulist *only_cpus; /* NULL for all */
-	char *const *cgroups;		 /* a NULL among them stands for all tasks */
-	size_t nr_cgroups;		 /* 0 if no row has one */
+	const struct cpulist *only_cpus;   /* NULL for all */
+	char *const *cgroups;		   /* a NULL among them stands for all tasks */
+	size_t nr_cgroups;		   /* 0 if no row has one */
+	const struct marker_place *marker; /* or NULL */
 	struct aggr aggr;
 	struct subject *subjects;
 	size_t nr_subjects;
@@ -96,6 +107,8 @@ u32 results_finish(struct results *results);
 
 /* What the reader should know about the row, or NULL. */
 const char *row_note(const struct results *results, const struct row *row);
+/* The markers' own part of its count, or NULL if that does not apply. */
+const u64 *row_marker_cost(const struct results *results, const struct row *row);
 /* Whether its figures are whole numbers. */
 bool row_is_whole(const struct row *row);
 /* What an event's count is to be multiplied by, and the unit of that, or "". */

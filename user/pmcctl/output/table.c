@@ -114,6 +114,7 @@ static void print_mark(const struct printer *p, const char *note)
 static void print_row(const struct printer *p, const struct row *row)
 {
 	const char *note = row_note(p->results, row);
+	const u64 *cost = row_marker_cost(p->results, row);
 
 	print_line(p, row, &row->total, row->subject->label, 0);
 	if (*row_unit(row)) {
@@ -123,6 +124,8 @@ static void print_row(const struct printer *p, const struct row *row)
 	}
 	if (row->spread.nr > 1 && count_has_value(&row->total.count))
 		fprintf(p->out, "  (+- %.2f%%)", spread_error(&row->spread));
+	if (cost && *cost)
+		fprintf(p->out, "  (%llu from the markers)", *cost);
 	if (row->verdict == METRIC_OVER)
 		fputs("  (over its threshold)", p->out);
 	if (note)
@@ -154,7 +157,7 @@ void print_table(FILE *out, struct output *output, const struct results *results
 	if (clears) {
 		fputs(CLEAR_SCREEN, out);
 		notes_free(&output->footnotes);
-	} else if (output->nr_shown && !output->interval_ms) {
+	} else if (output->nr_shown && !output->interval_ms && !results->marker) {
 		fputc('\n', out);
 	}
 	nr_printed = output->footnotes.nr;
@@ -167,14 +170,14 @@ void print_table(FILE *out, struct output *output, const struct results *results
 			widen(&p.label_width,
 			      SHARE_INDENT + strlen(results->target->pmus[pmu].name));
 	}
-	if (!output->nr_shown || clears || !output->interval_ms) {
+	if (!results->marker && (!output->nr_shown || clears || !output->interval_ms)) {
 		cli_print_text(out, 0, title);
 		fprintf(out, " (%s%s):\n%s", results_are_emulated(results) ? "emulated " : "",
 			results->target->pmus[0].title, results->first ? "\n" : "");
 	}
 	results_for_each(row, results) {
 		if (last && starts_paragraph(last, row) && !output->interval_ms &&
-		    !output->aggr_mode)
+		    !output->aggr_mode && !results->marker)
 			fputc('\n', out);
 		print_row(&p, row);
 		last = row;

@@ -275,6 +275,10 @@ static int collect(struct pass *pass)
 		return -1;
 	if (m->options.summary && m->options.output.interval_ms && summarise(pass))
 		return -1;
+	if (m->options.output.has_markers &&
+	    stat_markers_collect(&m->markers, &m->passes, m->pass,
+				 &pass->counters.sessions->handle.last, m->cli))
+		return -1;
 	if (m->options.lists_runs && list_run(m, elapsed_ns))
 		return -1;
 	note_survivors(pass);
@@ -335,13 +339,27 @@ static void record_outcome(struct measurement *m)
 	record->cut_short |= WIFSIGNALED(status) || m->watch.interrupted;
 }
 
+/* The commands of --pre and --post must not inherit the markers' settings. */
+static int fork_command(struct measurement *m)
+{
+	const bool has_markers = m->options.output.has_markers;
+	int ret = has_markers ? stat_markers_export(&m->markers, &m->passes, m->pass, &m->cli->err)
+			      : 0;
+
+	if (!ret)
+		ret = watch_fork(&m->watch, m->options.scope.command, &m->cli->err);
+	if (has_markers)
+		stat_markers_unexport();
+	return ret;
+}
+
 int stat_run_pass(struct measurement *m)
 {
 	struct pass pass = { .m = m, .counters.m = m };
 	int ret = 0;
 
 	if (m->options.scope.command)
-		ret = watch_fork(&m->watch, m->options.scope.command, &m->cli->err);
+		ret = fork_command(m);
 	if (!ret)
 		ret = measure(&pass);
 	counters_close(&pass.counters);

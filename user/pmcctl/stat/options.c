@@ -10,6 +10,7 @@ enum {
 	OPT_ALL_KERNEL,
 	OPT_CPUTYPE,
 	OPT_FILTER,
+	OPT_MARKERS,
 	OPT_PFM_EVENTS,
 };
 
@@ -28,6 +29,16 @@ static error_t check(const struct stat_options *options)
 	if (options->null &&
 	    (options->events.nr_sources || options->metrics.nr_sources || options->detail))
 		return cli_usage("--null counts nothing, so it takes no events or metrics");
+	if (!options->output.has_markers)
+		return 0;
+	if (!scope_follows_command(&options->scope) || options->scope.has_cpus ||
+	    options->scope.no_inherit)
+		return cli_usage("--markers counts in a command, with its threads and children");
+	if (options->output.interval_ms || stat_starts_late(options) || options->control)
+		return cli_usage(
+			"--markers counts whole runs, so it does not go with -I, -D or --control");
+	if (options->output.aggr_mode && options->output.aggr_mode != AGGR_THREAD)
+		return cli_usage("--markers has rows for threads, but not for CPUs");
 	return 0;
 }
 
@@ -72,6 +83,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		return 0;
 	case OPT_FILTER:
 		return event_options_qualify(&options->events, &options->filters, arg);
+	case OPT_MARKERS:
+		options->output.has_markers = true;
+		return 0;
 	case 'n':
 		options->null = true;
 		return 0;
@@ -96,6 +110,7 @@ static const struct argp_option option_table[] = {
 	{ "cputype", OPT_CPUTYPE, "TYPE", 0, "The same as --core-type, as in core or atom", 0 },
 	{ "filter", OPT_FILTER, "FILTER", 0,
 	  "Count the tracepoints of the last -e only where FILTER holds", 0 },
+	{ "markers", OPT_MARKERS, NULL, 0, "Also in each part that the command has marked", 0 },
 	{ "null", 'n', NULL, 0, "Nothing: only take the time", 0 },
 	{},
 };

@@ -33,9 +33,15 @@ static const struct detail {
 	{ 3, "L1-dcache-prefetch-misses", NULL },
 };
 
-static int add_defaults(struct passes *passes, struct notes *notes, struct pmcctl_error *err)
+/* Markers can take no turns, so they leave room for perf and for other users. */
+#define NR_MARKER_DEFAULTS 2
+
+static int add_defaults(struct passes *passes, const struct stat_options *options,
+			struct notes *notes, struct pmcctl_error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++) {
+	const size_t nr = options->output.has_markers ? NR_MARKER_DEFAULTS : ARRAY_SIZE(defaults);
+
+	for (size_t i = 0; i < nr; i++) {
 		if (!event_list_try(&passes->events, defaults[i], true, passes->metrics.plan_flags,
 				    notes, err))
 			continue;
@@ -140,7 +146,7 @@ static int add_subjects(struct passes *passes, struct cli *cli, const struct sta
 {
 	passes->has_defaults = !passes->events.nr && !passes->foreign.nr &&
 			       !options->metrics.nr_sources && !options->null;
-	if (passes->has_defaults && (add_defaults(passes, &cli->notes, &cli->err) ||
+	if (passes->has_defaults && (add_defaults(passes, options, &cli->notes, &cli->err) ||
 				     add_default_software(passes, options, &cli->err)))
 		return -1;
 	/* The mode can decide what fits together. */

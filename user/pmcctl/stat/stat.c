@@ -48,6 +48,10 @@ static int prepare(struct measurement *m)
 		return -1;
 	if (make_passes(m) || watch_open(&m->watch, &cli->err))
 		return -1;
+	if (options->output.has_markers &&
+	    stat_markers_open(&m->markers, &m->passes, options->output.aggr_mode == AGGR_THREAD,
+			      &cli->err))
+		return -1;
 	if (m->passes.foreign.events.nr || m->passes.cgroups.list.nr)
 		watch_raise_file_limit(&m->watch);
 	if (options->scope.nr_pids && options->scope.all_cpus)
@@ -156,6 +160,16 @@ static void note_failure(struct measurement *m)
 			  m->run + 1, cli->err.message);
 }
 
+static int finish_markers(struct measurement *m)
+{
+	u32 flags;
+
+	if (stat_markers_finish(&m->markers, &m->passes, &flags, m->cli))
+		return -1;
+	m->clobbered |= flags & PMCMOD_COUNT_CLOBBERED;
+	return 0;
+}
+
 static int measure(struct measurement *m)
 {
 	int ret = prepare(m);
@@ -172,6 +186,8 @@ static int measure(struct measurement *m)
 	if (WIFSIGNALED(m->status))
 		notes_add(&m->cli->notes, "the command was ended by signal %d (%s)",
 			  WTERMSIG(m->status), strsignal(WTERMSIG(m->status)));
+	if (m->options.output.has_markers && finish_markers(m))
+		return -1;
 	return stat_show(m);
 }
 
@@ -244,6 +260,8 @@ static int exit_status(struct measurement *m)
 {
 	const int ret = measure_to_stderr(m);
 
+	/* Now, since pmcctl may be about to die by the command's signal. */
+	stat_markers_close(&m->markers);
 	return watch_exit_status(m->exec_error, ret || m->failed || m->clobbered, m->status);
 }
 

@@ -4,6 +4,7 @@
 #define PMCCTL_STAT_STAT_H
 
 #include "control.h"
+#include "markers.h"
 #include "passes.h"
 #include "stream.h"
 
@@ -39,6 +40,7 @@ struct measurement {
 	struct stream file;	/* that of -o or --log-fd */
 	struct session session; /* the latest, with the CPUs that any has shown */
 	struct results results;
+	struct stat_markers markers;
 
 	u64 began_ns;
 	bool progress_shown;

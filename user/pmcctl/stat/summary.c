@@ -292,6 +292,29 @@ static void print_summary(FILE *out, const struct measurement *m)
 	print_figure(out, 0, times->faults.mean, "page faults of the command");
 }
 
+/* JSON has the markers in the one object. In the other formats they follow the command's rows. */
+static int show_results(struct measurement *m, const char *title)
+{
+	struct output *output = &m->options.output;
+	struct marker_view *view = &m->markers.view;
+	json_t *summary = NULL, *markers = NULL;
+
+	if (output->format == OUTPUT_JSON && output->has_markers) {
+		markers = marker_view_json(view, output, &m->cli->err);
+		if (!markers)
+			return -1;
+	}
+	if (output->format == OUTPUT_JSON)
+		summary = json_summary(m);
+	if (markers)
+		json_object_set_new(summary, "markers", markers);
+	if (output_results(m->cli, output, &m->results, title, summary))
+		return -1;
+	if (output->format == OUTPUT_TABLE && !output->interval_ms)
+		print_summary(m->cli->out, m);
+	return output->has_markers && !markers ? marker_view_print(view, m->cli, output) : 0;
+}
+
 int stat_show(struct measurement *m)
 {
 	struct output *output = &m->options.output;
@@ -314,12 +337,7 @@ int stat_show(struct measurement *m)
 		notes_add(
 			&m->cli->notes,
 			"with --no-scale, an event that took turns has only its own part of the time");
-	ret = output_results(m->cli, output, &m->results, title,
-			     output->format == OUTPUT_JSON ? json_summary(m) : NULL);
+	ret = show_results(m, title);
 	free(title);
-	if (ret)
-		return -1;
-	if (output->format == OUTPUT_TABLE && !output->interval_ms)
-		print_summary(m->cli->out, m);
-	return 0;
+	return ret;
 }

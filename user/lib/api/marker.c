@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * pmcctl_marker_begin() and pmcctl_marker_end().
+ *
+ * While any marker of a thread is open, each call reads the counters as it enters
+ * and again as it leaves, and the thread's totals take in only what lies between
+ * two calls. So looking up a name, or making its record, is in no count. What remains
+ * of a call is the same few instructions each time, and the file states their cost.
+ */
+#include <errno.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+
+#include "marker_process.h"
+
+#define NR_RECENT	 64
+#define CALIBRATION_RUNS 32
+#define MAX_VECTORS	 (MARKER_MAX_EVENTS / MARKER_LANES)
+
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+typedef u64 count_vector
+	__attribute__((vector_size(MARKER_LANES * sizeof(u64)), aligned(16), may_alias));
+
+/* What a thread has done between its calls, or the same as of one marker's begin */
+struct totals {
+	u64 own_calls;
+	u64 own_reads;
+	count_vector counts[MAX_VECTORS];
+};
+
+/* One name in one thread */
+struct marker {
+	const char *name; /* first, so that a pointer to a name can be the key of a search */
+	struct marker_record *record;
+	u64 start_ticks;
+	struct totals start;
+};
+
+struct marker_thread {
+	struct marker_member member;
+	size_t nr_vectors;
+	size_t nr_open;
+	count_vector entered[MAX_VECTORS]; /* the counters as the current call began */
+	count_vector left[MAX_VECTORS];	   /* and as the last one ended */
+	struct totals totals;
+	struct marker *recent[NR_RECENT]; /* by the address of the name */
+	void *markers;			  /* a tree of them all */
+};
+
+static __thread struct marker_thread *self __attribute__((tls_model("initial-exec")));
+/* The thread cannot count, or is inside the library, whose allocations may have markers. */
+static __thread bool is_off __attribute__((tls_model("initial-exec")));
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+/* What a marker's slow path must leave as the program had it */
+struct caller {
+	int cancel_state;
+	int error;
+};
+
+static struct caller save_caller(void)
+{
+	struct caller caller = { .error = errno };
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &caller.cancel_state);
+	self = NULL;
+	is_off = true;
+	return caller;
+}
+
+static void restore_caller(const struct caller *caller, struct marker_thread *thread)
+{
+	self = thread;
+	is_off = !thread;
+	pthread_setcancelstate(caller->cancel_state, NULL);
+	errno = caller->error;
+}
+
+static __attribute__((noinline)) void fetch_counters(struct marker_thread *thread, void *counts)
+{
+	const int error = errno;
+
+	__atomic_fetch_or(&thread->member.header->flags,
+			  pmcctl_region_fetch(thread->member.region, counts), __ATOMIC_RELAXED);
+	errno = error;
+}
+
+/* A macro, since the reader needs the offset of @to as a constant. @each_try is a statement. */
+#define READ_COUNTERS(thread, region, to, each_try)                                   \
+	do {                                                                          \
+		__label__ again, slow;                                                \
+again:                                                                                \
+		each_try;                                                             \
+		PMCCTL_TRY_READ_(region, thread, offsetof(struct marker_thread, to)); \
+		break;                                                                \
+slow:                                                                                 \
+		fetch_counters(thread, (thread)->to);                                 \
+	} while (0)
+
+/* A read that has to start again on entry adds to the open markers, so the tries are counted. */
+#define READ_ON_ENTRY(thread, region, to) \
+	READ_COUNTERS(thread, region, to, (thread)->totals.own_reads++)
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static struct marker *add_marker(struct marker_thread *thread, const char *name)
+{
+	struct marker_record *record = marker_add_record(&thread->member, name);
+	struct marker *marker = record ? malloc(sizeof(*marker)) : NULL;
+
+	if (marker) {
+		marker->name =
+			(char *)record + marker_name_offset(thread->member.header->nr_events);
+		marker->record = record;
+		if (tsearch(marker, &thread->markers, compare_names))
+			return marker;
+	}
+	if (record)
+		marker_note_no_memory();
+	free(marker);
+	return NULL;
+}
+
+static __attribute__((noinline)) struct marker *search(struct marker_thread *thread,
+						       const char *name)
+{
+	struct marker **found = tfind(&name, &thread->markers, compare_names);
+	struct marker *marker;
+	struct caller caller;
+
+	if (found)
+		return *found;
+	caller = save_caller();
+	marker = add_marker(thread, name);
+	restore_caller(&caller, thread);
+	return marker;
+}
+
+static __always_inline struct marker **recent(struct marker_thread *thread, const char *name)
+{
+	return &thread->recent[((uintptr_t)name ^ (uintptr_t)name / NR_RECENT) % NR_RECENT];
+}
+
+/* The text decides, since a program may build each name in the same buffer. */
+static __always_inline struct marker *find(struct marker_thread *thread, const char *name)
+{
+	struct marker **slot = recent(thread, name);
+
+	if (unlikely(!*slot || strcmp((*slot)->name, name) != 0))
+		*slot = search(thread, name);
+	return *slot;
+}
+
+/* Where a name nests in itself, only the outermost pair adds to its totals. */
+static __always_inline void begin(struct marker_thread *thread, struct marker *marker)
+{
+	size_t i = 0;
+
+	if (marker->record->depth++)
+		return;
+	thread->nr_open++;
+	marker->start.own_calls = thread->totals.own_calls;
+	marker->start.own_reads = thread->totals.own_reads;
+	do {
+		marker->start.counts[i] = thread->totals.counts[i];
+		__asm__(""); /* or the compiler calls memcpy(), which costs more for so little */
+	} while (++i < thread->nr_vectors);
+	marker->start_ticks = marker_ticks();
+}
+
+static __always_inline void end(struct marker_thread *thread, const struct marker *marker)
+{
+	struct marker_record *record = marker->record;
+	count_vector *counts = (void *)record->counts;
+	const size_t nr = thread->nr_vectors;
+	size_t i = 0;
+
+	if (unlikely(!record->depth)) {
+		record->stray_ends++;
+		return;
+	}
+	if (record->depth == 1) {
+		record->ticks += marker_ticks() - marker->start_ticks;
+		record->own_calls += thread->totals.own_calls - marker->start.own_calls;
+		record->own_reads += thread->totals.own_reads - marker->start.own_reads;
+		record->flags |= view_of(thread->member.region)->status;
+		do
+			counts[i] += thread->totals.counts[i] - marker->start.counts[i];
+		while (++i < nr);
+		thread->nr_open--;
+	}
+	record->calls++;
+	/* Last, so that a process that is killed in the middle shows a begin without an end. */
+	__asm__ volatile("" : : : "memory");
+	record->depth--;
+}
+
+static __always_inline void take_in_gain(struct marker_thread *thread)
+{
+	const size_t nr = thread->nr_vectors;
+	size_t i = 0;
+
+	thread->totals.own_calls++;
+	do
+		thread->totals.counts[i] += thread->entered[i] - thread->left[i];
+	while (++i < nr);
+}
+
+static struct marker_thread *start_thread(void);
+
+/* Both calls share one way in and one way out, so that they cost the same. */
+static __attribute__((noinline, noclone)) void mark(const char *name, bool is_end)
+{
+	struct marker_thread *thread = self;
+	struct pmcctl_region *region;
+	struct marker *marker;
+
+	/* In a forked child, the region has lost its owner. */
+	if (unlikely(!thread || !view_of(thread->member.region)->owner)) {
+		thread = is_off ? NULL : start_thread();
+		if (!thread)
+			return;
+	}
+	region = thread->member.region;
+	if (thread->nr_open) {
+		READ_ON_ENTRY(thread, region, entered);
+		take_in_gain(thread);
+	}
+	marker = find(thread, name ?: "(null)");
+	if (marker && is_end)
+		end(thread, marker);
+	else if (marker)
+		begin(thread, marker);
+	if (thread->nr_open)
+		READ_COUNTERS(thread, region, left, (void)0);
+}
+
+__attribute__((noinline)) void pmcctl_marker_begin(const char *name)
+{
+	mark(name, false);
+}
+
+__attribute__((noinline)) void pmcctl_marker_end(const char *name)
+{
+	mark(name, true);
+}
+
+static const char calibration_name[] = "";
+
+/* As a program's calls are compiled: two instructions each, and no jump for the last. */
+static __attribute__((noinline)) void mark_nothing(void)
+{
+	pmcctl_marker_begin(calibration_name);
+	pmcctl_marker_end(calibration_name);
+	__asm__ volatile("");
+}
+
+static __attribute__((noinline)) void read_twice(struct marker_thread *thread,
+						 struct pmcctl_region *region)
+{
+	READ_ON_ENTRY(thread, region, left);
+	READ_ON_ENTRY(thread, region, entered);
+}
+
+static void keep_least(u64 *least, const count_vector *counts, u32 nr, bool is_first)
+{
+	for (u32 i = 0; i < nr; i++) {
+		const s64 count = (s64)counts[i / MARKER_LANES][i % MARKER_LANES];
+
+		/* A POWER counter can step back. */
+		if (is_first || count < (s64)least[i])
+			least[i] = count < 0 ? 0 : count;
+	}
+}
+
+static void calibrate(struct marker_thread *thread)
+{
+	struct marker_header *header = thread->member.header;
+	struct {
+		struct marker_record record;
+		count_vector counts[MAX_VECTORS];
+	} scratch;
+	struct marker marker = { .name = calibration_name, .record = &scratch.record };
+
+	*recent(thread, calibration_name) = &marker;
+	self = thread;
+	for (int run = 0; run < CALIBRATION_RUNS; run++) {
+		memset(&scratch, 0, sizeof(scratch));
+		mark_nothing();
+		keep_least(header->call_cost, scratch.counts, header->nr_events, !run);
+		read_twice(thread, thread->member.region);
+		for (size_t i = 0; i < MAX_VECTORS; i++)
+			scratch.counts[i] = thread->entered[i] - thread->left[i];
+		keep_least(header->retry_cost, scratch.counts, header->nr_events, !run);
+	}
+	*recent(thread, calibration_name) = NULL;
+}
+
+static void end_thread(void *arg)
+{
+	struct marker_thread *thread = arg;
+
+	self = NULL;
+	is_off = true;
+	if (view_of(thread->member.region)->owner)
+		marker_leave(&thread->member);
+	tdestroy(thread->markers, free);
+	free(thread);
+}
+
+static void create_exit_key(void)
+{
+	has_exit_key = !pthread_key_create(&exit_key, end_thread);
+}
+
+static struct marker_thread *join(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct marker_member member;
+	struct marker_thread *thread;
+
+	if (!marker_join(&member))
+		return NULL;
+	pthread_once(&once, create_exit_key);
+	thread = calloc(1, sizeof(*thread));
+	if (!thread || !has_exit_key || pthread_setspecific(exit_key, thread)) {
+		marker_note_no_memory();
+		marker_leave(&member);
+		free(thread);
+		return NULL;
+	}
+	thread->member = member;
+	thread->nr_vectors = marker_round_up(member.header->nr_events, MARKER_LANES) / MARKER_LANES;
+	if (!member.number)
+		calibrate(thread);
+	return thread;
+}
+
+static __attribute__((noinline, cold)) struct marker_thread *start_thread(void)
+{
+	const struct caller caller = save_caller();
+	struct marker_thread *thread = join();
+
+	restore_caller(&caller, thread);
+	return thread;
+}

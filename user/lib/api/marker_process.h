@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the markers of a process share: their events, their session and their file. */
+#ifndef PMCCTL_API_MARKER_PROCESS_H
+#define PMCCTL_API_MARKER_PROCESS_H
+
+#include "marker/format.h"
+#include "region.h"
+
+/* A thread's part in that */
+struct marker_member {
+	struct pmcctl_region *region;
+	struct marker_header *header;
+	u32 number; /* in the order of joining */
+};
+
+/* The CPU's constant-rate clock, which costs a small part of what clock_gettime() does */
+static inline u64 marker_ticks(void)
+{
+#if defined(__x86_64__)
+	return __builtin_ia32_rdtsc();
+#elif defined(__powerpc64__)
+	return __builtin_ppc_get_timebase();
+#else
+	return 0; /* the module does not run here, so no thread ever joins */
+#endif
+}
+
+/* These are slow, and must be called with cancellation disabled. Problems go into the file. */
+
+/* False if markers are off, or if the calling thread cannot count. */
+bool marker_join(struct marker_member *member);
+void marker_leave(const struct marker_member *member);
+/* NULL if @name cannot have one. */
+struct marker_record *marker_add_record(const struct marker_member *member, const char *name);
+/* Makes the process's totals incomplete, since something has gone uncounted for lack of memory. */
+void marker_note_no_memory(void);
+
+#endif /* PMCCTL_API_MARKER_PROCESS_H */

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A process's own marker file. The caller serialises these calls, and the mappings never end. */
+#ifndef PMCCTL_MARKER_WRITER_H
+#define PMCCTL_MARKER_WRITER_H
+
+#include "base/error.h"
+#include "format.h"
+
+/* It keeps no descriptor, which the program might close or count. */
+struct marker_writer {
+	char *path;
+	struct marker_header *header;
+	size_t allocated; /* the file's size */
+	char *window;	  /* where the newest records are mapped */
+	size_t window_offset;
+};
+
+/* Makes a new file in @dir, and @dir itself if need be. Its state is MARKER_REFUSED. */
+int marker_writer_open(struct marker_writer *writer, const char *dir, const char *description,
+		       u32 nr_events, struct pmcctl_error *err);
+/* A zeroed record for the calling thread. */
+struct marker_record *marker_writer_add(struct marker_writer *writer, u32 thread, const char *name,
+					struct pmcctl_error *err);
+/* Keeps @problem for the reader, unless there has been an earlier one. */
+void marker_writer_complain(struct marker_writer *writer, const struct pmcctl_error *problem);
+
+#endif /* PMCCTL_MARKER_WRITER_H */
