@@ -163,14 +163,18 @@ static inline void pmcmod_flush_mmputs(void)
 #endif
 
 /* If the instruction at label 1 faults: 0 in eax and edx, -EIO in ecx, and on at label 2 */
-#ifdef _ASM_EXTABLE_TYPE_REG
-#define PMCMOD_EXTABLE_READ_SAFE _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_RDMSR_SAFE, % % ecx)
+/* clang-format off */
+#ifdef EX_DATA_REG
+#define PMCMOD_ECX_NUMBER 1
+#define PMCMOD_EXTABLE_READ_SAFE \
+	_ASM_EXTABLE_TYPE(1b, 2b, (EX_TYPE_RDMSR_SAFE | EX_DATA_REG(PMCMOD_ECX_NUMBER)))
 #else
-#define PMCMOD_EXTABLE_READ_SAFE                      \
-	".pushsection .fixup, \"ax\"\n"               \
-	"3: xor %%eax, %%eax; xor %%edx, %%edx\n"     \
-	"mov $-" __stringify(EIO) ", %%ecx; jmp 2b\n" \
-				  ".popsection\n" _ASM_EXTABLE(1b, 3b)
+#define PMCMOD_EXTABLE_READ_SAFE			\
+	".pushsection .fixup, \"ax\"\n"			\
+	"3: xor %%eax, %%eax; xor %%edx, %%edx\n"	\
+	"mov $-" __stringify(EIO) ", %%ecx; jmp 2b\n"	\
+	".popsection\n" _ASM_EXTABLE(1b, 3b)
 #endif
+/* clang-format on */
 
 #endif /* PMCMOD_COMPAT_H */
