@@ -37,3 +37,13 @@ bench-overhead:
 bench-hardware: all $(BENCH_O)/overhead $(BENCH_O)/overhead_papi
 	@cp pmcmod.ko $(BENCH_O)
 	@cd $(BENCH_O) && PATH='$(abspath $(O))':$$PATH '$(CURDIR)/selftests/bench/overhead.sh' $(PARTS)
+
+.PHONY: bench-sample bench-report
+bench: bench-sample bench-report
+
+$(BENCH_O)/sample_cost $(BENCH_O)/usage: $(BENCH_O)/%: selftests/bench/%.c selftests/bench/meter.h
+	@mkdir -p $(@D)
+	$(call quiet,CC) $(OVERHEAD_CC) $<
+
+bench-sample bench-report:
+	@selftests/bench/sampling-lab $(@:bench-%=%)

@@ -60,6 +60,12 @@ class Fields:
         # Whether there were enough turns for a margin varies from run to run.
         if path.endswith(".margin_percent"):
             self.types[path] |= {"real", None}
+        # These are null only in a recording with a hole.
+        if re.fullmatch(r"record .*\.(throttled|count|covered_percent)", path):
+            self.types[path].add(None)
+        # An event has one or the other.
+        if re.fullmatch(r"report .*\.(period|frequency)", path):
+            self.types[path] |= {"integer", None}
         if kind == "array":
             for item in value:
                 self.add(path + "[]", item)

@@ -6,8 +6,9 @@ import struct
 KERNEL, USER, GUEST_KERNEL = 1, 2, 4
 CONTEXT_KERNEL, CONTEXT_USER = 2**64 - 128, 2**64 - 512
 KERNEL_PID = 2**32 - 1
-# IP, TID, TIME, CALLCHAIN, CPU, PERIOD and IDENTIFIER
-SAMPLE_TYPE = 0x1 | 0x2 | 0x4 | 0x20 | 0x80 | 0x100 | 0x10000
+CALLCHAIN = 0x20
+# IP, TID, TIME, CPU, PERIOD and IDENTIFIER
+SAMPLE_TYPE = 0x1 | 0x2 | 0x4 | 0x80 | 0x100 | 0x10000
 SAMPLE_ID_ALL = 1 << 18
 ATTR_SIZE = 112
 HEADER_SIZE = 104
@@ -24,7 +25,8 @@ def string(text):
 class Recording:
     """Event N has the id N + 1."""
 
-    def __init__(self, *events):
+    def __init__(self, *events, stacks=True):
+        self.stacks = stacks
         self.events = events or [b"cycles"]
         self.records = []
 
@@ -51,13 +53,16 @@ class Recording:
     def throttle(self):
         self.add_timed(5, 0, struct.pack("QQQ", 1, 1, 1), 1)
 
+    def end_round(self):
+        self.add(68, 0, b"")
+
     def samples(self, number, pid, ip, chain=(), tid=None, time=1, event=0, period=1000, mode=USER, cpu=0):
-        self.add(9, mode, struct.pack(f"QQIIQQQQ{len(chain)}Q", event + 1, ip, pid, tid or pid, time, cpu,
-                                      period, len(chain), *chain))
+        fields = struct.pack("QQIIQQQ", event + 1, ip, pid, tid or pid, time, cpu, period)
+        self.add(9, mode, fields + struct.pack(f"Q{len(chain)}Q", len(chain), *chain) * self.stacks)
         self.records[-1] *= number
 
     def contents(self, finished=True):
-        attr = struct.pack("IIQQQQQ", 4, ATTR_SIZE, 0x3c, 1000, SAMPLE_TYPE, 0, SAMPLE_ID_ALL)
+        attr = struct.pack("IIQQQQQ", 4, ATTR_SIZE, 0x3c, 1000, SAMPLE_TYPE | CALLCHAIN * self.stacks, 0, SAMPLE_ID_ALL)
         attr = attr.ljust(ATTR_SIZE, b"\0")
         number = len(self.events)
         ids = struct.pack(f"{number}Q", *range(1, number + 1))

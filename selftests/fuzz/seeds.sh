@@ -87,6 +87,27 @@ seeds_metric() {
 	done
 }
 
+seeds_recording() {
+	printf 'ffffffff81%s T %s\n' 000000 _text 000100 entry >kallsyms
+	seed_files bdx recording-v1.data
+	PYTHONPATH=$TOP/selftests/common python3 -B - <<-END
+		from recording import *
+		made = Recording(b"cycles", b"instructions")
+		made.mmap(KERNEL_PID, 1 << 63, 4096, b"[kernel.kallsyms]_text", offset=1 << 63)
+		made.mmap(KERNEL_PID, 3 << 62, 4096, b"/lib/a-b.ko")
+		made.mmap(7, 4096, 4096, b"/kallsyms", b"id")
+		made.fork(7, 8, 8, 1)
+		made.comm(8, b"app", time=2, is_exec=True)
+		made.lost(1)
+		made.throttle()
+		made.samples(2, 7, 1 << 63, [CONTEXT_KERNEL, 1 << 63, 3 << 62, CONTEXT_USER, 4096], mode=KERNEL)
+		made.samples(1, 8, 4096, event=1)
+		for finished in False, True:
+		    with open(f"corpus/{finished}", "wb") as file:
+		        file.write(b"bdx\n" + made.contents(finished))
+	END
+}
+
 seeds_report() {
 	seed_files bdx report-*.json
 }

@@ -6,7 +6,7 @@
 . ./checks.sh
 
 commands=$(pmcctl --help | sed -n 's/^  \([a-z]*\) .*/\1/p')
-is "the commands" "compare explain import info list plan probe program read release report reset start stat status stop" \
+is "the commands" "compare explain import info list plan probe program read record release report reset start stat status stop" \
 	"$(sort <<<"$commands" | paste -sd' ')"
 
 for command in $commands; do
@@ -64,7 +64,7 @@ is "the man page has every command" "$(sort <<<"$commands")" \
 	"$(sed -n '/^.SH OFFLINE/,/^.SH EVENTS/{/^.TP/{n;p}}' "$PMCMOD_SRC/user/pmcctl/pmcctl.1" | cut -d' ' -f2 | sort)"
 is "a model completes" "power10 power11 power12" "$(completions plan --model power1)"
 is "an option completes" "--per-cache --per-cluster --per-core --per-die --per-node --per-socket" "$(completions read --per)"
-is "a command completes" "read release report reset" "$(completions re)"
+is "a command completes" "read record release report reset" "$(completions re)"
 is "a value completes" "vmware" "$(completions plan --env = v)"
 is "an event completes, in a list and in any case" "cycles,L2_RQSTS.MISS" \
 	"$(completions plan --model bdx cycles,l2_rqsts.mi)"

@@ -64,10 +64,10 @@ zen3.txt:t.three 0x20000048f
 zen4.txt:t.four 0xc0' "$(stored "$data/pmu-events" | grep -v '^[^:]*metrics' | grep '^[a-z]')"
 is "uncore events are counted" 1 \
 	"$(query .skipped import --catalog "$scratch/new" --model lnl "$data/pmu-events")"
-is "OProfile's unit masks" 'bdx.txt:issued 0x10e : Issued
-bdx.txt:issued.any 0x10e : Operations issued
-bdx.txt:issued.few 0x1080010e : Cycles with under 16
-bdx.txt:pending 0x148 counters=0x4 : Pending' \
+is "OProfile's unit masks" 'bdx.txt:issued 0x10e min-period=0x1e8483 : Issued
+bdx.txt:issued.any 0x10e min-period=0x1e8483 : Operations issued
+bdx.txt:issued.few 0x1080010e min-period=0x1e8483 : Cycles with under 16
+bdx.txt:pending 0x148 counters=0x4 min-period=0x1e8483 : Pending' \
 	"$(stored --model bdx "$data/oprofile/x86-64/broadwell/unit_masks")"
 
 # Story D: OProfile's POWER8 files import, old names resolve, and ocount's syntax works.

@@ -34,6 +34,7 @@ def flags():
 def report_json(fields):
     recording, path = Recording(b"cycles", b"instructions"), f"{scratch}/perf.data"
 
+    fields.run(0, "report", "-i data/recording-v1.data --symfs data")
     recording.samples(1, 7, 0x1000)
     recording.samples(1, 7, 0x1000, event=1)
     recording.samples(1, 8, 0x1000, event=1)

@@ -62,6 +62,8 @@ sweep import --catalog "$catalog" --model zen4 data/metrics/perf.json
 sweep plan --model bdx r1b7,r148,r148
 sweep import --catalog "$catalog" --json --model zen4 data/import/pmu-events/arch/x86/mapfile.csv
 sweep import --catalog "$catalog" --model bdx data/import/oprofile/x86-64/broadwell
+sweep report -i data/recording-v1.data --symfs data --folded
+sweep report -i data/recording-v1.data --symfs data --json
 step=41 sweep compare --json data/report-v1-bdx-guest.json data/report-v1-bdx-guest.json
 
 finish

@@ -209,6 +209,16 @@ def test_holes():
     check("throttling", (None, "throttled"), (result["throttled"], result["status"]))
 
 
+def test_first_format():
+    """The first release of record made this in the lab, of workloads/shares.c."""
+    result = report(FIRST_FORMAT, "--sort", "comm")
+    check("the first format's account", ("ok", True, "instructions/period=10000000/u", 10, 100),
+          (result["status"], result["emulated"], result["events"][0]["event"], result["events"][0]["samples"],
+           round(result["events"][0]["covered_percent"])))
+    check("and its samples", [("shares", 10)], column(result, "comm", "samples"))
+    check("a newer format", "unsupported", report(FIRST_FORMAT[:112] + b"\2" + FIRST_FORMAT[113:])["reason"])
+
+
 def test_bad_files():
     def refusal(contents, word):
         result = report(contents)
@@ -231,6 +241,8 @@ def test_bad_files():
     check("no file", "not-found", report(whole, "-i", "none")["reason"])
 
 
+with open("data/recording-v1.data", "rb") as fixture:
+    FIRST_FORMAT = fixture.read()
 with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)
     AT = build()

@@ -84,6 +84,7 @@ def measurements():
     for option in "-p", "-t":
         fields.run(0, "stat", f"{option} 1 -e cycles,instructions --timeout 100")
     fields.run(125, "stat", "-e wombat true", "unknown-event")
+    fields.run(0, "record", "-o /dev/null -e cycles/period=10000000/,instructions/freq=10/ true")
     fields.run(126, "stat", "/dev/null", "permission")
     fields.run(127, "stat", "/no/such/file", "not-found")
 

@@ -33,7 +33,8 @@ _pmcctl() {
 	*:--model:*) words=$("$1" info --model= 2>&1 | sed -n 's/.* one of: \(.*\)\.$/\1/p') ;;
 	*:--catalog:* | *:--events-file:* | *:-C:* | *:--cpu:*) return ;;
 	*:*:*:-*) words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -o -- '--[a-z][a-z-]*') ;;
-	*:explain:* | *:plan:* | *:program:* | *:stat:-[eM]:* | *:stat:--event:* | *:stat:--metrics:*)
+	*:explain:* | *:plan:* | *:program:* | *:stat:-[eM]:* | *:stat:--event:* | *:stat:--metrics:* | \
+		*:record:-e:* | *:record:--event:*)
 		_pmcctl_events "$1" "$word"
 		return
 		;;

@@ -21,6 +21,7 @@ static const struct command {
 	{ "plan", cmd_plan, "Show the counters and registers for a set of events" },
 	{ "import", cmd_import, "Add vendors' event files to a catalog" },
 	{ "stat", cmd_stat, "Measure a command, running tasks or CPUs" },
+	{ "record", cmd_record, "Sample a command, running tasks or CPUs into perf.data" },
 	{ "report", cmd_report, "Show where the samples of a recording fell" },
 	{ "markers", cmd_markers, "Add up the markers that a job's processes have left" },
 	{ "program", cmd_program, "Start counting events on CPUs, and return" },

@@ -45,6 +45,11 @@ void *memory_zeroed(size_t nr, size_t size)
 	return require(calloc(nr, size));
 }
 
+void *memory_resize(void *block, size_t size)
+{
+	return require(realloc(block, size));
+}
+
 char *memory_copy_text(const char *text)
 {
 	return require(strdup(text));

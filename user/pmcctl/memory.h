@@ -12,6 +12,7 @@ void memory_exit_if_failed(struct cli *cli);
 
 /* For code that allocates all the time, and has nothing to undo: these refuse and exit too. */
 void *memory_zeroed(size_t nr, size_t size);
+void *memory_resize(void *block, size_t size);
 char *memory_copy_text(const char *text);
 /* Makes room for one more in an @array that has @nr elements, and has grown only by this. */
 void *memory_grow(void *array, size_t nr, size_t size);

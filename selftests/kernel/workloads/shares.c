@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * shares UNITS [CPU...]: known work in three functions, on the known stacks main;hot,
+ * shares [-k] [-s] UNITS [CPU...]: known work in three functions, on the known stacks main;hot,
  * main;outer;warm and main;outer;inner;cold. With CPUs, it does that on each in turn.
+ * With -k it also works in the kernel, and with -s it first stops itself.
  */
 #pragma GCC optimize("no-omit-frame-pointer", "no-optimize-sibling-calls")
 
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/random.h>
+#include <unistd.h>
 
 #include "../shares.h"
 #include "../spin.h"
@@ -47,11 +51,29 @@ FUNCTION outer(unsigned long units)
 	inner(units);
 }
 
+FUNCTION use_kernel(void)
+{
+	static char bytes[1 << 16];
+
+	for (int i = 0; i < 50; i++) {
+		if (getrandom(bytes, sizeof(bytes), GRND_INSECURE) < 0)
+			exit(EXIT_FAILURE);
+	}
+}
+
 int main(int argc, char **argv)
 {
-	const unsigned long units = argc > 1 ? strtoul(argv[1], NULL, 10) : 0;
-	int next = 2;
+	unsigned long units;
+	int next;
 
+	while ((next = getopt(argc, argv, "ks")) > 0) {
+		if (next == 'k')
+			use_kernel();
+		else
+			raise(SIGSTOP);
+	}
+	units = optind < argc ? strtoul(argv[optind], NULL, 10) : 0;
+	next = optind + 1;
 	if (!units)
 		return EXIT_FAILURE;
 	do {

@@ -33,14 +33,19 @@ int sysfs_read(char *text, size_t size, const char *fmt, ...)
 	return 0;
 }
 
-int sysfs_online_cpus(struct cpulist *cpus, struct pmcctl_error *err)
+int sysfs_cpus(const char *state, struct cpulist *cpus, struct pmcctl_error *err)
 {
 	char text[4096];
 
 	*cpus = (struct cpulist){};
-	if (sysfs_read(text, sizeof(text), "/sys/devices/system/cpu/online"))
-		return error_errno(err, "cannot tell which CPUs are online");
+	if (sysfs_read(text, sizeof(text), "/sys/devices/system/cpu/%s", state))
+		return error_errno(err, "cannot tell which CPUs are %s", state);
 	return cpulist_parse(cpus, text, err);
+}
+
+int sysfs_online_cpus(struct cpulist *cpus, struct pmcctl_error *err)
+{
+	return sysfs_cpus("online", cpus, err);
 }
 
 bool sysfs_find_mount(const char *type, char dir[PATH_MAX])

@@ -23,6 +23,7 @@ struct catalog_entry {
 	u64 extra;
 	u64 counters;
 	u32 flags;
+	u32 min_period; /* the shortest that OProfile allows, or 0 */
 };
 
 /* The events of one core type. */

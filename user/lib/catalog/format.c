@@ -115,10 +115,16 @@ static inline bool take_value(char **line, const char *key, u64 *value)
 
 static bool take_field(char **line, struct table_row *row)
 {
+	u64 period;
+
 	if (take_value(line, "counters=0x", &row->entry.counters) ||
 	    take_value(line, "extra=0x", &row->entry.extra) ||
 	    take_value(line, "smt-off=0x", &row->counters_smt_off))
 		return true;
+	if (take_value(line, "min-period=0x", &period)) {
+		row->entry.min_period = period;
+		return period <= UINT32_MAX;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(flag_words); i++) {
 		if (take_word(line, flag_words[i].word)) {
 			row->entry.flags |= flag_words[i].flag;
@@ -193,6 +199,8 @@ static void write_row(const struct table_row *row, FILE *out)
 		fprintf(out, " counters=0x%llx", row->entry.counters);
 	if (row->counters_smt_off && row->counters_smt_off != row->entry.counters)
 		fprintf(out, " smt-off=0x%llx", row->counters_smt_off);
+	if (row->entry.min_period)
+		fprintf(out, " min-period=0x%x", row->entry.min_period);
 	for (size_t i = 0; i < ARRAY_SIZE(flag_words); i++) {
 		if (row->entry.flags & flag_words[i].flag)
 			fprintf(out, " %s", flag_words[i].word);

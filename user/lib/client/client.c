@@ -391,7 +391,7 @@ int client_core_type(const struct client *client, unsigned int cpu, struct pmcct
 
 int client_open_lease(struct pmcctl_error *err)
 {
-	const int fd = open("/dev/" PMCMOD_DEVICE_NAME, O_RDONLY | O_CLOEXEC);
+	const int fd = open("/dev/" PMCMOD_DEVICE_NAME, O_RDWR | O_CLOEXEC);
 	const int code = errno;
 
 	if (fd >= 0)

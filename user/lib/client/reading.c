@@ -77,6 +77,12 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 			.turns.xx = attr_wide(attrs[PMCMOD_A_COUNT_SQUARES]),
 			.turns.xt = attr_wide(attrs[PMCMOD_A_COUNT_PRODUCTS]),
 			.turns.tt = attr_wide(top[PMCMOD_A_TIME_SQUARES]),
+			.sampling.samples = attr_u64(attrs[PMCMOD_A_COUNT_SAMPLES]),
+			.sampling.lost = attr_u64(attrs[PMCMOD_A_COUNT_LOST]),
+			.sampling.throttled = attr_u64(attrs[PMCMOD_A_COUNT_THROTTLED]),
+			.sampling.throttles = attr_u64(attrs[PMCMOD_A_COUNT_THROTTLES]),
+			.sampling.covered = attr_u64(attrs[PMCMOD_A_COUNT_COVERED]),
+			.sampling.pending = attr_u64(attrs[PMCMOD_A_COUNT_PENDING]),
 		};
 		nr++;
 	}

@@ -7,6 +7,16 @@
 #include "layout.h"
 #include "session.h"
 
+/* What became of an event's samples, as docs/netlink.md defines each; zeros if it is only counted */
+struct sample_counts {
+	u64 samples;
+	u64 lost;
+	u64 throttled;
+	u64 throttles;
+	u64 covered;
+	u64 pending;
+};
+
 /* One event on one CPU or in one thread, not yet scaled */
 struct raw_count {
 	union {
@@ -18,6 +28,7 @@ struct raw_count {
 	u32 breaks;	    /* as the module counts them */
 	struct count count;
 	struct turn_sums turns;
+	struct sample_counts sampling;
 };
 
 struct thread_info {

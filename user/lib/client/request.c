@@ -8,7 +8,7 @@
 
 /* Upper bounds, attribute headers included */
 #define ATTR_SIZE  16
-#define EVENT_SIZE (7 * ATTR_SIZE + PMCMOD_MAX_LABEL + 1)
+#define EVENT_SIZE (8 * ATTR_SIZE + PMCMOD_MAX_LABEL + 1)
 
 static void put_set(struct nl_msg *msg, const struct event_list *list, const struct event_set *set)
 {
@@ -26,6 +26,10 @@ static void put_set(struct nl_msg *msg, const struct event_list *list, const str
 		nla_put_u64(msg, PMCMOD_A_EVENT_COUNTERS, event->hw.counters);
 		nla_put_u32(msg, PMCMOD_A_EVENT_FLAGS, event->hw.flags);
 		nla_put_u32(msg, PMCMOD_A_EVENT_TAG, event->tag);
+		if (event->period)
+			nla_put_u64(msg, PMCMOD_A_EVENT_PERIOD, event->period);
+		else if (event->frequency)
+			nla_put_u32(msg, PMCMOD_A_EVENT_FREQUENCY, event->frequency);
 		nla_put_string(msg, PMCMOD_A_EVENT_LABEL, label);
 		nla_nest_end(msg, nest);
 	}
@@ -34,7 +38,7 @@ static void put_set(struct nl_msg *msg, const struct event_list *list, const str
 
 static size_t request_size(const struct session_request *request, const struct packing *packing)
 {
-	size_t attrs = 6 + request->nr_pids + 2 * packing->nr;
+	size_t attrs = 7 + request->nr_pids + 2 * packing->nr;
 	unsigned int cpu;
 
 	if (request->cpus) {
@@ -78,6 +82,8 @@ static int send_with(struct client *client, const struct session_request *reques
 		nla_put_u32(msg, PMCMOD_A_CGROUP_FD, cgroup_fd);
 	if (request->max_tasks)
 		nla_put_u32(msg, PMCMOD_A_MAX_TASKS, request->max_tasks);
+	if (request->ring_size)
+		nla_put_u32(msg, PMCMOD_A_RING_SIZE, request->ring_size);
 	if (request->cpus) {
 		cpulist_for_each(cpu, request->cpus)
 			nla_put_u32(msg, PMCMOD_A_CPU, cpu);

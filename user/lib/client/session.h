@@ -37,6 +37,7 @@ struct session_request {
 	const char *cgroup; /* for PMCMOD_SCOPE_CGROUP */
 	const int *lease;   /* from client_open_lease() */
 	u32 max_tasks;
+	u32 ring_size; /* for events that are sampled; 0 is the default */
 	bool keep_watchdog;
 };
 

@@ -18,6 +18,8 @@ struct event {
 	unsigned int tag;   /* the input's position in the list, from 0 */
 	unsigned int group; /* events with the same nonzero value count together */
 	u32 catalog_flags;
+	u64 period; /* to sample it, one of these two is set */
+	u32 frequency;
 	u64 all_counters; /* for hw.counters, if its group does not fit otherwise */
 	const struct catalog_entry *entry; /* what it is, or is a variation of; or NULL */
 };
@@ -55,6 +57,7 @@ enum event_list_flag {
 	EVENT_LIST_FOREIGN = 1 << 3,	    /* keep foreign events, which the caller will show */
 	EVENT_LIST_LIKWID = 1 << 4,	    /* the inputs are from one of LIKWID's group files */
 	EVENT_LIST_FOREIGN_INPUTS = 1 << 5, /* a user's formula may name foreign events */
+	EVENT_LIST_SAMPLED = 1 << 6,	    /* keep the periods and frequencies that inputs have */
 };
 
 /* The most inputs in a list that is long or to be explained, and the most bytes in one */

@@ -39,7 +39,7 @@ struct oprofile {
 
 /* The tags of a line of events */
 struct tags {
-	char *event, *counters, *um, *name, *ext;
+	char *event, *counters, *um, *name, *ext, *minimum;
 };
 
 static int read_file(struct oprofile *op, const char *path);
@@ -260,7 +260,7 @@ static int read_tags(const struct oprofile *op, char **line, struct tags *tags)
 		    !take_tag(word, line, "um", &tags->um) &&
 		    !take_tag(word, line, "name", &tags->name) &&
 		    !take_tag(word, line, "ext", &tags->ext) &&
-		    !take_tag(word, line, "minimum", &unused) &&
+		    !take_tag(word, line, "minimum", &tags->minimum) &&
 		    !take_tag(word, line, "filter", &unused))
 			return bad(op, "tag of an OProfile event, and the file is not JSON", word);
 	}
@@ -276,6 +276,7 @@ static int read_event_line(struct oprofile *op, char *line)
 	const struct unit_mask *group;
 	struct table_row row = {};
 	struct tags tags = {};
+	u64 minimum = 0;
 
 	if (read_tags(op, &line, &tags))
 		return -1;
@@ -288,6 +289,9 @@ static int read_event_line(struct oprofile *op, char *line)
 	row.description = line;
 	if (!text_to_u64(tags.event, 16, &row.entry.code))
 		return bad(op, "event code", tags.event);
+	if (tags.minimum && (!text_to_u64(tags.minimum, 10, &minimum) || minimum > UINT32_MAX))
+		return bad(op, "minimum period", tags.minimum);
+	row.entry.min_period = minimum;
 	if (read_counters(op, tags.counters, &row.entry.counters))
 		return -1;
 	if (tags.um && strchr(tags.um, ',') && !reader_is_for(op->reader, PMCMOD_VENDOR_POWER))

@@ -139,6 +139,8 @@ static int append(struct event_list *list, const struct spec *spec, unsigned int
 		.tag = list->nr_tags,
 		.group = group,
 		.catalog_flags = spec->catalog_flags,
+		.period = spec->period,
+		.frequency = spec->frequency,
 		.all_counters = spec->all_counters,
 		.entry = spec->entry,
 	};

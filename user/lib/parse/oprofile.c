@@ -238,6 +238,29 @@ static bool is_period(const struct numbered *n, const char *word, u64 value, con
 	       !find_family(spec, n->name, value).with_umask;
 }
 
+static int read_period(struct numbered *n, u64 period)
+{
+	struct spec *spec = n->spec;
+	const struct catalog_entry *row = find_own_row(spec, n->name);
+	u64 least = row && row->min_period ? row->min_period : MIN_PERIOD;
+
+	n->is_oprofile = true;
+	if (!(spec->list->flags & EVENT_LIST_SAMPLED)) {
+		notes_add(spec->notes,
+			  "%s: read as operf's spelling; the sampling period, %llu, is ignored",
+			  spec->input, period);
+		return 0;
+	}
+	if (spec->list->flags & EVENT_LIST_FORCE)
+		least = 1;
+	spec->period = period;
+	if (period >= least)
+		return 0;
+	error_format(spec->err, PMCMOD_REASON_INVALID,
+		     "OProfile's minimum period for this event is %llu", least);
+	return error_hint(spec->err, "Lengthen the period, or add --force and expect throttling.");
+}
+
 static int read_number(struct numbered *n, const char *word, u64 value)
 {
 	struct spec *spec = n->spec;
@@ -299,11 +322,7 @@ static int read_words(struct numbered *n, char *rest)
 		if (!text_to_u64(word, 0, &value)) {
 			ret = read_umask_name(n, word);
 		} else if (is_first && is_period(n, word, value, rest)) {
-			notes_add(
-				n->spec->notes,
-				"%s: read as operf's spelling; the sampling period, %llu, is ignored",
-				n->spec->input, value);
-			n->is_oprofile = true;
+			ret = read_period(n, value);
 		} else {
 			ret = read_number(n, word, value);
 		}

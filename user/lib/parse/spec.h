@@ -55,6 +55,8 @@ struct spec {
 	const char *name;
 	char label[EVENT_MAX_INPUT + 1]; /* "" for the input itself */
 	u32 catalog_flags;
+	u64 period;
+	u64 frequency;
 	u64 pinned;	  /* the counters asked for */
 	u64 all_counters; /* as in struct event */
 	u32 levels;	  /* enum level: those asked for */

@@ -101,6 +101,26 @@ static bool is_extra_term(const struct spec *spec, const char *key)
 		word_in(key, "offcore_rsp offmodule_rsp frontend ldlat"));
 }
 
+static int read_rate(struct spec *spec, const char *key, const char *text)
+{
+	const bool is_period = !strcmp(key, "period");
+	const u64 most = is_period ? INT64_MAX : PMCMOD_MAX_FREQUENCY;
+	u64 value;
+
+	if (spec_number(spec, key, text, &value))
+		return -1;
+	if (!(spec->list->flags & EVENT_LIST_SAMPLED)) {
+		notes_add(spec->notes, "%s= is ignored: only 'pmcctl record' takes samples", key);
+		return 0;
+	}
+	if (!value || value > most)
+		return spec_invalid(spec, "%s is from 1 to %llu", key, most);
+	if (spec->period || spec->frequency)
+		return spec_invalid(spec, "an event has one period, or one frequency");
+	*(is_period ? &spec->period : &spec->frequency) = value;
+	return 0;
+}
+
 static int read_term(struct terms *terms, char *key, const char *value)
 {
 	struct spec *spec = terms->spec;
@@ -117,10 +137,8 @@ static int read_term(struct terms *terms, char *key, const char *value)
 		return read_label(spec, value);
 	if (!strcmp(key, "counter"))
 		return read_counter(spec, value);
-	if (word_in(key, "period freq")) {
-		notes_add(spec->notes, "%s= is ignored: pmcctl counts, and takes no samples", key);
-		return spec_number(spec, key, value, &code);
-	}
+	if (word_in(key, "period freq"))
+		return read_rate(spec, key, value);
 	if (!strcmp(key, "percore")) {
 		notes_add(spec->notes, "percore is ignored; --per-core sums each core's threads");
 		return value ? spec_number(spec, key, value, &code) : 0;

@@ -30,6 +30,7 @@ enum remedy {
 	REMEDY_FILTER,
 	REMEDY_SILICON,
 	REMEDY_USER_READ,
+	REMEDY_INTERRUPTS,
 };
 
 /**
@@ -122,6 +123,8 @@ struct range {
 int trial_move(struct bench *bench);
 int trial_run(struct bench *bench, const struct pmc_event *events, unsigned int nr,
 	      workload_fn *workload, struct range *ranges);
+/* Samples workload_user() with @event, which counts instructions. */
+int trial_sample(struct bench *bench, const struct pmc_event *event, u64 *interrupts);
 int trial_user_read(struct bench *bench, bool *allowed);
 /* Whether bench->err refuses the events themselves, so that the probe can go on. */
 bool trial_was_refused(const struct bench *bench);

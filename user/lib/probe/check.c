@@ -34,6 +34,10 @@ static const char *const remedies[][NR_ENVS] = {
 	[REMEDY_SILICON] = {
 		[PMCMOD_ENV_GUEST] = "Count without it, or on real hardware with no hypervisor.",
 	},
+	[REMEDY_INTERRUPTS] = {
+		[PMCMOD_ENV_METAL] = "Count instead of sampling. See whether 'perf record' works, and update the firmware.",
+		[PMCMOD_ENV_GUEST] = "Count instead of sampling, or sample on the host. Ask who runs it whether a newer hypervisor delivers the interrupt.",
+	},
 	[REMEDY_USER_READ] = {
 		[PMCMOD_ENV_GUEST] = "Write 1 to /sys/bus/event_source/devices/cpu*/rdpmc. Until then each read takes a system call.",
 	},

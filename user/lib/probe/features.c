@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Everything beside the counters that a hypervisor can take away. */
 #include "bench.h"
+#include "report/report.h"
 #include "target/fields.h"
 
 #define POWER_PMC6_CYCLES 0x600f4
@@ -276,6 +277,28 @@ static int try_user_reads(struct bench *bench)
 	return 0;
 }
 
+static int try_interrupts(struct bench *bench)
+{
+	struct check *check = add_feature(bench, REPORT_INTERRUPTS);
+	struct pmc_event event;
+	u64 interrupts = 0;
+
+	if (check_is_loss(check) || !bench->client || !(bench->working & PMC_GENERAL_COUNTERS))
+		return 0;
+	event = instructions(bench);
+	event.counters = best_counters(bench);
+	if (trial_sample(bench, &event, &interrupts) && !trial_was_refused(bench))
+		return -1;
+	if (interrupts)
+		check->status = ACCESS_OK;
+	else
+		check_fail(
+			check, bench_is_guest(bench) ? ACCESS_NOT_EXPOSED : ACCESS_INEFFECTIVE,
+			REMEDY_INTERRUPTS,
+			"no interrupt comes when a counter overflows, so nothing can be sampled");
+	return 0;
+}
+
 int probe_features(struct bench *bench)
 {
 	const struct pmc_pmu *metal = &bench->metal.hw;
@@ -299,5 +322,5 @@ int probe_features(struct bench *bench)
 	if (try_filter(bench, "user-only", PMCMOD_EVENT_NO_KERNEL, workload_kernel) ||
 	    try_filter(bench, "kernel-only", PMCMOD_EVENT_NO_USER, workload_user))
 		return -1;
-	return try_user_reads(bench);
+	return try_user_reads(bench) ?: try_interrupts(bench);
 }

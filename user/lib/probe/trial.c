@@ -173,6 +173,33 @@ int trial_run(struct bench *bench, const struct pmc_event *events, unsigned int 
 	return ret;
 }
 
+int trial_sample(struct bench *bench, const struct pmc_event *event, u64 *interrupts)
+{
+	const struct session_request request = { .cpus = &bench->core,
+						 .ring_size = sysconf(_SC_PAGESIZE) };
+	struct event member = make_event(event, bench->index, 0);
+	struct reading reading = {};
+	struct session session;
+	struct layout layout;
+	int lease, ret;
+
+	member.period = LOOP_INSTRUCTIONS;
+	lease = begin(bench, request, &member, 1, &session);
+	if (lease < 0)
+		return -1;
+	for (unsigned int run = 0; run < RUNS; run++)
+		workload_user();
+	ret = layout_get(bench->client, session.id, &layout, bench->err)
+		      ?: reading_take(bench->client, &session, &layout, &reading, bench->err);
+	*interrupts = 0;
+	for (size_t i = 0; i < reading.nr; i++)
+		*interrupts += reading.counts[i].sampling.samples + reading.counts[i].sampling.lost;
+	reading_free(&reading);
+	layout_free(&layout);
+	close(lease);
+	return ret;
+}
+
 /* The module has looked at the CPU's own permission bit before it offers direct reads. */
 int trial_user_read(struct bench *bench, bool *allowed)
 {

@@ -5,6 +5,7 @@
  */
 #include <stdlib.h>
 
+#include "base/words.h"
 #include "report.h"
 
 #define SORTED (JSON_COMPACT | JSON_SORT_KEYS)
@@ -123,6 +124,21 @@ static json_t *describe_machine(const json_t *report)
 	return machine;
 }
 
+/* A report that is older than a test differs only from those that failed the test. */
+static json_t *group_key(const json_t *access)
+{
+	json_t *key = json_deep_copy(access), *digest;
+	const char *pmu;
+
+	json_object_foreach(key, pmu, digest) {
+		json_t *cells = json_object_get(digest, "cells");
+
+		if (word_in(report_text(cells, REPORT_INTERRUPTS), "ok untested"))
+			json_object_del(cells, REPORT_INTERRUPTS);
+	}
+	return key;
+}
+
 json_t *comparison_new(void)
 {
 	return json_object();
@@ -136,7 +152,8 @@ int comparison_add(json_t *comparison, json_t *file, const json_t *report, struc
 	json_array_foreach(json_object_get(report, "pmus"), i, pmu)
 		json_object_set_new(access, report_text(pmu, "pmu"), digest_pmu(pmu, problems));
 	fresh = json_pack("{s:{}, s:o, s:O}", "machines", "problems", problems, "access", access);
-	group = find_or_add(comparison, access, fresh);
+	group = find_or_add(comparison, group_key(access), fresh);
+	json_decref(access);
 
 	machine = describe_machine(report);
 	fresh = json_copy(machine);

@@ -10,6 +10,8 @@
 #define REPORT_FORMAT "pmcmod-access-report"
 /* Members may be added within a version. It rises only if an old reader would be misled. */
 #define REPORT_VERSION 1
+/* A feature that the reports of release 0.1.0 lack */
+#define REPORT_INTERRUPTS "overflow-interrupts"
 
 /* NULL unless @path holds a whole report of a version that we know. */
 json_t *report_load(const char *path, struct pmcctl_error *err);

@@ -5,6 +5,9 @@
 /* The share of a count that may go unexplained, for samples that skid out of their scope */
 #define TOLERANCE 0.05
 
+/* And the share that may go to periods which were over before they could be set */
+#define OVERDUE_TOLERANCE 0.001
+
 /* Gravest first */
 enum flaw {
 	FLAW_COUNT,
@@ -15,6 +18,26 @@ enum flaw {
 	FLAW_EMPTY,
 	FLAW_NONE,
 };
+
+struct account account_of(const struct perfdata_event *event)
+{
+	return (struct account){
+		.event = event->name,
+		.period = event->attr.freq ? 0 : event->attr.sample_period,
+		.frequency = event->attr.freq ? event->attr.sample_freq : 0,
+		.totals = event->totals,
+	};
+}
+
+struct accounts accounts_of(const struct own_block *own)
+{
+	return (struct accounts){
+		.has_counts = own->flags & OWN_FINISHED,
+		.lost_records = own->lost_records,
+		.gaps = own->gaps,
+		.emulated = own->flags & OWN_EMULATED,
+	};
+}
 
 static struct count count_of(const struct account *account)
 {
@@ -53,15 +76,26 @@ static bool falls_short(const struct account *account)
 	return (double)totals->covered + unfinished < (1 - TOLERANCE) * (double)totals->count;
 }
 
+/* By frequency, a CPU that wakes begins with a tiny period, and skips a few that weigh nothing. */
+static bool was_throttled(const struct account *account)
+{
+	const struct sample_totals *totals = &account->totals;
+	const double explained = (double)totals->covered + (double)totals->pending;
+
+	if (totals->throttles || !totals->throttled)
+		return totals->throttles;
+	return account->period || explained < (1 - OVERDUE_TOLERANCE) * (double)totals->count;
+}
+
 static enum flaw find_flaw(const struct accounts *accounts, const struct account *account)
 {
 	const struct sample_totals *totals = &account->totals;
 
 	if (totals->flags)
 		return FLAW_COUNT;
-	if (accounts->unfinished || accounts->missing || accounts->lost_records)
+	if (accounts->unfinished || accounts->missing || accounts->lost_records || accounts->gaps)
 		return FLAW_INCOMPLETE;
-	if (totals->throttles || totals->throttled)
+	if (was_throttled(account))
 		return FLAW_THROTTLED;
 	if (totals->lost)
 		return FLAW_LOST;
@@ -141,11 +175,11 @@ static void explain(const struct accounts *accounts, const struct account *accou
 		notes_add(notes, "%s: its count is %s, and so is its profile: %s", account->event,
 			  count_status(&count),
 			  count_explain(&count, NULL) ?: "see 'pmcctl read'.");
-	if (totals->throttles || totals->throttled)
+	if (was_throttled(account))
 		notes_add(
 			notes,
-			"%s: samples came too fast, so sampling was paused %llu times, and the busiest code has too few. Lengthen the period with -c, or lower -F",
-			account->event, totals->throttles);
+			"%s: samples came faster than they could be taken, so the busiest code has too few. Lengthen the period with -c, or lower -F",
+			account->event);
 	if (totals->lost)
 		notes_add(
 			notes,
@@ -174,6 +208,10 @@ void accounts_explain(const struct accounts *accounts, struct notes *notes)
 			notes,
 			"%llu records of mappings, names and forks were lost, so some samples may have no symbol or a wrong one. Enlarge the rings with -m",
 			accounts->lost_records);
+	if (accounts->gaps)
+		notes_add(
+			notes,
+			"a CPU came online, and for up to a second new mappings there went unrecorded, so some samples may have no symbol or a wrong one. Record again");
 	for (size_t i = 0; i < accounts->nr; i++)
 		explain(accounts, &accounts->events[i], notes);
 }
@@ -187,6 +225,8 @@ static void print_account(const struct accounts *accounts, const struct account 
 		fprintf(out, ", %llu times a second", account->frequency);
 	else
 		fprintf(out, ", every %llu", account->period);
+	if (accounts->emulated)
+		fputs(", on an emulated CPU", out);
 	fprintf(out, ": %s\n  %llu samples taken, %llu lost, ", account_status(accounts, account),
 		totals->samples, totals->lost);
 	if (totals->throttles && !totals->throttled)
@@ -249,7 +289,8 @@ json_t *accounts_json(const struct accounts *accounts)
 		is_known &= totals->throttled || !totals->throttles;
 		json_array_append_new(events, account_json(accounts, &accounts->events[i]));
 	}
-	return json_pack("{s:o, s:o, s:o, s:s, s:o}", "samples", json_number(true, samples), "lost",
-			 json_number(true, lost), "throttled", json_number(is_known, throttled),
-			 "status", accounts_status(accounts), "events", events);
+	return json_pack("{s:o, s:o, s:o, s:s, s:b, s:o}", "samples", json_number(true, samples),
+			 "lost", json_number(true, lost), "throttled",
+			 json_number(is_known, throttled), "status", accounts_status(accounts),
+			 "emulated", accounts->emulated, "events", events);
 }

@@ -20,7 +20,13 @@ struct accounts {
 	bool unfinished;  /* the recorder was killed */
 	u64 missing;	  /* samples that were taken, and are not in the file */
 	u64 lost_records; /* of mappings, names and forks */
+	u64 gaps;	  /* in those records, from CPUs that came online */
+	bool emulated;
 };
+
+struct account account_of(const struct perfdata_event *event);
+/* Without events. @own is all zeros for a file of perf's. */
+struct accounts accounts_of(const struct own_block *own);
 
 /* "ok", or the gravest flaw of any event's profile */
 const char *accounts_status(const struct accounts *accounts);

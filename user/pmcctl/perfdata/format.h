@@ -80,10 +80,36 @@ struct record_mmap2 {
 	struct record_mmap mmap;
 	union {
 		struct build_id build_id; /* with PERF_RECORD_MISC_MMAP_BUILD_ID */
-		u64 inode[3];
+		struct {
+			u32 major, minor;
+			u64 inode, generation;
+		} file;
 	};
 	u32 prot, flags;
 };
+
+#define VDSO_NAME "[vdso]"
+/* How the kernel marks a mapping whose file has no name any more */
+#define DELETED_MARK " (deleted)"
+
+/* The kernel's names for anonymous memory begin with two slashes, or with a bracket. */
+static inline bool mapping_is_file(const char *path)
+{
+	return path[0] == '/' && path[1] != '/';
+}
+
+static inline bool mapping_is_deleted(const char *path)
+{
+	const size_t len = strlen(path), mark = strlen(DELETED_MARK);
+
+	return len > mark && !strcmp(path + len - mark, DELETED_MARK);
+}
+
+/* A 32-bit task has another vDSO than ours. */
+static inline bool mapping_is_our_vdso(const char *path, u64 start)
+{
+	return !strcmp(path, VDSO_NAME) && start > UINT32_MAX;
+}
 
 #define RECORD_MISC_BUILD_ID_SIZE BIT(15)
 
@@ -97,6 +123,8 @@ struct record_build_id {
 
 #define KERNEL_PID  UINT32_MAX
 #define KERNEL_NAME "[kernel.kallsyms]" /* its mapping's name goes on with a symbol's */
+
+#define COMM_SIZE 16
 
 /* A name follows each of the next two. */
 struct record_comm {
@@ -134,11 +162,17 @@ struct record_lost_samples {
 #define OWN_MAGIC   "pmcctl\0"
 #define OWN_VERSION 1
 
+enum own_flag {
+	OWN_FINISHED = 1 << 0, /* the totals are there */
+	OWN_EMULATED = 1 << 1,
+};
+
 struct own_block {
 	char magic[8];
 	u32 version;
-	u32 finished;	  /* 0 until the totals are there */
+	u32 flags;
 	u64 lost_records; /* of mappings, names and forks */
+	u64 gaps;	  /* how often a CPU ran for a while without such records */
 };
 
 /* The module's figures for one event, summed over the CPUs */
@@ -152,6 +186,13 @@ struct sample_totals {
 	u64 pending;
 	u32 flags;   /* of the count */
 	u32 nr_cpus; /* on which it is not zero */
+};
+
+/* An event, as the parts of a file describe it together */
+struct perfdata_event {
+	struct perf_event_attr attr;
+	char *name;
+	struct sample_totals totals; /* if the file has them */
 };
 
 #endif /* PMCCTL_PERFDATA_FORMAT_H */

@@ -217,7 +217,7 @@ static int read_own_block(struct perfdata *file, struct pmcctl_error *err)
 		return error_hint(err, "Use a newer pmcctl, or 'perf report'.");
 	}
 	file->own = own;
-	file->unfinished |= !own.finished;
+	file->unfinished |= !(own.flags & OWN_FINISHED);
 	offset += sizeof(own);
 	for (size_t i = 0; i < file->nr_events; i++, offset += sizeof(struct sample_totals)) {
 		if (read_at(file, &file->events[i].totals, offset, sizeof(struct sample_totals),

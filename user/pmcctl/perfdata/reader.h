@@ -9,12 +9,6 @@
 #include "base/error.h"
 #include "format.h"
 
-struct perfdata_event {
-	struct perf_event_attr attr;
-	char *name;
-	struct sample_totals totals; /* if the file has them */
-};
-
 struct perfdata {
 	const char *path;
 	int fd;

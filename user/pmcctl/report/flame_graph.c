@@ -135,6 +135,8 @@ static void print_heading(const struct accounts *accounts, FILE *out)
 	event = text_sanitize(accounts->events[0].event);
 	fprintf(out, "<text x=\"%d\" y=\"24\" font-size=\"16\" font-weight=\"bold\">", MARGIN);
 	print_escaped(out, event ?: "?", SIZE_MAX);
+	if (accounts->emulated)
+		fputs(", on an emulated CPU", out);
 	fprintf(out, "</text>\n<text x=\"%d\" y=\"42\">", MARGIN);
 	fprintf(out, "%llu samples, %llu lost; status: %s. ", accounts->events[0].totals.samples,
 		accounts->events[0].totals.lost, accounts_status(accounts));

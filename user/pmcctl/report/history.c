@@ -72,10 +72,9 @@ static struct mapping user_mapping(struct objects *objects, const struct record_
 {
 	enum object_kind kind = OBJECT_OTHER;
 
-	/* A 32-bit task has another vDSO than ours. */
-	if (!strcmp(path, "[vdso]") && mmap->start > UINT32_MAX)
+	if (mapping_is_our_vdso(path, mmap->start))
 		kind = OBJECT_VDSO;
-	else if (path[0] == '/' && path[1] != '/')
+	else if (mapping_is_file(path))
 		kind = OBJECT_FILE;
 	return (struct mapping){ objects_get(objects, kind, path, id), mmap->start - mmap->offset };
 }

@@ -8,9 +8,6 @@
 #include "../symbols/kernel.h"
 #include "objects.h"
 
-/* How the kernel marks a mapping whose file has no name any more */
-#define DELETED " (deleted)"
-
 static const struct {
 	const char *name;
 	const char *explanation;
@@ -79,8 +76,8 @@ static enum object_state read_binary(struct object *object, const char *path, in
 
 static enum object_state read_file(const struct objects *objects, struct object *object)
 {
-	const size_t len = strlen(object->name), mark = strlen(DELETED);
-	const bool was_deleted = len > mark && !strcmp(object->name + len - mark, DELETED);
+	const size_t len = strlen(object->name), mark = strlen(DELETED_MARK);
+	const bool was_deleted = mapping_is_deleted(object->name);
 	char path[2 * PATH_MAX];
 	int fd;
 

@@ -153,11 +153,7 @@ static int choose_events(struct profile *profile, struct notes *notes, struct pm
 				notes,
 				"the callers in user mode were recorded for DWARF or LBR, and are left out. Record with -g, or use 'perf script'");
 		profile->sums[i].column = accounts->nr;
-		*array_push(accounts->events, accounts->nr) = (struct account){
-			.event = event->name,
-			.period = event->attr.freq ? 0 : event->attr.sample_period,
-			.frequency = event->attr.freq ? event->attr.sample_freq : 0,
-		};
+		*array_push(accounts->events, accounts->nr) = account_of(event);
 	}
 	profile->totals = memory_zeroed(accounts->nr + 1, sizeof(*profile->totals));
 	return options->event && !accounts->nr ? refuse_event(profile, err) : 0;
@@ -168,8 +164,6 @@ static void settle_accounts(struct profile *profile)
 	struct accounts *accounts = &profile->accounts;
 
 	accounts->unfinished = profile->file.unfinished;
-	accounts->has_counts = profile->file.own.finished;
-	accounts->lost_records = profile->file.own.lost_records;
 	for (size_t i = 0; i < profile->file.nr_events; i++) {
 		const struct event_sums *sums = &profile->sums[i];
 		const u64 lost = sums->lost_samples ?: sums->lost_in_rings;
@@ -215,6 +209,7 @@ int profile_load(struct profile *profile, const struct profile_options *options,
 	if (options->kallsyms && access(options->kallsyms, R_OK))
 		return error_errno(err, "--kallsyms %s", options->kallsyms);
 
+	profile->accounts = accounts_of(&profile->file.own);
 	profile->sums = memory_zeroed(profile->file.nr_events, sizeof(*profile->sums));
 	if (perfdata_walk(&profile->file, add_other_record, profile, err) ||
 	    choose_events(profile, notes, err))
