@@ -176,6 +176,15 @@ static int add_events(const struct region_request *wanted, struct pmcctl_report 
 					     report);
 }
 
+/* A member of the module's group cannot keep perf out, and so reads through the kernel. */
+static u32 permitted_flags(const struct region_request *wanted)
+{
+	if (!process.client->target.user_only || wanted->list ||
+	    wanted->options->flags & PMCCTL_EXCLUSIVE)
+		return wanted->session_flags;
+	return PMCMOD_SESSION_SHARED;
+}
+
 /* Makes the process's session with @lease, or joins it. */
 static int join(const struct region_request *wanted, int lease, u64 *id,
 		struct pmcctl_report *report)
@@ -184,7 +193,7 @@ static int join(const struct region_request *wanted, int lease, u64 *id,
 		.list = wanted->list ?: &process.list,
 		.mode = PACK_ONE_SET,
 		.scope = PMCMOD_SCOPE_SELF,
-		.flags = wanted->session_flags,
+		.flags = permitted_flags(wanted),
 		.lease = &lease,
 		.keep_watchdog = !(wanted->options->flags & PMCCTL_PAUSE_WATCHDOG),
 	};
@@ -272,7 +281,10 @@ static struct pmcctl_region *open_on_lease(const struct region_request *wanted,
 	if (state_of(region)->kept && !(wanted->options->flags & PMCCTL_NO_DIRECT))
 		notes_add(
 			&report->notes,
-			"user mode may not read the counters, so each read is a system call; on x86, 1 in /sys/bus/event_source/devices/cpu*/rdpmc allows it");
+			"user mode may not read the counters, so each read is a system call; %s",
+			process.client->target.user_only
+				? "without CAP_PERFMON only markers on x86 can avoid that"
+				: "on x86, 1 in /sys/bus/event_source/devices/cpu*/rdpmc allows it");
 	process.nr_regions++;
 	held = region;
 	return region;

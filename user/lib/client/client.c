@@ -77,7 +77,7 @@ static int refuse_privilege(struct pmcctl_error *err)
 	error_format(err, PMCMOD_REASON_PERMISSION, "counting needs the CAP_PERFMON capability");
 	return error_hint(
 		err,
-		"Run as root, or grant it with 'setcap cap_perfmon=ep' on the program. Root in a container is not enough.");
+		"Run as root, or grant it with 'setcap cap_perfmon=ep' on the program. Root in a container is not enough. To let a group count its own commands, load pmcmod with group=GID.");
 }
 
 static int refuse_no_module(struct pmcctl_error *err)
@@ -252,6 +252,7 @@ static int take_pmu(const struct nlmsghdr *nlh, struct nlattr *const *top, void 
 	};
 	reply_cpus(nlh, &client->cpus[client->target.nr_pmus]);
 	target_add_pmu(&client->target, &pmu);
+	client->target.user_only = top[PMCMOD_A_RESTRICTED];
 	snprintf(client->version, sizeof(client->version), "%s",
 		 attr_string(top[PMCMOD_A_VERSION]));
 	return 0;
@@ -360,6 +361,8 @@ static int find_host(struct target *target, struct pmcctl_error *err)
 	if (!client)
 		return target_from_host(target, err);
 	*target = client->target;
+	/* What an event is does not depend on who asks. */
+	target->user_only = false;
 	client_close(client);
 	return 0;
 }

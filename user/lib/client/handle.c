@@ -148,6 +148,14 @@ static void note_change(const struct session_handle *handle, const struct sessio
 			handle->session.id);
 }
 
+static void note_set_id(const struct session_handle *handle, struct notes *notes)
+{
+	if (handle->session.left_set_id)
+		notes_add(
+			notes,
+			"counting stopped where a task ran a set-id or unreadable program, since that needs CAP_PERFMON");
+}
+
 static int take_reading(struct session_handle *handle, struct reading *reading,
 			struct pmcctl_error *err)
 {
@@ -168,6 +176,7 @@ int handle_read(struct session_handle *handle, struct reading *reading, struct n
 {
 	if (take_reading(handle, reading, err))
 		return -1;
+	note_set_id(handle, notes);
 	if (handle->owned && session_history_differs(&handle->expected, &reading->history)) {
 		reading_flag(reading, PMCMOD_COUNT_INCOMPLETE);
 		note_change(handle, &handle->expected, &reading->history, notes);
@@ -184,6 +193,7 @@ int handle_read_gain(struct session_handle *handle, struct reading *gain, struct
 	if (take_reading(handle, &now, err))
 		return -1;
 	ret = reading_since(&now, &handle->last, gain, err);
+	note_set_id(handle, notes);
 	note_change(handle, &handle->last.history, &now.history, notes);
 	reading_free(&handle->last);
 	handle->last = now;

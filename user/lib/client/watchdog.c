@@ -174,7 +174,7 @@ static bool pause_is_needed(void)
 
 	if (!client)
 		return err.reason != PMCMOD_REASON_NO_MODULE;
-	if (session_list(client, &sessions, &nr, &err))
+	if (client->target.user_only || session_list(client, &sessions, &nr, &err))
 		needed = true;
 	for (size_t i = 0; i < nr && !needed; i++)
 		needed = session_needs_pause(client, &sessions[i]);

@@ -50,6 +50,19 @@ static int spec_read(struct spec *spec)
 	return read_code_or_name(spec, text);
 }
 
+/* As in perf, the label says so too, unless the user chose it or it has no room. */
+static void keep_to_user_mode(struct spec *spec)
+{
+	const size_t len = strlen(spec->input);
+
+	spec->usual_levels = LEVEL_USER;
+	if (!spec->label[0] && len + strlen(":u") <= PMCMOD_MAX_LABEL)
+		snprintf(spec->label, sizeof(spec->label), "%s%s", spec->input,
+			 spec->input[len - 1] == '/' ? "u" : ":u");
+	notes_add(spec->notes,
+		  "events that name no mode count user mode only, since more needs CAP_PERFMON");
+}
+
 static void apply_levels(struct spec *spec)
 {
 	const u32 all = LEVEL_USER | LEVEL_KERNEL |
@@ -103,6 +116,8 @@ static int spec_finish(struct spec *spec)
 {
 	if (spec->levels == LEVEL_HYPERVISOR && !spec_is(spec, PMCMOD_VENDOR_POWER))
 		return spec_unsupported(spec, "x86 has no hypervisor level to count in");
+	if (spec->list->target->user_only && !spec->levels && !spec->usual_levels)
+		keep_to_user_mode(spec);
 	apply_levels(spec);
 	if (identify(spec) || refuse_uncountable(spec) || apply_pin(spec))
 		return -1;

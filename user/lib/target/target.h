@@ -18,6 +18,7 @@ struct target_pmu {
 struct target {
 	struct target_pmu pmus[PMCMOD_MAX_PMUS];
 	unsigned int nr_pmus;
+	bool user_only; /* the caller is admitted only as a member of the module's group */
 };
 
 /* @model is a short name or an id, in any case; the result has typical counters. */

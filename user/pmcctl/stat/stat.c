@@ -26,6 +26,8 @@ static int make_passes(struct measurement *m)
 		    !(options->events.nr_sources || options->metrics.nr_sources || options->null))
 			capacity_trim_target(m->client);
 		m->target = m->client->target;
+		/* A mode that was asked for is refused, not replaced. */
+		m->target.user_only &= !options->level_flags;
 		return passes_make(&m->passes, cli, options, &m->target);
 	}
 	why = cli->err;
