@@ -3,7 +3,7 @@
 %global make_variables PREFIX=%{_prefix} LIBDIR=%{_libdir}
 
 Name:           pmcmod
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Direct access to CPU performance counters
 License:        GPL-2.0-only AND MIT
@@ -67,8 +67,10 @@ The header, the manual and the examples of libpmcctl.
 %build
 %make_build user %{make_variables} CFLAGS='%{optflags}' LDFLAGS='%{?build_ldflags}'
 
+# The macro 'descriptions' names places that may have the vendors' descriptions of the events.
 %install
-%make_install %{make_variables} DESCRIPTIONS=
+%make_install %{make_variables} DESCRIPTIONS='%{?descriptions}'
+mkdir -p %{buildroot}%{_datadir}/pmcctl
 mv %{buildroot}%{_datadir}/doc/pmcctl/examples .
 rm %{buildroot}%{_libdir}/libpmcctl.a
 chmod 755 %{buildroot}%{_libdir}/libpmcctl.so.%{version}
@@ -94,6 +96,7 @@ dkms remove pmcmod/%{version} --all || :
 %doc README.md docs
 %{_bindir}/pmcctl
 %{_mandir}/man1/*
+%{_datadir}/pmcctl
 %{_datadir}/bash-completion
 %{_datadir}/zsh
 
@@ -109,5 +112,12 @@ dkms remove pmcmod/%{version} --all || :
 %{_mandir}/man3/*
 
 %changelog
+* Tue Dec 29 2026 Pmcmod maintainers <maintainers@users.noreply.pmcmod.example> - 0.2.0-1
+- Sessions share the counters with each other, perf and the NMI watchdog.
+- stat counts cgroups, threads, markers and the events of other drivers.
+- record and report sample; more metrics are built in.
+- Members of a group may count their own tasks in user mode.
+- The module builds for Linux 5.10 and later, and for RHEL 8.10 and 9.
+
 * Fri Dec 25 2026 Pmcmod maintainers <maintainers@users.noreply.pmcmod.example> - 0.1.0-1
 - First release.

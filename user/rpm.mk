@@ -6,6 +6,7 @@ RPM_DIR		:= $(abspath $(O))/rpm
 RPM_SOURCES	:= LICENSE README.md Makefile Kbuild dkms.conf pmcmod.spec docs events include \
 		   kmod selftests user
 RPM_TOOLS	= $(if $(filter $(RPM_IDS),$(OS_IDS)),,selftests/lab/enter --rpm)
+RPM_DESCRIPTIONS = $(if $(RPM_TOOLS),$(call lab-piece,linux-latest),$(abspath $(DESCRIPTIONS)))
 
 .PHONY: rpm
 rpm:
@@ -17,5 +18,6 @@ rpm:
 	@env -u MAKEFLAGS -u MAKELEVEL -u O -u DESTDIR $(RPM_TOOLS) rpmbuild -ba --quiet \
 		$(if $(RPM_TOOLS),--nodeps --load selftests/lab/rpm/macros) \
 		-D '_topdir $(RPM_DIR)/work' -D '_rpmdir $(RPM_DIR)' -D '_srcrpmdir $(RPM_DIR)' \
+		-D 'descriptions $(RPM_DESCRIPTIONS)' \
 		-D '_build_name_fmt %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm' pmcmod.spec
 	@ls '$(RPM_DIR)'/*.rpm

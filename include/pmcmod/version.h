@@ -2,6 +2,6 @@
 #ifndef PMCMOD_VERSION_H
 #define PMCMOD_VERSION_H
 
-#define PMCMOD_VERSION "0.1.0"
+#define PMCMOD_VERSION "0.2.0"
 
 #endif /* PMCMOD_VERSION_H */

@@ -58,6 +58,8 @@ is 'DKMS is asked to build the module' "dkms add pmcmod/$version;dkms install pm
 is 'the tool has their version' "pmcctl $version" "$(in_root /usr/bin/pmcctl --version | cut -d\; -f1)"
 is 'the tool explains an event' 1 \
 	"$(in_root /usr/bin/pmcctl explain --model bdx 0x3f24 | grep -cm1 L2_RQSTS.MISS)"
+is "and has its vendor's description" true \
+	"$(in_root /usr/bin/pmcctl explain --json --model bdx 0x3f24 | jq '[.. | .description? | strings | length > 10] | any')"
 # shellcheck disable=SC2016
 is 'the library is in lib64' 'libdir=${prefix}/lib64' "$(grep ^libdir "$root/usr/lib64/pkgconfig/libpmcctl.pc")"
 gcc -o "$root/tmp/region" "$root"/usr/share/doc/pmcctl-devel*/examples/region.c \
