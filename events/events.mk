@@ -16,6 +16,7 @@ events: $(O)/pmcctl
 	sources=$$(selftests/lab/fetch linux-latest libpfm4 linux-6.1 $(if $(LIKWID),,likwid)) && \
 		events/generate tables $< $$sources $(LIKWID)
 	events/metrics.py $$(selftests/lab/fetch linux-latest)
+	events/presets.py $< $$(selftests/lab/fetch presets)
 
 # The vendors' descriptions, which the repository does not hold. pmcctl looks beside itself.
 descriptions: $(O)/pmcctl

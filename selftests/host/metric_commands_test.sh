@@ -23,6 +23,8 @@ is "metrics may take several sets, and events alone may not" "true conflict" \
 is "top-down needs no fixed counter for the slots in a guest" "true 0" \
 	"$(query '.ok, ([.events[] | select(.counter == "fixed3")] | length)' \
 		plan --model spr --env kvm -M TopdownL1,TopdownL2)"
+is "POWER9's L2 events get their partner" "0x26080 0x46080" \
+	"$(query '.events[].code' plan --model power9 -M 'x=PM_L2_LD_MISS')"
 is "a bad formula has its place" "x: an operator is missing at character 8 of the formula: 'branches'" \
 	"$(query .message plan --model bdx -M 'x=cycles branches')"
 
@@ -64,6 +66,17 @@ sed -i 's/]$/, {"MetricName": "even", "MetricExpr": "cycles"}]/' "$scratch/odd.j
 is "beside good ones it is left out, with a note" "1 left out $problem" \
 	"$(query '.tables[].metrics, .warnings[]' import --model spr "$scratch/odd.json")"
 rm -r "$XDG_DATA_HOME"
+
+for model in snb bdx skx icx spr gnr zen1 zen4 power8 power9; do
+	is "$model can count each of PAPI's presets" "true 0" \
+		"$(query '.metrics | map(select(.source == "papi")) | length > 5,
+			(map(select(.available | not)) | length)' list --model $model papi_)"
+done
+is "a preset's weights" "1 2 4" "$(query '.metrics[].formulas.cpu | split(" + ")[] | split(" * ")[1] // 1' \
+	explain --model snb PAPI_DP_OPS)"
+is "the group has each preset once, and a released formula where there is one" "1 1 L1D.REPLACEMENT" \
+	"$(query '.metrics | (group_by(.metric) | map(length) | max), (map(select(.metric == "PAPI_L2_DCA")) | length),
+		(.[] | select(.metric == "PAPI_L1_DCM").events[])' plan --model bdx -M papi)"
 
 # list asks the planner about each metric, where compare goes by the report's lost events.
 for model in spr power8 zen4; do

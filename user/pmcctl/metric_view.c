@@ -5,10 +5,8 @@
 #define FIELD_WIDTH 12
 
 static const char *const source_names[NR_METRIC_SOURCES] = {
-	[METRIC_USER] = "user",
-	[METRIC_OWN] = "pmcctl",
-	[METRIC_IMPORTED] = "imported",
-	[METRIC_LINUX] = "linux",
+	[METRIC_USER] = "user",	  [METRIC_OWN] = "pmcctl", [METRIC_IMPORTED] = "imported",
+	[METRIC_LINUX] = "linux", [METRIC_PAPI] = "papi",
 };
 
 static json_t *groups_json(const struct metric *metric)

@@ -62,7 +62,7 @@ static void evaluate(const struct metric_list *list, u64 elapsed_ns, u64 enabled
 int main(int argc, char **argv)
 {
 	struct event_list events;
-	struct metric_list list = { .events = &events, .count_once = true };
+	struct metric_list list = { .events = &events };
 	const struct metric_definitions *defs;
 	struct pmcctl_error err;
 	struct target target;

@@ -17,6 +17,7 @@ enum metric_source {
 	METRIC_OWN,	 /* events/metrics */
 	METRIC_IMPORTED, /* the user's catalog */
 	METRIC_LINUX,	 /* events/linux-metrics */
+	METRIC_PAPI,	 /* events/presets.txt */
 	NR_METRIC_SOURCES
 };
 
@@ -63,7 +64,7 @@ void metric_definitions_free(struct metric_definitions *defs);
 
 /* Loads events/metrics, which is small enough for every run of stat. */
 int metric_definitions_load_own(struct metric_definitions *defs, struct pmcctl_error *err);
-/* Loads those, Linux's, and what the catalog in @dir has; see catalog_open(). */
+/* Loads those, Linux's, PAPI's, and what the catalog in @dir has; see catalog_open(). */
 int metric_definitions_load(struct metric_definitions *defs, const char *dir,
 			    struct pmcctl_error *err);
 /* Gives Linux's metrics the vendors' descriptions, where those are installed. */

@@ -10,6 +10,7 @@
 
 #define OWN_FOLDER   "metrics/"
 #define LINUX_FOLDER "linux-metrics/"
+#define PRESETS_FILE "presets"
 #define NONE	     "-"
 #define MAX_FAMILIES 256
 
@@ -307,6 +308,9 @@ int metric_definitions_load(struct metric_definitions *defs, const char *dir,
 		return 0;
 	if (metric_definitions_load_own(defs, err) || load_linux(defs, "common", err) ||
 	    load_linux(defs, defs->pmu->table, err) || load_imported(defs, dir, err))
+		return -1;
+	if (metric_definitions_parse(defs, METRIC_PAPI, PRESETS_FILE, catalog_builtin(PRESETS_FILE),
+				     err))
 		return -1;
 	defs->has_vendor = true;
 	return 0;

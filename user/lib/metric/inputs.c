@@ -188,14 +188,17 @@ static int join_group(struct metric_list *list, struct metric_use *use, unsigned
 		      struct notes *notes, struct pmcctl_error *err)
 {
 	struct event_list *events = list->events;
+	const size_t first = events->nr;
 	struct subset members = {};
 
 	if (take_events(list, use, (int)group, notes, err))
 		return -1;
 	if (!add_core_inputs(&members, use))
 		return 0;
-	for (size_t i = 0; group && i < events->nr; i++) {
-		if (events->events[i].group == group)
+	if (!group && list_add_partner(events, first, notes, err))
+		return -1;
+	for (size_t i = 0; i < events->nr; i++) {
+		if (i >= first || (group && events->events[i].group == group))
 			subset_add(&members, events->events[i].tag);
 	}
 	if (subset_check(events, &members, list->plan_flags, err))

@@ -92,13 +92,18 @@ static int add_member(struct metric_list *list, const struct metric *metric, con
 	return 1;
 }
 
-/* Imported metrics join Linux's groups, in place of any namesake. Other sources do not mix. */
+/*
+ * Imported metrics join Linux's groups, in place of any namesake, and PAPI's table
+ * adds the presets for which we have no formula. Other sources do not mix.
+ */
 static bool is_member(const struct metric_definitions *defs, const struct metric *metric,
 		      const char *group, enum metric_source source)
 {
 	if (!metric_in_group(metric, group) ||
 	    metric_find_in(defs, metric->source, metric->name) != metric)
 		return false;
+	if (metric->source == METRIC_PAPI && source != METRIC_USER)
+		return metric->formula && metric_find(defs, metric->name) == metric;
 	if (metric->source == METRIC_LINUX && metric_find_in(defs, METRIC_IMPORTED, metric->name))
 		return false;
 	return metric->source == source || (source == METRIC_IMPORTED && metric_is_vendors(metric));

@@ -10,6 +10,9 @@ int event_list_parse(struct event_list *list, const char *text, struct notes *no
 		     struct pmcctl_error *err);
 int event_list_read_file(struct event_list *list, const char *path, struct notes *notes,
 			 struct pmcctl_error *err);
+/* Adds the PMC4 event that POWER9's L2 and L3 events, from @first on, need beside them. */
+int list_add_partner(struct event_list *list, size_t first, struct notes *notes,
+		     struct pmcctl_error *err);
 
 /* Keeps later inputs to the core type that perf calls @name, such as cpu_atom or atom. */
 int event_list_choose_core_type(struct event_list *list, const char *name,

@@ -98,9 +98,6 @@ int list_add_pcm_fixed(struct event_list *list, const char *input, unsigned int 
 bool list_fit(struct event_list *list, size_t first, unsigned int group);
 /* Takes those events out of @group if it does not fit even so. Returns whether it did. */
 bool list_dissolve_unfit(struct event_list *list, size_t first, unsigned int group);
-/* Adds the PMC4 event that POWER9's L2 and L3 events, from @first on, need beside them. */
-int list_add_partner(struct event_list *list, size_t first, struct notes *notes,
-		     struct pmcctl_error *err);
 
 /* spec.c */
 #define CODE_TEXT_LEN sizeof("0x0123456789abcdef with 0x0123456789abcdef")
