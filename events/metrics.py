@@ -140,9 +140,11 @@ class Table:
                 if name not in self.metrics:
                     sys.exit(f"trees.map: {self.name} has no metric {name}")
                 path[line.count("\t"):] = [name]
-                limit = next((word for word in words if not word.startswith("@")), "0.1")
+                limit = next((word for word in words if word[0] not in "@|"), "0.1")
                 sample = next((word[1:] for word in words if word.startswith("@")), None)
                 threshold = f"{name} > {limit}" + (f" * {self.whole()}" if self.whole() else "")
+                for part in (word[1:] for word in words if word.startswith("|")):
+                    threshold = f"({threshold} | {part} > 0.1)"
                 parent = path[-2] if len(path) > 1 else "-"
                 threshold += f" & {nodes[parent][1]}" if parent != "-" else ""
                 nodes[name] = parent, threshold, sample

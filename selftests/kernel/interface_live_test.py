@@ -77,6 +77,7 @@ def measurements():
     fields.run(-signal.SIGTERM, "stat", "-e cycles sh -c 'kill $$'")
     fields.run(0, "stat", f"-a -e {TOO_MANY} sleep 0.2")
     fields.run(0, "stat", "-r 2 -M ipc,PAPI_TOT_INS true")
+    fields.run(0, "stat", "--drill --td-level 2 --all-user taskset 1 ./exact")
     fields.run(0, "stat", f"--passes -e {TOO_MANY} true")
     fields.run(0, "stat", "-a -ddd sleep 0.1")
     for breakdown in "-A", "--per-core", "--per-socket":

@@ -139,3 +139,44 @@ void metric_print_full(FILE *out, const struct metric_survey *survey)
 		fputs("its events count together\n", out);
 	}
 }
+
+static const char *input_of(const struct event_list *list, unsigned int tag)
+{
+	const struct event *event = list->events;
+
+	if (tag >= FIRST_FOREIGN_TAG)
+		return list->foreign[tag - FIRST_FOREIGN_TAG].input;
+	while (event->tag != tag)
+		event++;
+	return event->input;
+}
+
+json_t *metric_list_json(const struct metric_list *list)
+{
+	json_t *metrics = json_array();
+
+	for (const struct metric_use *use = list->uses; use < list->uses + list->nr; use++) {
+		json_t *events = json_array();
+
+		for (u32 i = 0; i < use->formula.nr_inputs; i++)
+			json_array_append_new(events,
+					      json_text(input_of(list->events, use->tags[i])));
+		json_array_append_new(
+			metrics, json_pack("{s:o, s:o, s:o}", "metric", json_text(use->label),
+					   "unit", json_text(use->metric->unit), "events", events));
+	}
+	return metrics;
+}
+
+void metric_list_print(FILE *out, const struct metric_list *list)
+{
+	for (const struct metric_use *use = list->uses; use < list->uses + list->nr; use++) {
+		fputs(use == list->uses ? "\nMetrics:\n  " : "  ", out);
+		cli_print_text(out, 0, use->label);
+		for (u32 i = 0; i < use->formula.nr_inputs; i++) {
+			fputs(i ? ", " : ", from ", out);
+			cli_print_text(out, 0, input_of(list->events, use->tags[i]));
+		}
+		fputc('\n', out);
+	}
+}

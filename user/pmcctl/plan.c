@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "event/spelling.h"
 #include "metric_options.h"
+#include "metric_view.h"
 #include "pack/pack.h"
 
 struct plan_options {
@@ -143,47 +144,6 @@ static void print_set(FILE *out, const struct event_list *list, const struct eve
 		fprintf(out, "  %-14s  0x%llx\n", pmc_reg_name(reg->id, name), reg->value);
 }
 
-static const char *input_of(const struct event_list *list, unsigned int tag)
-{
-	const struct event *event = list->events;
-
-	if (tag >= FIRST_FOREIGN_TAG)
-		return list->foreign[tag - FIRST_FOREIGN_TAG].input;
-	while (event->tag != tag)
-		event++;
-	return event->input;
-}
-
-static json_t *metrics_json(const struct metric_list *list)
-{
-	json_t *metrics = json_array();
-
-	for (const struct metric_use *use = list->uses; use < list->uses + list->nr; use++) {
-		json_t *events = json_array();
-
-		for (u32 i = 0; i < use->formula.nr_inputs; i++)
-			json_array_append_new(events,
-					      json_text(input_of(list->events, use->tags[i])));
-		json_array_append_new(
-			metrics, json_pack("{s:o, s:o, s:o}", "metric", json_text(use->label),
-					   "unit", json_text(use->metric->unit), "events", events));
-	}
-	return metrics;
-}
-
-static void print_metrics(FILE *out, const struct metric_list *list)
-{
-	for (const struct metric_use *use = list->uses; use < list->uses + list->nr; use++) {
-		fputs(use == list->uses ? "\nMetrics:\n  " : "  ", out);
-		cli_print_text(out, 0, use->label);
-		for (u32 i = 0; i < use->formula.nr_inputs; i++) {
-			fputs(i ? ", " : ", from ", out);
-			cli_print_text(out, 0, input_of(list->events, use->tags[i]));
-		}
-		fputc('\n', out);
-	}
-}
-
 static void note_turns(const struct target *target, const struct packing *packing,
 		       struct notes *notes)
 {
@@ -211,14 +171,14 @@ static int show_plan(struct cli *cli, const struct metric_list *metrics, enum pa
 	note_turns(list->target, &packing, &cli->notes);
 	if (cli->json) {
 		result = plan_json(list, &packing);
-		json_object_set_new(result, "metrics", metrics_json(metrics));
+		json_object_set_new(result, "metrics", metric_list_json(metrics));
 		cli_emit(cli, result);
 	} else {
 		for (size_t i = 0; i < packing.nr; i++) {
 			fputs(i ? "\n" : "", cli->out);
 			print_set(cli->out, list, &packing.sets[i]);
 		}
-		print_metrics(cli->out, metrics);
+		metric_list_print(cli->out, metrics);
 	}
 	packing_free(&packing);
 	return 0;

@@ -3,13 +3,16 @@
 #include <stdlib.h>
 
 #include "client/cgroup.h"
+#include "client/metric_store.h"
 #include "commands.h"
 #include "connect.h"
-#include "options.h"
+#include "metric_options.h"
+#include "metric_view.h"
 #include "session_view.h"
 
 struct program {
-	struct event_options events;
+	struct subject_options subjects;
+	struct metric_list metrics;
 	struct cpulist cpus;
 	const char *cgroup;
 	const char *each_cgroup;
@@ -24,7 +27,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &program->events;
+		state->child_inputs[0] = &program->subjects;
 		state->child_inputs[1] = &program->request.keep_watchdog;
 		state->child_inputs[2] = &program->exclusive;
 		return 0;
@@ -54,12 +57,12 @@ static const struct argp program_argp = {
 			{},
 		},
 	.parser = parse,
-	.args_doc = "EVENT...",
-	.doc = "Start counting EVENTs on every CPU, and return. Counting goes on until 'pmcctl release'."
+	.args_doc = "[EVENT...]",
+	.doc = "Start counting EVENTs, and those of any metrics, on every CPU, and return. Counting goes on until 'pmcctl release'."
 	       "\vEvents that do not fit the counters together take turns, and their counts are estimates.",
 	.children =
 		(const struct argp_child[]){
-			{ .argp = &event_args_argp },
+			{ .argp = &subject_args_argp },
 			{ .argp = &watchdog_argp },
 			{ .argp = &exclusive_argp },
 			{},
@@ -67,8 +70,10 @@ static const struct argp program_argp = {
 };
 
 static void report(struct cli *cli, const struct session *session, const struct layout *layout,
-		   const struct event_list *list)
+		   const struct metric_list *metrics)
 {
+	const struct event_list *list = metrics->events;
+
 	if (layout_rotates(layout))
 		notes_add(
 			&cli->notes,
@@ -79,6 +84,7 @@ static void report(struct cli *cli, const struct session *session, const struct 
 		json_t *result = json_session(session);
 
 		json_add_layout(result, layout, list->target, list);
+		json_object_set_new(result, "metrics", metric_list_json(metrics));
 		cli_emit(cli, result);
 		return;
 	}
@@ -86,12 +92,33 @@ static void report(struct cli *cli, const struct session *session, const struct 
 	print_scope(cli->out, session);
 	fputs(":\n", cli->out);
 	print_layout(cli->out, layout, list->target, list);
+	metric_list_print(cli->out, metrics);
+}
+
+/* The formulas that came with a file of events are no reason to refuse those. */
+static int create_one(struct cli *cli, struct client *client, const struct program *program,
+		      struct session_handle *handle)
+{
+	struct pmcctl_error ignored;
+
+	if (handle_open(handle, client, &program->request, true, &cli->notes, &cli->err))
+		return -1;
+	if (!metric_store_save(handle, &program->metrics, &cli->err))
+		return 0;
+	if (!program->subjects.metrics.nr_sources) {
+		notes_add(&cli->notes, "read will show no metrics: %s", cli->err.message);
+		return 0;
+	}
+	handle_release(handle, &cli->notes, &ignored);
+	handle_close(handle);
+	return -1;
 }
 
 /* Makes a session for each of @cgroups, or none at all. */
-static int create_each(struct cli *cli, struct client *client, struct session_request *request,
+static int create_each(struct cli *cli, struct client *client, struct program *program,
 		       const struct cgroup_list *cgroups)
 {
+	struct session_request *request = &program->request;
 	struct session_handle *handles = calloc(cgroups->nr, sizeof(*handles));
 	struct pmcctl_error ignored;
 	size_t nr;
@@ -101,12 +128,12 @@ static int create_each(struct cli *cli, struct client *client, struct session_re
 	for (nr = 0; nr < cgroups->nr; nr++) {
 		request->cgroup = cgroups->names[nr];
 		request->scope = request->cgroup ? PMCMOD_SCOPE_CGROUP : PMCMOD_SCOPE_CPU;
-		if (handle_open(&handles[nr], client, request, true, &cli->notes, &cli->err))
+		if (create_one(cli, client, program, &handles[nr]))
 			break;
 	}
 	for (size_t i = 0; i < nr; i++) {
 		if (nr == cgroups->nr)
-			report(cli, &handles[i].session, &handles[i].layout, request->list);
+			report(cli, &handles[i].session, &handles[i].layout, &program->metrics);
 		else
 			handle_release(&handles[i], &cli->notes, &ignored);
 		handle_close(&handles[i]);
@@ -126,7 +153,7 @@ static int create(struct cli *cli, struct client *client, struct program *progra
 	else
 		ret = cgroup_list_add(&cgroups, program->cgroup, &cli->err);
 	if (!ret)
-		ret = create_each(cli, client, &program->request, &cgroups);
+		ret = create_each(cli, client, program, &cgroups);
 	cgroup_list_free(&cgroups);
 	return ret;
 }
@@ -142,11 +169,19 @@ int cmd_program(struct cli *cli, int argc, char **argv)
 		return ret;
 	client = cli_connect_to_count(cli);
 	if (!client) {
-		free(program.events.sources);
+		subject_options_free(&program.subjects);
 		return cli_fail(cli);
 	}
-	ret = event_options_apply(cli, &program.events, &client->target, &list)
-		      ?: create(cli, client, &program);
+	program.metrics.events = &list;
+	program.metrics.some_cpus = program.request.cpus;
+	program.metrics.plan_flags = program.cgroup || program.each_cgroup ? PMC_PLAN_PER_TASK : 0;
+	ret = event_options_apply(cli, &program.subjects.events, &client->target, &list);
+	if (!ret)
+		ret = metric_options_apply(cli, &program.subjects.metrics, &program.metrics);
+	if (!ret)
+		ret = create(cli, client, &program);
+	subject_options_free(&program.subjects);
+	metric_list_free(&program.metrics);
 	event_list_free(&list);
 	client_close(client);
 	return ret ? cli_fail(cli) : EXIT_SUCCESS;

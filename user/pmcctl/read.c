@@ -2,9 +2,11 @@
 /* pmcctl read: a session's counts, once or at intervals. */
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "client/metric_store.h"
 #include "commands.h"
 #include "connect.h"
 #include "output/output.h"
@@ -14,6 +16,7 @@ struct read {
 	u64 id;
 	struct output output;
 	struct results results;
+	struct stored_metrics metrics;
 	char *title;
 	char *cgroup;
 	bool clobbered;
@@ -34,6 +37,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_END:
 		if (read->output.format == OUTPUT_PROMETHEUS && read->output.interval_ms)
 			return cli_usage("--prometheus prints totals once, so it takes no -I");
+		if (read->output.metrics_only &&
+		    (read->id == ALL_SESSIONS || read->output.format == OUTPUT_PROMETHEUS))
+			return cli_usage(
+				"--metric-only has the columns of one session, so it does not go with --all or --prometheus");
 		if (read->id == ALL_SESSIONS && read->output.interval_ms)
 			return cli_usage("-I follows one session, so it does not go with --all");
 		return 0;
@@ -90,7 +97,26 @@ static int prepare(struct read *read, struct session_handle *handle, struct pmcc
 		if (results_add_subject(&read->results, &subject, err))
 			return -1;
 	}
+	for (size_t i = 0; i < read->metrics.nr; i++) {
+		const struct metric_use *use = &read->metrics.uses[i];
+
+		if (results_add_subject(&read->results,
+					&(struct subject){ .label = use->label, .use = use }, err))
+			return -1;
+	}
+	if (output_check_metrics(&read->output, read->metrics.nr, err))
+		return -1;
 	return results_add_cpus(&read->results, &session->cpus, err);
+}
+
+/* The longest time that any CPU has counted. A cgroup's times say nothing of the wall time. */
+static u64 wall_time_ns(const struct session *session, const struct reading *reading)
+{
+	u64 longest = 0;
+
+	for (size_t i = 0; session->scope == PMCMOD_SCOPE_CPU && i < reading->nr; i++)
+		longest = MAX(longest, reading->counts[i].count.enabled_ns);
+	return longest;
 }
 
 /* Also frees @reading. */
@@ -114,6 +140,7 @@ static int show_totals(struct cli *cli, struct session_handle *handle, struct re
 
 	if (handle_read(handle, &reading, &cli->notes, &cli->err))
 		return -1;
+	read->results.elapsed_ns = wall_time_ns(&handle->session, &reading);
 	return show(cli, read, &reading);
 }
 
@@ -139,7 +166,7 @@ static int show_intervals(struct cli *cli, struct session_handle *handle, struct
 
 		while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &tick, NULL) == EINTR)
 			continue;
-		read->results.time_ns = monotonic_ns() - start;
+		results_end_interval(&read->results, monotonic_ns() - start);
 		if (!show_interval(cli, handle, read))
 			continue;
 		if (cli->err.reason != PMCMOD_REASON_NOT_FOUND)
@@ -153,12 +180,15 @@ static int show_intervals(struct cli *cli, struct session_handle *handle, struct
 static int read_session(struct cli *cli, struct session_handle *handle, void *arg)
 {
 	struct read *read = arg;
-	int ret = prepare(read, handle, &cli->err);
+	int ret;
 
+	metric_store_load(handle, &read->metrics, &cli->notes);
+	ret = prepare(read, handle, &cli->err);
 	if (!ret)
 		ret = (read->output.interval_ms ? show_intervals : show_totals)(cli, handle, read);
 	results_free(&read->results);
 	read->results = (struct results){};
+	stored_metrics_free(&read->metrics);
 	free(read->title);
 	read->title = NULL;
 	if (ret)

@@ -14,7 +14,7 @@
 /* Golden Cove counts these as the front end's, though they are wasted. */
 #define DROPPED 2
 /* Beside a bottleneck, an event that says nothing about it has this rarity. */
-#define NEGLIGIBLE 12
+#define NEGLIGIBLE 15
 
 #define LEVEL_1(retiring, wasted, front_end, back_end)                           \
 	[RETIRING] = (retiring), [WASTED] = (wasted), [FRONT_END] = (front_end), \

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "handle.h"
+#include "metric_store.h"
 #include "watchdog.h"
 
 /* Always fails. "No such session" would puzzle someone who made it and never ended it. */
@@ -129,6 +130,8 @@ int handle_release(struct session_handle *handle, struct notes *notes, struct pm
 
 	watchdog_check(&handle->client->target, &handle->session);
 	ret = session_delete(handle->client, handle->session.id, err);
+	if (!ret)
+		metric_store_remove(handle->session.id);
 	handle->session.running = false;
 	watchdog_restore(notes);
 	return ret;

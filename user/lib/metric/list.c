@@ -139,7 +139,7 @@ static int compile_use(struct metric_list *list, const struct metric_wish *wish,
 	if (formula_compile(&context, use->metric, &use->formula, err) ||
 	    check_listed(list, use, pmu, err))
 		return -1;
-	if (use->metric->threshold &&
+	if (use->metric->threshold && !list->no_thresholds &&
 	    formula_compile_threshold(&context, use->metric, &use->threshold, err))
 		return -1;
 	if (!use->formula.nr_inputs &&

@@ -14,6 +14,7 @@ struct metric_list {
 	u32 plan_flags;
 	bool some_cpus;	 /* not every CPU is counted, so a core's other thread may not be */
 	bool count_once; /* no event is counted twice to keep a metric's inputs together */
+	bool no_thresholds;
 	struct metric_definitions defs[PMCMOD_MAX_PMUS]; /* read on first use */
 	struct metric_use *uses;
 	size_t nr;

@@ -4,7 +4,11 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "base/textbuf.h"
 #include "output.h"
+
+/* More than any status and a space take */
+#define STATUS_LEN 24
 
 struct record {
 	FILE *out;
@@ -113,6 +117,15 @@ static void put_marker(struct record *record, const struct output *output,
 		put_empty(record, 1);
 }
 
+static void put_time(struct record *record, const struct output *output,
+		     const struct results *results)
+{
+	if (output->interval_ms)
+		put_format(record, "%.9f", seconds(results->time_ns));
+	else
+		put_empty(record, 1);
+}
+
 static void end_record(struct record *record)
 {
 	fputs(record->end, record->out);
@@ -136,10 +149,7 @@ static void put_csv_record(struct record *record, const struct output *output,
 	put(record, session_scope_name(results->session));
 	put_text(record, row->group->name);
 	put(record, pmu < 0 ? "" : results->target->pmus[pmu].name);
-	if (output->interval_ms)
-		put_format(record, "%.9f", seconds(results->time_ns));
-	else
-		put_empty(record, 1);
+	put_time(record, output, results);
 	if (pmu < 0 && row->spread.nr > 1 && *number)
 		put_format(record, "%.2f", spread_stddev(&row->spread) * row_scale(row));
 	else
@@ -204,6 +214,25 @@ static void put_perf_event(struct record *record, const struct results *results,
 	put_format(record, "%.2f", figure_percent(&row->total));
 }
 
+static bool shows_nr_cpus(const struct output *output)
+{
+	return output->aggr_mode && output->aggr_mode != AGGR_CPU &&
+	       output->aggr_mode != AGGR_THREAD;
+}
+
+static void put_perf_place(struct record *record, const struct output *output,
+			   const struct results *results, const struct row *row)
+{
+	if (output->interval_ms)
+		put_format(record, "%16.9f", seconds(results->time_ns));
+	else if (output->is_summary && !output->summary_is_unmarked)
+		put_format(record, "%16s", "summary");
+	if (output->aggr_mode)
+		put_text(record, row->group->name);
+	if (shows_nr_cpus(output))
+		put_format(record, "%u", row->group->nr_cpus);
+}
+
 /* As in perf, a metric stands beside an event, or else after empty columns. */
 static void put_perf_record(struct record *record, const struct output *output,
 			    const struct results *results, const struct row *row)
@@ -211,14 +240,7 @@ static void put_perf_record(struct record *record, const struct output *output,
 	const struct row *first = row - (row->subject - results->subjects), *metric = row;
 	char number[FIGURE_LEN];
 
-	if (output->interval_ms)
-		put_format(record, "%16.9f", seconds(results->time_ns));
-	else if (output->is_summary && !output->summary_is_unmarked)
-		put_format(record, "%16s", "summary");
-	if (output->aggr_mode)
-		put_text(record, row->group->name);
-	if (output->aggr_mode && output->aggr_mode != AGGR_CPU && output->aggr_mode != AGGR_THREAD)
-		put_format(record, "%u", row->group->nr_cpus);
+	put_perf_place(record, output, results, row);
 	if (row->subject->use) {
 		put_empty(record, 3);
 		if (results->nr_cgroups)
@@ -252,4 +274,82 @@ void print_separated(FILE *out, const struct output *output, const struct result
 		if (!row->subject->use || row->subject->beside < 0)
 			put_perf_record(&record, output, results, row);
 	}
+}
+
+/* --csv has the same first columns in every mode, and -x those of perf. */
+static void put_metric_heading(struct record *record, const struct output *output,
+			       const struct results *results)
+{
+	const bool is_csv = output->format == OUTPUT_CSV;
+
+	if (is_csv || output->interval_ms)
+		put(record, "time");
+	if (is_csv || output->aggr_mode)
+		put(record, "place");
+	if (!is_csv && shows_nr_cpus(output))
+		put(record, "cpus");
+	if (is_csv || results->nr_cgroups)
+		put(record, "cgroup");
+	results_for_each_column(i, results)
+		put_text(record, results->subjects[i].label);
+	put(record, "status");
+	put(record, "warnings");
+	end_record(record);
+}
+
+/* "ok", or else the status of each metric in turn */
+static void put_statuses(struct record *record, const struct results *results,
+			 const struct row *place)
+{
+	const size_t size = results->nr_subjects * STATUS_LEN;
+	char *text = malloc(size);
+	struct textbuf all;
+	u32 flags = 0;
+
+	if (!text) {
+		memory_note_failure();
+		put(record, "?");
+		return;
+	}
+	all = textbuf_init(text, size);
+	results_for_each_column(i, results) {
+		textbuf_add(&all, "%s%s", all.len ? " " : "", count_status(&place[i].total.count));
+		flags |= place[i].total.count.flags;
+	}
+	put(record, flags ? text : "ok");
+	free(text);
+}
+
+static void put_metric_record(struct record *record, const struct output *output,
+			      const struct results *results, const struct row *place)
+{
+	const bool is_csv = output->format == OUTPUT_CSV;
+	char number[FIGURE_LEN];
+
+	if (is_csv) {
+		put_time(record, output, results);
+		put_text(record, place->group->name);
+	} else {
+		put_perf_place(record, output, results, place);
+	}
+	if (is_csv || results->nr_cgroups)
+		put_text(record, place->cgroup ?: "");
+	results_for_each_column(i, results)
+		put(record, figure_text(&place[i], &place[i].total, number));
+	put_statuses(record, results, place);
+	put_warnings(record);
+	end_record(record);
+}
+
+void print_metric_fields(FILE *out, const struct output *output, const struct results *results,
+			 const char *warnings)
+{
+	const bool is_csv = output->format == OUTPUT_CSV;
+	struct record record = { out, is_csv ? "," : output->separator, is_csv ? "\r\n" : "\n",
+				 warnings, false };
+
+	if (!output->nr_shown)
+		put_metric_heading(&record, output, results);
+	results_for_each_place(place, results)
+		put_metric_record(&record, output, results, place);
 }

@@ -78,7 +78,11 @@ static json_t *json_row(const struct results *results, const struct row *row)
 	if (row->cgroup)
 		json_object_set_new(object, "cgroup", json_text(row->cgroup));
 	if (subject->use)
-		json_object_set_new(object, "unit", json_string(subject->use->metric->unit));
+		json_object_set_new(object, "unit", json_text(subject->use->metric->unit));
+	if (subject->use && subject->use->depth)
+		json_object_set_new(object, "level", json_integer(subject->use->depth));
+	if (subject->use && subject->use->depth > 1)
+		json_object_set_new(object, "parent", json_text(subject->use->metric->parent));
 	if (row->verdict != METRIC_UNDECIDED)
 		json_object_set_new(object, "over_threshold",
 				    json_boolean(row->verdict == METRIC_OVER));
@@ -110,8 +114,11 @@ json_t *json_results(const struct output *output, const struct results *results)
 	json_t *result = json_session(results->session);
 	json_t *counts = json_array(), *metrics = json_array();
 
-	results_for_each(row, results)
-		json_array_append_new(row->subject->use ? metrics : counts, json_row(results, row));
+	results_for_each(row, results) {
+		if (row->subject->use || !output->metrics_only)
+			json_array_append_new(row->subject->use ? metrics : counts,
+					      json_row(results, row));
+	}
 	json_object_set_new(result, "emulated", json_boolean(results_are_emulated(results)));
 	if (output->interval_ms)
 		json_object_set_new(result, "time_ns", json_integer((json_int_t)results->time_ns));

@@ -18,6 +18,8 @@ enum {
 	OPT_INTERVAL_COUNT,
 	OPT_INTERVAL_CLEAR,
 	OPT_NO_BIG_NUM,
+	OPT_METRIC_ONLY,
+	OPT_NO_METRIC_ONLY,
 };
 
 #define ONE_FORMAT "give one of --json, --csv, -x and --prometheus"
@@ -94,6 +96,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case OPT_NO_BIG_NUM:
 		output->plain_numbers = key != 'B';
 		return 0;
+	case OPT_METRIC_ONLY:
+	case OPT_NO_METRIC_ONLY:
+		output->metrics_only = key == OPT_METRIC_ONLY;
+		return 0;
 	case ARGP_KEY_END:
 		if (output->max_intervals && !output->interval_ms)
 			return cli_usage("--interval-count needs -I");
@@ -124,6 +130,9 @@ const struct argp output_argp = {
 			  0 },
 			{ "interval-clear", OPT_INTERVAL_CLEAR, NULL, 0,
 			  "Clear the screen before each interval's table", 0 },
+			{ "metric-only", OPT_METRIC_ONLY, NULL, 0,
+			  "A column for each metric, and no events", 0 },
+			{ "no-metric-only", OPT_NO_METRIC_ONLY, NULL, OPTION_HIDDEN, NULL, 0 },
 			{ "csv", OPT_CSV, NULL, 0, "Print CSV with a header", 0 },
 			{ "field-separator", 'x', "SEP", 0,
 			  "Print perf's columns, with SEP between them", 0 },
@@ -166,6 +175,15 @@ void output_warn(struct cli *cli, const struct output *output)
 	fflush(stderr);
 }
 
+int output_check_metrics(const struct output *output, size_t nr_metrics, struct pmcctl_error *err)
+{
+	if (!output->metrics_only || nr_metrics)
+		return 0;
+	error_format(err, PMCMOD_REASON_USAGE,
+		     "--metric-only would show nothing, as there are no metrics");
+	return error_hint(err, "Name some with -M.");
+}
+
 static void print_fields(struct cli *cli, const struct output *output,
 			 const struct results *results)
 {
@@ -175,7 +193,9 @@ static void print_fields(struct cli *cli, const struct output *output,
 	for (size_t i = 0; i < cli->notes.nr; i++)
 		textbuf_add(&text, "%s%s", i ? " | " : "", cli->notes.lines[i]);
 	notes_free(&cli->notes);
-	if (output->format == OUTPUT_CSV)
+	if (output->metrics_only)
+		print_metric_fields(cli->out, output, results, warnings);
+	else if (output->format == OUTPUT_CSV)
 		print_csv(cli->out, output, results, warnings);
 	else
 		print_separated(cli->out, output, results, warnings);

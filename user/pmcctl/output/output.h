@@ -26,14 +26,21 @@ struct output {
 	bool clears_screen;
 	bool summary_is_unmarked;
 	bool plain_numbers;
+	bool metrics_only;
 	bool has_markers; /* so CSV and -x have columns for them */
 	bool terminal;	  /* the results go to one */
 
 	u64 nr_shown;
-	bool is_summary;	/* the totals, after intervals */
-	struct notes footnotes; /* those that the table has printed */
-	struct scrape *scrape;	/* what prometheus_add() has gathered */
+	bool is_summary;	 /* the totals, after intervals */
+	const struct tree *tree; /* for the table to show in place of the rows, or NULL */
+	struct notes footnotes;	 /* those that the table has printed */
+	struct scrape *scrape;	 /* what prometheus_add() has gathered */
 };
+
+static inline bool output_has_fields(const struct output *output)
+{
+	return output->format == OUTPUT_CSV || output->format == OUTPUT_SEPARATED;
+}
 
 /* The options that choose all but OUTPUT_PROMETHEUS. Its input is a struct output. */
 extern const struct argp output_argp;
@@ -48,6 +55,8 @@ void output_begin_summary(struct output *output);
 void output_free(struct output *output);
 /* Prints the warnings now, unless they would land in the middle of machine-readable results. */
 void output_warn(struct cli *cli, const struct output *output);
+/* Refuses --metric-only if there are no metrics. */
+int output_check_metrics(const struct output *output, size_t nr_metrics, struct pmcctl_error *err);
 /* @title says in words what was counted. @extra, which it takes, has more members for JSON. */
 int output_results(struct cli *cli, struct output *output, const struct results *results,
 		   const char *title, json_t *extra);
@@ -60,6 +69,9 @@ void print_csv(FILE *out, const struct output *output, const struct results *res
 	       const char *warnings);
 void print_separated(FILE *out, const struct output *output, const struct results *results,
 		     const char *warnings);
+/* Either of those two, for --metric-only */
+void print_metric_fields(FILE *out, const struct output *output, const struct results *results,
+			 const char *warnings);
 /* Prints a label that follows another. */
 void prometheus_label(FILE *out, const char *name, const char *text);
 /* A family's series must stand together, so those of all sessions are gathered first. */

@@ -14,6 +14,9 @@ enum family {
 	ENABLED,
 	RUNNING,
 	STATUS,
+	METRIC,
+	METRIC_MARGIN,
+	METRIC_STATUS,
 	INFO,
 	NR_FAMILIES
 };
@@ -41,6 +44,12 @@ static const struct {
 	[RUNNING] = { "pmcmod_running_seconds_total", "counter",
 		      "Time for which the event had a counter, summed over CPUs." },
 	[STATUS] = { "pmcmod_event_status", "gauge", "1 for the status that the count has." },
+	[METRIC] = { "pmcmod_metric", "gauge",
+		     "The metric, over all that the session has counted." },
+	[METRIC_MARGIN] = { "pmcmod_metric_margin_percent", "gauge",
+			    "The 95% margin of an estimated metric." },
+	[METRIC_STATUS] = { "pmcmod_metric_status", "gauge",
+			    "1 for the status that the metric has." },
 	[INFO] = { "pmcmod_session_info", "gauge", "What the session counts." },
 };
 
@@ -73,6 +82,35 @@ static void print_id(FILE *out, const char *name, int id)
 		fprintf(out, ",%s=\"%d\"", name, id);
 }
 
+static void print_place(FILE *out, const struct row *row)
+{
+	for (int key = 0; key < NR_AGGR_KEYS; key++)
+		print_id(out, aggr_key_names[key], row->group->keys[key]);
+	if (row->cgroup)
+		prometheus_label(out, "cgroup", row->cgroup);
+}
+
+static void print_metric(FILE *out, enum family family, const struct results *results,
+			 const struct row *row)
+{
+	const struct count *count = &row->total.count;
+	const double margin = margin_applies(count) ? figure_margin(row, &row->total) : NAN;
+
+	if ((family == METRIC && !count_has_value(count)) ||
+	    (family == METRIC_MARGIN && isnan(margin)))
+		return;
+	fprintf(out, "%s{session=\"%llu\"", families[family].name, results->session->id);
+	prometheus_label(out, "metric", row->subject->label);
+	prometheus_label(out, "unit", row->subject->use->metric->unit);
+	print_place(out, row);
+	if (family == METRIC_STATUS)
+		fprintf(out, ",status=\"%s\"} 1\n", count_status(count));
+	else if (family == METRIC_MARGIN)
+		fprintf(out, "} %.3f\n", margin);
+	else
+		fprintf(out, "} %.15g\n", row->total.value);
+}
+
 static void print_series(FILE *out, enum family family, const struct results *results,
 			 const struct row *row, int pmu)
 {
@@ -84,10 +122,7 @@ static void print_series(FILE *out, enum family family, const struct results *re
 	/* Two events may have one label, but two series may not. */
 	print_id(out, "index", (int)(row->subject - results->subjects));
 	prometheus_label(out, "event", row->subject->label);
-	for (int key = 0; key < NR_AGGR_KEYS; key++)
-		print_id(out, aggr_key_names[key], row->group->keys[key]);
-	if (row->cgroup)
-		prometheus_label(out, "cgroup", row->cgroup);
+	print_place(out, row);
 	if (pmu >= 0)
 		prometheus_label(out, "core_type", results->target->pmus[pmu].name);
 
@@ -128,6 +163,10 @@ static void print_family(FILE *out, enum family family, const struct results *re
 	}
 	/* With a total beside the shares, sum() would count everything twice. */
 	results_for_each(row, results) {
+		if (row->subject->use && family >= METRIC)
+			print_metric(out, family, results, row);
+		if (row->subject->use || family >= METRIC)
+			continue;
 		if (!row->pmus)
 			print_series(out, family, results, row, -1);
 		row_for_each_share(pmu, results, row)
@@ -164,7 +203,7 @@ void prometheus_print(struct cli *cli, struct output *output)
 	}
 	memory_exit_if_failed(cli);
 	for (enum family family = 0; scrape && family < NR_FAMILIES; family++) {
-		if (!cli->failed)
+		if (!cli->failed && (family < METRIC || scrape->sizes[family]))
 			fprintf(cli->out, "# HELP %s %s\n# TYPE %s %s\n%s", families[family].name,
 				families[family].help, families[family].name, families[family].type,
 				scrape->texts[family]);

@@ -289,6 +289,9 @@ static double threshold_input(const struct results *results, const struct row *f
 		    metric_threshold_names(use, index, other))
 			return row->total.value / other->metric->scale;
 	}
+	if (results->recall)
+		return results->recall(results->recall_data, use->pmu,
+				       use->threshold.inputs[index]);
 	return NAN;
 }
 
@@ -437,6 +440,20 @@ u32 results_finish(struct results *results)
 	link_rows(results);
 	results->has_estimates |= flags & COUNT_ESTIMATED;
 	return flags;
+}
+
+const struct row *results_next_place(const struct results *results, const struct row *place)
+{
+	const struct row *row = results->first;
+
+	/* Only the last of a place's rows to be shown leads out of it. */
+	for (size_t i = 0; place && i < results->nr_subjects; i++) {
+		row = place[i].next;
+		if (row && (row < place || row >= place + results->nr_subjects))
+			break;
+		row = NULL;
+	}
+	return row ? row - (row->subject - results->subjects) : NULL;
 }
 
 /* A metric's zero is as suspect as the zero count that it comes from. */

@@ -18,6 +18,7 @@ struct subject {
 	int beside;			   /* a metric's first input, or an event's metric, or -1 */
 	unsigned int before; /* with @driver or @lack: the core event that it is shown before */
 	unsigned int nr_runs;
+	bool serves_tree; /* the table shows the top-down tree in its place */
 };
 
 struct figure {
@@ -66,6 +67,9 @@ struct results {
 	const struct row *first; /* to be shown */
 	u64 time_ns;		 /* the end of the interval, if it is one */
 	u64 elapsed_ns; /* the wall time of one run or interval, for the metrics that need it */
+	/* For a threshold, the unscaled value of a metric that is not among the rows; or NULL */
+	double (*recall)(const void *data, int pmu, const char *name);
+	const void *recall_data;
 	bool repeated;
 	bool unscaled;
 	bool hides_zeros;
@@ -95,9 +99,26 @@ void results_flag(struct results *results, size_t subject, u32 flags);
 /* Takes the means and works out the metrics, whose tags are subjects. Returns all the flags. */
 u32 results_finish(struct results *results);
 
+const struct row *results_next_place(const struct results *results, const struct row *place);
+
+static inline bool subject_is_column(const struct subject *subject)
+{
+	return subject->use && (!subject->serves_tree || subject->use->depth);
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared here. */
 #define results_for_each(row, results) \
 	for (const struct row *row = (results)->first; row; row = row->next)
+
+/* The rows of each group and cgroup that has any to be shown, as an array by subject */
+#define results_for_each_place(place, results)                                   \
+	for (const struct row *place = results_next_place(results, NULL); place; \
+	     place = results_next_place(results, place))
+
+/* The subjects that --metric-only shows */
+#define results_for_each_column(i, results)                 \
+	for (size_t i = 0; i < (results)->nr_subjects; i++) \
+		if (subject_is_column(&(results)->subjects[i]))
 
 /* The core types whose shares are to be shown: none unless the CPU is hybrid. */
 #define row_for_each_share(pmu, results, row)                               \

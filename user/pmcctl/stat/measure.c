@@ -87,6 +87,8 @@ static bool wants_progress(const struct stat_options *options)
 static void show_progress(struct measurement *m, u64 elapsed_ns)
 {
 	fprintf(stderr, "pmcctl: counting for %.0f s", seconds(elapsed_ns));
+	if (m->options.drill)
+		fprintf(stderr, ", level %u", m->drill.depth + 1);
 	if (m->options.repeat != 1)
 		fprintf(stderr, ", run %llu", m->run + 1);
 	if (m->options.repeat > 1)
@@ -333,7 +335,7 @@ static void record_outcome(struct measurement *m)
 	struct pass_record *record = &m->records[m->pass];
 	const int status = m->watch.status;
 
-	if (m->status != status && (m->run || m->pass) && !m->watch.interrupted)
+	if (m->status != status && m->times.elapsed.nr > 1 && !m->watch.interrupted)
 		m->statuses_differ = true;
 	record->failed |= !!status;
 	record->cut_short |= WIFSIGNALED(status) || m->watch.interrupted;

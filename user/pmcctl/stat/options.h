@@ -11,6 +11,9 @@ struct stat_options {
 	/* What */
 	struct event_options events;
 	struct event_options metrics; /* only the sources */
+	u64 tree_depth;		      /* of --td-level, or 0 */
+	bool drill;
+	bool no_thresholds;
 	unsigned int detail;
 	u32 level_flags; /* enum pmcmod_event_flag, for events without a level of their own */
 	struct qualifiers filters;
@@ -55,6 +58,16 @@ void stat_options_free(struct stat_options *options);
 
 /* Whether the one result is for all that the command does, and so for what wait4() reports of it. */
 bool stat_counts_whole_command(const struct stat_options *options);
+
+static inline bool stat_wants_tree(const struct stat_options *options)
+{
+	return options->tree_depth || options->drill;
+}
+
+static inline bool stat_names_metrics(const struct stat_options *options)
+{
+	return options->metrics.nr_sources || stat_wants_tree(options);
+}
 
 static inline bool stat_starts_late(const struct stat_options *options)
 {

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "../metric_options.h"
 #include "base/words.h"
+#include "metric/tree.h"
 #include "parse/parse.h"
 #include "passes.h"
 
@@ -145,7 +147,7 @@ static int add_named_events(struct passes *passes, struct cli *cli, struct stat_
 static int add_subjects(struct passes *passes, struct cli *cli, const struct stat_options *options)
 {
 	passes->has_defaults = !passes->events.nr && !passes->foreign.nr &&
-			       !options->metrics.nr_sources && !options->null;
+			       !stat_names_metrics(options) && !options->null;
 	if (passes->has_defaults && (add_defaults(passes, options, &cli->notes, &cli->err) ||
 				     add_default_software(passes, options, &cli->err)))
 		return -1;
@@ -153,17 +155,17 @@ static int add_subjects(struct passes *passes, struct cli *cli, const struct sta
 	event_list_restrict_levels(&passes->events, options->level_flags, &cli->notes);
 	if (!options->metrics.nr_sources && add_implied(passes, &cli->err))
 		return -1;
-	if (metric_list_take_formulas(&passes->metrics, &cli->err))
+	if (metric_options_apply(cli, &options->metrics, &passes->metrics))
 		return -1;
-	for (size_t i = 0; i < options->metrics.nr_sources; i++) {
-		if (metric_list_parse(&passes->metrics, options->metrics.sources[i].text,
-				      &cli->notes, &cli->err))
-			return -1;
-	}
 	if (foreign_add_parsed(&passes->foreign, &passes->events, options, &cli->err) ||
 	    add_details(passes, options->detail, &cli->notes, &cli->err))
 		return -1;
-	return foreign_apply_options(&passes->foreign, options, &cli->err);
+	passes->first_tree_tag = passes->events.nr_tags;
+	if (stat_wants_tree(options) &&
+	    metric_list_add_tree(&passes->metrics, options->drill ? 1 : options->tree_depth,
+				 &cli->notes, &cli->err))
+		return -1;
+	return 0;
 }
 
 static int plan_one_pass(struct passes *passes, struct pmcctl_error *err)
@@ -177,14 +179,15 @@ static int plan_one_pass(struct passes *passes, struct pmcctl_error *err)
 	return 0;
 }
 
-static int plan_passes(struct passes *passes, struct pmcctl_error *err)
+/* With @more_follow, even a single pass has others to be compared with. */
+static int plan_passes(struct passes *passes, bool more_follow, struct pmcctl_error *err)
 {
 	const u32 plan_flags = passes->metrics.plan_flags;
 	struct pmcctl_error ignored;
 
 	if (subset_passes(&passes->events, plan_flags, &passes->subsets, &passes->nr, err))
 		return -1;
-	if (passes->nr < 2 ||
+	if ((passes->nr < 2 && !more_follow) ||
 	    event_list_try(&passes->events, YARDSTICK, false, plan_flags, NULL, &ignored))
 		return 0;
 	for (size_t i = 0; i < passes->nr; i++) {
@@ -197,26 +200,54 @@ static int plan_passes(struct passes *passes, struct pmcctl_error *err)
 	return 0;
 }
 
-int passes_make(struct passes *passes, struct cli *cli, struct stat_options *options,
-		const struct target *target)
+static void init_lists(struct passes *passes, const struct stat_options *options,
+		       const struct target *target)
 {
 	passes->metrics.events = &passes->events;
 	passes->metrics.plan_flags =
 		scope_kind(&options->scope) == PMCMOD_SCOPE_CPU ? 0 : PMC_PLAN_PER_TASK;
 	passes->metrics.some_cpus = options->scope.has_cpus;
+	passes->metrics.no_thresholds = options->no_thresholds;
 	event_list_init(&passes->events, target, options->events.catalog_dir,
 			options->events.flags | EVENT_LIST_FOREIGN_INPUTS |
 				(options->passes ? EVENT_LIST_LONG : 0));
-	if (add_named_events(passes, cli, options) || add_subjects(passes, cli, options) ||
+}
+
+static int divide(struct passes *passes, struct cli *cli, const struct stat_options *options)
+{
+	if (foreign_add_parsed(&passes->foreign, &passes->events, options, &cli->err) ||
+	    foreign_apply_options(&passes->foreign, options, &cli->err) ||
 	    cgroups_assign(&passes->cgroups, options, &passes->foreign, &cli->err))
 		return -1;
-	event_list_restrict_levels(&passes->events, options->level_flags, &cli->notes);
+	event_list_restrict_levels(&passes->events, options->level_flags, NULL);
 	passes->nr_shown = passes->events.nr_tags;
 	if (foreign_resolve_inputs(&passes->foreign, &passes->metrics, passes->nr_shown, &cli->err))
 		return -1;
 	if (options->passes && passes->events.nr)
-		return plan_passes(passes, &cli->err);
+		return plan_passes(passes, options->drill, &cli->err);
 	return plan_one_pass(passes, &cli->err);
+}
+
+int passes_make(struct passes *passes, struct cli *cli, struct stat_options *options,
+		const struct target *target)
+{
+	init_lists(passes, options, target);
+	if (add_named_events(passes, cli, options) || add_subjects(passes, cli, options))
+		return -1;
+	return divide(passes, cli, options);
+}
+
+int passes_make_level(struct passes *passes, struct cli *cli, const struct stat_options *options,
+		      const struct target *target, const struct tree_level *level)
+{
+	init_lists(passes, options, target);
+	for (unsigned int pmu = 0; pmu < target->nr_pmus; pmu++) {
+		if (level->parents[pmu] &&
+		    metric_list_add_children(&passes->metrics, pmu, level->parents[pmu],
+					     level->depth, &cli->notes, &cli->err))
+			return -1;
+	}
+	return divide(passes, cli, options);
 }
 
 void passes_free(struct passes *passes)
@@ -228,6 +259,13 @@ void passes_free(struct passes *passes)
 	event_list_free(&passes->events);
 }
 
+void passes_replace(struct passes *passes, const struct passes *next)
+{
+	passes_free(passes);
+	*passes = *next;
+	passes->metrics.events = &passes->events;
+}
+
 int passes_fill_results(const struct passes *passes, struct results *results,
 			struct pmcctl_error *err)
 {
@@ -235,10 +273,12 @@ int passes_fill_results(const struct passes *passes, struct results *results,
 
 	for (size_t i = 0; i < passes->events.nr && !ret; i++) {
 		const struct event *event = &passes->events.events[i];
+		const struct subject subject = { .label = event->label,
+						 .serves_tree =
+							 event->tag >= passes->first_tree_tag };
 
 		if (event->tag == results->nr_subjects && event->tag < passes->nr_shown)
-			ret = results_add_subject(results,
-						  &(struct subject){ .label = event->label }, err);
+			ret = results_add_subject(results, &subject, err);
 	}
 	for (size_t i = 0; i < passes->foreign.nr && !ret; i++) {
 		const struct foreign_row *row = &passes->foreign.rows[i];
@@ -253,7 +293,9 @@ int passes_fill_results(const struct passes *passes, struct results *results,
 	}
 	for (size_t i = 0; i < passes->metrics.nr && !ret; i++) {
 		const struct metric_use *use = &passes->metrics.uses[i];
-		const struct subject subject = { .label = use->label, .use = use };
+		const struct subject subject = { .label = use->label,
+						 .use = use,
+						 .serves_tree = use->serves_tree };
 
 		ret = results_add_subject(results, &subject, err);
 	}

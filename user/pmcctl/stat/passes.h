@@ -10,6 +10,8 @@ struct passes {
 	struct event_list events;
 	struct metric_list metrics;
 	unsigned int nr_shown; /* a tag past these is the yardstick that passes are compared by */
+	unsigned int
+		first_tree_tag; /* the events from this one on are for the top-down tree alone */
 	struct foreign_rows foreign;
 	struct cgroups cgroups;
 	bool has_defaults;
@@ -20,6 +22,16 @@ struct passes {
 /* The caller frees @passes even on failure. */
 int passes_make(struct passes *passes, struct cli *cli, struct stat_options *options,
 		const struct target *target);
+/* For --drill: the nodes that divide a parent on each core type, or none where that is NULL */
+struct tree_level {
+	unsigned int depth;
+	const char *parents[PMCMOD_MAX_PMUS];
+};
+
+int passes_make_level(struct passes *passes, struct cli *cli, const struct stat_options *options,
+		      const struct target *target, const struct tree_level *level);
+/* Frees @passes, and moves @next into its place. */
+void passes_replace(struct passes *passes, const struct passes *next);
 void passes_free(struct passes *passes);
 /* The events come first, so that a tag is the index of its subject. The foreign rows follow. */
 int passes_fill_results(const struct passes *passes, struct results *results,

@@ -14,6 +14,8 @@ static error_t check(const struct stat_options *options)
 {
 	const char *rerun = options->passes ? "--passes" : options->repeat != 1 ? "-r" : NULL;
 
+	if (options->drill)
+		rerun = "--drill";
 	if (rerun && !options->scope.command)
 		return cli_usage("%s needs a command to run again", rerun);
 	if (rerun && options->output.interval_ms)

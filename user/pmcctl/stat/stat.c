@@ -23,7 +23,7 @@ static int make_passes(struct measurement *m)
 	if (m->client) {
 		/* The default events and the passes are chosen so that nothing takes turns. */
 		if (options->passes ||
-		    !(options->events.nr_sources || options->metrics.nr_sources || options->null))
+		    !(options->events.nr_sources || stat_names_metrics(options) || options->null))
 			capacity_trim_target(m->client);
 		m->target = m->client->target;
 		/* A mode that was asked for is refused, not replaced. */
@@ -48,7 +48,9 @@ static int prepare(struct measurement *m)
 
 	if (options->control && control_open(&m->control, options->control, &cli->err))
 		return -1;
-	if (make_passes(m) || watch_open(&m->watch, &cli->err))
+	if (make_passes(m) ||
+	    output_check_metrics(&options->output, m->passes.metrics.nr, &cli->err) ||
+	    watch_open(&m->watch, &cli->err))
 		return -1;
 	if (options->output.has_markers &&
 	    stat_markers_open(&m->markers, &m->passes, options->output.aggr_mode == AGGR_THREAD,
@@ -112,7 +114,6 @@ static int run_once(struct measurement *m)
 
 static int run_all(struct measurement *m)
 {
-	m->began_ns = monotonic_ns();
 	for (m->run = 0; !m->options.repeat || m->run < m->options.repeat; m->run++) {
 		for (m->pass = 0; m->pass < m->passes.nr; m->pass++) {
 			if (run_once(m))
@@ -122,6 +123,26 @@ static int run_all(struct measurement *m)
 		}
 	}
 	return 0;
+}
+
+/* A level that was not measured in full, or whose runs differed, is no guide to the next. */
+static bool may_drill_down(const struct measurement *m)
+{
+	return m->options.drill && !m->watch.interrupted && !m->clobbered && !m->failed &&
+	       !m->statuses_differ && !WIFSIGNALED(m->status);
+}
+
+static int run_levels(struct measurement *m)
+{
+	int more;
+
+	m->began_ns = monotonic_ns();
+	do {
+		if (run_all(m))
+			return -1;
+		more = may_drill_down(m) ? drill_down(m) : 0;
+	} while (more > 0);
+	return more;
 }
 
 /*
@@ -154,7 +175,10 @@ static void note_failure(struct measurement *m)
 	struct cli *cli = m->cli;
 
 	m->failed = true;
-	if (m->passes.nr > 1)
+	if (m->options.drill)
+		notes_add(&cli->notes, "level %u failed, so the drill ended there: %s",
+			  m->drill.depth + 1, cli->err.message);
+	else if (m->passes.nr > 1)
 		notes_add(&cli->notes, "pass %zu of run %llu failed, so counting ended there: %s",
 			  m->pass + 1, m->run + 1, cli->err.message);
 	else
@@ -177,7 +201,7 @@ static int measure(struct measurement *m)
 	int ret = prepare(m);
 
 	if (!ret)
-		ret = run_all(m);
+		ret = run_levels(m);
 	watchdog_restore(&m->cli->notes);
 	if (ret && !m->times.elapsed.nr)
 		return -1;
@@ -189,6 +213,8 @@ static int measure(struct measurement *m)
 		notes_add(&m->cli->notes, "the command was ended by signal %d (%s)",
 			  WTERMSIG(m->status), strsignal(WTERMSIG(m->status)));
 	if (m->options.output.has_markers && finish_markers(m))
+		return -1;
+	if (m->options.drill && drill_end(m))
 		return -1;
 	return stat_show(m);
 }
@@ -279,6 +305,7 @@ int cmd_stat(struct cli *cli, int argc, char **argv)
 	if (!status)
 		status = exit_status(&m);
 
+	drill_free(&m.drill);
 	results_free(&m.results);
 	free(m.records);
 	free(m.run_ns);

@@ -4,6 +4,7 @@
 #define PMCCTL_STAT_STAT_H
 
 #include "control.h"
+#include "drill.h"
 #include "markers.h"
 #include "passes.h"
 #include "stream.h"
@@ -41,6 +42,7 @@ struct measurement {
 	struct session session; /* the latest, with the CPUs that any has shown */
 	struct results results;
 	struct stat_markers markers;
+	struct drill drill;
 
 	u64 began_ns;
 	bool progress_shown;

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 
 #include "../session_view.h"
-#include "stat.h"
+#include "bottleneck.h"
 
 /* A shorter run is mostly the wait for its own start. */
 #define SLEEPER_LEAST_NS (50 * NSEC_PER_MSEC)
@@ -90,9 +90,9 @@ void stat_hint_at_scope(struct measurement *m)
 /* The passes' means, as a series of their own */
 static struct times compare_passes(const struct measurement *m)
 {
-	struct times across = {};
+	struct times across = { .elapsed = m->drill.elapsed, .yardstick = m->drill.yardstick };
 
-	for (size_t i = 0; i < m->passes.nr; i++) {
+	for (size_t i = 0; !m->options.drill && i < m->passes.nr; i++) {
 		const struct times *times = &m->records[i].times;
 
 		if (times->elapsed.nr)
@@ -227,7 +227,9 @@ static json_t *json_summary(const struct measurement *m)
 						 "page_faults", json_mean(&times->faults)));
 	if (m->options.lists_runs)
 		json_object_set_new(object, "run_ns", json_runs(m));
-	if (m->options.passes)
+	if (m->options.drill)
+		bottleneck_add_json(m, object);
+	else if (m->options.passes)
 		json_object_set_new(object, "passes", json_passes(m));
 	if (m->options.scope.command && WIFSIGNALED(m->status))
 		json_object_set_new(object, "signal", json_integer(WTERMSIG(m->status)));
@@ -292,6 +294,19 @@ static void print_summary(FILE *out, const struct measurement *m)
 	print_figure(out, 0, times->faults.mean, "page faults of the command");
 }
 
+static void print_bottlenecks(FILE *out, const struct measurement *m)
+{
+	struct notes lines = {};
+
+	bottleneck_describe(m, &lines);
+	fputc('\n', out);
+	for (size_t i = 0; i < lines.nr; i++) {
+		cli_print_text(out, 0, lines.lines[i]);
+		fputc('\n', out);
+	}
+	notes_free(&lines);
+}
+
 /* JSON has the markers in the one object. In the other formats they follow the command's rows. */
 static int show_results(struct measurement *m, const char *title)
 {
@@ -312,6 +327,8 @@ static int show_results(struct measurement *m, const char *title)
 		return -1;
 	if (output->format == OUTPUT_TABLE && !output->interval_ms)
 		print_summary(m->cli->out, m);
+	if (output->format == OUTPUT_TABLE && m->options.drill)
+		print_bottlenecks(m->cli->out, m);
 	return output->has_markers && !markers ? marker_view_print(view, m->cli, output) : 0;
 }
 
@@ -328,11 +345,12 @@ int stat_show(struct measurement *m)
 	title = stat_title(m);
 	if (!title)
 		return error_nomem(&m->cli->err);
-	if (m->passes.nr > 1)
+	if (m->passes.nr > 1 || m->options.drill)
 		note_passes(m);
 	if (!output->interval_ms)
 		m->results.elapsed_ns = llround(m->times.enabled.mean);
-	results_finish(&m->results);
+	if (!m->options.drill)
+		results_finish(&m->results);
 	if (m->options.unscaled && m->results.has_estimates)
 		notes_add(
 			&m->cli->notes,
