@@ -33,7 +33,7 @@ static void periodic(unsigned int seed)
 	const unsigned long period = periods_us[seed / 3 % 6];
 	const unsigned long busy_us = period * (20 + rand() % 40) / 100;
 
-	printf("periodic-%lu", period);
+	printf("%s-%lu", __func__, period);
 	calm(rand() % period);
 	for (unsigned long us = 0; us < TOTAL_US; us += period) {
 		busy(busy_us);
