@@ -21,7 +21,10 @@ static unsigned int nr_sessions;
 /* The cgroup mutex, which a migration holds, keeps two CPUs from sending one at the same time. */
 static DEFINE_PER_CPU(call_single_data_t, refresh_calls);
 
-/* A call that is still pending has not begun, and so will see this move too. */
+/*
+ * A call that is still pending has not begun, and so will see this move too. The
+ * task's state will not do here: one that is about to sleep can be woken first.
+ */
 static void refresh_if_running(struct task_struct *task)
 {
 	const int cpu = task_cpu(task);
@@ -31,7 +34,7 @@ static void refresh_if_running(struct task_struct *task)
 	call->func = pmcmod_scope_refresh;
 	if (task == current)
 		pmcmod_scope_refresh(NULL);
-	else if (IS_ENABLED(CONFIG_SMP) && task_is_running(task))
+	else if (IS_ENABLED(CONFIG_SMP) && READ_ONCE(task->on_rq))
 		smp_call_function_single_async(cpu, call);
 }
 
@@ -42,7 +45,7 @@ static void on_migration(void *data, struct cgroup *cgroup, const char *path,
 	struct task_struct *thread;
 	unsigned long flags;
 
-	/* Either we see a task running, or the switch to it sees its new cgroup. */
+	/* Either we see a task queued, or the switch to it sees its new cgroup. */
 	smp_mb();
 	local_irq_save(flags);
 	rcu_read_lock();
