@@ -212,6 +212,13 @@ static void add_window(const struct pmcmod_context *ctx, const struct pmcmod_tur
 	pmcmod_totals_add((void *)(totals + offset), ctx->nr_events, &ctx->window, turn->id);
 }
 
+void pmcmod_context_name_thread(const struct pmcmod_context *ctx)
+{
+	raw_spin_lock(&ctx->thread->lock);
+	pmcmod_thread_identify(ctx->thread, ctx->session, current);
+	raw_spin_unlock(&ctx->thread->lock);
+}
+
 /* A per-thread session settles at each switch, so the whole window is the current thread's. */
 static void credit_thread(const struct pmcmod_context *ctx, const struct pmcmod_turn *turn,
 			  bool counted, u32 flag)

@@ -130,6 +130,8 @@ void pmcmod_context_settle(struct pmcmod_context *ctx, const struct pmcmod_turn 
 void pmcmod_context_disable(struct pmcmod_context *ctx);
 void pmcmod_context_reset(struct pmcmod_context *ctx);
 
+/* Keeps the name in the running thread's row up to date while it is not counted. */
+void pmcmod_context_name_thread(const struct pmcmod_context *ctx);
 /* Tells the record's thread that what it does now is not counted. */
 void pmcmod_context_halt_record(struct pmcmod_context *ctx);
 /* The scope runs on a CPU that has stopped counting. */

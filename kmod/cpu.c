@@ -435,7 +435,6 @@ void pmcmod_cpu_reset(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx)
 {
 	pmcmod_cpu_pause(cpu);
 	pmcmod_context_reset(ctx);
-	ctx->seen = false;
 	if (ctx->session->running)
 		enable_context(cpu, ctx);
 	pmcmod_cpu_unpause(cpu);

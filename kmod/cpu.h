@@ -145,7 +145,9 @@ static __always_inline void pmcmod_cpu_leave(struct pmcmod_cpu *cpu, struct pmcm
 {
 	/* A window that is dropped later could not be taken out of the thread's row again. */
 	if (unlikely(ctx->thread)) {
-		if (ctx->enabled && !*checked)
+		if (!ctx->enabled)
+			pmcmod_context_name_thread(ctx);
+		else if (!*checked)
 			pmcmod_cpu_check(cpu);
 		*checked |= ctx->enabled;
 	} else if (likely(ctx->enabled)) {
