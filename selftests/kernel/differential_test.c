@@ -7,15 +7,14 @@
 #include <err.h>
 
 #include "base/textbuf.h"
+#include "cgroups.h"
 #include "differential/scenario.h"
 #include "fixture.h"
 
-#define DEFAULT_SEEDS 16
+#define DEFAULT_SEEDS  16
+#define PROGRESS_SEEDS 25
 /* A scenario that takes this long is stuck, even on a debug kernel and a busy host. */
 #define SCENARIO_SECONDS 240
-
-/* More than any CPU has counters for */
-#define TOO_MANY_EVENTS 12
 
 /* The scenario that is running, for the alarm to tell */
 static struct scenario scenario;
@@ -33,6 +32,8 @@ FIXTURE(differential)
 FIXTURE_SETUP(differential)
 {
 	NEEDS(machine_is_ready(), "root, pmcmod, a PMU and no session");
+	NEEDS(has_cgroups(), "cgroup v2");
+	ASSERT_EQ(0, close(cgroup_open(CGROUP)));
 }
 
 FIXTURE_TEARDOWN_PARENT(differential)
@@ -40,6 +41,7 @@ FIXTURE_TEARDOWN_PARENT(differential)
 	if (machine_is_ready())
 		set_online_cpus(all_cpus());
 	machine_clean_up();
+	cgroup_remove(CGROUP);
 }
 
 /* Each spelling is instructions or branches in user mode, and has a label of its own. */
@@ -72,7 +74,7 @@ static u32 draw_some(u32 cpus)
 
 static void draw_incident(struct scenario *s, struct incident *incident)
 {
-	const struct disturbance *disturbance = disturbance_draw();
+	const struct disturbance *disturbance = disturbance_draw(s);
 
 	incident->disturbance = disturbance;
 	if (disturbance->plan)
@@ -89,7 +91,7 @@ static void draw_workload(struct scenario *s, FILE *story)
 {
 	struct workload *w = &s->workload;
 
-	workload_begin(w, s->online_at_start, story);
+	workload_begin(w, s->online_at_start, s->breakdown->by_thread, story);
 	s->nr_pauses = s->scope->reruns ? 0 : 2 + dice(MAX_PAUSES - 1);
 	for (unsigned int i = 0; i < s->nr_pauses; i++) {
 		workload_add_work(w);
@@ -114,11 +116,15 @@ static void draw_scenario(struct scenario *s, u64 seed)
 		err(EXIT_FAILURE, "open_memstream");
 	dice_seed_with(seed);
 	s->scope = scope_draw();
-	s->breakdown = breakdown_draw();
+	s->breakdown = breakdown_draw(s->scope);
 	s->format = format_draw(s->scope->is_total);
 	s->intervals = s->scope->needs_intervals;
-	if (!s->scope->reruns && !s->scope->is_total && !dice(4))
+	/* A thread's rows go by its name, which an interval may catch before it has taken it. */
+	if (!s->scope->reruns && !s->scope->is_total && !s->breakdown->by_thread && !dice(4))
 		s->intervals = true;
+	s->exclusive = !dice(6);
+	if (!s->exclusive && !dice(3))
+		s->first_neighbour = neighbour_draw(s);
 	draw_events(s);
 	if (can_hotplug() && !s->scope->reruns && !dice(3))
 		s->online_at_start &= ~draw_some(all_cpus() & ~BIT(HOME_CPU));
@@ -128,6 +134,8 @@ static void draw_scenario(struct scenario *s, u64 seed)
 		s->counted[phase] = phase || s->scope->is_command;
 
 	fprintf(story, "%s, with the CPUs 0x%x online\n", s->scope->name, s->online_at_start);
+	if (s->first_neighbour)
+		fprintf(story, "a neighbour (0x%x) is there first\n", s->first_neighbour);
 	draw_workload(s, story);
 }
 
@@ -162,6 +170,8 @@ static struct verdict try_seed(u64 seed)
 	draw_scenario(s, seed);
 	alarm(SCENARIO_SECONDS);
 	set_online_cpus(s->online_at_start);
+	if (s->first_neighbour)
+		neighbour_start(s, s->first_neighbour);
 	s->scope->run(s);
 	disturbances_end(s);
 	alarm(0);
@@ -194,6 +204,8 @@ LONG_CASE(differential, a_count_marked_ok_is_the_known_count)
 		wrong += !!verdict.wrong;
 		confirmed += !!verdict.confirmed;
 		flagged += !!verdict.flagged;
+		if (!((seed - first + 1) % PROGRESS_SEEDS))
+			dprintf(STDOUT_FILENO, "# %llu of %llu seeds\n", seed - first + 1, nr);
 	}
 	set_online_cpus(all_cpus());
 	TH_LOG("of %llu seeds from %llu, %llu broke the rule, %llu confirmed a count and %llu flagged one",

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "../cgroups.h"
 #include "../kvm_host.h"
 #include "../machine.h"
 #include "../spin.h"
@@ -40,6 +41,11 @@ void set_online_cpus(u32 online)
 		set_online(cpu, online & BIT(cpu));
 }
 
+static bool has_cpus_to_plug(const struct scenario *s)
+{
+	return can_hotplug();
+}
+
 /* Returns the CPUs that are online afterwards. One that is offline always comes back. */
 static unsigned int plan_hotplug(struct scenario *s)
 {
@@ -67,7 +73,7 @@ static void set_counted(struct scenario *s, unsigned int from, unsigned int to, 
 
 static bool control(struct scenario *s, const char *command)
 {
-	const struct output result = run("exec pmcctl %s", command);
+	const struct output result = run("exec pmcctl %s %llu", command, own_session());
 
 	if (result.status)
 		fprintf(s->workload.story, "pmcctl %s failed: %s", command, result.err);
@@ -96,18 +102,19 @@ static void reset(struct scenario *s, unsigned int unused)
 		set_counted(s, 0, s->phase, false);
 }
 
-/* Most of x86 refuses perf during a session. Elsewhere it takes the registers of its CPU. */
+/* It is gone again before the module can see it count. An exclusive session may keep it out. */
 static void count_with_perf(struct scenario *s, unsigned int unused)
 {
 	const int fd = perf_open_instructions(0);
 
 	if (fd < 0)
 		return;
+	s->had_rivals = true;
 	spin(100 * SPIN_BLOCK);
 	close(fd);
 }
 
-static bool can_suspend(void)
+static bool can_suspend(const struct scenario *s)
 {
 	return !ON_POWER && getenv("LAB_PROFILE") && !has_kvm_host();
 }
@@ -119,7 +126,7 @@ static void suspend(struct scenario *s, unsigned int unused)
 		err(EXIT_FAILURE, "suspending");
 }
 
-static bool can_starve(void)
+static bool can_starve(const struct scenario *s)
 {
 	return has_kvm_host() && is_amd();
 }
@@ -133,30 +140,51 @@ static void starve_or_feed(struct scenario *s, unsigned int unused)
 	s->starved = !s->starved;
 }
 
+static bool counts_a_cgroup(const struct scenario *s)
+{
+	return s->scope->is_cgroup;
+}
+
+static void leave_or_enter_cgroup(struct scenario *s, unsigned int unused)
+{
+	const bool leaves = !s->outside[s->phase];
+
+	if (!cgroup_enter(leaves ? "" : CGROUP, s->pid))
+		err(EXIT_FAILURE, "moving the workload between cgroups");
+	for (unsigned int phase = s->phase; phase < MAX_PHASES; phase++)
+		s->outside[phase] = leaves;
+}
+
 static void do_nothing(struct scenario *s, unsigned int unused)
 {
 }
 
 /* The slow ones have little weight. */
 static const struct disturbance disturbances[] = {
-	{ "nothing", 8, NULL, NULL, do_nothing, false },
-	{ "hotplug", 8, can_hotplug, plan_hotplug, hotplug, false },
+	{ "nothing", 4, NULL, NULL, do_nothing, false },
+	{ "hotplug", 10, has_cpus_to_plug, plan_hotplug, hotplug, false },
 	{ "stop or start", 3, NULL, NULL, stop_or_start, true },
 	{ "stop and start", 2, NULL, NULL, stop_and_start, true },
 	{ "reset", 3, NULL, NULL, reset, true },
 	{ "perf", 3, NULL, NULL, count_with_perf, true },
+	{ "perf takes or returns counters", 4, NULL, perf_draw, perf_take_or_return, true },
+	{ "a neighbour starts", 4, NULL, neighbour_draw, neighbour_start, true },
+	{ "a neighbour ends", 2, NULL, NULL, neighbour_end, true },
+	{ "the neighbours are reset and restarted", 2, NULL, NULL, neighbour_control, true },
+	{ "it leaves or enters its cgroup", 20, counts_a_cgroup, NULL, leave_or_enter_cgroup,
+	  false },
 	{ "suspend", 1, can_suspend, NULL, suspend, false },
 	{ "the host takes or returns its counters", 2, can_starve, NULL, starve_or_feed, false },
 };
 
-const struct disturbance *disturbance_draw(void)
+const struct disturbance *disturbance_draw(const struct scenario *s)
 {
 	const struct disturbance *drawn = NULL;
 	unsigned int total = 0;
 
 	/* Each replaces the choice so far with its share of the weights so far. */
 	for (size_t i = 0; i < ARRAY_SIZE(disturbances); i++) {
-		if (disturbances[i].is_possible && !disturbances[i].is_possible())
+		if (disturbances[i].is_possible && !disturbances[i].is_possible(s))
 			continue;
 		total += disturbances[i].weight;
 		if (dice(total) < disturbances[i].weight)
@@ -167,6 +195,7 @@ const struct disturbance *disturbance_draw(void)
 
 void disturbances_end(struct scenario *s)
 {
+	neighbours_end(s);
 	if (s->starved)
 		starve_or_feed(s, 0);
 }

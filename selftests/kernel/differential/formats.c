@@ -7,9 +7,9 @@
 #include "../machine.h"
 #include "scenario.h"
 
-#define MAX_GROUPS 10
+#define MAX_GROUPS 12
 
-#define PLACE  "(CPU[0-9]+|S[0-9][-DC0-9]*)"
+#define PLACE  "(CPU[0-9]+|S[0-9][-DC0-9]*|task[-0-9]+)"
 #define EVENT  "([a-z0-9]+:u)"
 #define STATUS "([a-z][a-z-]*)"
 
@@ -72,14 +72,31 @@ static void by_socket(const struct stretch *stretch, char place[NAME_LEN])
 	name_place(-1, topology[stretch->cpu].socket, -1, -1, place);
 }
 
+static void by_thread(const struct stretch *stretch, char place[NAME_LEN])
+{
+	task_name(stretch->task, place);
+}
+
 static const struct breakdown breakdowns[] = {
-	{ "", by_nothing }, { "", by_nothing },	       { "-A", by_cpu },
-	{ "-A", by_cpu },   { "--per-core", by_core }, { "--per-socket", by_socket },
+	{ "", by_nothing, false },
+	{ "", by_nothing, false },
+	{ "-A", by_cpu, false },
+	{ "-A", by_cpu, false },
+	{ "--per-core", by_core, false },
+	{ "--per-socket", by_socket, false },
+	{ "--per-thread", by_thread, true },
+	{ "--per-thread", by_thread, true },
 };
 
-const struct breakdown *breakdown_draw(void)
+const struct breakdown *breakdown_draw(const struct scope *scope)
 {
-	return PICK(breakdowns);
+	const bool has_threads =
+		!scope->whole_cpus && !scope->lists_cpus && !scope->is_cgroup && !scope->reruns;
+	const struct breakdown *breakdown = PICK(breakdowns);
+
+	while (breakdown->by_thread && !has_threads)
+		breakdown = PICK(breakdowns);
+	return breakdown;
 }
 
 /* A kind of line, and which groups of its expression hold a row's fields */
@@ -108,6 +125,9 @@ static bool match(struct pattern *pattern, const char *line, struct row *row)
 	if (regexec(&pattern->regex, line, MAX_GROUPS, groups, 0))
 		return false;
 	copy_group(line, &groups[pattern->place], row->place);
+	/* A thread goes by its name, without the id that follows it. */
+	if (!strncmp(row->place, "task", 4))
+		*strchrnul(row->place, '-') = '\0';
 	copy_group(line, &groups[pattern->event], row->event);
 	copy_group(line, &groups[pattern->status], row->status);
 	copy_group(line, &groups[pattern->count], digits);
@@ -121,11 +141,12 @@ static bool match(struct pattern *pattern, const char *line, struct row *row)
 static bool parse_table(const char *line, const char *text, struct row *row)
 {
 	static struct pattern pattern = {
-		"^ *([0-9]+\\.[0-9]+ )?" PLACE "? +([0-9,]+|-)  " EVENT " +" STATUS,
+		"^ *([0-9]+\\.[0-9]+ )?" PLACE "? +([0-9,]+|-)  " EVENT "( +/?" CGROUP
+		")? +" STATUS,
 		.place = 2,
 		.count = 3,
 		.event = 4,
-		.status = 5,
+		.status = 6,
 	};
 
 	return match(&pattern, line, row);
@@ -149,11 +170,11 @@ static bool parse_separated(const char *line, const char *text, struct row *row)
 {
 	static struct pattern pattern = {
 		"^( *[0-9]+\\.[0-9]+;)?(" PLACE ";([0-9]+;)?)?([0-9]+|<[a-z ]+>);;" EVENT
-		";([0-9.]+%;)?[0-9]+;[0-9.]+;[^;]*;[^;]*;" STATUS ";",
+		";(/?" CGROUP ";)?([0-9.]+%;)?[0-9]+;[0-9.]+;[^;]*;[^;]*;" STATUS ";",
 		.place = 3,
 		.count = 5,
 		.event = 6,
-		.status = 8,
+		.status = 9,
 	};
 
 	return match(&pattern, line, row);
@@ -164,16 +185,19 @@ static bool parse_json(const char *line, const char *text, struct row *row)
 {
 	int cpu = -1, socket = -1, die = -1, core = -1;
 	json_t *count, *object = json_loads(line, 0, NULL);
-	const char *event, *status;
-	const bool is_row = !json_unpack(object, "{s:s, s:s, s:o, s?i, s?i, s?i, s?i}", "event",
-					 &event, "status", &status, "count", &count, "cpu", &cpu,
-					 "socket", &socket, "die", &die, "core", &core);
+	const char *event, *status, *comm = NULL;
+	const bool is_row =
+		!json_unpack(object, "{s:s, s:s, s:o, s?i, s?i, s?i, s?i, s?s}", "event", &event,
+			     "status", &status, "count", &count, "cpu", &cpu, "socket", &socket,
+			     "die", &die, "core", &core, "comm", &comm);
 
 	if (is_row) {
 		snprintf(row->event, NAME_LEN, "%s", event);
 		snprintf(row->status, NAME_LEN, "%s", status);
 		row->count = json_integer_value(count);
 		name_place(cpu, socket, die, core, row->place);
+		if (comm)
+			snprintf(row->place, NAME_LEN, "%s", comm);
 	}
 	json_decref(object);
 	return is_row;

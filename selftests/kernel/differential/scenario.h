@@ -22,6 +22,11 @@
 #define MAX_TASKS  64
 #define NAME_LEN   32
 
+#define CGROUP "pmcmod-differential"
+/* More than any CPU has counters for */
+#define TOO_MANY_EVENTS 12
+#define MAX_NEIGHBOURS	3
+
 /* The test and pmcctl stay on this CPU, so that the others run the workload alone. */
 #define HOME_CPU 0
 
@@ -58,6 +63,7 @@ struct workload {
 	unsigned int phase; /* the one being written */
 	u32 online;	    /* the CPUs that it may use in that phase */
 	bool keeps_thread;  /* the main task never hands over to a new thread */
+	bool names_tasks;   /* each task takes a name of its own; see task_name() */
 	FILE *story;
 };
 
@@ -71,6 +77,7 @@ struct scope {
 	bool first_task_only;
 	bool names_thread; /* the id is the main task's, and not its process's */
 	bool whole_cpus;   /* other tasks are counted too */
+	bool is_cgroup;	   /* the workload is put in CGROUP */
 	bool lists_cpus;   /* it takes -C */
 	bool is_total;	   /* the result is the session's total, which stop and reset change */
 	bool needs_intervals;
@@ -80,7 +87,7 @@ struct scope {
 struct disturbance {
 	const char *name;
 	unsigned int weight;
-	bool (*is_possible)(void); /* NULL if always */
+	bool (*is_possible)(const struct scenario *s); /* NULL if always */
 	/* Optional: chooses its argument, as the workload is written up to its pause. */
 	unsigned int (*plan)(struct scenario *s);
 	void (*act)(struct scenario *s, unsigned int argument);
@@ -97,6 +104,7 @@ struct breakdown {
 	const char *option;
 	/* Names the row that holds @stretch. */
 	void (*name_place)(const struct stretch *stretch, char place[NAME_LEN]);
+	bool by_thread;
 };
 
 /* One event in one place, in one interval and, in some formats, on one core type */
@@ -122,6 +130,8 @@ struct scenario {
 	const char *events;
 	bool takes_turns;
 	bool intervals;
+	bool exclusive;
+	unsigned int first_neighbour; /* its kind, or 0 if the session is the first */
 	u32 online_at_start;
 	u32 cpus; /* those in scope */
 	struct workload workload;
@@ -133,16 +143,20 @@ struct scenario {
 	/* As it runs */
 	unsigned int phase;	  /* the one that follows the present pause */
 	bool counted[MAX_PHASES]; /* whether the result should hold that phase */
+	bool outside[MAX_PHASES]; /* whether the workload had left its cgroup in that phase */
+	pid_t pid;		  /* the workload's, unless pmcctl starts it */
 	bool stopped;
 	bool was_controlled; /* it was stopped or reset from outside */
 	bool starved;
+	bool had_rivals; /* perf or another session may have kept the events off the counters */
 	char *output;
 	char *story; /* all of the above in words, with what was run */
 	size_t story_size;
 };
 
 /* workload.c */
-void workload_begin(struct workload *w, u32 online, FILE *story);
+void task_name(unsigned int id, char name[NAME_LEN]);
+void workload_begin(struct workload *w, u32 online, bool names_tasks, FILE *story);
 /* Adds random work that ends with only the main task left. */
 void workload_add_work(struct workload *w);
 void workload_leave_cpu(struct workload *w, unsigned int cpu);
@@ -167,12 +181,24 @@ unsigned int usable_cpus(void);
 /* Takes the CPUs that are not in @online offline, and brings the others back. */
 void set_online_cpus(u32 online);
 bool can_hotplug(void);
-const struct disturbance *disturbance_draw(void);
+const struct disturbance *disturbance_draw(const struct scenario *s);
 void disturbances_end(struct scenario *s);
+
+/* neighbours.c: other sessions and perf */
+unsigned int neighbour_draw(struct scenario *s);
+void neighbour_start(struct scenario *s, unsigned int kind);
+void neighbour_end(struct scenario *s, unsigned int unused);
+void neighbour_control(struct scenario *s, unsigned int unused);
+/* The id of the session that is no neighbour, or 0. */
+u64 own_session(void);
+unsigned int perf_draw(struct scenario *s);
+/* Has perf pin @nr events on each CPU, or ends those that it has. */
+void perf_take_or_return(struct scenario *s, unsigned int nr);
+void neighbours_end(struct scenario *s);
 
 /* formats.c */
 void read_topology(void);
-const struct breakdown *breakdown_draw(void);
+const struct breakdown *breakdown_draw(const struct scope *scope);
 const struct format *format_draw(bool is_total);
 /* The rows of events in the output, in an array for free(). */
 struct row *parse_rows(const struct scenario *s, size_t *nr);
@@ -180,8 +206,7 @@ struct row *parse_rows(const struct scenario *s, size_t *nr);
 /* verdict.c */
 struct verdict {
 	unsigned int wrong;
-	unsigned int
-		confirmed; /* counts above zero that were ok, and were checked from both sides */
+	unsigned int confirmed; /* counts above zero that were ok, and had both bounds */
 	unsigned int flagged;
 };
 

@@ -11,8 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "../cgroups.h"
 #include "../measure.h"
-#include "../region.h"
 #include "base/textbuf.h"
 #include "base/words.h"
 #include "scenario.h"
@@ -117,7 +117,7 @@ static const char *scope_options(const struct scenario *s, pid_t id, char buf[LI
 	struct textbuf out = textbuf_init(buf, LINE_LEN);
 	const char *before = " -C ";
 
-	textbuf_add(&out, "%s", s->scope->option);
+	textbuf_add(&out, "%s%s", s->exclusive ? "--exclusive " : "", s->scope->option);
 	if (word_in(s->scope->option, "-p -t"))
 		textbuf_add(&out, " %d", id);
 	for (unsigned int cpu = 0; s->scope->lists_cpus && cpu < MAX_CPUS; cpu++) {
@@ -170,6 +170,9 @@ static struct job start_workload(const struct stage *stage)
 
 	if (!pause_await(&stage->s->pauses[0], workload.pidfd))
 		errx(EXIT_FAILURE, "the workload ended before its first pause");
+	stage->s->pid = workload.pid;
+	if (stage->s->scope->is_cgroup && !cgroup_enter(CGROUP, workload.pid))
+		err(EXIT_FAILURE, "moving the workload to its cgroup");
 	return workload;
 }
 
@@ -190,7 +193,7 @@ static void await_session_of(const struct job *stat)
 {
 	struct pollfd ended = { stat->pidfd, POLLIN, 0 };
 
-	while (!first_session() && !poll(&ended, 1, 5))
+	while (!own_session() && !poll(&ended, 1, 5))
 		continue;
 }
 
@@ -234,13 +237,15 @@ static void program_and_read(struct scenario *s)
 	char options[LINE_LEN];
 	struct job workload, job;
 	struct stage stage;
+	u64 id;
 
 	open_stage(&stage, s);
 	workload = start_workload(&stage);
 	job = start(&stage, "pmcctl program %s %s", scope_options(s, 0, options), s->events);
 	finish(&stage, &job);
+	id = own_session();
 	if (s->intervals) {
-		job = start(&stage, "pmcctl read %s", output_options(s, options));
+		job = start(&stage, "pmcctl read %llu %s", id, output_options(s, options));
 		await_interval(&stage, &job);
 	}
 	conduct(s, &workload);
@@ -249,10 +254,10 @@ static void program_and_read(struct scenario *s)
 		await_interval(&stage, &job);
 		kill(job.pid, SIGINT);
 	} else {
-		job = start(&stage, "pmcctl read %s", output_options(s, options));
+		job = start(&stage, "pmcctl read %llu %s", id, output_options(s, options));
 	}
 	finish(&stage, &job);
-	job = start(&stage, "pmcctl release");
+	job = start(&stage, "pmcctl release %llu", id);
 	finish(&stage, &job);
 	close_stage(&stage);
 }
@@ -268,6 +273,9 @@ static const struct scope scopes[] = {
 	{ "a thread", stat_attached, "-t", .names_thread = true, .ends_with_tasks = true },
 	{ "all CPUs", stat_attached, "-a", .whole_cpus = true },
 	{ "some CPUs", stat_attached, "", .whole_cpus = true, .lists_cpus = true },
+	{ "a cgroup", stat_attached, "-G " CGROUP, .is_cgroup = true },
+	{ "a cgroup's session", program_and_read, "-G " CGROUP, .is_cgroup = true,
+	  .is_total = true },
 	{ "a session", program_and_read, "", .whole_cpus = true, .is_total = true },
 	{ "a session on some CPUs", program_and_read, "", .whole_cpus = true, .is_total = true,
 	  .lists_cpus = true },

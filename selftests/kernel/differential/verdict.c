@@ -31,7 +31,8 @@ static bool in_scope(const struct scenario *s, const struct stretch *stretch)
 {
 	if (s->scope->first_task_only && stretch->task)
 		return false;
-	return s->counted[stretch->phase] && (s->cpus & BIT(stretch->cpu));
+	return s->counted[stretch->phase] && !s->outside[stretch->phase] &&
+	       (s->cpus & BIT(stretch->cpu));
 }
 
 static bool in_place(const struct scenario *s, const struct stretch *stretch, const char *place)
@@ -82,8 +83,8 @@ static struct expectation expect(const struct scenario *s, const char *event, co
 static void add_row(const struct scenario *s, const struct row *row, struct claim *claim)
 {
 	/* If nothing took the counts away, this says that nothing ran, which is a count of 0. */
-	const bool was_idle =
-		!strcmp(row->status, "not-counted") && !s->takes_turns && !s->was_controlled;
+	const bool was_idle = !strcmp(row->status, "not-counted") && !s->takes_turns &&
+			      !s->was_controlled && !s->had_rivals;
 
 	claim->nr_rows++;
 	if (!strcmp(row->status, "ok"))
@@ -111,11 +112,13 @@ static void judge_place(const struct scenario *s, const struct row *rows, size_t
 	add_rows(s, rows, nr_rows, event, place, &claim);
 	has_row = claim.nr_rows;
 	/* Where all of a core or socket is offline, its CPUs have rows in its stead. */
-	for (unsigned int cpu = 0; !has_row && cpu < usable_cpus(); cpu++) {
+	for (unsigned int cpu = 0; !has_row && !s->breakdown->by_thread && cpu < usable_cpus();
+	     cpu++) {
+		const struct stretch stretch = { .cpu = cpu };
 		char name[NAME_LEN];
 
 		snprintf(name, sizeof(name), "CPU%u", cpu);
-		if (in_place(s, &(struct stretch){ .cpu = cpu }, place))
+		if (in_place(s, &stretch, place))
 			add_rows(s, rows, nr_rows, event, name, &claim);
 	}
 	/* A missing row says 0. The ok intervals beside flagged ones can only be too high. */
@@ -131,10 +134,19 @@ static void judge_place(const struct scenario *s, const struct row *rows, size_t
 	}
 }
 
-static bool is_first_in_place(const struct scenario *s, unsigned int cpu, const char *place)
+/* A breakdown goes by CPU or by task, so these stretches reach each of its places. */
+static struct stretch nth_stretch(const struct scenario *s, unsigned int n)
 {
-	while (cpu--) {
-		if (in_place(s, &(struct stretch){ .cpu = cpu }, place))
+	return s->breakdown->by_thread ? (struct stretch){ .task = n }
+				       : (struct stretch){ .cpu = n };
+}
+
+static bool is_first_in_place(const struct scenario *s, unsigned int n, const char *place)
+{
+	while (n--) {
+		const struct stretch stretch = nth_stretch(s, n);
+
+		if (in_place(s, &stretch, place))
 			return false;
 	}
 	return true;
@@ -142,6 +154,8 @@ static bool is_first_in_place(const struct scenario *s, unsigned int cpu, const 
 
 struct verdict judge(const struct scenario *s)
 {
+	const unsigned int nr_stretches =
+		s->breakdown->by_thread ? s->workload.nr_tasks : usable_cpus();
 	char *events = strdupa(s->events), place[NAME_LEN];
 	struct verdict verdict = {};
 	size_t nr_rows;
@@ -152,9 +166,11 @@ struct verdict judge(const struct scenario *s)
 		fputs("WRONG: there is no row\n", s->workload.story);
 	}
 	for (const char *event; nr_rows && (event = strsep(&events, ","));) {
-		for (unsigned int cpu = 0; cpu < usable_cpus(); cpu++) {
-			s->breakdown->name_place(&(struct stretch){ .cpu = cpu }, place);
-			if (is_first_in_place(s, cpu, place))
+		for (unsigned int n = 0; n < nr_stretches; n++) {
+			const struct stretch stretch = nth_stretch(s, n);
+
+			s->breakdown->name_place(&stretch, place);
+			if (is_first_in_place(s, n, place))
 				judge_place(s, rows, nr_rows, event, place, &verdict);
 		}
 	}

@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -60,6 +61,7 @@ struct script {
 	u64 masks[MAX_CPUS];   /* each CPU alone */
 	u64 argv[MAX_ENTRIES]; /* the program's name in all but the last */
 	char program[NAME_LEN];
+	char names[MAX_TASKS][NAME_LEN];
 	struct step steps[MAX_STEPS];
 
 	/* Only for writing it */
@@ -117,12 +119,29 @@ static struct step *add_step(struct workload *w, struct task *task, long call,
 	return append_step(w, task, &step);
 }
 
-#define ADD_STEP(w, task, call, ...) add_step(w, task, call, (u64[STEP_NR_ARGS]){ __VA_ARGS__ })
+#define ADD_STEP(w, task, call, ...) \
+	add_step(w, task, call, (u64[]){ __VA_ARGS__, [STEP_NR_ARGS] = 0 })
 
 static void continue_at(struct task *task, u64 *link)
 {
 	task->links[0] = link;
 	task->links[1] = link;
+}
+
+void task_name(unsigned int id, char name[NAME_LEN])
+{
+	snprintf(name, NAME_LEN, "task%u", id);
+}
+
+/* A new task has its parent's name, and an exec gives it the program's. */
+static void take_name(struct workload *w, struct task *task)
+{
+	char *name = w->script->names[task->id];
+
+	if (!w->names_tasks)
+		return;
+	task_name(task->id, name);
+	ADD_STEP(w, task, SYS_prctl, PR_SET_NAME, address_of(w, name));
 }
 
 /* Adds a clone() to @parent, and returns the task that it makes. */
@@ -137,6 +156,7 @@ static struct task add_clone(struct workload *w, struct task *parent, u64 flags)
 	child.depth = parent->depth + 1;
 	continue_at(&child, &step->if_zero);
 	continue_at(parent, &step->if_other);
+	take_name(w, &child);
 	return child;
 }
 
@@ -215,6 +235,7 @@ static void exec_again(struct workload *w, struct task *task)
 		 address_of(w, &script->argv[MAX_ENTRIES - 1 - argc]));
 	continue_at(task, &script->entries[script->nr_entries++]);
 	task->owed = start_work;
+	take_name(w, task);
 }
 
 /* The task ends, and a new thread goes on in its place. So a process outlives its leader. */
@@ -245,7 +266,7 @@ static void add_actions(struct workload *w, struct task *task)
 	await_offspring(w, task);
 }
 
-void workload_begin(struct workload *w, u32 online, FILE *story)
+void workload_begin(struct workload *w, u32 online, bool names_tasks, FILE *story)
 {
 	struct script *script = calloc(1, STEPS_SIZE);
 
@@ -254,6 +275,7 @@ void workload_begin(struct workload *w, u32 online, FILE *story)
 		.stretches = calloc(MAX_STEPS, sizeof(*w->stretches)),
 		.nr_tasks = 1,
 		.online = online,
+		.names_tasks = names_tasks,
 		.story = story,
 	};
 	if (!script || !w->stretches)
@@ -268,6 +290,7 @@ void workload_begin(struct workload *w, u32 online, FILE *story)
 	script->nr_entries = ENTRY_TIMER + 1;
 	script->main = (struct task){ .cpu = HOME_CPU, .owed = start_work };
 	continue_at(&script->main, &script->entries[ENTRY_MAIN]);
+	take_name(w, &script->main);
 }
 
 void workload_add_work(struct workload *w)
