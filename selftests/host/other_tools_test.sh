@@ -152,6 +152,8 @@ is "and its formulas still have the clocks" "Turbo ACTUAL_CPU_CLOCK:FIXC1 MAX_CP
 is "a group's counter gives way to one that can count the event" "pmc2=0x148 pmc0=0x151" \
 	"$(query "$placed" plan --model bdx --events-file \
 		"$(group 'PMC0 L1D_PEND_MISS_PENDING' 'PMC2 L1D_REPLACEMENT')")"
+is "and so does one that the machine lacks" pmc0=0xc0 \
+	"$(query "$placed" plan --model zen4 --events-file "$(group 'PMC7 RETIRED_INSTRUCTIONS')")"
 is "a group never takes libpfm4's names" unknown-event \
 	"$(query .reason plan --model zen3 --events-file "$(group 'PMC0 RETIRED_OPS')")"
 says "a group's uncore lines are left out" "CAS_COUNT_RD:MBOX0C0 and 1 more are left out: each is an uncore" \

@@ -97,6 +97,11 @@ static int apply_pin(struct spec *spec)
 	spec->all_counters = spec->pinned && !is_advice ? spec->pinned : with_fixed_counters(spec);
 	if (!spec->pinned)
 		return 0;
+	if (is_advice && spec->pinned & ~spec->pmu->hw.counters) {
+		notes_add(spec->notes, "%s: there is no such counter here, so pmcctl chooses one",
+			  spec->input);
+		return 0;
+	}
 	/* The planner knows which codes a fixed counter takes; only the catalog knows the rest. */
 	if (!spec->hw.counters || !(spec->pinned & PMC_GENERAL_COUNTERS & ~spec->hw.counters)) {
 		spec->hw.counters = spec->pinned;
