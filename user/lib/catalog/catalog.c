@@ -178,10 +178,18 @@ const char *catalog_describe(struct catalog *catalog, const struct catalog_entry
 
 bool catalog_has_descriptions(struct catalog *catalog)
 {
-	for (size_t i = 0; i < catalog->nr_entries; i++) {
-		const struct catalog_entry *entry = &catalog->entries[i];
+	struct full_catalog *full = (struct full_catalog *)catalog;
 
-		if (!(entry->flags & CATALOG_GENERIC) && *catalog_describe(catalog, entry))
+	for (size_t i = 0; i < full->table.nr; i++) {
+		const struct table_row *row = &full->table.rows[i];
+
+		if (row->entry.flags & CATALOG_GENERIC)
+			continue;
+		if (*row->description)
+			return true;
+		/* Without a file of descriptions, looking each name up would only cost time. */
+		if ((!full->descriptions_read || full->descriptions.nr) &&
+		    *vendor_description(full, &row->entry))
 			return true;
 	}
 	return false;

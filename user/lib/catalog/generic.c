@@ -161,6 +161,15 @@ static bool section_applies(char *heading, const struct target_pmu *pmu)
 	return false;
 }
 
+/* Every run reads this file, and nearly all of it is for other CPUs. */
+static void skip_section(struct lines *lines)
+{
+	for (char *end; *lines->next != '[' && (end = strchr(lines->next, '\n'));) {
+		lines->next = end + 1;
+		lines->number++;
+	}
+}
+
 /* A later line for a name replaces an earlier one. */
 static int read_values(struct table *values, struct lines *lines, const struct target_pmu *pmu,
 		       struct pmcctl_error *err)
@@ -177,6 +186,8 @@ static int read_values(struct table *values, struct lines *lines, const struct t
 		else if (applies && *line != '#' &&
 			 (table_parse_row(line, &row, err) || table_put(values, &row, err)))
 			return lines_blame(lines, err);
+		if (!applies)
+			skip_section(lines);
 	}
 	return 0;
 }
