@@ -23,6 +23,8 @@ is "metrics may take several sets, and events alone may not" "true conflict" \
 is "top-down needs no fixed counter for the slots in a guest" "true 0" \
 	"$(query '.ok, ([.events[] | select(.counter == "fixed3")] | length)' \
 		plan --model spr --env kvm -M TopdownL1,TopdownL2)"
+is "perf's group of top-down events works in a guest" "0x1a4 0x2c2 0x2a4" \
+	"$(query '.events[].code' plan --model spr --env kvm '{slots,topdown-retiring,topdown-be-bound}')"
 is "POWER9's L2 events get their partner" "0x26080 0x46080" \
 	"$(query '.events[].code' plan --model power9 -M 'x=PM_L2_LD_MISS')"
 is "a bad formula has its place" "x: an operator is missing at character 8 of the formula: 'branches'" \

@@ -3,7 +3,8 @@
 #include "fixture.h"
 #include "measure.h"
 
-#define RUNS "/tmp/topdown_runs"
+#define CATALOG "/tmp/topdown_catalog"
+#define RUNS	"/tmp/topdown_runs"
 
 #define NEEDS_BOTTLENECKS() \
 	NEEDS(is_emulated() && (model_is("spr") || model_is("zen4")), "a lab that has bottlenecks")
@@ -22,7 +23,7 @@ FIXTURE_TEARDOWN_PARENT(topdown)
 {
 	if (!ON_POWER && is_emulated())
 		run("./bottleneck none");
-	run("rm -f " RUNS);
+	run("rm -rf " CATALOG " " RUNS);
 	machine_clean_up();
 }
 
@@ -36,7 +37,7 @@ static const struct bottleneck {
 	{ "divider", "tma_int_divider", "backend_bound_cpu", 50, 53.4 },
 	{ "icache", "tma_code_l2_hit", "frontend_bound_latency", 37.5, 46.9 },
 	{ "mispredicts", "tma_branch_mispredicts", "bad_speculation_mispredicts", 43.8, 46.9 },
-	{ "microcode", "tma_microcode_sequencer", "retiring_microcode", 43.8, 50 },
+	{ "microcode", "tma_cisc", "retiring_microcode", 43.8, 50 },
 };
 
 static bool all_are_ok(const json_t *rows)
@@ -63,7 +64,7 @@ CASE(topdown, drill_finds_each_bottleneck)
 		if (!expected)
 			continue;
 		/* The sequencer's event needs a register that KVM withholds. */
-		if (is_guest() && !strcmp(expected, "tma_microcode_sequencer")) {
+		if (is_guest() && !strcmp(expected, "tma_cisc")) {
 			expected = "tma_heavy_operations";
 			percent = 50;
 		}
@@ -153,6 +154,19 @@ CASE(topdown, level_2_divides_level_1)
 	EXPECT_EQ(4, nr_divided);
 }
 
+/* The lab's cycles without any delivery are those of 18 in 128 slots. */
+CASE(topdown, perfs_events_count_slots)
+{
+	struct output out;
+
+	NEEDS(is_emulated() && model_is("spr"), "the lab's Golden Cove");
+	out = measure("-e '{slots,topdown-retiring,topdown-fetch-lat}:u' ./exact");
+	EXPECT_NEAR(count_int(&out, 0, "count") * 40 / 128, count_int(&out, 1, "count"), 0.001);
+	EXPECT_STREQ("topdown-fetch-lat:u", text_at(&out, "metrics.0.metric"));
+	EXPECT_NEAR(count_int(&out, 0, "count") * 18 / 128, int_at(&out, "metrics.0.value"), 0.001);
+	EXPECT_TRUE(all_are_ok(at(&out, "counts")));
+}
+
 CASE(topdown, each_core_type_has_its_tree)
 {
 	struct output out;
@@ -168,19 +182,22 @@ CASE(topdown, each_core_type_has_its_tree)
 	EXPECT_HAS(out.err, "Top-down on cpu_atom");
 }
 
-/* The lab's POWER counts no stalls, so it cannot show a bottleneck. */
+/* The lab's POWER counts no stalls, so a catalog makes each instruction a cycle that waits for a load. */
 CASE(topdown, power_has_a_tree_of_stalls)
 {
 	struct output out;
 
-	NEEDS(ON_POWER, "POWER");
-	out = run("pmcctl stat --td-level 2 ./exact");
+	NEEDS(is_emulated() && model_is("power9"), "the lab's POWER9");
+	out = run(
+		"printf 'event:0x2 name:PM_%%s\\n' RUN_CYC RUN_INST_CMPL CMPLU_STALL CMPLU_STALL_LSU |"
+		"pmcctl import --catalog " CATALOG " /proc/self/fd/0");
+	ASSERT_EQ(0, out.status) TH_LOG("%s", out.err);
+	out = run("pmcctl stat --catalog " CATALOG " --drill --td-level 2 ./exact");
 	EXPECT_EQ(0, out.status);
-	ASSERT_NE(NULL, strcasestr(out.err, "as parts of run_cpi")) TH_LOG("%s", out.err);
-	EXPECT_NE(NULL, strcasestr(out.err, "stall_cpi"));
-	out = measure("--drill ./exact");
-	EXPECT_EQ(0, out.status);
-	EXPECT_EQ(1, int_at(&out, "metrics.0.level"));
+	EXPECT_HAS(out.err, "Top-down, as parts of run_cpi");
+	EXPECT_HAS(out.err, "\n> stall_cpi ");
+	EXPECT_HAS(out.err, "The bottleneck is lsu_stall_cpi, at ");
+	EXPECT_HAS(out.err, "sample PM_CMPLU_STALL_LSU.\n");
 }
 
 TEST_HARNESS_MAIN

@@ -44,6 +44,7 @@ struct foreign_event {
 	char *label;
 	unsigned int before; /* the tag of the next event */
 	enum foreign_kind kind;
+	bool is_metric;		      /* a metric stands in for it */
 	const char *perf_name;	      /* perf's name for one of LIKWID's, or NULL */
 	const char *why;	      /* "an uncore event, and ..." */
 	const char *instead;	      /* a sentence of advice */

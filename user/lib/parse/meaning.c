@@ -84,8 +84,22 @@ static bool find_alias(const struct spec *spec, const char *name, struct meaning
 	       find_listed(spec, "cache-references", meaning);
 }
 
+/* perf's name for the fixed counter that leads the topdown-* events, which guests lack */
+static bool find_general_slots(const struct spec *spec, const char *name, struct meaning *meaning)
+{
+	if (strcmp(name, "slots") != 0 || spec->pmu->hw.counters & PMC_FIXED(3) ||
+	    !catalog_find(spec->catalog, name) || !find_listed(spec, "topdown.slots_p", meaning))
+		return false;
+	notes_add(spec->notes,
+		  "%s: TOPDOWN.SLOTS_P is taken, as there is no fixed counter for it here",
+		  spec->input);
+	return true;
+}
+
 bool find_name(const struct spec *spec, const char *name, struct meaning *meaning)
 {
+	if (find_general_slots(spec, name, meaning))
+		return true;
 	if (find_listed(spec, name, meaning)) {
 		if (!is_cache_abbreviation(name, meaning->entry))
 			return true;

@@ -118,6 +118,8 @@ int foreign_add_parsed(struct foreign_rows *foreign, const struct event_list *li
 		const struct foreign_event *event = &list->foreign[foreign->nr_inputs];
 		struct foreign_row like = { .before = event->before, .input = foreign->nr_inputs };
 
+		if (event->is_metric)
+			continue;
 		while (like.source < named->nr_sources &&
 		       like.input >= named->sources[like.source].end.nr_foreign)
 			like.source++;

@@ -130,6 +130,22 @@ static int add_default_software(struct passes *passes, const struct stat_options
 	return foreign_add_last(&passes->foreign, "page-faults", NULL, err);
 }
 
+/* A field of PERF_METRICS that no single event counts is worked out from several, or a multiple. */
+static void add_fractions(struct passes *passes, struct notes *notes)
+{
+	struct event_list *list = &passes->events;
+	struct pmcctl_error ignored;
+
+	for (size_t i = 0; i < list->nr_foreign; i++) {
+		if (list->foreign[i].kind != FOREIGN_TOPDOWN ||
+		    metric_list_parse(&passes->metrics, list->foreign[i].input, notes, &ignored))
+			continue;
+		list->foreign[i].is_metric = true;
+		notes_add(notes, "%s is a metric here, where perf reads PERF_METRICS",
+			  list->foreign[i].input);
+	}
+}
+
 /* Only here may an event be lacking. A metric with such an input is refused as a whole. */
 static int add_named_events(struct passes *passes, struct cli *cli, struct stat_options *options)
 {
@@ -141,7 +157,10 @@ static int add_named_events(struct passes *passes, struct cli *cli, struct stat_
 	ret = event_options_read(cli, &options->events, list);
 	list->flags &= ~EVENT_LIST_FOREIGN;
 	list->keeps = NULL;
-	return ret ?: foreign_add_parsed(&passes->foreign, list, options, &cli->err);
+	if (ret)
+		return -1;
+	add_fractions(passes, &cli->notes);
+	return foreign_add_parsed(&passes->foreign, list, options, &cli->err);
 }
 
 static int add_subjects(struct passes *passes, struct cli *cli, const struct stat_options *options)
