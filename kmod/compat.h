@@ -8,12 +8,10 @@
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
-#include <linux/security.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 #include <linux/timer.h>
 #include <linux/workqueue.h>
-#include <net/genetlink.h>
 
 #include "features.h"
 
@@ -96,7 +94,7 @@ static inline bool pmcmod_task_is_dumpable(struct task_struct *task)
 		if (!cpumask_test_cpu(cpu, without))
 #endif
 
-#ifndef GENL_REQ_ATTR_CHECK
+#ifndef HAVE_GENL_REQ_ATTR_CHECK
 #define GENL_REQ_ATTR_CHECK(info, attr) (!(info)->attrs[attr])
 #endif
 
@@ -105,14 +103,11 @@ static inline bool pmcmod_task_is_dumpable(struct task_struct *task)
 #endif
 
 /* RHEL 8's lockdown has one level, which Secure Boot turns on and which leaves perf alone. */
-static inline bool pmcmod_is_locked_down(void)
-{
 #ifdef HAVE_LOCKDOWN_PERF
-	return security_locked_down(LOCKDOWN_PERF);
+#define pmcmod_is_locked_down() security_locked_down(LOCKDOWN_PERF)
 #else
-	return false;
+#define pmcmod_is_locked_down() false
 #endif
-}
 
 /* For pages that user space maps. Before Linux 5.11, a page that is accounted cannot be. */
 #ifdef PG_kmemcg

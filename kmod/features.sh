@@ -44,6 +44,9 @@ require 'netlink policies for each command' net/genetlink.h \
 
 probe CPUID_API asm/cpuid/api.h 'void *p = cpuid_count;' "$@"
 probe EXEC_STATE linux/sched/exec_state.h 'struct task_exec_state state;' "$@"
+probe GENL_REQ_ATTR_CHECK net/genetlink.h '#ifndef GENL_REQ_ATTR_CHECK
+#error
+#endif' "$@"
 probe HRTIMER_SETUP linux/hrtimer.h 'void *p = hrtimer_setup;' "$@"
 probe LOCKDOWN_PERF linux/security.h 'int reason = LOCKDOWN_PERF;' "$@"
 probe STREAM_OPEN linux/fs.h 'void *p = stream_open;' "$@"
