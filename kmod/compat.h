@@ -98,6 +98,10 @@ static inline bool pmcmod_task_is_dumpable(struct task_struct *task)
 #define GENL_REQ_ATTR_CHECK(info, attr) (!(info)->attrs[attr])
 #endif
 
+#ifndef HAVE_USER_NOFAULT
+#define copy_from_user_nofault probe_user_read
+#endif
+
 #ifndef HAVE_STREAM_OPEN
 #define stream_open nonseekable_open
 #endif

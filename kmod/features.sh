@@ -51,6 +51,7 @@ probe HRTIMER_SETUP linux/hrtimer.h 'void *p = hrtimer_setup;' "$@"
 probe LOCKDOWN_PERF linux/security.h 'int reason = LOCKDOWN_PERF;' "$@"
 probe STREAM_OPEN linux/fs.h 'void *p = stream_open;' "$@"
 probe TIMER_DELETE_SYNC linux/timer.h 'void *p = timer_delete_sync;' "$@"
+probe USER_NOFAULT linux/uaccess.h 'void *p = copy_from_user_nofault;' "$@"
 probe VM_FLAGS_MOD linux/mm.h 'void *p = vm_flags_mod;' "$@"
 probe U64_CLONE_FLAGS trace/events/task.h \
 	'void check_trace_callback_type_task_newtask(void (*)(void *, struct task_struct *, u64));' "$@"

@@ -2,6 +2,7 @@
 #include <linux/perf_event.h>
 #include <linux/uaccess.h>
 
+#include "compat.h"
 #include "sample.h"
 
 /* The bits of a POWER8 code that go into MMCRC */
