@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "capacity.h"
@@ -10,7 +11,7 @@
 /* The module tries all the counters as any session starts, and names those that it leaves out. */
 static u64 find_unusable(struct client *client, int lease)
 {
-	const pid_t self = gettid();
+	const pid_t self = (pid_t)syscall(SYS_gettid);
 	struct event event = {
 		.hw = { .code = X86_INSTRUCTIONS, .flags = PMCMOD_EVENT_NO_KERNEL },
 		.input = "instructions",
