@@ -319,13 +319,12 @@ static int read_words(struct numbered *n, char *rest)
 		u64 value;
 		int ret = 0;
 
-		if (!text_to_u64(word, 0, &value)) {
+		if (!text_to_u64(word, 0, &value))
 			ret = read_umask_name(n, word);
-		} else if (is_first && is_period(n, word, value, rest)) {
+		else if (is_first && is_period(n, word, value, rest))
 			ret = read_period(n, value);
-		} else {
+		else
 			ret = read_number(n, word, value);
-		}
 		if (ret < 0)
 			return -1;
 		if (ret)
