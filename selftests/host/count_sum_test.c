@@ -149,6 +149,22 @@ TEST(the_margin_holds_the_truth_19_times_in_20)
 	}
 }
 
+/* Of 500 turns, 100 were counted. Ten of the others had twice the rate. */
+TEST(the_margin_allows_for_a_phase_that_no_turn_saw)
+{
+	struct raw_count counts[1] = { {
+		.count = { .raw = 100 * 1000, .running_ns = 100 * 50, .enabled_ns = 500 * 50 },
+	} };
+	struct count sum;
+
+	for (int turn = 0; turn < 100; turn++)
+		turn_sums_add(&counts->turns,
+			      &(struct turn_sums){ 1000 * 1000, 1000 * 50, 50 * 50, 1 });
+	sum = sum_of(READING(counts, true), -1);
+	EXPECT_EQ(500 * 1000, sum.value);
+	EXPECT_TRUE(sum.margin >= 10 * 1000 && sum.margin < 15 * 1000);
+}
+
 TEST(too_few_turns_give_no_margin)
 {
 	struct raw_count counts[1];

@@ -82,8 +82,9 @@ CASE(sets, short_run_suggests_passes)
 	int missed = 0;
 
 	NEEDS(model_is("bdx") && !is_guest() && fault_is("steady-clock"), "a steady clock");
-	got = measure_all("./exact");
-	for (int i = 0; i < (int)ARRAY_SIZE(events); i++) {
+	/* Over 20 sets, and 2 ms of work for turns of at least 0.25 ms */
+	got = measure_all("-e $(yes r01d1:u | head -n 80 | paste -sd,) ./exact");
+	for (int i = 0; i < (int)json_array_size(at(&got, "counts")); i++) {
 		if (strcmp(count_text(&got, i, "status"), "not-counted") != 0)
 			continue;
 		missed++;

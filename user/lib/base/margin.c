@@ -46,6 +46,18 @@ static double variance(const struct count *count, const struct turn_sums *turns)
 	return residuals * nr / (nr - 1) * (1 - share) / (share * share);
 }
 
+/*
+ * Turns that are all alike show no spread, though a program's start or another rare phase
+ * may have fallen between them. By the rule of three, what none of n turns has seen can
+ * still take up 3/n of the time. This is its effect if it doubles the rate, or stops it.
+ */
+static double least_margin(const struct count *count, const struct turn_sums *turns)
+{
+	const double unseen_ns = (double)(count->enabled_ns - count->running_ns);
+
+	return 3 / (double)turns->nr * unseen_ns * (double)count->raw / (double)count->running_ns;
+}
+
 void margin_estimate(struct count *count, const struct turn_sums *turns)
 {
 	if (!count->running_ns || count->running_ns >= count->enabled_ns)
@@ -53,7 +65,9 @@ void margin_estimate(struct count *count, const struct turn_sums *turns)
 	else if (turns->nr < LEAST_TURNS)
 		count->margin = NAN;
 	else
-		count->margin = student_t((double)turns->nr - 1) * sqrt(variance(count, turns));
+		count->margin =
+			fmax(student_t((double)turns->nr - 1) * sqrt(variance(count, turns)),
+			     least_margin(count, turns));
 }
 
 bool margin_applies(const struct count *count)
