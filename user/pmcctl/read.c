@@ -99,9 +99,9 @@ static int prepare(struct read *read, struct session_handle *handle, struct pmcc
 	}
 	for (size_t i = 0; i < read->metrics.nr; i++) {
 		const struct metric_use *use = &read->metrics.uses[i];
+		const struct subject subject = { .label = use->label, .use = use };
 
-		if (results_add_subject(&read->results,
-					&(struct subject){ .label = use->label, .use = use }, err))
+		if (results_add_subject(&read->results, &subject, err))
 			return -1;
 	}
 	if (output_check_metrics(&read->output, read->metrics.nr, err))

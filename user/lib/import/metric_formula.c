@@ -183,11 +183,12 @@ bool write_intel_threshold(const json_t *threshold, const json_t *names, FILE *o
 	for (const char *text = member_text(threshold, "Formula"); *text;) {
 		const size_t len = word_length(text);
 		const char *legacy = len ? find_alias(aliases, text, len, "Value") : NULL;
+		const char *name = legacy ? member_text(names, legacy) : "";
 
-		if (legacy && *member_text(names, legacy))
-			fputs(member_text(names, legacy), out);
-		else if (len && !strchr(DIGITS, *text))
+		if (!*name && len && !strchr(DIGITS, *text))
 			return false;
+		if (*name)
+			fputs(name, out);
 		else
 			fprintf(out, "%.*s", (int)len, text);
 		text = len ? text + len : write_symbol(text, out);
