@@ -89,9 +89,17 @@ static inline bool pmcmod_task_is_dumpable(struct task_struct *task)
 #endif
 
 #ifndef for_each_cpu_andnot
+static inline unsigned int pmcmod_next_cpu_andnot(int cpu, const struct cpumask *mask,
+						  const struct cpumask *without)
+{
+	do
+		cpu = cpumask_next(cpu, mask);
+	while (cpu < nr_cpu_ids && cpumask_test_cpu(cpu, without));
+	return cpu;
+}
+
 #define for_each_cpu_andnot(cpu, mask, without) \
-	for_each_cpu(cpu, mask)                 \
-		if (!cpumask_test_cpu(cpu, without))
+	for ((cpu) = -1; ((cpu) = pmcmod_next_cpu_andnot(cpu, mask, without)) < nr_cpu_ids;)
 #endif
 
 #ifndef HAVE_GENL_REQ_ATTR_CHECK

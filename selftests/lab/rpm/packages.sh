@@ -6,7 +6,7 @@
 . ./checks.sh
 
 root=$scratch/root
-packages=("$PACKAGES"/*.{x86_64,noarch}.rpm)
+packages=("${PACKAGES:?}"/*.{x86_64,noarch}.rpm)
 version=$(sed -n 's/.*PMCMOD_VERSION "\(.*\)"/\1/p' "$PMCMOD_SRC/include/pmcmod/version.h")
 
 # The root has no packages of a distribution, so it gets their files: a shell and the libraries.
