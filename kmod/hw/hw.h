@@ -29,6 +29,12 @@ struct pmcmod_core_hold {
 	struct pmc_reg fields;
 };
 
+/* The control registers of a CPU on which nobody counts, if @valid */
+struct pmcmod_idle_regs {
+	bool valid;
+	u64 values[PMC_REG_MMCRA - PMC_REG_MMCR0 + 1];
+};
+
 #if defined(CONFIG_X86_64)
 #include "x86.h"
 #elif defined(CONFIG_PPC_BOOK3S_64)
@@ -89,6 +95,9 @@ struct pmcmod_usage {
  * @hold_core: optional; sets @fields of that state without using a counter, or
  *             returns -EBUSY if another user's differ
  * @release_core: optional; undoes that
+ * @save_idle: optional; notes the registers before perf samples for us, where
+ *             perf leaves its last settings in them
+ * @restore_idle: optional; puts them back, unless somebody counts by now
  * @is_intact: whether @plan still counts what it did, as far as the values of
  *             its registers do not show that
  * @lost: the counters of @plan that someone else has taken
@@ -128,6 +137,8 @@ struct pmcmod_hw {
 	void (*leave)(const struct pmc_pmu *pmu, const struct pmc_reg *core);
 	int (*hold_core)(struct pmcmod_core_hold *hold, const struct pmc_reg *fields);
 	void (*release_core)(struct pmcmod_core_hold *hold);
+	void (*save_idle)(struct pmcmod_idle_regs *idle);
+	void (*restore_idle)(const struct pmcmod_idle_regs *idle);
 	bool (*is_intact)(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
 	u64 (*lost)(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
 	bool (*perf_intruded)(const struct pmc_pmu *pmu, const struct pmc_plan *plan);

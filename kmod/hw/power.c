@@ -322,6 +322,28 @@ static void power_leave(const struct pmc_pmu *pmu, const struct pmc_reg *core)
 }
 
 /* User reads need no grant: they are a matter of MMCR0, which serves every process alike. */
+/* perf and our frames both set the flag, and both write every register before they count again. */
+static bool is_idle(void)
+{
+	return !in_use_flag() &&
+	       (mfspr(SPRN_MMCR0) & (MMCR0_FC | MMCR0_PMAO | MMCR0_EBE)) == MMCR0_FC;
+}
+
+static void power_save_idle(struct pmcmod_idle_regs *idle)
+{
+	idle->valid = is_idle();
+	for (unsigned int i = 0; idle->valid && i < ARRAY_SIZE(idle->values); i++)
+		power_get_reg(NULL, PMC_REG_MMCR0 + i, &idle->values[i]);
+}
+
+static void power_restore_idle(const struct pmcmod_idle_regs *idle)
+{
+	if (!idle->valid || !is_idle())
+		return;
+	for (unsigned int i = 0; i < ARRAY_SIZE(idle->values); i++)
+		power_set_reg(NULL, PMC_REG_MMCR0 + i, idle->values[i]);
+}
+
 const struct pmcmod_hw pmcmod_hw __refconst = {
 	.init = power_init,
 	.claim = pmcmod_power_claim,
@@ -335,6 +357,8 @@ const struct pmcmod_hw pmcmod_hw __refconst = {
 	.leave = power_leave,
 	.hold_core = pmcmod_power_core_hold,
 	.release_core = pmcmod_power_core_release,
+	.save_idle = power_save_idle,
+	.restore_idle = power_restore_idle,
 	.is_intact = power_is_intact,
 	.lost = power_lost,
 	.perf_intruded = power_perf_intruded,

@@ -43,6 +43,7 @@ struct reading {
  * @stale: the CPU lacks counters, because perf drops them when it goes offline
  * @holds_core: @core_hold is in use
  * @core_hold: for what the events need in the register that sibling threads share
+ * @idle: the registers before perf had them
  * @closed: for each event, the counters that have been released. Under the session lock.
  * @total: likewise, those and the open ones, as of the last snapshot
  */
@@ -51,6 +52,7 @@ struct perf_sampler {
 	int stale;
 	bool holds_core;
 	struct pmcmod_core_hold core_hold;
+	struct pmcmod_idle_regs idle;
 	struct reading closed[PMCMOD_MAX_SET_EVENTS];
 	struct reading total[PMCMOD_MAX_SET_EVENTS];
 };
@@ -352,6 +354,8 @@ static bool perf_resume(struct pmcmod_sampler *sampler)
 
 	if (!pmcmod_sampler_set(sampler, smp_processor_id()))
 		return false;
+	if (pmcmod_hw.save_idle)
+		pmcmod_hw.save_idle(&s->idle);
 	if (pmcmod_hw.hold_core && session->config.core.mask) {
 		s->holds_core = !pmcmod_hw.hold_core(&s->core_hold, &session->config.core);
 		if (!s->holds_core)
@@ -368,6 +372,8 @@ static void perf_halt(struct pmcmod_sampler *sampler)
 	if (s->holds_core)
 		pmcmod_hw.release_core(&s->core_hold);
 	s->holds_core = false;
+	if (pmcmod_hw.restore_idle)
+		pmcmod_hw.restore_idle(&s->idle);
 }
 
 static void start_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
