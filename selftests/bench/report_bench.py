@@ -47,9 +47,10 @@ def save(recording):
     file.flush()
 
 
-def measure(command):
+def measure(command, number=RUNS):
     """The least time and memory of some runs"""
-    runs = [subprocess.check_output([usage, *shlex.split(command), "-i", file.name]).split() for _ in range(RUNS)]
+    line = [usage, *shlex.split(command), "-i", file.name]
+    runs = [subprocess.check_output(line, stderr=subprocess.DEVNULL).split() for _ in range(number)]
     return [min(float(run[i]) for run in runs) for i in range(2)]
 
 
@@ -62,21 +63,22 @@ def row(work, ours, peer_name, peer, most):
           f"{peer[1] / 1024:6.1f} MiB  ratios {ratios[0]:.3f}, {ratios[1]:.3f}{'' if held else '  MISSED'}", flush=True)
 
 
-def beside_perf(work, options):
+def beside_perf(work, options, peers, number):
     ours = measure(f"{pmcctl} report {options}")
-    for perf in perfs:
+    for perf in peers:
         version = subprocess.check_output([*shlex.split(perf), "--version"], text=True).split()[-1]
-        row(work, ours, f"perf {version}", measure(f"{perf} report --stdio"), (0.5, 0.5))
+        row(work, ours, f"perf {version}", measure(f"{perf} report --stdio", number), (0.5, 0.5))
     return ours
 
 
 with tempfile.NamedTemporaryFile() as file:
-    save(make(True))
-    beside_perf("A million stacks, --folded", "--folded")
     flat = make(False)
     save(flat)
-    one = beside_perf("A million samples", "")
+    one = beside_perf("A million samples", "", perfs, RUNS)
     flat.records += flat.records[1 + THREADS:] * 9
     save(flat)
     row("Ten million", measure(f"{pmcctl} report"), "one million", one, (12, 10))
+    # perf takes very long over stacks.
+    save(make(True))
+    beside_perf("A million stacks, --folded", "--folded", perfs[-1:], 1)
 sys.exit(missed)

@@ -4,11 +4,17 @@
 
 set -eu
 missed=0
+
+# With a steady clock, QEMU cannot raise an NMI on request. So the limit has a boot of its own.
+if [ "$LAB_FAULT" != steady-clock ]; then
+	insmod claim_nmi.ko
+	limit=$(./sample_cost nmi)
+	printf '%-28s %7d\n' "The kernel's NMI, the limit" "$limit"
+	exit
+fi
+
 echo 0 >/proc/sys/kernel/nmi_watchdog
 echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
-insmod claim_nmi.ko
-limit=$(./sample_cost nmi)
-rmmod claim_nmi
 insmod pmcmod.ko
 
 # cost TOOL OPTION...: a run with 1,000 samples, less one whose period never ends.
@@ -37,5 +43,4 @@ echo "Emulated $LAB_PROFILE, Linux $(uname -r), in instructions"
 printf '%-28s %7s %7s  %s  %s\n' Work pmcmod perf Ratio Target
 row 'A sample'
 row 'With a stack of ten frames' -g
-printf '%-28s %7d\n' "The kernel's NMI, the limit" "$limit"
 exit $missed
