@@ -2,11 +2,14 @@
 /* pmcctl record in each scope, and each way in which a profile can have a hole. */
 #include <sys/stat.h>
 
+#include "caller.h"
 #include "cgroups.h"
 #include "record.h"
 #include "tricks.h"
 
-#define CGROUP "pmcmod-record"
+#define CGROUP	 "pmcmod-record"
+#define GROUP	 "/sys/module/pmcmod/parameters/group"
+#define PARANOID "/proc/sys/kernel/perf_event_paranoid"
 
 /* 20 samples, of which 12 are in hot() */
 #define SHORT_RUN "./shares 200 0"
@@ -183,6 +186,21 @@ CASE(record, beside_perf_it_samples_through_perf)
 	EXPECT_TRUE(warns(&made, "perf driver")) TH_LOG("%s", made.out);
 	EXPECT_EQ(SHORT_HOT, samples_in_hot());
 	close(perf);
+}
+
+/* Debian's kernels refuse perf_event_open(2) to users at a level above 2. */
+CASE(record, a_member_of_the_group_records_its_own_command)
+{
+	const long level = read_number(PARANOID);
+
+	run("echo 2 >" PARANOID "; echo %d >" GROUP "; cp shares /tmp/members", getgid());
+	if (!fork()) {
+		_exit(!become(NOBODY, -1) || chdir("/") ||
+		      RECORD("-e instructions -c 10000000 /tmp/members 200 0").status);
+	}
+	wait(NULL);
+	EXPECT_EQ(SHORT_HOT, samples_in_hot());
+	run("echo %ld >" PARANOID "; echo -1 >" GROUP "; rm /tmp/members", level);
 }
 
 CASE(record, missing_interrupts_are_named)

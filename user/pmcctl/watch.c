@@ -201,7 +201,7 @@ static bool process_has_ended(struct watched_process *process)
 		process->fd = open_pidfd(process->pid);
 	if (process->fd < 0)
 		return kill(process->pid, 0) && errno == ESRCH;
-	if (poll(&(struct pollfd){ .fd = process->fd, .events = POLLIN }, 1, 0) <= 0)
+	if (poll(&(struct pollfd){ process->fd, POLLIN, 0 }, 1, 0) <= 0)
 		return false;
 	close_pidfd(process);
 	return true;

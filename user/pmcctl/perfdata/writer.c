@@ -155,7 +155,7 @@ static int create_file(const char *path, struct pmcctl_error *err)
 		flags = O_NONBLOCK | O_NOCTTY;
 	else if (rename(path, old) && errno != ENOENT)
 		return error_errno(err, "cannot rename %s to %s", path, old);
-	fd = open(path, O_WRONLY | O_CLOEXEC | flags, S_IRUSR | S_IWUSR);
+	fd = open(path, O_WRONLY | O_CLOEXEC | flags, 0600);
 	if (fd < 0)
 		return error_errno(err, "cannot write %s", path);
 	if (!isatty(fd) && lseek(fd, 0, SEEK_SET) >= 0)

@@ -29,6 +29,7 @@ struct recording {
 	char **argv; /* as typed */
 	struct record_options options;
 	struct client *client;
+	struct target target;
 	struct record_events events;
 	struct watch watch;
 	int epoll; /* of all rings */
@@ -45,7 +46,13 @@ static int prepare(struct recording *r)
 	struct cli *cli = r->cli;
 
 	r->client = cli_connect_to_count(cli);
-	if (!r->client || record_events_make(&r->events, cli, &r->options, &r->client->target) ||
+	if (!r->client)
+		return -1;
+	/* A member of the module's group shares, and is refused what it asks for beyond that. */
+	r->target = r->client->target;
+	r->target.user_only &= !r->options.level_flags;
+	r->options.shared |= r->client->target.user_only && !r->options.exclusive;
+	if (record_events_make(&r->events, cli, &r->options, &r->target) ||
 	    elfutils_load(&cli->err) || watch_open(&r->watch, &cli->err))
 		return -1;
 	watch_raise_file_limit(&r->watch);

@@ -49,7 +49,9 @@ int elfutils_load(struct pmcctl_error *err)
 
 	if (!library) {
 		error_format(err, PMCMOD_REASON_SYSTEM, "cannot load elfutils: %s", dlerror());
-		return error_hint(err, "Install it (Debian: apt install libdw1).");
+		return error_hint(
+			err,
+			"Install it (Debian: apt install libdw1). If it is there, memory ran short.");
 	}
 	RESOLVE(library, dwfl_begin);
 	RESOLVE(library, dwfl_end);
