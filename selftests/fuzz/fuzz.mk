@@ -9,7 +9,7 @@ $(patsubst %,$(O)/user/lib/%.o,parse/suggest base/words catalog/lookup catalog/l
 
 $(FUZZ)/report_fuzz: $(O)/user/pmcctl/compare_print.o $(O)/user/pmcctl/cli.o
 $(FUZZ)/recording_fuzz: $(patsubst %.c,$(O)/%.o,$(filter-out %/report.c, \
-	$(wildcard $(addprefix user/pmcctl/,report/*.c perfdata/*.c symbols/*.c cli.c dict.c memory.c)))))
+	$(wildcard $(addprefix user/pmcctl/,report/*.c perfdata/*.c symbols/*.c cli.c dict.c memory.c))))
 
 $(FUZZ)/%_fuzz: $(FUZZ)/%_fuzz.o $(FUZZ)/fuzz.o $(O)/libpmcctl-internal.a
 	$(CC) $(CFLAGS) -fsanitize=fuzzer -Wl,--wrap=catalog_open,--wrap=catalog_close \
