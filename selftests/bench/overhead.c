@@ -103,6 +103,14 @@ static void print_unit(char **args)
 #endif
 }
 
+static void print_events(char **args)
+{
+	char names[64];
+
+	(void)args;
+	puts(event_names(names, sizeof(names)));
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -113,7 +121,8 @@ int main(int argc, char **argv)
 		{ "unit", 0, print_unit },	 { "read", 1, bench_read },
 		{ "switch", 1, bench_switch },	 { "threads", 1, bench_threads },
 		{ "command", 1, bench_command }, { "cpus", 2, bench_cpus },
-		{ "markers", 1, bench_markers },
+		{ "exits", 1, bench_exits },	 { "wall", 2, bench_wall },
+		{ "events", 0, print_events },	 { "markers", 1, bench_markers },
 	};
 
 	for (size_t i = 0; i < sizeof(commands) / sizeof(*commands); i++) {
@@ -123,5 +132,5 @@ int main(int argc, char **argv)
 		}
 	}
 	errx(2,
-	     "usage: overhead unit | read HOW | markers DIR | switch HOW | threads N | command CMD... | cpus TOOL N");
+	     "usage: overhead unit | events | read HOW | markers DIR | switch HOW [N] | exits HOW | threads N | command CMD... | wall EVENTS CMD | cpus TOOL N");
 }

@@ -20,8 +20,10 @@ uint64_t median(uint64_t *values, size_t nr);
 
 void bench_read(char **args);
 void bench_switch(char **args);
+void bench_exits(char **args);
 void bench_threads(char **args);
 void bench_command(char **args);
+void bench_wall(char **args);
 void bench_cpus(char **args);
 
 #endif /* BENCH_OVERHEAD_H */

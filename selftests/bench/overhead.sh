@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # overhead.sh [PART...]: what counting costs beside perf and PAPI. It runs as root, on an idle
 # machine, in a folder with overhead, overhead_papi and pmcmod.ko, which is not loaded.
-# The parts are read, markers, switch, stat, threads and cpus. The targets are judged in the x86 lab only.
+# The parts are read, markers, switch, crowd, stat, threads, cpus, idle, wall and, on zen4-kvm,
+# exits. The targets are judged in the x86 lab only.
 # shellcheck disable=SC2329 # the parts are called by name
 
 set -eu
@@ -67,6 +68,7 @@ part_switch() {
 	for how in session region; do
 		measure switch "$how"
 		row "Added to a switch out and in, $how" $((a - bare)) perf "$perf" 'a tenth' 'ours * 10 <= peer'
+		[ "$how" != session ] || row '' $((a - bare)) '' '' 'at most 400' 'ours <= 400'
 		[ "$unit" != instructions ] || row '  MSR writes' "$b" perf "$perf_writes" none 'ours == 0'
 	done
 	measure switch bystander
@@ -79,6 +81,79 @@ part_switch() {
 	measure switch none
 	row 'Added to two switches, with no session' $((a - bare)) '' '' nothing 'ours == 0'
 	row '  Timers' "$(grep -c pmcmod /proc/timer_list || true)" 'with a session' "$timers" none 'ours == 0'
+}
+
+# beside WHAT: the row of the last measurement, which was made beside 63 sessions of WHAT.
+beside() {
+	row "Switch beside 63 sessions of $1" $((a - bare)) alone "$alone" '10% more' 'ours <= peer * 1.1'
+}
+
+# program OPTION...: a detached session of the four events, which release_all ends.
+program() {
+	events=$(./overhead events)
+	sessions="${sessions-} $(pmcctl program "$@" "$events" | awk '$1 == "Session" { print $2 }')"
+}
+
+release_all() {
+	for session in $sessions; do
+		pmcctl release "$session" >/dev/null
+	done
+	sessions=
+}
+
+part_crowd() {
+	measure switch session
+	alone=$((a - bare))
+	measure switch session 63
+	beside tasks
+
+	for n in $(seq 63); do
+		program
+	done
+	measure switch session
+	release_all
+	beside CPUs
+
+	for n in $(seq 63); do
+		mkdir "/sys/fs/cgroup/pmcmod-bench-$n"
+		program -G "pmcmod-bench-$n"
+	done
+	measure switch session
+	release_all
+	rmdir /sys/fs/cgroup/pmcmod-bench-*
+	beside cgroups
+}
+
+part_exits() {
+	measure exits none
+	none=$a
+	measure exits perf
+	perf=$((a - none)) perf_pmu=$b
+	sleep 2
+	measure exits session
+	row 'VM exits of a switch out and in' $((a - none)) perf "$perf" 'at most 0.3' 'ours <= peer * 0.3'
+	row '  For the PMU' "$b" perf "$perf_pmu" 'at most 0.3' 'ours <= peer * 0.3'
+}
+
+# While a task with rotating sets runs on CPU 0, the kernel traces the timers and calls that it runs.
+part_idle() {
+	trace=/sys/kernel/tracing/instances/pmcmod-bench
+	events=$(./overhead events)
+	mkdir "$trace"
+	echo 0 >"$trace/tracing_on"
+	echo 1 >"$trace/events/timer/hrtimer_expire_entry/enable"
+	echo 1 >"$trace/events/csd/csd_function_entry/enable"
+	taskset 1 pmcctl stat -e "$events,$events,$events" sh -c "echo 1 >$trace/tracing_on
+		timeout 3 sh -c 'while :; do :; done'; echo 0 >$trace/tracing_on" 2>/dev/null
+	busy=$(grep -cF '[pmcmod]' "$trace/per_cpu/cpu0/trace" || true)
+	idle=$(grep -cF '[pmcmod]' "$trace/per_cpu/cpu1/trace" || true)
+	rmdir "$trace"
+	row 'Interrupts of an idle CPU in 3 s' "$idle" "the task's CPU" "$busy" none 'ours == 0 && peer > 0'
+}
+
+part_wall() {
+	measure wall instructions,cycles /bin/true
+	row "stat's microseconds on $(nproc) CPUs" "$a" perf "$b" 'under a quarter' 'ours * 4 < peer'
 }
 
 part_stat() {
@@ -117,13 +192,17 @@ part_cpus() {
 was=$(cat $watchdog 2>/dev/null || echo 0)
 [ "$was" = 0 ] || echo 0 >$watchdog
 trap '[ "$was" = 0 ] || echo "$was" >$watchdog' EXIT
-measure switch none
-bare=$a
+# shellcheck disable=SC2046
+[ $# -gt 0 ] || set -- $(cat parts 2>/dev/null || echo read markers switch crowd stat threads cpus idle wall)
+case " $* " in
+*' switch '* | *' crowd '* | *' threads '*)
+	measure switch none
+	bare=$a
+	;;
+esac
 insmod pmcmod.ko
 trap 'rmmod pmcmod; [ "$was" = 0 ] || echo "$was" >$watchdog' EXIT
 
-# shellcheck disable=SC2046
-[ $# -gt 0 ] || set -- $(cat parts 2>/dev/null || echo read markers switch stat threads cpus)
 echo "Four events on ${LAB_PROFILE:+emulated }${LAB_PROFILE:-this machine}, Linux $(uname -r), in $unit"
 printf '%-42s %9s  %-14s %9s %6s  %s\n' Work pmcmod Peer '' Ratio Target
 for part; do

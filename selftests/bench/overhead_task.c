@@ -15,7 +15,9 @@
 #define ROUNDS	     10
 #define TRIPS	     1000
 #define PAUSE_US     100000
+#define EXIT_TRIPS   100
 #define COMMAND_RUNS 7
+#define WALL_RUNS    21
 #define STACK_SIZE   (256 * 1024UL)
 
 /* A process on our CPU that sends each byte back */
@@ -59,6 +61,12 @@ static void be_real_time(pid_t pid)
 {
 	if (sched_setscheduler(pid, SCHED_FIFO, &(struct sched_param){ 1 }))
 		err(1, "sched_setscheduler");
+}
+
+static void keep_least(uint64_t *least, uint64_t value)
+{
+	if (value < *least)
+		*least = value;
 }
 
 static uint64_t msr_writes(void)
@@ -105,29 +113,72 @@ static void meter_trips(const struct echo *echo)
 	printf("%llu %.3g", (unsigned long long)best, (double)writes / (ROUNDS * TRIPS));
 }
 
-/* Counts nothing, this process in one of three ways, or a bystander. */
-void bench_switch(char **args)
+static void count_process(pid_t pid)
 {
 	struct pmcctl_options options = PMCCTL_OPTIONS_INIT;
-	struct echo echo, bystander;
-	const pid_t self = getpid();
+
+	options.pids = &pid;
+	options.nr_pids = 1;
+	open_session(&options);
+}
+
+/* Counts nothing, this process in one of three ways, or a bystander. */
+static void start_counting(const char *how)
+{
+	const struct echo bystander = start_echo();
 	int fds[NR_EVENTS];
+
+	if (!strcmp(how, "session"))
+		count_process(getpid());
+	else if (!strcmp(how, "bystander"))
+		count_process(bystander.pid);
+	else if (!strcmp(how, "region"))
+		open_region();
+	else if (!strcmp(how, "perf"))
+		open_perf_group(0, -1, fds);
+	else if (strcmp(how, "none") != 0)
+		errx(2, "no such way to count: %s", how);
+}
+
+/* A second argument is a number of other processes, which sleep with a session each. */
+void bench_switch(char **args)
+{
+	struct echo echo;
 
 	meter_init();
 	echo = start_echo();
-	bystander = start_echo();
-	options.pids = strcmp(args[0], "bystander") ? &self : &bystander.pid;
-	options.nr_pids = 1;
-	if (!strcmp(args[0], "session") || !strcmp(args[0], "bystander"))
-		open_session(&options);
-	else if (!strcmp(args[0], "region"))
-		open_region();
-	else if (!strcmp(args[0], "perf"))
-		open_perf_group(0, -1, fds);
-	else if (strcmp(args[0], "none") != 0)
-		errx(2, "no such way to count: %s", args[0]);
+	/* First, so that it is the last in its chain of the module's table. */
+	start_counting(args[0]);
+	for (long left = args[1] ? strtol(args[1], NULL, 10) : 0; left > 0; left--)
+		count_process(start_echo().pid);
 	meter_trips(&echo);
 	putchar('\n');
+}
+
+/*
+ * In a guest of the lab's real KVM, prints the fewest VM exits of a round trip: all, and those for
+ * the PMU. An emulated exit is so slow that most trips have timer interrupts in them too.
+ */
+void bench_exits(char **args)
+{
+	uint64_t fewest = UINT64_MAX, fewest_for_pmu = UINT64_MAX;
+	struct echo echo;
+
+	meter_init();
+	if (!in_lab)
+		errx(1, "only the x86 lab can count VM exits");
+	echo = start_echo();
+	start_counting(args[0]);
+	be_real_time(0);
+	be_real_time(echo.pid);
+	for (int i = 0; i < EXIT_TRIPS; i++) {
+		const uint64_t for_pmu = lab_total(LAB_PMU_VM_EXITS), all = lab_total(LAB_VM_EXITS);
+
+		trip(&echo);
+		keep_least(&fewest, lab_total(LAB_VM_EXITS) - all);
+		keep_least(&fewest_for_pmu, lab_total(LAB_PMU_VM_EXITS) - for_pmu);
+	}
+	printf("%llu %llu\n", (unsigned long long)fewest, (unsigned long long)fewest_for_pmu);
 }
 
 /* With the pages that wait on each CPU's lists, which MemFree leaves out */
@@ -241,4 +292,23 @@ void bench_command(char **args)
 	}
 	printf("%llu %llu\n", (unsigned long long)median(costs, COMMAND_RUNS),
 	       (unsigned long long)median(times, COMMAND_RUNS));
+}
+
+/*
+ * Prints the median wall times, in microseconds, of pmcctl's and perf's stat with these events and
+ * this command. They run in turns and on any CPU, so that a busy host slows both alike.
+ */
+void bench_wall(char **args)
+{
+	static char *const tools[] = { "pmcctl", "perf" };
+	uint64_t times[2][WALL_RUNS];
+
+	for (int i = 0; i < 2 * WALL_RUNS; i++) {
+		const uint64_t began = now_us();
+
+		run((char *[]){ tools[i % 2], "stat", "-e", args[0], args[1], NULL });
+		times[i % 2][i / 2] = now_us() - began;
+	}
+	printf("%llu %llu\n", (unsigned long long)median(times[0], WALL_RUNS),
+	       (unsigned long long)median(times[1], WALL_RUNS));
 }
