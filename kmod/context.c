@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/percpu.h>
 #include <linux/slab.h>
 
 #include "context.h"
 
 u64 pmcmod_leaking_counters;
+
+/* Hotplug takes no session lock, and so cannot reach the contexts of a stopped session. */
+static DEFINE_PER_CPU(u32, nr_offlinings);
 
 struct pmcmod_context *pmcmod_context_alloc(struct pmcmod_session *session, unsigned int cpu)
 {
@@ -17,8 +21,20 @@ struct pmcmod_context *pmcmod_context_alloc(struct pmcmod_session *session, unsi
 	INIT_LIST_HEAD(&ctx->unchecked);
 	ctx->per_task = pmcmod_config_per_task(&session->config);
 	ctx->in_scope = !ctx->per_task;
+	ctx->nr_offlinings = READ_ONCE(per_cpu(nr_offlinings, cpu));
 	ctx->seen = cpu_online(cpu);
 	return ctx;
+}
+
+void pmcmod_contexts_note_offlining(void)
+{
+	this_cpu_inc(nr_offlinings);
+}
+
+bool pmcmod_context_was_online(const struct pmcmod_context *ctx, unsigned int cpu)
+{
+	return READ_ONCE(ctx->seen) || cpu_online(cpu) ||
+	       READ_ONCE(per_cpu(nr_offlinings, cpu)) != ctx->nr_offlinings;
 }
 
 void pmcmod_context_flag(struct pmcmod_context *ctx, u32 flags)

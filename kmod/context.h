@@ -72,7 +72,8 @@ struct pmcmod_binding {
  * @per_task: from the configuration, for the hot path
  * @has_window: it has counted since the last check
  * @untested: it has counted since the counters were last tested
- * @seen: the CPU has been online during the session
+ * @seen: the CPU was online when the session was made, or while it ran
+ * @nr_offlinings: how often the CPU had gone offline before the session was made
  * @flags: enum pmcmod_count_flag, until the next reset
  * @breaks: rises as each gap begins or ends, and with each window that is lost
  * @load: the turn's load for which the next four were found
@@ -102,6 +103,7 @@ struct pmcmod_context {
 	bool has_window;
 	bool untested;
 	bool seen;
+	u32 nr_offlinings;
 	u32 flags;
 	u32 breaks;
 	u64 load;
@@ -122,6 +124,10 @@ struct pmcmod_context {
 extern u64 pmcmod_leaking_counters;
 
 struct pmcmod_context *pmcmod_context_alloc(struct pmcmod_session *session, unsigned int cpu);
+/* Called on a CPU that is going offline, for the sake of the next function. */
+void pmcmod_contexts_note_offlining(void);
+/* Whether @cpu has been online during @ctx's session, if only while that was stopped. */
+bool pmcmod_context_was_online(const struct pmcmod_context *ctx, unsigned int cpu);
 void pmcmod_context_flag(struct pmcmod_context *ctx, u32 flags);
 /* Adds the window to the totals, or drops it after @loss. A clobbered context is disabled. */
 void pmcmod_context_settle(struct pmcmod_context *ctx, const struct pmcmod_turn *turn,

@@ -421,6 +421,7 @@ static int cpu_came_online(unsigned int number)
 
 static int cpu_goes_offline(unsigned int number)
 {
+	pmcmod_contexts_note_offlining();
 	local_irq_disable();
 	pmcmod_cpu_halt(per_cpu_ptr(&pmcmod_cpus, number));
 	local_irq_enable();

@@ -23,7 +23,7 @@ static void copy_counts(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
 		memcpy(to->totals, ctx->totals, session->config.totals_size);
 		to->enabled_ns = ctx->enabled_ns;
 	}
-	to->seen = ctx->seen || cpu_online(number);
+	to->seen = pmcmod_context_was_online(ctx, number);
 	to->flags = ctx->flags | atomic_read(&session->flags);
 	to->breaks = ctx->breaks;
 }

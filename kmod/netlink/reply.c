@@ -83,7 +83,7 @@ int pmcmod_reply_session(struct sk_buff *skb, const struct pmcmod_session *sessi
 		return -EMSGSIZE;
 
 	for_each_cpu(cpu, config->cpus) {
-		const bool seen = READ_ONCE(session->contexts[cpu]->seen) || cpu_online(cpu);
+		const bool seen = pmcmod_context_was_online(session->contexts[cpu], cpu);
 
 		if (seen && nla_put_u32(skb, PMCMOD_A_CPU, cpu))
 			return -EMSGSIZE;
