@@ -10,8 +10,7 @@ struct passes {
 	struct event_list events;
 	struct metric_list metrics;
 	unsigned int nr_shown; /* a tag past these is the yardstick that passes are compared by */
-	unsigned int
-		first_tree_tag; /* the events from this one on are for the top-down tree alone */
+	unsigned int first_tree_tag; /* from this on, events serve only the top-down tree */
 	struct foreign_rows foreign;
 	struct cgroups cgroups;
 	bool has_defaults;
