@@ -47,3 +47,13 @@ $(BENCH_O)/sample_cost $(BENCH_O)/usage: $(BENCH_O)/%: selftests/bench/%.c selft
 
 bench-sample bench-report:
 	@selftests/bench/sampling-lab $(@:bench-%=%)
+
+.PHONY: bench-estimates
+bench: bench-estimates
+
+$(BENCH_O)/phases: selftests/kernel/workloads/phases.c
+	@mkdir -p $(@D)
+	$(call quiet,CC) $(CC) $(USER_CFLAGS) $(CFLAGS) $(LDFLAGS) -static -o $@ $<
+
+bench-estimates:
+	@selftests/bench/estimates-lab
