@@ -45,18 +45,18 @@ Recommends:     libdw.so.1()(64bit)
 The pmcctl command counts hardware events through the pmcmod kernel module. It
 also lists, explains and plans events, for which it needs no module.
 
-%package -n pmcctl-libs
+%package -n pmcctl-runtime
 Summary:        Direct access to CPU performance counters: the shared library
 Group:          System Environment/Libraries
 
-%description -n pmcctl-libs
+%description -n pmcctl-runtime
 With libpmcctl a program counts hardware events, in whole sessions or in
 regions of its own code, through the pmcmod kernel module.
 
 %package -n pmcctl-devel
 Summary:        Direct access to CPU performance counters: development files
 Group:          Development/Libraries
-Requires:       pmcctl-libs%{?_isa} = %{version}-%{release}
+Requires:       pmcctl-runtime%{?_isa} = %{version}-%{release}
 
 %description -n pmcctl-devel
 The header, the manual and the examples of libpmcctl.
@@ -83,9 +83,9 @@ dkms add pmcmod/%{version} && dkms install pmcmod/%{version} || :
 %preun dkms
 dkms remove pmcmod/%{version} --all || :
 
-%post -n pmcctl-libs -p /sbin/ldconfig
+%post -n pmcctl-runtime -p /sbin/ldconfig
 
-%postun -n pmcctl-libs -p /sbin/ldconfig
+%postun -n pmcctl-runtime -p /sbin/ldconfig
 
 %files dkms
 %license LICENSE
@@ -100,7 +100,7 @@ dkms remove pmcmod/%{version} --all || :
 %{_datadir}/bash-completion
 %{_datadir}/zsh
 
-%files -n pmcctl-libs
+%files -n pmcctl-runtime
 %license LICENSE
 %{_libdir}/libpmcctl.so.*
 

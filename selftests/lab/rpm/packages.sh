@@ -41,7 +41,7 @@ files() {
 	find "$root" -path "$root/var" -prune -o ! -type d -print | sort
 }
 
-is 'there are four packages' 'pmcctl pmcctl-devel pmcctl-libs pmcmod-dkms' \
+is 'there are four packages' 'pmcctl pmcctl-devel pmcctl-runtime pmcmod-dkms' \
 	"$(rpm -qp --qf '%{NAME}\n' "${packages[@]}" | sort | xargs)"
 rpmlint -r "$PMCMOD_SRC/selftests/lab/rpm/rpmlintrc" "$PACKAGES"/*.rpm >"$scratch/lint" 2>&1
 sed -n '/: E: /s/^/# /p' "$scratch/lint"
@@ -74,7 +74,7 @@ is "the module's source is whole" '' \
 rpm_in_root --upgrade --force "$PACKAGES"/*.noarch.rpm
 is 'installing again leaves the module installed' "dkms install pmcmod/$version" \
 	"$(dkms_calls | sed 's/.*;//')"
-rpm_in_root --erase pmcmod-dkms pmcctl pmcctl-libs pmcctl-devel
+rpm_in_root --erase pmcmod-dkms pmcctl pmcctl-runtime pmcctl-devel
 is 'erasing removes the module' "dkms remove pmcmod/$version --all" "$(dkms_calls)"
 is 'and every file' "$before" "$(files)"
 
