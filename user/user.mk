@@ -11,6 +11,8 @@ USER_CPPFLAGS	= -D_GNU_SOURCE -Iinclude -Iinclude/uapi -Iuser/lib \
 		  $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(USER_PKGS)))
 USER_CFLAGS	:= -std=gnu11 -fPIC -pthread -Wall -Wextra -Wshadow -Wformat=2 \
 		   -Wmissing-prototypes -Wstrict-prototypes $(if $(WERROR),-Werror)
+# gcc 8 takes a designated initializer for an incomplete one if it holds a compound literal.
+USER_CFLAGS	+= $(if $(filter 8 8.%,$(shell $(CC) -dumpversion)),-Wno-missing-field-initializers)
 USER_LIBS	= $(shell $(PKG_CONFIG) --silence-errors --libs $(USER_PKGS)) -lm -pthread
 
 LIB_SRCS	:= $(wildcard kmod/plan/*.c user/lib/*.c user/lib/*/*.c)
