@@ -21,8 +21,8 @@ insmod pmcmod.ko
 cost() {
 	tool=$1
 	shift
-	idle=$("$tool" record -q -e instructions:u -c 2000000000 "$@" ./sample_cost loop 2>/dev/null)
-	busy=$("$tool" record -q -e instructions:u -c 200000 "$@" ./sample_cost loop)
+	idle=$("$tool" record -q -o perf.data -e instructions:u -c 2000000000 "$@" ./sample_cost loop 2>/dev/null)
+	busy=$("$tool" record -q -o perf.data -e instructions:u -c 200000 "$@" ./sample_cost loop)
 	samples=$(pmcctl report | awk '$NF == "loop" { print $(NF - 2) }')
 	[ "$samples" -ge 999 ] || { echo "$tool took $samples samples of 1000" >&2 && exit 1; }
 	echo $(((busy - idle) / samples))
