@@ -95,14 +95,17 @@ CASE(kvm, amd_plain_stat_has_no_false_zero)
 	}
 }
 
-/* An estimate depends on how steadily the machine is emulated. A stopped counter gives far less. */
+/*
+ * An estimate depends on how steadily the machine is emulated. A stopped counter gives far less.
+ * The work must outlast several rounds of turns, which in a guest are up to 25 ms each.
+ */
 static void expect_estimates(struct __test_metadata *_metadata, size_t nr_events)
 {
-	const struct output got = measure_first(nr_events, "./spin");
+	const struct output got = measure_first(nr_events, "./steady");
 
 	EXPECT_EQ(nr_events, json_array_size(at(&got, "counts")));
 	for (size_t i = 0; i < nr_events; i++) {
-		const s64 alone = count_alone(events[i], "./spin");
+		const s64 alone = count_alone(events[i], "./steady");
 
 		EXPECT_GT(alone, 0);
 		EXPECT_STREQ("estimated", count_text(&got, i, "status"));
@@ -168,17 +171,13 @@ CASE(kvm, amd_counters_taken_from_a_command_are_flagged)
 	expect_taken(_metadata, &got, 2, 2 * SPIN_LONG);
 }
 
-CASE(kvm, amd_a_session_on_the_host_gives_no_false_count)
+CASE(kvm, amd_a_session_on_the_host_leaves_the_guest_exact)
 {
-	struct output got;
-
 	NEEDS(is_amd(), "a host that shares its counters with a guest");
-	ASSERT_EQ(0, host_pmcctl("program instructions").status);
-	got = measure("-e instructions:u ./exact");
-	expect_flagged_or_at_least(_metadata, &got, 0, ALONE_INSTRUCTIONS);
-
-	ASSERT_EQ(0, host_pmcctl("release").status);
+	ASSERT_EQ(0, host_pmcctl("program cycles instructions").status);
+	EXPECT_EQ(ALONE_INSTRUCTIONS, perf_count("instructions:u", "./exact"));
 	EXPECT_EQ(ALONE_INSTRUCTIONS, count_alone("instructions", "./exact"));
+	EXPECT_EQ(0, host_pmcctl("release").status);
 }
 
 /* QEMU causes no L2 event, so the register that selects it shows that the host is counting. */
