@@ -2,15 +2,17 @@
 /* A program with known shares gets its known samples, on each kind of PMU, and perf agrees. */
 #include "record.h"
 
-#define UNITS	   1000
-#define NR_SAMPLES (2 * UNITS / UNITS_A_SAMPLE)
+#define NR_SAMPLES 200
+/* Under real KVM an interrupt takes several emulated VM exits, so there it must be rarer still. */
+#define PERIOD ((profile_is("zen4-kvm") ? 80LL : 10LL) * SHARES_UNIT)
+#define UNITS  ((int)(NR_SAMPLES / 2 * PERIOD / SHARES_UNIT))
 
 /* The first CPU and the last, which on a hybrid are of different types */
-#define WORKLOAD "./shares %d 0 %d"
+#define WORKLOAD "-e instructions:u -c %lld ./shares %d 0 %d"
 
 CASE(record, three_functions_get_their_shares)
 {
-	const struct output made = RECORD(EVERY " -g " WORKLOAD, UNITS, nr_cpus() - 1);
+	const struct output made = RECORD("-g " WORKLOAD, PERIOD, UNITS, nr_cpus() - 1);
 	const struct output report = REPORT("");
 	const s64 samples = int_at(&made, "samples");
 	const struct {
@@ -43,7 +45,7 @@ CASE(record, three_functions_get_their_shares)
 	/* Emulated POWER's counts are not exact, so perf is the measure there. */
 	if (!ON_POWER)
 		return;
-	run("perf record -o " DATA " " EVERY " " WORKLOAD, UNITS, nr_cpus() - 1);
+	run("perf record -o " DATA " " WORKLOAD, PERIOD, UNITS, nr_cpus() - 1);
 	const struct output perfs = REPORT("");
 
 	TH_LOG("perf took %lld", int_at(&perfs, "samples"));
