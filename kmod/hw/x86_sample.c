@@ -41,15 +41,34 @@ static bool read_frame(u64 address, bool wide, u64 frame[2])
 	return true;
 }
 
+/* Much cheaper, but only once read_frame() has found the task's address space loaded. */
+static __always_inline bool read_next_frame(u64 frame[2])
+{
+	const u64 __user *from = u64_to_user_ptr(frame[0]);
+
+	if (!user_access_begin(from, 2 * sizeof(u64)))
+		return false;
+	unsafe_get_user(frame[0], from, fault);
+	unsafe_get_user(frame[1], from + 1, fault);
+	user_access_end();
+	return true;
+fault:
+	user_access_end();
+	return false;
+}
+
 unsigned int pmcmod_hw_user_callers(struct pt_regs *regs, u64 *ips, unsigned int room)
 {
 	const bool wide = user_64bit_mode(regs);
 	u64 frame[2] = { regs->bp };
 	unsigned int nr = 0;
 
+	pagefault_disable();
 	/* A read that faults is slow, and the outermost frame points to 0. */
-	while (nr < room && frame[0] >= PAGE_SIZE && read_frame(frame[0], wide, frame))
+	while (nr < room && frame[0] >= PAGE_SIZE &&
+	       (nr && wide ? read_next_frame(frame) : read_frame(frame[0], wide, frame)))
 		ips[nr++] = frame[1];
+	pagefault_enable();
 	return nr;
 }
 
