@@ -59,6 +59,12 @@ for command in $commands; do
 	is "and so has the completion" "$(man_options "$command" | tr -d = | grep -e ^-- | sort | xargs)" \
 		"$(completions "$command" -)"
 done
+examples=$(for command in $commands; do pmcctl "$command" --help | sed -n 's/^  pmcctl //p'; done)
+is "each command's help has an example" "$(sort <<<"$commands")" "$(cut -d' ' -f1 <<<"$examples" | sort -u)"
+# Without the module an example may be refused, but not for its usage. With it, some would never end.
+[ -d /sys/module/pmcmod ] || is "no example is wrong usage" '' "$(cd "$scratch" && while read -r command arguments; do
+	eval "pmcctl $command --json $arguments" 2>&1 </dev/null | grep '"reason": *"usage"'
+done <<<"$examples")"
 is "no option is hidden from --help" '' "$(grep -rl OPTION_HIDDEN "$PMCMOD_SRC/user")"
 is "the man page has every command" "$(sort <<<"$commands")" \
 	"$(sed -n '/^.SH OFFLINE/,/^.SH EVENTS/{/^.TP/{n;p}}' "$PMCMOD_SRC/user/pmcctl/pmcctl.1" | cut -d' ' -f2 | sort)"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Tests that drive pmcmod.ko, in the lab or on a real machine.
 
-TEST_GEN_FILES := example-O0 example-O2 failing_malloc.so marked
+TEST_GEN_FILES := example-O0 example-O2 failing_malloc.so marked slow
 ifneq ($(filter x86_64-%,$(or $(CROSS_COMPILE),$(shell $(CC) -dumpmachine))),)
 TEST_GEN_FILES += benchmark
 endif
@@ -12,6 +12,10 @@ include ../lab/kselftest.mk
 $(OUTPUT)/example-%: $(TOP)/user/example/region.c $(O)/libpmcctl.a
 	$(call msg,CC,,$@)
 	$(Q)$(CC) -$* -I$(TOP)/include -o $@ $^ $(LDLIBS)
+
+$(OUTPUT)/slow: $(TOP)/user/example/slow.c $(O)/libpmcctl.a
+	$(call msg,CC,,$@)
+	$(Q)$(CC) -O2 -fno-omit-frame-pointer -Wall -Wextra -pthread -I$(TOP)/include $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(OUTPUT)/marked: markers/marked.c markers/marked.h spin.h $(O)/libpmcctl.a
 	$(call msg,CC,,$@)

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cli.h"
+#include "examples.h"
 #include "memory.h"
 
 struct parse_input {
@@ -30,6 +31,7 @@ static error_t parse_common(int key, char *arg, struct argp_state *state)
 		return 0;
 	case 'h':
 		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+		examples_print(stdout, in->cli->command);
 		exit(fflush(stdout) ? EXIT_REFUSED : EXIT_SUCCESS);
 	default:
 		return ARGP_ERR_UNKNOWN;
