@@ -13,19 +13,22 @@ if [ -z "${LAB_PROFILE-}" ]; then
 	exit "$KSFT_SKIP"
 fi
 
-# Counts and times vary, and the columns with them. A zero stays a zero.
+# Counts, times and thread ids vary, and the columns with them. A zero stays a zero.
 shape() {
-	sed -E 's/[0-9]+\.[0-9]+/N/g; s/(^|[ (])[1-9][0-9,]*([ %]|$)/\1N\2/g; s/ +/ /g; s/^ //'
+	sed -E 's/[0-9]+\.[0-9]+/N/g; s/\+- */+- /g; s/^([a-z]+)-[0-9]+ /\1-N /; s/(^|[ (])[1-9][0-9,]*([ %]|$)/\1N\2/g; s/ +/ /g; s/^ //'
 }
 
 # run PAGE LINE: each example starts with the module freshly loaded.
 run() {
 	insmod "$PMCMOD_KO"
+	[ "$1" != tutorial.md ] || ./bottleneck dram-latency
 	example "$1" "$2" | (cd "$scratch" && replay '#')
+	[ "$1" != tutorial.md ] || ./bottleneck none
 	pmcctl release >/dev/null 2>&1
 	[ ! -d /sys/module/pmcmod ] || rmmod pmcmod
 }
 
+ln -s "$PWD/slow" "$scratch"
 rmmod pmcmod
 for page in *.md; do
 	for line in $(examples "$page" "$LAB_PROFILE"); do

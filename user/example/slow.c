@@ -15,8 +15,8 @@
 #include <pmcctl.h>
 
 #define DEFAULT_SIZE 4096
-#define MAX_SIZE 32768
-#define ROUNDS 8
+#define MAX_SIZE     32768
+#define ROUNDS	     8
 
 struct job {
 	const char *name;

@@ -14,13 +14,15 @@ static const struct example {
 	{ "list", "--model zen4 metrics", "List another CPU's metrics" },
 	{ "explain", "--model spr LLC-load-misses", "See which vendor event a generic name is" },
 	{ "explain", "--model bdx 0x3f24", "Find the name of a raw code" },
-	{ "plan", "--model power9 PM_LD_MISS_L1,PM_ST_MISS_L1", "See whether two events fit together" },
+	{ "plan", "--model power9 PM_LD_MISS_L1,PM_ST_MISS_L1",
+	  "See whether two events fit together" },
 	{ "import", "perfmon/", "Add the events of a checkout of Intel's perfmon" },
 	{ "stat", "-- ./bench", "Count the usual events in a command" },
 	{ "stat", "--drill -- ./bench", "Find out why it is slow" },
 	{ "stat", "-a -I 1000 -M ipc", "Watch the whole machine's IPC, second by second" },
 	{ "record", "-g -- ./bench", "Sample a command's cycles, with stacks" },
-	{ "record", "-e cache-misses -c 10000 -p 1234", "Sample a process's cache misses until Ctrl-C" },
+	{ "record", "-e cache-misses -c 10000 -p 1234",
+	  "Sample a process's cache misses until Ctrl-C" },
 	{ "report", "", "List the functions of perf.data by their share" },
 	{ "report", "--svg flames.svg", "Draw a flame graph" },
 	{ "markers", "--per-thread job.1234/", "Merge the files of PMCCTL_MARKER_DIR=job.1234" },
@@ -44,6 +46,7 @@ void examples_print(FILE *out, const char *command)
 	for (const struct example *example = examples; example->command; example++) {
 		if (!strcmp(example->command, command))
 			fprintf(out, "  pmcctl %s%s%s\n      %s.\n", command,
-				*example->arguments ? " " : "", example->arguments, example->purpose);
+				*example->arguments ? " " : "", example->arguments,
+				example->purpose);
 	}
 }
