@@ -23,7 +23,7 @@ descriptions: $(O)/pmcctl
 	sources=$$(selftests/lab/fetch linux-latest libpfm4) && rm -rf $(O)/descriptions && \
 		events/generate descriptions $< $$sources $(O)/descriptions
 
-# Runs other tools' files through pmcctl; docs/collections.md says where they come from.
+# Runs other tools' files through pmcctl; docs/catalog.md says where they come from.
 .PHONY: check-collections
 check-collections: $(O)/pmcctl
 	selftests/collections/check $< $(or $(COLLECTIONS),$(error set COLLECTIONS to their folder)) $(KINDS)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# make bench runs every bench-NAME. docs/performance.md has the methods and the figures.
+# make bench runs every bench-NAME. docs/dev/performance.md has the methods and the figures.
 
 BENCH_O := $(O)/selftests/bench
 

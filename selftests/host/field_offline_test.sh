@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The troubles of docs/field-reports.md, on the models and with the events that were reported.
+# The troubles of docs/dev/testing.md, on the models and with the events that were reported.
 # shellcheck disable=SC2016
 
 # shellcheck source=selftests/host/checks.sh

@@ -8,7 +8,7 @@
 . ./manual.sh
 
 cd data/import || exit
-pages=("$PMCMOD_SRC"/{README.md,docs/*.md})
+pages=("$PMCMOD_SRC"/{README.md,docs/*.md,docs/dev/*.md})
 
 for page in "${pages[@]}"; do
 	for line in $(examples "$page"); do
@@ -27,8 +27,8 @@ is 'the lab runs those that need the module' \
 
 # shellcheck disable=SC2016
 is 'each reason for a refusal has an example' \
-	"$(sed -n 's/^| `\([a-z-]*\)` |.*/\1/p' "$PMCMOD_SRC/docs/refusals.md" | sort)" \
-	"$(sed -n '/^pmcctl: note/d; s/^pmcctl: \([a-z-]*\): .*/\1/p' "$PMCMOD_SRC/docs/refusals.md" | sort -u)"
+	"$(sed -n '/^### Reasons/,/^### Examples/s/^| `\([a-z-]*\)` |.*/\1/p' "$PMCMOD_SRC/docs/output.md" | sort)" \
+	"$(sed -n '/^pmcctl: note/d; s/^pmcctl: \([a-z-]*\): .*/\1/p' "$PMCMOD_SRC/docs/output.md" | sort -u)"
 
 # The table of slips in events.md
 while read -r model typed verdict word; do
@@ -64,7 +64,7 @@ is 'every link leads somewhere' '' "$(for page in "${pages[@]}"; do
 	done
 done)"
 is 'the README lists every page' '' "$(for page in "${pages[@]:1}"; do
-	grep -q "^| .*(docs/${page##*/})" "${pages[0]}" || echo "${page##*/}"
+	grep -q "^| .*(${page#"$PMCMOD_SRC"/})" "${pages[0]}" || echo "${page##*/}"
 done)"
 
 finish

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The troubles of docs/field-reports.md, each with the events that were reported, on the lab's
+ * The troubles of docs/dev/testing.md, each with the events that were reported, on the lab's
  * nearest machine. host/field_offline_test.sh has the models that were reported.
  */
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each limit that docs/netlink.md states: reached, and then passed by one. */
+/* Each limit that docs/dev/netlink.md states: reached, and then passed by one. */
 #include "fixture.h"
 #include "measure.h"
 #include "stress.h"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# The lab's targets; docs/testing.md describes them. Make passes its variables to the scripts in
+# The lab's targets; docs/dev/testing.md describes them. Make passes its variables to the scripts in
 # their environment.
 
 LAB := selftests/lab

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# The module's defences, numbered as in docs/failures.md. Each entry reads:
+# The module's defences, numbered as in docs/dev/failures.md. Each entry reads:
 #
 #   defence NUMBER NAME MACHINE TEST[.VARIANT].CASE FILES SED-SCRIPT
 #

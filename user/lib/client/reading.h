@@ -7,7 +7,7 @@
 #include "layout.h"
 #include "session.h"
 
-/* What became of an event's samples, as docs/netlink.md defines each; zeros if it is only counted */
+/* What became of an event's samples, as docs/dev/netlink.md defines each; zeros if it is only counted */
 struct sample_counts {
 	u64 samples;
 	u64 lost;
