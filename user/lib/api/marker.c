@@ -79,7 +79,8 @@ static void restore_caller(const struct caller *caller, struct marker_thread *th
 	errno = caller->error;
 }
 
-static __attribute__((noinline)) void fetch_counters(struct marker_thread *thread, void *counts)
+static __attribute__((noinline, cold)) void fetch_counters(struct marker_thread *thread,
+							   void *counts)
 {
 	const int error = errno;
 
@@ -89,6 +90,7 @@ static __attribute__((noinline)) void fetch_counters(struct marker_thread *threa
 }
 
 /* A macro, since the reader needs the offset of @to as a constant. @each_try is a statement. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define READ_COUNTERS(thread, region, to, each_try)                                   \
 	do {                                                                          \
 		__label__ again, slow;                                                \
@@ -99,6 +101,7 @@ again:                                                                          
 slow:                                                                                 \
 		fetch_counters(thread, (thread)->to);                                 \
 	} while (0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A read that has to start again on entry adds to the open markers, so the tries are counted. */
 #define READ_ON_ENTRY(thread, region, to) \
@@ -261,8 +264,9 @@ static __attribute__((noinline)) void mark_nothing(void)
 	__asm__ volatile("");
 }
 
-static __attribute__((noinline)) void read_twice(struct marker_thread *thread,
-						 struct pmcctl_region *region)
+/* Hot, or the compiler would save space with a jump between the reads, which a retry lacks. */
+static __attribute__((noinline, hot)) void read_twice(struct marker_thread *thread,
+						      struct pmcctl_region *region)
 {
 	READ_ON_ENTRY(thread, region, left);
 	READ_ON_ENTRY(thread, region, entered);
