@@ -17,7 +17,7 @@
  * run has turns enough. Where a host backs the counters, each turn costs dozens
  * of VM exits, so they are longer.
  */
-#define FIRST_TURN_NS	    (500 * NSEC_PER_USEC)
+#define FIRST_TURN_NS	    (350 * NSEC_PER_USEC)
 #define LAST_TURN_NS	    (PMCMOD_DEFAULT_ROTATE_US * NSEC_PER_USEC)
 #define GUEST_FIRST_TURN_NS LAST_TURN_NS
 #define GUEST_LAST_TURN_NS  (PMCMOD_MAX_ROTATE_US * NSEC_PER_USEC)
