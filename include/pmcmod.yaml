@@ -428,10 +428,14 @@ attribute-sets:
       -
         name: period
         type: u64
+        checks:
+          min: 1
         doc: Take a sample each time that the event has occurred so often.
       -
         name: frequency
         type: u32
+        checks:
+          min: 1
         doc: Instead, adjust the period to take so many samples a second.
   -
     name: count

@@ -7,9 +7,9 @@ FUZZ := $(O)/selftests/fuzz
 $(patsubst %,$(O)/user/lib/%.o,parse/suggest base/words catalog/lookup catalog/libpfm): \
 	override CFLAGS += -fno-sanitize-coverage=trace-cmp
 
-$(FUZZ)/report_fuzz: $(O)/user/pmcctl/compare_print.o $(O)/user/pmcctl/cli.o
+$(FUZZ)/report_fuzz: $(addprefix $(O)/user/pmcctl/,compare_print.o cli.o examples.o memory.o)
 $(FUZZ)/recording_fuzz: $(patsubst %.c,$(O)/%.o,$(filter-out %/report.c, \
-	$(wildcard $(addprefix user/pmcctl/,report/*.c perfdata/*.c symbols/*.c cli.c dict.c memory.c))))
+	$(wildcard $(addprefix user/pmcctl/,report/*.c perfdata/*.c symbols/*.c cli.c examples.c dict.c memory.c))))
 
 $(FUZZ)/%_fuzz: $(FUZZ)/%_fuzz.o $(FUZZ)/fuzz.o $(O)/libpmcctl-internal.a
 	$(CC) $(CFLAGS) -fsanitize=fuzzer -Wl,--wrap=catalog_open,--wrap=catalog_close \

@@ -9,9 +9,6 @@
 
 #define RESULT_LEN 8192
 
-typedef struct pmcctl_events *call_fn(const char *events, const struct pmcctl_options *options,
-				      struct pmcctl_report *report);
-
 static void describe(const struct pmcctl_events *events, const struct pmcctl_report *report,
 		     char result[RESULT_LEN])
 {
@@ -25,7 +22,10 @@ static void describe(const struct pmcctl_events *events, const struct pmcctl_rep
 		textbuf_add(&out, "%s\n", pmcctl_report_warning(report, i));
 }
 
-static void sweep(struct __test_metadata *_metadata, call_fn *call, const char *text, u64 flags)
+static void sweep(struct __test_metadata *_metadata,
+		  struct pmcctl_events *(*call)(const char *, const struct pmcctl_options *,
+						struct pmcctl_report *),
+		  const char *text, u64 flags)
 {
 	struct pmcctl_options options = PMCCTL_OPTIONS_INIT;
 	struct pmcctl_report *report = pmcctl_report_new();

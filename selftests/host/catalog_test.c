@@ -238,7 +238,13 @@ TEST(power8_has_103_events_for_the_hypervisor_alone)
 static const struct known {
 	const char *model;
 	unsigned int core;
-	struct catalog_entry entry;
+	struct {
+		const char *name;
+		u64 code;
+		u64 extra;
+		u64 counters;
+		u32 flags;
+	} entry;
 	u64 counters_smt_off;
 } known[] = {
 	{ "bdx", 0, { "l2_rqsts.miss", 0x3f24, 0, 0xf, 0 }, 0xff },

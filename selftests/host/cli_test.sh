@@ -6,7 +6,7 @@
 . ./checks.sh
 
 commands=$(pmcctl --help | sed -n 's/^  \([a-z]*\) .*/\1/p')
-is "the commands" "compare explain import info list plan probe program read record release report reset start stat status stop" \
+is "the commands" "compare explain import info list markers plan probe program read record release report reset start stat status stop" \
 	"$(sort <<<"$commands" | paste -sd' ')"
 
 for command in $commands; do
@@ -63,7 +63,7 @@ examples=$(for command in $commands; do pmcctl "$command" --help | sed -n 's/^  
 is "each command's help has an example" "$(sort <<<"$commands")" "$(cut -d' ' -f1 <<<"$examples" | sort -u)"
 # Without the module an example may be refused, but not for its usage. With it, some would never end.
 [ -d /sys/module/pmcmod ] || is "no example is wrong usage" '' "$(cd "$scratch" && while read -r command arguments; do
-	eval "pmcctl $command --json $arguments" 2>&1 </dev/null | grep '"reason": *"usage"'
+	eval "pmcctl $command --json $arguments" 2>&1 </dev/null | grep '"reason": *"usage"' | grep -v 'give one of --json'
 done <<<"$examples")"
 is "no option is hidden from --help" '' "$(grep -rl OPTION_HIDDEN "$PMCMOD_SRC/user")"
 is "the man page has every command" "$(sort <<<"$commands")" \

@@ -11,11 +11,12 @@ is "each defence can still be taken out" "" \
 numbers=() unknown=''
 defence() {
 	numbers+=("$1")
-	grep -Eq "[( ]${4#*.}\)$" "$PMCMOD_SRC/selftests/kernel/${4%.*}_test.c" || unknown+=" $4"
+	grep -Eq "[( ]${4##*.}\)$" "$PMCMOD_SRC/selftests/kernel/${4%%.*}_test.c" || unknown+=" $4"
 }
 # shellcheck source=selftests/lab/defences/list.sh
 . "$PMCMOD_SRC/selftests/lab/defences/list.sh"
 is "each names a test case" "" "$unknown"
-is "each failure has a defence" "$(seq 20)" "$(printf '%s\n' "${numbers[@]}" | uniq)"
+is "each failure has a defence" "$(sed -n 's/^| \([0-9]*\) |.*/\1/p' "$PMCMOD_SRC/docs/dev/failures.md")" \
+	"$(printf '%s\n' "${numbers[@]}" | uniq)"
 
 finish

@@ -117,7 +117,7 @@ hints() {
 	echo "$1" >"$scratch/os-release"
 	{
 		project user-deps OS_RELEASE="$scratch/os-release" PKG_CONFIG=false
-		project -n OS_RELEASE="$scratch/os-release" KDIR=/nowhere
+		project -n OS_RELEASE="$scratch/os-release" KDIR=/nowhere 2>&1 | grep -i -A1 'no kernel headers'
 	} 2>&1 | grep -oE '(Run|On Debian): [a-z]+ install' | paste -sd,
 }
 is "hints name RHEL's packages" 'Run: dnf install,Run: dnf install' "$(hints 'ID_LIKE="rhel centos fedora"')"

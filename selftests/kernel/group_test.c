@@ -173,7 +173,7 @@ static void run_program(const char *path)
 
 CASE(group, counting_stops_at_a_set_id_program)
 {
-	const char *modes[] = { "4755", "2755", "711" };
+	static const char *const modes[] = { "4755", "2755", "711" };
 	const struct raw raw = raw_open();
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(modes); i++)
@@ -345,7 +345,7 @@ CASE(group, a_member_over_its_memory_limit_holds_nobody_up)
 
 CASE(group, a_bad_group_id_changes_nothing)
 {
-	const char *bad[] = { "-2", "4294967295", "staff", "1 2" };
+	static const char *const bad[] = { "-2", "4294967295", "staff", "1 2" };
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(bad); i++) {
 		EXPECT_FALSE(write_text(GROUP_PARAMETER, bad[i]));

@@ -49,7 +49,7 @@ def read_every_way():
 def detached_sessions():
     fields.run(1, "read", "", "not-found")
     fields.run(0, "program", "-C 0 cpu_core/LLC-load-misses/ cpu_core/rfefe/")
-    fields.run(1, "program", "cycles", "busy")
+    fields.run(1, "program", "--exclusive --keep-watchdog cycles", "busy")
     fields.run(0, "info")
     fields.run(0, "status")
     fields.run(0, "read", "-I 100 --interval-count 1")
@@ -68,7 +68,7 @@ def clobbered_session():
     write_select(0)
     fields.run(1, "read")
     pmcctl(0, "release")
-    fields.run(125, "stat", "-a -e rc0,cycles,instructions sh -c "
+    fields.run(125, "stat", "--exclusive -a -e rc0,cycles,instructions sh -c "
                "'dd if=/dev/zero of=/dev/cpu/0/msr bs=8 count=1 seek=390 oflag=seek_bytes status=none'")
 
 

@@ -15,18 +15,9 @@
 
 /* The lab's CPU has a steady rate for each of these. The first six are those of plain stat. */
 static const char *const events[] = {
-	"cycles",
-	"instructions",
-	"branches",
-	"branch-misses",
-	"cache-misses",
-	"cache-references",
-	"L1-dcache-loads",
-	"L1-dcache-load-misses",
-	"L1-icache-loads",
-	"dTLB-loads",
-	"dTLB-load-misses",
-	"iTLB-loads",
+	"cycles",	   "instructions",     "branches",	   "branch-misses",
+	"cache-misses",	   "cache-references", "L1-dcache-loads",  "L1-dcache-load-misses",
+	"L1-icache-loads", "dTLB-loads",       "dTLB-load-misses", "iTLB-loads",
 };
 
 FIXTURE(kvm)
@@ -166,7 +157,8 @@ CASE(kvm, amd_counters_taken_from_a_command_are_flagged)
 
 	NEEDS(is_amd(), "a host that shares its counters with a guest");
 	setenv("TAKE", host_take_counters_command(2), 1);
-	got = measure("-e rc0:u,rc0:u,rc0:u,rc0:u,rc0:u sh -c './spin && eval \"$TAKE\" && ./spin'");
+	got = measure(
+		"-e rc0:u,rc0:u,rc0:u,rc0:u,rc0:u sh -c './spin && eval \"$TAKE\" && ./spin'");
 	EXPECT_EQ(0, got.status);
 	expect_taken(_metadata, &got, 2, 2 * SPIN_LONG);
 }

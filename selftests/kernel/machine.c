@@ -208,8 +208,9 @@ char *all_registers(void)
 	static const char *const power[] = { "MMCR0", "MMCR1", "MMCR2",		 "MMCR3",
 					     "MMCRA", "MMCRC", "pmcregs_in_use", NULL };
 	static const char *const x86[] = {
-		"PERFEVTSEL0",	  "PERFEVTSEL1",   "PERFEVTSEL2",   "PERFEVTSEL3", "GLOBAL_CTRL",
-		"FIXED_CTR_CTRL", "OFFCORE_RSP_0", "OFFCORE_RSP_1", "FRONTEND",	   NULL
+		"PERFEVTSEL0",	 "PERFEVTSEL1",	  "PERFEVTSEL2", "PERFEVTSEL3", "PERFEVTSEL4",
+		"PERFEVTSEL5",	 "PERFEVTSEL6",	  "PERFEVTSEL7", "GLOBAL_CTRL", "FIXED_CTR_CTRL",
+		"OFFCORE_RSP_0", "OFFCORE_RSP_1", "FRONTEND",	 NULL
 	};
 	char *text;
 	size_t size;

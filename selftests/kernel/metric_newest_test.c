@@ -23,7 +23,6 @@ static const struct sample {
 	{ "spr", "none",
 	  "tma_divider,tma_icache_misses,tma_itlb_misses,tma_store_bound,tma_dsb,"
 	  "tma_info_thread_ipc,tma_info_memory_l2mpki,tma_info_bad_spec_ipmispredict" },
-	/* Each of these fits the counters, since perf shows 0 for a group that had no turn. */
 	{ "zen4", "dram-latency", "backend_bound,backend_bound_memory,backend_bound_cpu" },
 	{ "zen4", "icache",
 	  "frontend_bound_latency,frontend_bound_bandwidth,branch_misprediction_ratio" },
@@ -49,11 +48,15 @@ FIXTURE_TEARDOWN_PARENT(metrics)
 	machine_clean_up();
 }
 
-/* perf gives a line of JSON for each row, with a "metric-unit" that ends in the metric's name. */
+/*
+ * perf gives a line of JSON for each row, with a "metric-unit" that ends in the metric's name.
+ * It runs once for each metric, because it shows 0 for a group of events that had no turn.
+ */
 static json_t *ask_perf(const char *metrics)
 {
 	struct output out = run(
-		"exec perf-latest stat --all-user -j --metric-no-threshold -M %s ./exact", metrics);
+		"for metric in $(echo %s | tr , ' '); do perf-latest stat --all-user -j --metric-no-threshold -M $metric ./exact || exit; done",
+		metrics);
 	json_t *values = json_object();
 
 	if (out.status)

@@ -114,8 +114,9 @@ CASE(metric_range, presets_are_positive)
 		EXPECT_GT(branches, hundredths(values, "PAPI_BR_CN"));
 		EXPECT_GT(branches, hundredths(values, "PAPI_BR_TKN"));
 		EXPECT_GT(hundredths(values, "PAPI_BR_TKN"), hundredths(values, "PAPI_BR_MSP"));
-		json_object_foreach(values, name, value)
+		json_object_foreach(values, name, value) {
 			EXPECT_GT(hundredths(values, name), 0) TH_LOG("%s on CPU %d", name, cpu);
+		}
 	}
 }
 

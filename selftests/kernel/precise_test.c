@@ -38,6 +38,7 @@ static int open_precise(u32 type, u64 config)
 		.exclude_kernel = 1,
 	};
 
+	perf_reset_sample_rate(false);
 	return syscall(SYS_perf_event_open, &attr, -1, 0, -1, PERF_FLAG_FD_CLOEXEC);
 }
 

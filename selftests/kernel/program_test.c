@@ -28,7 +28,8 @@ CASE(program, writes_every_cpu_and_counts_on)
 {
 	const char *code = ON_POWER ? "0x10002" : model_is("bdx") ? "0x3f24" : "0xc0";
 	const u64 value = ON_POWER ? 0x02000000 : model_is("bdx") ? 0x433f24 : 0x4300c0;
-	struct output out = pmcctl("program %s", code);
+	/* An exclusive session has the same counter on both types of core. */
+	struct output out = pmcctl("program --exclusive %s", code);
 	const char *name = ON_POWER ? "MMCR1" : select_of(&out, 0);
 	s64 before;
 
@@ -87,7 +88,10 @@ CASE(program, privilege_filters_reach_the_registers)
 		/* Or a hypervisor would drop the counters at each exit. */
 		EXPECT_EQ(1, reg_get(0, "pmcregs_in_use"));
 	} else {
-		const struct output out = pmcctl("program rc0:u rc0:k");
+		const struct output out =
+			pmcctl("program -C 0 %s", model_is("adl") || model_is("lnl")
+							  ? "cpu_core/rc0/u cpu_core/rc0/k"
+							  : "rc0:u rc0:k");
 
 		ASSERT_EQ(0, out.status);
 		EXPECT_EQ(0x4100c0, reg_get(0, select_of(&out, 0)));

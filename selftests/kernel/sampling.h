@@ -17,9 +17,10 @@ FIXTURE_VARIANT(sampling)
 	u32 flags;
 };
 
-FIXTURE_VARIANT_ADD(sampling, exclusive){ .flags = 0 };
-
-FIXTURE_VARIANT_ADD(sampling, shared){ .flags = PMCMOD_SESSION_SHARED };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(sampling, exclusive) { .flags = 0 };
+FIXTURE_VARIANT_ADD(sampling, shared) { .flags = PMCMOD_SESSION_SHARED };
+/* clang-format on */
 
 FIXTURE_SETUP(sampling)
 {
@@ -37,16 +38,19 @@ FIXTURE_TEARDOWN_PARENT(sampling)
 }
 
 /* Opens self->rings with a struct order of these fields, and the variant's flags too. */
-#define START_SAMPLING(...)                                   \
-	do {                                                  \
-		struct order order_ = { __VA_ARGS__ };        \
-		struct answer made_;                          \
-                                                              \
-		order_.flags |= variant->flags;               \
-		made_ = rings_open(&self->rings, order_);     \
-		ASSERT_EQ(0, made_.error)                     \
-		TH_LOG("%s %s", made_.extack, made_.message); \
-	} while (0)
+#define START_SAMPLING(...) \
+	ASSERT_TRUE(start_sampling(&self->rings, (struct order){ __VA_ARGS__ }, variant->flags))
+
+static inline bool start_sampling(struct rings *rings, struct order order, u32 flags)
+{
+	struct answer made;
+
+	order.flags |= flags;
+	made = rings_open(rings, order);
+	if (made.error)
+		printf("# %s: %s %s\n", strerror(made.error), made.extack, made.message);
+	return !made.error;
+}
 
 #define THIS_THREAD .scope = PMCMOD_SCOPE_THREAD, .pid = getpid()
 

@@ -86,7 +86,7 @@ CASE(sampling, a_cgroup_leaves_other_tasks_out)
 		       .sampling.period = PERIOD);
 	sampled_loop(WHOLE_RUN / 4);
 	loop_in_child(CGROUP, WHOLE_RUN / 2);
-	rings_stop(&self->rings);
+	EXPECT_EQ(0, rings_stop(&self->rings).first_account.throttles);
 	cgroup_remove(CGROUP);
 	EXPECT_EQ(0, TALLY.of_pid);
 	EXPECT_NEAR(NR_SAMPLES / 2, TALLY.in_loop, TOLERANCE + 0.01);

@@ -157,6 +157,9 @@ CASE(sharing, release_leaves_perf_counting)
 	ASSERT_EQ(0, pmcctl("program --exclusive %s:u", ON_POWER ? "r10002" : "rc0").status);
 	fd = perf_open(PERF_TYPE_RAW, ON_POWER ? 0x10002 : 0xc0, true);
 	ASSERT_GE(fd, 0);
+	/* On x86 perf counts that on a fixed counter, so more of it must fill the general ones. */
+	for (int i = 0; i < 10 && !ON_POWER; i++)
+		ASSERT_GE(perf_open(PERF_TYPE_RAW, 0xc0, true), 0);
 	expect_clobbered(_metadata);
 	ASSERT_EQ(0, pmcctl("release").status);
 	before = perf_read(fd);

@@ -38,12 +38,13 @@ CASE(output, a_refusal_leaves_the_file_alone)
 /* Returns the reading end of a full FIFO. */
 static int stall_fifo(void)
 {
+	static const char filler[4096];
 	int fd;
 
 	unlink(FIFO);
 	mkfifo(FIFO, 0600);
 	fd = open(FIFO, O_RDWR | O_NONBLOCK | O_CLOEXEC);
-	while (write(fd, (char[4096]){}, 4096) > 0)
+	while (write(fd, filler, sizeof(filler)) > 0)
 		continue;
 	return fd;
 }

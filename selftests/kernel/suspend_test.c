@@ -18,10 +18,10 @@ static bool suspend_to_ram(void)
 {
 	bool slept;
 
-	reg_set(0, "PERFEVTSEL3", MARK);
+	reg_set(0, "PERFEVTSEL1", MARK);
 	slept = write_text("/sys/power/mem_sleep", "deep") && write_text(ALARM, "+5") &&
 		write_text("/sys/power/state", "mem");
-	return slept && reg_get(0, "PERFEVTSEL3") != MARK;
+	return slept && reg_get(0, "PERFEVTSEL1") != MARK;
 }
 
 static void count_across(struct __test_metadata *_metadata, bool (*go_to_sleep)(void))

@@ -189,8 +189,8 @@ CASE(topdown, power_has_a_tree_of_stalls)
 
 	NEEDS(is_emulated() && model_is("power9"), "the lab's POWER9");
 	out = run(
-		"printf 'event:0x2 name:PM_%%s\\n' RUN_CYC RUN_INST_CMPL CMPLU_STALL CMPLU_STALL_LSU |"
-		"pmcctl import --catalog " CATALOG " /proc/self/fd/0");
+		"printf 'event:0x2 name:PM_%%s\\n' RUN_CYC RUN_INST_CMPL CMPLU_STALL CMPLU_STALL_LSU >" RUNS
+		" && pmcctl import --catalog " CATALOG " " RUNS);
 	ASSERT_EQ(0, out.status) TH_LOG("%s", out.err);
 	out = run("pmcctl stat --catalog " CATALOG " --drill --td-level 2 ./exact");
 	EXPECT_EQ(0, out.status);

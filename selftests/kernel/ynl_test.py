@@ -113,15 +113,15 @@ def check_session():
 
     started = ynl.ask("do", "session-set", {**session, "action": "start"})
     check("session-set starts it", "running", started["state"])
-    check("session-get", [started, [started]],
+    check("session-get", [started | {"tasks": 1, "named-tasks": 1}, [started]],
           [ynl.ask("do", "session-get", session), ynl.ask("dump", "session-get", {})])
     check("sets-get", [[0xc0, "i", 7, 2]] * 2,
           [pick(row["set"][0]["event"][0], "code", "label", "tag", "counter")
            for row in ynl.ask("dump", "sets-get", session)])
     check("regs-get", {0: 0x4100c4, 1: 0x4100c4},
           {row["cpu"][0]: registers(row)["PERFEVTSEL3"] for row in ynl.ask("dump", "regs-get", session)})
-    error, _, refusal = ynl.refused("session-new", {"set": SETS})
-    check("a second session is refused", [errno.EBUSY, "busy", made["id"]],
+    error, _, refusal = ynl.refused("session-new", {"set": SETS, "flags": ["no-trial"]})
+    check("a session that needs the CPUs to itself is refused", [errno.EBUSY, "busy", made["id"]],
           [error, *pick(refusal, "reason", "session")])
 
     os.close(gate)
@@ -140,6 +140,30 @@ def check_lease():
         made = ynl.ask("do", "session-new", {"set": SETS, "cpu": [1], "lease-fd": lease.fileno()})
         check("a leased session", [True, [1]], pick(made, "leased", "cpu"))
     check("ends with its lease", [], ynl.ask("dump", "session-get", {}))
+
+
+def check_threads():
+    made = ynl.ask("do", "session-new", {"set": SETS, "scope": "thread", "pid": [os.getpid()],
+                                         "flags": ["shared", "per-thread"], "wait": True})
+    session = {"id": made["id"]}
+    rows = ynl.ask("dump", "threads-get", session)
+    check("threads-get", {os.getpid()}, {row["tid"] for row in rows})
+    ynl.ask("do", "session-del", session)
+
+
+def check_sampled_cgroup():
+    sets = [{**each, "event": [INSTRUCTIONS | {"period": 1 << 30}, BRANCHES | {"frequency": 1}]}
+            for each in SETS]
+    root = os.open("/sys/fs/cgroup", os.O_RDONLY)
+    with open("/dev/pmcmod", "r+b", buffering=0) as lease:
+        made = ynl.ask("do", "session-new", {"set": sets, "scope": "cgroup", "cgroup-fd": root,
+                                             "lease-fd": lease.fileno(), "ring-size": 8192})
+        session = {"id": made["id"]}
+        check("a cgroup is sampled", ["/", 8192], pick(made, "cgroup", "ring-size"))
+        check("no sample is lost", {0},
+              {count["lost"] for row in ynl.ask("dump", "counts-get", session) for count in row["count"]})
+        ynl.ask("dump", "sets-get", session)
+    os.close(root)
 
 
 def spec_rule(attr):
@@ -177,8 +201,9 @@ def check_against_spec():
     check("no reply holds what its operation does not list", [],
           [(name, attr) for (name, mode), attrs in ynl.replies.items() for attr in attrs
            if attr not in ynl.ops[name][mode]["reply"]["attributes"]])
-    check("every attribute has come in a reply, but those for requests alone",
-          {"pid", "lease-fd", "rotate-us", "max-tasks", "action", "counters"},
+    check("every attribute has come in a reply, but those for requests or for members alone",
+          {"pid", "lease-fd", "rotate-us", "max-tasks", "action", "counters", "wait", "cgroup-fd",
+           "restricted", "setid"},
           {name for space, attrs in ynl.attr_sets.items() for name in attrs.attrs
            if name not in ynl.seen[space] and name != "pad"})
 
@@ -195,6 +220,8 @@ try:
     check_plans()
     check_session()
     check_lease()
+    check_threads()
+    check_sampled_cgroup()
 finally:
     WATCHDOG.write_text(watchdog)
 check_against_spec()

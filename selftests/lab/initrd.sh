@@ -15,14 +15,14 @@ stage_tests() {
 # stage ROOT PROFILE KERNEL MARKER: what every machine holds: /init, /usr/bin/pmcctl, the modules and
 # /root, its working directory.
 stage() (
-	local root=$1 module=$OUT/module-$3-$arch kernel
+	local root=$1 module=$OUT/module-$3-$arch linux
 
-	kernel=$("$LAB/fetch" "kernel-$3-$arch")
+	linux=$("$LAB/fetch" "kernel-$3-$arch")
 	lock "$OUT/lock"
 	mkdir -p "$root"/{etc,lab,root/selftests,usr/bin}
 	cp "$LAB/guest/init" "$root/"
 	cp "$LAB/run-tests" "$OUT/$arch/pmcctl" "$root/usr/bin/"
-	cp -r "$kernel/modules" "$root/lab/"
+	cp -r "$linux/modules" "$root/lab/"
 	[ -n "$vpmu" ] || cp "$module-peek/peek.ko" "$root/lab/modules/"
 	cp "$module/pmcmod.ko" "$root/root/"
 	[ "$BUILD" = product ] || stage_tests "$root/root/selftests"
@@ -50,6 +50,7 @@ archive() {
 script_initrd() {
 	local root=$work/root
 
+	# shellcheck disable=SC2153 # The environment has KERNEL.
 	stage "$root" "$PROFILE" "$KERNEL" "$1"
 	[ -z "$RUN" ] || install -m755 "$RUN" "$root/lab/script"
 	[ -z "$host_kernel" ] || cp "$LAB/guest/on-host" "$root/usr/bin/"

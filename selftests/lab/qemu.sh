@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2153,SC2154
 # For ./boot: QEMU's command line, for the emulated machine and for the guest of a KVM host.
 
 # pmcmod calls a machine emulated if its product name (x86) or its host's model (POWER) holds "TCG".

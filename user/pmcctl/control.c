@@ -49,7 +49,7 @@ static int reset(struct cli *cli, struct session_handle *handle, void *arg)
 		      "is back at zero");
 }
 
-static int release(struct cli *cli, struct session_handle *handle, void *arg)
+static int end_session(struct cli *cli, struct session_handle *handle, void *arg)
 {
 	const struct session *session = &handle->session;
 	const struct control *control = arg;
@@ -119,6 +119,6 @@ int cmd_reset(struct cli *cli, int argc, char **argv)
 int cmd_release(struct cli *cli, int argc, char **argv)
 {
 	return run(
-		cli, argc, argv, release,
+		cli, argc, argv, end_session,
 		"End a session: drop its counts, and restore the registers and the NMI watchdog." SESSION_ID_DOC);
 }

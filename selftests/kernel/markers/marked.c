@@ -37,21 +37,21 @@ void nested(void);
 
 /* clang-format off */
 asm(".pushsection .rodata\n"
-    ".Louter: .string \"outer\"\n"
-    ".Linner: .string \"inner\"\n"
-    ".popsection\n"
-    ".pushsection .text\n"
-    "nested: push %rax\n"
-    CALL("begin", "outer")
-    LOOP(OWN_TURNS)
-    ".rept " NUMBER(NR_INNER) "\n"
-    CALL("begin", "inner")
-    LOOP(INNER_TURNS)
-    CALL("end", "inner")
-    ".endr\n"
-    CALL("end", "outer")
-    "pop %rax; ret\n"
-    ".popsection");
+	".Louter: .string \"outer\"\n"
+	".Linner: .string \"inner\"\n"
+	".popsection\n"
+	".pushsection .text\n"
+	"nested: push %rax\n"
+	CALL("begin", "outer")
+	LOOP(OWN_TURNS)
+	".rept " NUMBER(NR_INNER) "\n"
+	CALL("begin", "inner")
+	LOOP(INNER_TURNS)
+	CALL("end", "inner")
+	".endr\n"
+	CALL("end", "outer")
+	"pop %rax; ret\n"
+	".popsection");
 /* clang-format on */
 #endif
 

@@ -15,6 +15,8 @@
 #include "../shares.h"
 #include "../spin.h"
 
+#define LEAD_IN 500000
+
 #define FUNCTION static __attribute__((noipa)) void
 
 /* A function that calls none may lack a frame, and then its caller is missed. */
@@ -76,6 +78,8 @@ int main(int argc, char **argv)
 	next = optind + 1;
 	if (!units)
 		return EXIT_FAILURE;
+	/* An interrupt comes late, so no period should end just as a function does. */
+	spin(LEAD_IN);
 	do {
 		cpu_set_t set;
 

@@ -37,6 +37,7 @@ power8-kvm)
 
 	heading "POWER8: all that the guest loses, found by 'pmcctl probe' on each side"
 	pmcctl probe -o guest.json >/dev/null
+	# shellcheck disable=SC2094 # The first is the host's file, and the second the guest's.
 	on-host cat host.json >host.json
 	show pmcctl compare host.json guest.json || [ $? = 1 ]
 	;;

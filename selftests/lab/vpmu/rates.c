@@ -121,6 +121,7 @@ static const struct rarity intel_rarities[] = {
 	{ 0x4f2e, INSTRUCTIONS, 4 }, /* last-level references */
 	{ 0x412e, INSTRUCTIONS, 6 }, /* last-level misses */
 	{ 0x2424, INSTRUCTIONS, 6 }, /* L2_RQSTS.CODE_RD_MISS */
+	{ 0x2224, INSTRUCTIONS, 6 }, /* L2_RQSTS.RFO_MISS */
 	{ 0x6085, INSTRUCTIONS, 4 }, /* ITLB_MISSES.STLB_HIT */
 	{ 0x185, INSTRUCTIONS, 6 },  /* ITLB_MISSES.MISS_CAUSES_A_WALK */
 	{ MISPREDICT_CODE, BRANCHES, 3 }, {}

@@ -214,7 +214,7 @@ static int find_tracepoints(char dir[PATH_MAX], struct pmcctl_error *err)
 	if (mounted)
 		snprintf(dir + strlen(dir), PATH_MAX - strlen(dir), "/events");
 	else
-		strcpy(dir, "/sys/kernel/debug/tracing/events");
+		snprintf(dir, PATH_MAX, "/sys/kernel/debug/tracing/events");
 	if (!faccessat(AT_FDCWD, dir, X_OK, AT_EACCESS))
 		return 0;
 	if (mounted) {

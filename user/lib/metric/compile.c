@@ -170,11 +170,12 @@ static int compile_text(struct unit *unit, const struct metric *metric, const ch
 
 static int compile_metric(struct unit *unit, const struct metric *metric)
 {
+	const struct target_pmu *pmu = unit->context->defs->pmu;
 	const unsigned int index = unit->nr_named++;
 
 	if (!metric->formula)
 		return error_set(unit->err, PMCMOD_REASON_UNSUPPORTED, "there is no formula for %s",
-				 unit->context->defs->pmu->title);
+				 pmu ? pmu->title : "this CPU");
 	if (metric->needs_idle_sibling && unit->context->smt)
 		unit->formula->flags |= COUNT_APPROXIMATE;
 	unit->named[index].metric = metric;

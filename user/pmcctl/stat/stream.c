@@ -132,7 +132,7 @@ int stream_open_fd(struct stream *stream, int fd, struct pmcctl_error *err)
 		fopencookie(stream, "w", (cookie_io_functions_t){ .write = take_from_stdio });
 	if (!stream->file)
 		return error_nomem(err);
-	stream->regular = !fstat(fd, &status) && S_ISREG(status.st_mode);
+	stream->regular = fd >= 0 && !fstat(fd, &status) && S_ISREG(status.st_mode);
 	return 0;
 }
 
