@@ -157,6 +157,8 @@ refused "Intel's file for POWER" 'bdx_core.json:4: T.PLAIN: .*POWER8 lacks' --mo
 refused "POWER's file for Intel" 'core.json:1: PM_T: the event code 0x3e054 is too large' \
 	--model bdx "$data/pmu-events/arch/powerpc/power9"
 refused "a hybrid CPU's file without a core type" 'Add --core-type' --model adl "$bdx"
+refused "OProfile's events from a pipe" 'is no JSON.* from a pipe.*name their folder' --model bdx \
+	<(cat "$data/oprofile/x86-64/broadwell/events")
 refused "a good file, then a missing one" 'cannot open .*nothing' --model bdx "$bdx" "$scratch/nothing"
 refused "endless input" 'larger than the limit of 16 MiB' --model bdx /dev/zero
 seq -f 'event:1 name:E%.0f' 65537 >"$scratch/many"

@@ -28,6 +28,13 @@ static bool is_mapfile(const struct lines *lines)
 	return suffix && !strcasecmp(suffix, ".csv");
 }
 
+static bool has_type(const char *path, mode_t type)
+{
+	struct stat status;
+
+	return !stat(path, &status) && (status.st_mode & S_IFMT) == type;
+}
+
 static int read_file(const struct reader *reader, const char *path)
 {
 	struct lines lines;
@@ -46,18 +53,18 @@ static int read_file(const struct reader *reader, const char *path)
 	if (*start == '[' || *start == '{')
 		return read_json(reader, &lines, false);
 	lines_close(&lines);
+	if (!has_type(path, S_IFREG)) {
+		error_format(reader->err, PMCMOD_REASON_INVALID,
+			     "%s is no JSON, and nothing else can be read from a pipe", path);
+		return error_hint(
+			reader->err,
+			"OProfile's events refer to the files beside them: name their folder.");
+	}
 	/* The unit masks mean nothing without the events beside them. */
 	if (!strcmp(basename(path), "unit_masks") && !reader_parent(reader, dir, path) &&
 	    holds(reader, dir, "events", events))
 		path = events;
 	return read_oprofile(reader, path);
-}
-
-static bool is_folder(const char *path)
-{
-	struct stat status;
-
-	return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
 static int read_folder(const struct reader *reader, const char *dir)
@@ -83,7 +90,7 @@ static int read_folder(const struct reader *reader, const char *dir)
 	if (!holds(reader, dir, "events", path))
 		return read_json_path(reader, dir);
 	/* OProfile's is a file; in Intel's repository it is a folder of JSON. */
-	return is_folder(path) ? read_json_path(reader, path) : read_oprofile(reader, path);
+	return has_type(path, S_IFDIR) ? read_json_path(reader, path) : read_oprofile(reader, path);
 }
 
 int import_read(struct import *import, const char *path, struct pmcctl_error *err)
@@ -92,7 +99,7 @@ int import_read(struct import *import, const char *path, struct pmcctl_error *er
 	const size_t before = import->nr_read;
 
 	import->bad_metric.reason = 0;
-	if (is_folder(path) ? read_folder(&reader, path) : read_file(&reader, path))
+	if (has_type(path, S_IFDIR) ? read_folder(&reader, path) : read_file(&reader, path))
 		return -1;
 	if (import->nr_read > before)
 		return 0;
