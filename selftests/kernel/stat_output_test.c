@@ -89,6 +89,9 @@ CASE(output, a_failed_write_has_its_true_cause)
 
 		EXPECT_EQ(1, got.status);
 		EXPECT_HAS(got.err, "Bad file descriptor");
+		EXPECT_STREQ(
+			"1\n",
+			run("pmcctl read %s 2>&1 >&- | grep -c 'cannot write'", formats[i]).out);
 		EXPECT_HAS(run("pmcctl read %s >/dev/full", formats[i]).err, "No space left");
 	}
 }

@@ -19,8 +19,9 @@ enum {
 /* One run of pmcctl. */
 struct cli {
 	const char *command;
-	FILE *out;	 /* where results go */
-	int write_error; /* why the first write to it failed */
+	FILE *out;		 /* where results go */
+	int write_error;	 /* why the first write to it failed */
+	bool write_error_in_err; /* so that cli_fail() reports it */
 	bool json;
 	bool failed; /* cli_fail() has reported @err */
 	struct notes notes;

@@ -136,7 +136,9 @@ int main(int argc, char **argv)
 	memory_exit_if_failed(&cli);
 	notes_free(&cli.notes);
 	if (cli_flush(&cli)) {
-		perror("pmcctl: cannot write the result");
+		/* With --json, the refusal went to the stream that does not work. */
+		if (cli.json || !cli.failed || !cli.write_error_in_err)
+			perror("pmcctl: cannot write the result");
 		return status ? status : EXIT_REFUSED;
 	}
 	return status;

@@ -228,7 +228,8 @@ int output_results(struct cli *cli, struct output *output, const struct results 
 	}
 	json_decref(extra);
 	output->nr_shown++;
-	if (cli_flush(cli))
-		return error_errno(&cli->err, "cannot write the result");
-	return 0;
+	if (!cli_flush(cli))
+		return 0;
+	cli->write_error_in_err = true;
+	return error_errno(&cli->err, "cannot write the result");
 }
