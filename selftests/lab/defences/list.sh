@@ -55,7 +55,7 @@ defence 8 leave-offline-cpus power9-guest@debug hotplug.a_session_can_end_while_
 	scope/hooks.c 's/if (!cpu_online(cpu))/if (false)/'
 defence 8 rows-for-late-cpus bdx-metal@6.1 differential.a_count_marked_ok_is_the_known_count \
 	user/pmcctl/output/results.c 's/return results_add_cpus(results, &cpus, err)/return 0/
-		s/if (shows_cpu(results, raw->cpu)/& \&\& results->aggr.by_cpu[raw->cpu]/'
+		s/if (shows_cpu(results, raw->cpu)/& \&\& raw->cpu < results->aggr.room \&\& results->aggr.by_cpu[raw->cpu]/'
 
 defence 9 sleep-notifier bdx-metal+can-sleep@6.1 suspend.wiped_registers_are_programmed_again \
 	pm.c 's/pmcmod_smp_suspend(event/(void)(event/'

@@ -23,6 +23,12 @@ static inline void cpulist_add(struct cpulist *list, unsigned int cpu)
 		list->words[cpu / 64] |= BIT_ULL(cpu % 64);
 }
 
+static inline void cpulist_add_all(struct cpulist *list, const struct cpulist *more)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(list->words); i++)
+		list->words[i] |= more->words[i];
+}
+
 /* The lowest member that is at least @from, or CPULIST_MAX. */
 unsigned int cpulist_next(const struct cpulist *list, unsigned int from);
 

@@ -208,7 +208,7 @@ int catalog_add_generic(struct table *table, const struct target_pmu *pmu, struc
 {
 	char *text = strdup(catalog_builtin("generic"));
 	struct lines lines = { .path = "generic", .text = text, .next = text };
-	struct table values = {};
+	struct table values = { .is_small = true };
 	int ret;
 
 	if (table_adopt(table, text, err))

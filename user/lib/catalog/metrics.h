@@ -56,13 +56,16 @@ struct metric_definitions {
 	size_t nr_families;
 	char **texts; /* what all of the above point into */
 	size_t nr_texts;
+	bool has_rates;
 	bool has_own;
 	bool has_vendor;
 };
 
 void metric_definitions_free(struct metric_definitions *defs);
 
-/* Loads events/metrics, which is small enough for every run of stat. */
+/* Loads the rates of perf's generic events, which is all that a plain run of stat needs. */
+int metric_definitions_load_rates(struct metric_definitions *defs, struct pmcctl_error *err);
+/* Loads all of events/metrics. */
 int metric_definitions_load_own(struct metric_definitions *defs, struct pmcctl_error *err);
 /* Loads those, Linux's, PAPI's, and what the catalog in @dir has; see catalog_open(). */
 int metric_definitions_load(struct metric_definitions *defs, const char *dir,

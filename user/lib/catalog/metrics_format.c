@@ -9,6 +9,7 @@
 #include "table.h"
 
 #define OWN_FOLDER   "metrics/"
+#define RATES_FILE   OWN_FOLDER "rates"
 #define LINUX_FOLDER "linux-metrics/"
 #define PRESETS_FILE "presets"
 #define NONE	     "-"
@@ -256,13 +257,30 @@ void metric_write(const struct metric *metric, FILE *out)
 		fputs("\twhole\n", out);
 }
 
+static int load_own_file(struct metric_definitions *defs, const char *name,
+			 struct pmcctl_error *err)
+{
+	const bool is_rates = !strcmp(name, RATES_FILE);
+
+	if (is_rates && defs->has_rates)
+		return 0;
+	if (metric_definitions_parse(defs, METRIC_OWN, name, catalog_builtin(name), err))
+		return -1;
+	defs->has_rates |= is_rates;
+	return 0;
+}
+
+int metric_definitions_load_rates(struct metric_definitions *defs, struct pmcctl_error *err)
+{
+	return load_own_file(defs, RATES_FILE, err);
+}
+
 int metric_definitions_load_own(struct metric_definitions *defs, struct pmcctl_error *err)
 {
 	const char *name;
 
 	for (size_t i = 0; !defs->has_own && (name = catalog_builtin_at(i)); i++) {
-		if (skip_prefix(name, OWN_FOLDER) &&
-		    metric_definitions_parse(defs, METRIC_OWN, name, catalog_builtin(name), err))
+		if (skip_prefix(name, OWN_FOLDER) && load_own_file(defs, name, err))
 			return -1;
 	}
 	defs->has_own = true;

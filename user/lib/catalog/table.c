@@ -74,7 +74,8 @@ struct table_row *table_find(const struct table *table, const char *name)
 
 static int grow(struct table *table, struct pmcctl_error *err)
 {
-	const size_t room = table->room ? 4 * table->room : 4096;
+	const size_t first_room = table->is_small ? 64 : 4096;
+	const size_t room = table->room ? 4 * table->room : first_room;
 	struct table_row *rows;
 	u32 *buckets;
 

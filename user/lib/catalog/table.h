@@ -24,8 +24,9 @@ struct table {
 	struct table_row *rows;
 	size_t nr;
 	size_t room;
-	u32 *buckets; /* a hash of the names: the row's index plus one */
-	char **texts; /* what the rows point into */
+	bool is_small; /* starts with room for a few rows, not for all of a CPU's events */
+	u32 *buckets;  /* a hash of the names: the row's index plus one */
+	char **texts;  /* what the rows point into */
 	size_t nr_texts;
 };
 

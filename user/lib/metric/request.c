@@ -301,11 +301,13 @@ static int take_formula(struct metric_list *list, const struct event_formula *fo
 	return ret ? error_context(err, "the metric '%s'", formula->label) : 0;
 }
 
-static int load_own(struct metric_list *list, struct pmcctl_error *err)
+static int load_each(struct metric_list *list,
+		     int (*load)(struct metric_definitions *defs, struct pmcctl_error *err),
+		     struct pmcctl_error *err)
 {
 	for (unsigned int pmu = 0; pmu < nr_pmus(list); pmu++) {
 		list->defs[pmu].pmu = &list->events->target->pmus[pmu];
-		if (metric_definitions_load_own(&list->defs[pmu], err))
+		if (load(&list->defs[pmu], err))
 			return -1;
 	}
 	return 0;
@@ -313,7 +315,7 @@ static int load_own(struct metric_list *list, struct pmcctl_error *err)
 
 int metric_list_take_formulas(struct metric_list *list, struct pmcctl_error *err)
 {
-	if (list->events->nr_formulas && load_own(list, err))
+	if (list->events->nr_formulas && load_each(list, metric_definitions_load_own, err))
 		return -1;
 	for (size_t i = 0; i < list->events->nr_formulas; i++) {
 		if (take_formula(list, &list->events->formulas[i], err))
@@ -322,11 +324,31 @@ int metric_list_take_formulas(struct metric_list *list, struct pmcctl_error *err
 	return 0;
 }
 
+/*
+ * Whether the formula of @metric names one of the events that have these @modifiers.
+ * Most rates do not, and compiling them all would slow each run.
+ */
+static bool mentions_an_event(const struct metric *metric, const char *modifiers,
+			      const struct event_list *events)
+{
+	for (size_t i = 0; metric->formula && i < events->nr; i++) {
+		const char *input = events->events[i].input, *end = strchrnul(input, ':');
+		char name[EVENT_MAX_INPUT + 1];
+
+		if (strcasecmp(end + !!*end, modifiers) != 0 || end - input > EVENT_MAX_INPUT)
+			continue;
+		*stpncpy(name, input, end - input) = '\0';
+		if (strcasestr(metric->formula, name))
+			return true;
+	}
+	return false;
+}
+
 int metric_list_imply(struct metric_list *list, struct pmcctl_error *err)
 {
 	static const char *const modifiers[] = { "", "u", "k" };
 
-	if (load_own(list, err))
+	if (load_each(list, metric_definitions_load_rates, err))
 		return -1;
 	for (size_t i = 0; i < list->defs->nr; i++) {
 		const struct metric *metric = list->defs->metrics[i];
@@ -334,8 +356,11 @@ int metric_list_imply(struct metric_list *list, struct pmcctl_error *err)
 		if (metric->source != METRIC_OWN || !metric_in_group(metric, IMPLIED_GROUP))
 			continue;
 		for (size_t j = 0; j < ARRAY_SIZE(modifiers); j++) {
-			struct metric_wish wish = wish_for(list, metric, modifiers[j]);
+			struct metric_wish wish;
 
+			if (!mentions_an_event(metric, modifiers[j], list->events))
+				continue;
+			wish = wish_for(list, metric, modifiers[j]);
 			wish.implied = true;
 			if (metric_list_add(list, &wish, NULL, err))
 				return -1;

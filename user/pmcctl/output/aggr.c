@@ -126,14 +126,28 @@ static struct aggr_group *find_or_add(struct aggr *aggr, const struct aggr_group
 	return add_group(aggr, wanted);
 }
 
+static int make_room_for_cpu(struct aggr *aggr, unsigned int cpu, struct pmcctl_error *err)
+{
+	const size_t room = 2 * (size_t)cpu + 1;
+	struct aggr_group **by_cpu;
+
+	if (cpu < aggr->room)
+		return 0;
+	by_cpu = reallocarray(aggr->by_cpu, room, sizeof(*by_cpu));
+	if (!by_cpu)
+		return error_nomem(err);
+	while (aggr->room < room)
+		by_cpu[aggr->room++] = NULL;
+	aggr->by_cpu = by_cpu;
+	return 0;
+}
+
 static int add_cpu(struct aggr *aggr, unsigned int cpu, struct pmcctl_error *err)
 {
 	struct aggr_group wanted = {}, *group;
 
-	if (!aggr->by_cpu)
-		aggr->by_cpu = calloc(CPULIST_MAX, sizeof(*aggr->by_cpu));
-	if (!aggr->by_cpu)
-		return error_nomem(err);
+	if (make_room_for_cpu(aggr, cpu, err))
+		return -1;
 	clear_keys(&wanted);
 	if (find_keys(aggr, cpu, wanted.keys, err))
 		return -1;
@@ -150,7 +164,7 @@ static int add_cpu(struct aggr *aggr, unsigned int cpu, struct pmcctl_error *err
 const struct aggr_group *aggr_cpu_group(struct aggr *aggr, unsigned int cpu,
 					struct pmcctl_error *err)
 {
-	const bool known = aggr->by_cpu && aggr->by_cpu[cpu];
+	const bool known = cpu < aggr->room && aggr->by_cpu[cpu];
 
 	if (!known && add_cpu(aggr, cpu, err))
 		return NULL;
@@ -177,10 +191,8 @@ int aggr_add_threads(struct aggr *aggr, const struct reading *reading, struct pm
 void aggr_list_cpus(const struct aggr *aggr, struct cpulist *cpus)
 {
 	*cpus = (struct cpulist){};
-	for (unsigned int cpu = 0; aggr->by_cpu && cpu < CPULIST_MAX; cpu++) {
-		if (aggr->by_cpu[cpu])
-			cpulist_add(cpus, cpu);
-	}
+	for (size_t i = 0; i < aggr->nr; i++)
+		cpulist_add_all(cpus, &aggr->groups[i]->cpus);
 }
 
 void aggr_sort(struct aggr *aggr)

@@ -52,6 +52,7 @@ struct aggr {
 	struct aggr_group **groups;
 	size_t nr;
 	struct aggr_group **by_cpu;
+	size_t room; /* of @by_cpu */
 };
 
 void aggr_free(struct aggr *aggr);
