@@ -203,7 +203,7 @@ static u32 flag_for_window(const struct pmcmod_context *ctx, const struct pmcmod
 }
 
 /* Notes in the window what is doubtful about counters that were ours. */
-static void judge_window(struct pmcmod_context *ctx, const struct pmcmod_turn *turn)
+static void flag_good_window(struct pmcmod_context *ctx, const struct pmcmod_turn *turn)
 {
 	const u64 leaking = READ_ONCE(pmcmod_leaking_counters);
 	struct pmcmod_window *window = &ctx->window;
@@ -279,7 +279,7 @@ void pmcmod_context_settle(struct pmcmod_context *ctx, const struct pmcmod_turn 
 		ctx->breaks++;
 	}
 	if (counted) {
-		judge_window(ctx, turn);
+		flag_good_window(ctx, turn);
 		add_window(ctx, turn, ctx->totals);
 		ctx->untested = true;
 	}

@@ -197,7 +197,7 @@ void pmcmod_cpu_check(struct pmcmod_cpu *cpu)
 }
 
 /* Checks, and sees to it that a frame is loaded if one can be, with room in its counters. */
-static void check_and_mend(struct pmcmod_cpu *cpu)
+static void check_and_reload(struct pmcmod_cpu *cpu)
 {
 	if (!settle_windows(cpu) || !cpu->turn.frame || pmcmod_regs_need_preset(&cpu->regs))
 		load_frame(cpu, cpu->turn.frame);
@@ -267,7 +267,7 @@ static void note_timer_stopped(struct pmcmod_cpu *cpu)
 	cpu->ticking = false;
 	cpu->counted = false;
 	if (cpu->turn.frame && pmcmod_hw.needs_preset)
-		mod_timer(&cpu->lapsed_timer, jiffies + HZ);
+		mod_timer(&cpu->preset_timer, jiffies + HZ);
 }
 
 /* After the schedule or the contexts have changed, and the windows have been settled. */
@@ -289,7 +289,7 @@ void pmcmod_cpu_wake(struct pmcmod_cpu *cpu)
 	cpu->counted = true;
 	if (cpu->ticking)
 		return;
-	check_and_mend(cpu);
+	check_and_reload(cpu);
 	start_timer(cpu);
 }
 
@@ -320,15 +320,15 @@ static enum hrtimer_restart on_tick(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-static void on_lapsed_tick(struct timer_list *timer)
+static void on_preset_timer(struct timer_list *timer)
 {
-	struct pmcmod_cpu *cpu = container_of(timer, struct pmcmod_cpu, lapsed_timer);
+	struct pmcmod_cpu *cpu = container_of(timer, struct pmcmod_cpu, preset_timer);
 	unsigned long flags;
 
 	local_irq_save(flags);
 	/* The timer of a CPU that has gone offline fires on another. */
 	if (cpu == this_cpu_ptr(&pmcmod_cpus) && !cpu->ticking && cpu->turn.frame) {
-		check_and_mend(cpu);
+		check_and_reload(cpu);
 		note_timer_stopped(cpu);
 	}
 	local_irq_restore(flags);
@@ -532,7 +532,7 @@ void __init pmcmod_cpus_init(void (*request_replan)(void))
 		INIT_LIST_HEAD(&cpu->contexts);
 		INIT_LIST_HEAD(&cpu->samplers);
 		hrtimer_setup(&cpu->timer, on_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-		timer_setup(&cpu->lapsed_timer, on_lapsed_tick, TIMER_DEFERRABLE | TIMER_PINNED);
+		timer_setup(&cpu->preset_timer, on_preset_timer, TIMER_DEFERRABLE | TIMER_PINNED);
 	}
 }
 
@@ -542,5 +542,5 @@ void pmcmod_cpus_exit(void)
 	unsigned int i;
 
 	for_each_possible_cpu(i)
-		timer_delete_sync(&per_cpu_ptr(&pmcmod_cpus, i)->lapsed_timer);
+		timer_delete_sync(&per_cpu_ptr(&pmcmod_cpus, i)->preset_timer);
 }

@@ -34,10 +34,10 @@
  * @rotation: the order and length of the turns
  * @next_selftest: in jiffies, when a counter that hardly gains may be tested again
  * @timer: checks the registers and rotates the frames
- * @lapsed_timer: while @timer is stopped, keeps the counters from wrapping. It is
+ * @preset_timer: while @timer is stopped, keeps the counters from wrapping. It is
  *                deferrable, so it never wakes an idle CPU.
  * @regs: the registers
- * @busy: the resources that others had at the last survey. This and the rest are
+ * @busy: the resources that others had when last looked at. This and the rest are
  *        touched under the session lock only.
  * @failed: the counters that failed their last test
  * @next_schedule: on its way in or out
@@ -60,7 +60,7 @@ struct pmcmod_cpu {
 	struct pmcmod_rotation rotation;
 	unsigned long next_selftest;
 	struct hrtimer timer;
-	struct timer_list lapsed_timer;
+	struct timer_list preset_timer;
 	struct pmcmod_regs regs;
 
 	u64 busy;
@@ -112,7 +112,7 @@ static __always_inline void pmcmod_cpu_begin(struct pmcmod_cpu *cpu, struct pmcm
 	pmcmod_context_begin(ctx, &cpu->turn, NULL);
 }
 
-static __always_inline void pmcmod_cpu_tell_sampler(const struct pmcmod_context *ctx)
+static __always_inline void pmcmod_cpu_notify_sampler(const struct pmcmod_context *ctx)
 {
 	if (ctx->sampler && ctx->session->sampling->scope_changed)
 		ctx->session->sampling->scope_changed(ctx->sampler);
@@ -136,7 +136,7 @@ static __always_inline void pmcmod_cpu_enter(struct pmcmod_cpu *cpu, struct pmcm
 	else if (unlikely(cpu->halted))
 		pmcmod_context_note_missed(ctx);
 	else
-		pmcmod_cpu_tell_sampler(ctx);
+		pmcmod_cpu_notify_sampler(ctx);
 }
 
 /* *@checked begins as false, and lets the contexts that leave together share one check. */
@@ -159,7 +159,7 @@ static __always_inline void pmcmod_cpu_leave(struct pmcmod_cpu *cpu, struct pmcm
 	ctx->record = NULL;
 	ctx->thread = NULL;
 	ctx->in_scope = false;
-	pmcmod_cpu_tell_sampler(ctx);
+	pmcmod_cpu_notify_sampler(ctx);
 }
 
 #endif /* PMCMOD_CPU_H */

@@ -110,15 +110,15 @@ static struct pmcmod_schedule *find_shareable(const struct cpumask *cpus, unsign
 	return NULL;
 }
 
-static bool member_suffers(const struct pmcmod_member *member)
+static bool lacks_counters(const struct pmcmod_member *member)
 {
 	return member->pending || (member->pinned && member->waits);
 }
 
-static bool anyone_suffers(const struct pmcmod_schedule *schedule)
+static bool any_member_lacks_counters(const struct pmcmod_schedule *schedule)
 {
 	for (unsigned int i = 0; i < schedule->nr_members; i++) {
-		if (member_suffers(&schedule->members[i]))
+		if (lacks_counters(&schedule->members[i]))
 			return true;
 	}
 	return false;
@@ -137,7 +137,7 @@ static const struct pmcmod_member *find_obstacle(const struct pmcmod_schedule *s
 			continue;
 		if (member->pinned)
 			return member;
-		if (!starved && member_suffers(member))
+		if (!starved && lacks_counters(member))
 			starved = member;
 	}
 	return starved;
@@ -233,7 +233,7 @@ static int build_for_cpu(const struct cpumask *cpus, unsigned int cpu,
 	per_cpu(pmcmod_cpus, cpu).next_schedule = schedule;
 	if (!newcomer || !cpu_online(cpu))
 		return 0;
-	if (anyone_suffers(schedule))
+	if (any_member_lacks_counters(schedule))
 		return refuse_newcomer(schedule, newcomer, cpu, refusal);
 	return newcomer->config.restricted ? check_room_left(schedule, demand, newcomer, refusal)
 					   : 0;

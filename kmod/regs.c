@@ -10,7 +10,7 @@
  * the next tick without rewriting the count. The registers look as if the event
  * were gone, so we wait until the count has stood still for longer than that.
  */
-static bool has_settled(struct pmcmod_regs *regs, unsigned int counter)
+static bool has_stood_still(struct pmcmod_regs *regs, unsigned int counter)
 {
 	u64 value;
 
@@ -20,7 +20,7 @@ static bool has_settled(struct pmcmod_regs *regs, unsigned int counter)
 		regs->stopped[counter].value = value;
 		regs->stopped[counter].since = jiffies;
 	}
-	return time_after_eq(jiffies, regs->stopped[counter].since + PMCMOD_SETTLE_JIFFIES);
+	return time_after_eq(jiffies, regs->stopped[counter].since + PMCMOD_STOPPED_JIFFIES);
 }
 
 void pmcmod_regs_usage(struct pmcmod_regs *regs, u64 resources, struct pmcmod_usage *usage)
@@ -32,7 +32,7 @@ void pmcmod_regs_usage(struct pmcmod_regs *regs, u64 resources, struct pmcmod_us
 		resources &= ~regs->plan->counters;
 	pmcmod_hw.usage(regs->pmu, resources & ~regs->reserved, usage);
 	pmc_for_each_bit(n, usage->stopped) {
-		if (has_settled(regs, n))
+		if (has_stood_still(regs, n))
 			usage->stopped &= ~BIT_ULL(n);
 	}
 	usage->enabled |= usage->stopped | (resources & regs->reserved);

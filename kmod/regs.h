@@ -55,7 +55,7 @@ struct pmcmod_regs {
 };
 
 /* How long a counter that perf has stopped must keep its value before we may take it */
-#define PMCMOD_SETTLE_JIFFIES 3
+#define PMCMOD_STOPPED_JIFFIES 3
 
 /*
  * Who else has @resources. In @usage, enabled and perf then include the stopped

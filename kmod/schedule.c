@@ -138,7 +138,7 @@ static int fill_schedule(struct pmcmod_schedule *schedule, const struct pmcmod_d
 	if (pmcmod_hw_host_shares(&scheduler->pmu) &&
 	    pmcmod_config_wants_selftest(&demand->sessions[0]->config))
 		pmcmod_selftest_plan(&scheduler->pmu,
-				     (schedule->resources | PMCMOD_SELFTEST_BALLAST) &
+				     (schedule->resources | PMCMOD_SELFTEST_FIXED_INSNS) &
 					     ~(demand->busy | demand->failed),
 				     &schedule->selftest);
 	kfree(scheduler);

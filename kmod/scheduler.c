@@ -11,7 +11,7 @@
  * Under KVM, each counter of a guest is a perf event of the host. The host pairs
  * AMD's large-increment events by itself, so our Merge counter is a third.
  */
-unsigned int pmcmod_plan_surcharge(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
+unsigned int pmcmod_plan_host_overhead(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
 {
 	if (pmu->env == PMCMOD_ENV_METAL)
 		return 0;
@@ -30,7 +30,7 @@ bool pmcmod_plan_around(const struct pmc_pmu *pmu, u64 unusable, const struct pm
 	    !pmc_plan(&left, events, nr_events, flags, plan, NULL))
 		return false;
 	spare = hweight64(left.counters & ~plan->counters);
-	return pmcmod_plan_surcharge(pmu, plan) <= spare;
+	return pmcmod_plan_host_overhead(pmu, plan) <= spare;
 }
 
 static u64 tier_unusable(const struct pmcmod_scheduler *s)

@@ -118,7 +118,7 @@ bool pmcmod_scheduler_next(struct pmcmod_scheduler *s, struct pmcmod_frame *fram
 bool pmcmod_plan_around(const struct pmc_pmu *pmu, u64 unusable, const struct pmc_event *events,
 			unsigned int nr_events, u32 flags, struct pmc_plan *plan);
 /* How many counters the host needs for @plan beyond those that the plan occupies. */
-unsigned int pmcmod_plan_surcharge(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
+unsigned int pmcmod_plan_host_overhead(const struct pmc_pmu *pmu, const struct pmc_plan *plan);
 
 /* NULL if session @id has no set in @frame. */
 const struct pmcmod_placement *pmcmod_frame_find(const struct pmcmod_frame *frame, u64 id);

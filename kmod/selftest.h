@@ -14,7 +14,7 @@
  * The test counts instructions, and an Intel host backs one such event with its fixed counter.
  * Ours must take that one, or a general counter would pass that no other event can use.
  */
-#define PMCMOD_SELFTEST_BALLAST PMC_FIXED(0)
+#define PMCMOD_SELFTEST_FIXED_INSNS PMC_FIXED(0)
 
 /* A plan for those of @counters that can be tried; false if there are none. Process context. */
 bool pmcmod_selftest_plan(const struct pmc_pmu *pmu, u64 counters, struct pmc_plan *plan);

@@ -184,7 +184,7 @@ static int session_set_up(struct pmcmod_session *draft, const struct pmcmod_targ
 		goto erase;
 
 	if (draft->config.flags & PMCMOD_SESSION_STOPPED)
-		err = pmcmod_smp_foresee(draft, target->wait, refusal);
+		err = pmcmod_smp_check_fit(draft, target->wait, refusal);
 	else
 		err = session_start(draft, target->wait, refusal);
 	if (err)

@@ -119,7 +119,7 @@ static bool rebuild(const struct cpumask *cpus, const struct pmcmod_session *res
 void pmcmod_smp_replan(const struct cpumask *cpus)
 {
 	cpus_read_lock();
-	if (!pmcmod_survey(cpus, false) && rebuild(cpus, NULL))
+	if (!pmcmod_availability_update(cpus, false) && rebuild(cpus, NULL))
 		pmcmod_smp_install_locked(cpus, install_one, NULL);
 	cpus_read_unlock();
 }
@@ -201,7 +201,8 @@ static int start_locked(struct pmcmod_session *session, bool wait, struct pmcmod
 
 	if (err)
 		return err;
-	err = pmcmod_survey_admit(session, pmcmod_config_wants_selftest(config), wait, refusal);
+	err = pmcmod_availability_check(session, pmcmod_config_wants_selftest(config), wait,
+					refusal);
 	if (err)
 		goto remove;
 	err = pmcmod_demand_build(config->cpus, session, NULL, refusal);
@@ -257,7 +258,7 @@ int pmcmod_smp_start(struct pmcmod_session *session, bool wait, struct pmcmod_re
 	return err;
 }
 
-int pmcmod_smp_foresee(struct pmcmod_session *session, bool wait, struct pmcmod_refusal *refusal)
+int pmcmod_smp_check_fit(struct pmcmod_session *session, bool wait, struct pmcmod_refusal *refusal)
 {
 	const struct pmcmod_config *config = &session->config;
 	int err;
@@ -265,7 +266,8 @@ int pmcmod_smp_foresee(struct pmcmod_session *session, bool wait, struct pmcmod_
 	if (pmcmod_config_exclusive(config) || session->sampling || machine_asleep)
 		return 0;
 	cpus_read_lock();
-	err = pmcmod_survey_admit(session, pmcmod_config_wants_selftest(config), wait, refusal);
+	err = pmcmod_availability_check(session, pmcmod_config_wants_selftest(config), wait,
+					refusal);
 	cpus_read_unlock();
 	return err;
 }
@@ -329,7 +331,7 @@ void pmcmod_smp_reset(struct pmcmod_session *session)
 	atomic_and(PMCMOD_COUNT_INCOMPLETE, &session->flags);
 	cpus_read_lock();
 	if (session->running && broken && !machine_asleep &&
-	    !pmcmod_survey(config->cpus, pmcmod_config_wants_selftest(config)) &&
+	    !pmcmod_availability_update(config->cpus, pmcmod_config_wants_selftest(config)) &&
 	    rebuild(config->cpus, session))
 		pmcmod_smp_install_locked(config->cpus, install_and_reset_one, session);
 	else

@@ -22,7 +22,7 @@ void pmcmod_smp_detach(struct pmcmod_session *session);
 /* All or nothing. With @wait, a shared session starts although perf has counters that it needs. */
 int pmcmod_smp_start(struct pmcmod_session *session, bool wait, struct pmcmod_refusal *refusal);
 /* Refuses a stopped shared session that would not fit now, while its client can still repack it. */
-int pmcmod_smp_foresee(struct pmcmod_session *session, bool wait, struct pmcmod_refusal *refusal);
+int pmcmod_smp_check_fit(struct pmcmod_session *session, bool wait, struct pmcmod_refusal *refusal);
 void pmcmod_smp_stop(struct pmcmod_session *session);
 void pmcmod_smp_reset(struct pmcmod_session *session);
 /* Builds the schedules of @cpus anew. A CPU keeps its old one if that fails. */

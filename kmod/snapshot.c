@@ -3,16 +3,16 @@
 #include "smp.h"
 #include "snapshot.h"
 
-struct taking {
+struct snapshot_call {
 	struct pmcmod_session *session;
 	struct pmcmod_snapshot *snapshot;
 };
 
 static void copy_counts(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
 {
-	const struct taking *taking = arg;
-	struct pmcmod_cpu_snapshot *to = taking->snapshot->cpus[number];
-	struct pmcmod_session *session = taking->session;
+	const struct snapshot_call *call = arg;
+	struct pmcmod_cpu_snapshot *to = call->snapshot->cpus[number];
+	struct pmcmod_session *session = call->session;
 	const struct pmcmod_context *ctx = session->contexts[number];
 
 	if (session->sampling) {
@@ -51,9 +51,9 @@ static const struct pmcmod_frame *frame_to_show(const struct pmcmod_turn *turn, 
 
 static void copy_regs(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
 {
-	const struct taking *taking = arg;
-	struct pmcmod_cpu_snapshot *to = taking->snapshot->cpus[number];
-	const struct pmcmod_session *session = taking->session;
+	const struct snapshot_call *call = arg;
+	struct pmcmod_cpu_snapshot *to = call->snapshot->cpus[number];
+	const struct pmcmod_session *session = call->session;
 	const struct pmcmod_frame *frame = frame_to_show(&cpu->turn, session->id);
 	const struct pmcmod_placement *placement;
 	u64 others;
@@ -132,7 +132,7 @@ size_t pmcmod_snapshot_take(struct pmcmod_snapshot *snapshot, size_t room,
 		command == PMCMOD_CMD_THREADS_GET ? pmcmod_pool_size(session->tasks) : 0;
 	const struct pmcmod_config *config = &session->config;
 	const size_t size = lay_out(NULL, config, nr_threads);
-	struct taking taking = { session, snapshot };
+	struct snapshot_call call = { session, snapshot };
 	unsigned int cpu;
 
 	lockdep_assert_held(&pmcmod_session_lock);
@@ -143,7 +143,7 @@ size_t pmcmod_snapshot_take(struct pmcmod_snapshot *snapshot, size_t room,
 	snapshot->resets = session->resets;
 	snapshot->stops = session->stops;
 	pmcmod_smp_call(config->cpus, command == PMCMOD_CMD_REGS_GET ? copy_regs : copy_counts,
-			&taking);
+			&call);
 	for_each_cpu(cpu, config->cpus)
 		close_turns(snapshot->cpus[cpu]->totals, config);
 	if (command == PMCMOD_CMD_COUNTS_GET && session->sampling && session->sampling->complete)

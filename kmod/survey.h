@@ -9,9 +9,9 @@
 #include "session.h"
 
 /* Brings the busy masks of @cpus up to date, and if @selftest their failed masks too. */
-int pmcmod_survey(const struct cpumask *cpus, bool selftest);
+int pmcmod_availability_update(const struct cpumask *cpus, bool selftest);
 /* The same for @session's CPUs; then it refuses the session if any set cannot be counted. */
-int pmcmod_survey_admit(struct pmcmod_session *session, bool selftest, bool wait,
-			struct pmcmod_refusal *refusal);
+int pmcmod_availability_check(struct pmcmod_session *session, bool selftest, bool wait,
+			      struct pmcmod_refusal *refusal);
 
 #endif /* PMCMOD_SURVEY_H */

@@ -173,19 +173,20 @@ static u64 p10_threshold(u64 value)
 static struct power_claim claim_threshold(const struct pmc_pmu *pmu, u64 code, u64 extra)
 {
 	const u64 select = power_bits(code, 31, 29);
-	struct power_claim wish = { select << 16 | power_bits(code, 39, 32) << 8,
-				    GENMASK_ULL(18, 8) };
+	struct power_claim threshold = { select << 16 | power_bits(code, 39, 32) << 8,
+					 GENMASK_ULL(18, 8) };
 
 	if (is_fabric_match(pmu, code))
 		return (struct power_claim){};
 	if (kind_of(pmu) == P8) {
-		wish.value |= power_bits(code, 49, 40) << 32;
-		wish.mask |= GENMASK_ULL(41, 32);
-		return wish;
+		threshold.value |= power_bits(code, 49, 40) << 32;
+		threshold.mask |= GENMASK_ULL(41, 32);
+		return threshold;
 	}
-	wish.value |= (kind_of(pmu) == P10 ? p10_threshold(extra) : power_bits(code, 49, 40)) << 45;
-	wish.mask = select ? wish.mask | GENMASK_ULL(55, 45) : 0;
-	return wish;
+	threshold.value |= (kind_of(pmu) == P10 ? p10_threshold(extra) : power_bits(code, 49, 40))
+			   << 45;
+	threshold.mask = select ? threshold.mask | GENMASK_ULL(55, 45) : 0;
+	return threshold;
 }
 
 static struct power_claim claim_mmcrc(const struct pmc_pmu *pmu, u64 code)

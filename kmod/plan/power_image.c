@@ -30,7 +30,7 @@ static struct power_claim merge_field(const struct pmc_request *req, const struc
 {
 	struct power_claim all = {};
 	unsigned int i;
-	u64 wishes = 0;
+	u64 requested = 0;
 
 	for (i = 0; i < req->nr; i++) {
 		const struct power_claim one =
@@ -38,9 +38,9 @@ static struct power_claim merge_field(const struct pmc_request *req, const struc
 
 		all.value |= one.value & one.mask;
 		all.mask |= one.mask;
-		wishes |= one.value;
+		requested |= one.value;
 	}
-	all.value |= wishes & ~all.mask;
+	all.value |= requested & ~all.mask;
 	return all;
 }
 

@@ -16,7 +16,7 @@
  * @got: the resource of each item placed so far
  * @owner: the item that has each resource
  * @taken: the resources that have an owner
- * @rivals: after a failure, items that have too few resources between them
+ * @competitors: after a failure, items that have too few resources between them
  * @scarce: those resources
  * @from_top: prefer general counters, from the highest down, because perf fills from the lowest
  */
@@ -25,7 +25,7 @@ struct matching {
 	u8 got[PMCMOD_MAX_SET_EVENTS];
 	u8 owner[64];
 	u64 taken;
-	u32 rivals;
+	u32 competitors;
 	u64 scarce;
 	bool from_top;
 };
@@ -59,24 +59,24 @@ static bool match_item(struct matching *m, unsigned int item, u64 usable)
 	unsigned int head = 0, tail = 0, resource;
 
 	m->got[item] = NOBODY;
-	m->rivals = 0;
+	m->competitors = 0;
 	m->scarce = 0;
 	queue[tail++] = item;
 	while (head < tail) {
-		const unsigned int rival = queue[head++];
-		const u64 fresh = m->allowed[rival] & usable & ~m->scarce;
+		const unsigned int competitor = queue[head++];
+		const u64 fresh = m->allowed[competitor] & usable & ~m->scarce;
 		const u64 vacant = fresh & ~m->taken;
 
-		m->rivals |= BIT(rival);
+		m->competitors |= BIT(competitor);
 		m->scarce |= fresh;
 		if (vacant) {
 			resource = pick_resource(m, vacant);
-			reached_by[resource] = rival;
+			reached_by[resource] = competitor;
 			shift_owners(m, reached_by, resource);
 			return true;
 		}
 		pmc_for_each_bit(resource, fresh) {
-			reached_by[resource] = rival;
+			reached_by[resource] = competitor;
 			queue[tail++] = m->owner[resource];
 		}
 	}
@@ -125,7 +125,7 @@ static bool place_counters(const struct pmc_request *req, struct matching *m, st
 			pairs |= BIT(i);
 	}
 	if (!match_items(m, pmc_all_events(req), ~0ULL))
-		return pmc_refuse_conflict(req, m->rivals, CAUSE_COUNTERS, m->scarce);
+		return pmc_refuse_conflict(req, m->competitors, CAUSE_COUNTERS, m->scarce);
 	if (pairs && !match_with_pairs(req, m, pairs))
 		return false;
 
@@ -187,7 +187,8 @@ static bool place_companions(const struct pmc_request *req, struct matching *m,
 		holders |= BIT(i);
 		as_typed = BIT_ULL(rule->first + slot - PMC_REG_COMPANION);
 		if (!match_item(m, i, as_typed & ~m->taken) && !match_item(m, i, ~0ULL))
-			return pmc_refuse_conflict(req, m->rivals, CAUSE_COMPANION_FULL, m->scarce);
+			return pmc_refuse_conflict(req, m->competitors, CAUSE_COMPANION_FULL,
+						   m->scarce);
 	}
 
 	pmc_for_each_bit(i, users) {

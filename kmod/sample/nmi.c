@@ -150,8 +150,8 @@ static void throttle(struct pmcmod_nmi_sampler *s, u64 pause_ns)
 }
 
 /* At the end of a burst. Returns whether it came so fast that the sampler is now throttled. */
-static noinline bool judge_burst(struct pmcmod_nmi_sampler *s, const struct nmi_cpu *cpu,
-				 u64 began_ns)
+static noinline bool throttle_if_too_fast(struct pmcmod_nmi_sampler *s, const struct nmi_cpu *cpu,
+					  u64 began_ns)
 {
 	const u64 now_ns = ktime_get_mono_fast_ns(), burst_ns = now_ns - s->burst_ns;
 	u64 least_ns;
@@ -188,7 +188,7 @@ static unsigned int serve_sampler(struct pmcmod_nmi_sampler *s, const struct nmi
 		return 0;
 	WRITE_ONCE(s->nr_interrupts, s->nr_interrupts + 1);
 	/* A counter that was just armed may have overflowed again before it was disarmed. */
-	if (unlikely(s->nr_interrupts % BURST == 0) && judge_burst(s, cpu, now_ns))
+	if (unlikely(s->nr_interrupts % BURST == 0) && throttle_if_too_fast(s, cpu, now_ns))
 		overflows++;
 	return overflows;
 }

@@ -160,7 +160,8 @@ static int start_locked(struct trial *trial, struct pmcmod_refusal *refusal)
 
 	if (err)
 		return err;
-	err = pmcmod_survey_admit(session, pmcmod_config_wants_selftest(config), false, refusal);
+	err = pmcmod_availability_check(session, pmcmod_config_wants_selftest(config), false,
+					refusal);
 	for (unsigned int i = 0; i < config->nr_sets && !err; i++)
 		err = place_set(trial, &config->sets[i], refusal);
 	if (!err)
@@ -210,7 +211,8 @@ static void flag_starved_cpus(struct pmcmod_session *session)
 {
 	unsigned int cpu;
 
-	if (!pmcmod_hw_host_shares(pmcmod_pmu_get(0)) || pmcmod_survey(session->config.cpus, true))
+	if (!pmcmod_hw_host_shares(pmcmod_pmu_get(0)) ||
+	    pmcmod_availability_update(session->config.cpus, true))
 		return;
 	for_each_cpu(cpu, session->config.cpus) {
 		const struct pmcmod_set *set =
