@@ -97,18 +97,4 @@ static inline bool pmcmod_config_wants_selftest(const struct pmcmod_config *conf
 	return !(config->flags & PMCMOD_SESSION_NO_TRIAL);
 }
 
-/* Whether two uses of the register that sibling threads share need different values. */
-static inline bool pmcmod_cores_conflict(const struct pmc_reg *a, const struct pmc_reg *b)
-{
-	return (a->value ^ b->value) & a->mask & b->mask;
-}
-
-static inline void pmcmod_core_merge(struct pmc_reg *all, const struct pmc_reg *one)
-{
-	if (one->mask)
-		all->id = one->id;
-	all->value |= one->value;
-	all->mask |= one->mask;
-}
-
 #endif /* PMCMOD_CONFIG_H */

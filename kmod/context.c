@@ -73,7 +73,7 @@ void pmcmod_context_bind(struct pmcmod_context *ctx, const struct pmcmod_turn *t
 		ctx->bindings[i].slot = placement->slots[i];
 		ctx->bindings[i].index = pmcmod_hw_index(slot->counter);
 		ctx->bindings[i].mask = pmcmod_hw_mask(turn->pmu, slot->counter);
-		if (slot->warnings & (PMC_WARN_UNCONFIRMED | PMC_WARN_SIBLING_LEAK))
+		if (pmcmod_slot_is_unconfirmed(slot))
 			ctx->unconfirmed |= BIT(i);
 	}
 	/* A record is read without a check, so it must know of these beforehand. */

@@ -68,14 +68,14 @@ void pmcmod_demand_remove(struct pmcmod_session *session)
 	nr_running--;
 }
 
-/* A CPU that has never been online is taken to be of the first type, until it shows otherwise. */
+/* Collects the running sessions that need a frame on @cpu, and the counters to avoid there. */
 static void gather_demand(struct pmcmod_demand *demand, unsigned int cpu,
 			  const struct pmcmod_session *resetting)
 {
 	const u32 generation = pmcmod_hw_generation();
 	struct pmcmod_session *session;
 
-	demand->pmu = max(pmcmod_pmu_of(cpu), 0);
+	demand->pmu = pmcmod_pmu_assumed(cpu);
 	demand->busy = per_cpu(pmcmod_cpus, cpu).busy;
 	demand->failed = per_cpu(pmcmod_cpus, cpu).failed;
 	demand->nr_sessions = 0;

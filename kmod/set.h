@@ -60,4 +60,24 @@ static inline u64 pmcmod_plan_resources(const struct pmc_plan *plan)
 	return resources;
 }
 
+/* Whether the counts of @slot are to be flagged PMCMOD_COUNT_UNCONFIRMED. */
+static inline bool pmcmod_slot_is_unconfirmed(const struct pmc_slot *slot)
+{
+	return slot->warnings & (PMC_WARN_UNCONFIRMED | PMC_WARN_SIBLING_LEAK);
+}
+
+/* Whether two uses of the register that sibling threads share need different values. */
+static inline bool pmcmod_cores_conflict(const struct pmc_reg *a, const struct pmc_reg *b)
+{
+	return (a->value ^ b->value) & a->mask & b->mask;
+}
+
+static inline void pmcmod_core_merge(struct pmc_reg *all, const struct pmc_reg *one)
+{
+	if (one->mask)
+		all->id = one->id;
+	all->value |= one->value;
+	all->mask |= one->mask;
+}
+
 #endif /* PMCMOD_SET_H */

@@ -100,11 +100,18 @@ void pmcmod_smp_install_locked(const struct cpumask *cpus, pmcmod_cpu_fn *fn, vo
 	find_leaking_counters();
 }
 
-static void install_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
+void pmcmod_smp_install_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
 {
 	const struct pmcmod_session *starting = arg;
 
 	pmcmod_cpu_install(cpu, starting ? starting->contexts[number] : NULL);
+}
+
+void pmcmod_smp_remove_sampler_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
+{
+	const struct pmcmod_session *session = arg;
+
+	pmcmod_cpu_remove_sampler(cpu, session->contexts[number]->sampler);
 }
 
 /* For a change that nobody can refuse. Returns whether @cpus have new schedules to install. */
@@ -120,7 +127,7 @@ void pmcmod_smp_replan(const struct cpumask *cpus)
 {
 	cpus_read_lock();
 	if (!pmcmod_availability_update(cpus, false) && rebuild(cpus, NULL))
-		pmcmod_smp_install_locked(cpus, install_one, NULL);
+		pmcmod_smp_install_locked(cpus, pmcmod_smp_install_one, NULL);
 	cpus_read_unlock();
 }
 
@@ -211,7 +218,7 @@ static int start_locked(struct pmcmod_session *session, bool wait, struct pmcmod
 	err = try_schedules(session, refusal);
 	if (err)
 		goto release;
-	pmcmod_smp_install_locked(config->cpus, install_one, session);
+	pmcmod_smp_install_locked(config->cpus, pmcmod_smp_install_one, session);
 	return 0;
 
 release:

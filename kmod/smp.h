@@ -38,6 +38,12 @@ void pmcmod_smp_call(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg);
 /* These two need the hotplug lock too. The second frees the schedules that @fn replaces. */
 void pmcmod_smp_call_locked(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg);
 void pmcmod_smp_install_locked(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg);
+/* A pmcmod_cpu_fn that installs the next schedule, and starts the session @arg unless NULL. */
+void pmcmod_smp_install_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg);
+
+/* A pmcmod_cpu_fn that stops the sampler of the session @arg. */
+void pmcmod_smp_remove_sampler_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg);
+
 /* For @err from pmcmod_regs_load() on @cpu, whose failed_reg member is set. */
 int pmcmod_smp_refuse_load(unsigned int cpu, int err, struct pmcmod_refusal *refusal);
 

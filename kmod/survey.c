@@ -90,7 +90,7 @@ static void find_busy(struct availability *avail, const struct cpumask *cpus)
 	on_each_cpu_cond_mask(has_type, read_usage_here, avail, true, cpus);
 	/* The NMI watchdog will take the same counter on a CPU that comes online. */
 	for_each_cpu_andnot(cpu, cpus, cpu_online_mask) {
-		if (max(pmcmod_pmu_of(cpu), 0) == avail->index)
+		if (pmcmod_pmu_assumed(cpu) == avail->index)
 			per_cpu(pmcmod_cpus, cpu).busy = atomic64_read(&avail->busy);
 	}
 }
@@ -141,7 +141,7 @@ static void find_failed(struct availability *avail, const struct cpumask *cpus)
 			avail->failed = avail->pmu.counters;
 	}
 	for_each_cpu(cpu, cpus) {
-		if (max(pmcmod_pmu_of(cpu), 0) == avail->index)
+		if (pmcmod_pmu_assumed(cpu) == avail->index)
 			per_cpu(pmcmod_cpus, cpu).failed = avail->failed;
 	}
 }

@@ -30,10 +30,8 @@ static struct pmc_reg held_fields(const struct core *core)
 	struct pmc_reg all = {};
 
 	lockdep_assert_held(&cores_lock);
-	hlist_for_each_entry(hold, &core->holds, link) {
-		all.mask |= hold->fields.mask;
-		all.value |= hold->fields.value;
-	}
+	hlist_for_each_entry(hold, &core->holds, link)
+		pmcmod_core_merge(&all, &hold->fields);
 	return all;
 }
 
@@ -53,7 +51,7 @@ int pmcmod_power_core_hold(struct pmcmod_core_hold *hold, const struct pmc_reg *
 		return 0;
 	raw_spin_lock(&cores_lock);
 	others = held_fields(core);
-	if ((others.value ^ fields->value) & others.mask & fields->mask) {
+	if (pmcmod_cores_conflict(&others, fields)) {
 		err = -EBUSY;
 	} else {
 		const u64 now = mfspr(SPRN_MMCRC);

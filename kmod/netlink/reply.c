@@ -251,11 +251,10 @@ static int put_samples(struct sk_buff *skb, const struct pmcmod_part *part,
 	if (put_times(skb, part, cpu->enabled_ns, cpu->sampled_ns, cpu->breaks))
 		return -EMSGSIZE;
 	for (unsigned int i = 0; i < set->nr_events; i++) {
-		const bool doubted = set->plan.slots[i].warnings &
-				     (PMC_WARN_UNCONFIRMED | PMC_WARN_SIBLING_LEAK);
+		const bool unconfirmed = pmcmod_slot_is_unconfirmed(&set->plan.slots[i]);
 
 		if (put_sample_counts(skb, &cpu->samples[i],
-				      cpu->flags | (doubted ? PMCMOD_COUNT_UNCONFIRMED : 0)))
+				      cpu->flags | (unconfirmed ? PMCMOD_COUNT_UNCONFIRMED : 0)))
 			return -EMSGSIZE;
 	}
 	return 0;

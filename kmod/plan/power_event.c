@@ -84,7 +84,7 @@ unsigned int pmc_power_codes(const struct pmc_request *req, u64 code, u64 codes[
 	for (known = 0; known < nr; known++) {
 		for (i = 0; i < ARRAY_SIZE(alternatives) && nr < PMC_MAX_CODES; i++) {
 			const u32 *pair = alternatives[i].codes;
-			const u32 other = pair[pair[0] == codes[known]];
+			const u32 other = pair[0] == codes[known] ? pair[1] : pair[0];
 			unsigned int kinds = alternatives[i].always;
 
 			if (req->flags & PMC_PLAN_PER_TASK)

@@ -24,7 +24,7 @@ static struct pmcmod_nmi_sampler *sampler_on(const struct pmcmod_session *sessio
 
 static bool has_type(unsigned int cpu, const struct pmcmod_set *set)
 {
-	return max(pmcmod_pmu_of(cpu), 0) == set->pmu;
+	return pmcmod_pmu_assumed(cpu) == set->pmu;
 }
 
 /* Takes a general counter of the set's own if it has one, and else any that is free. */
@@ -145,13 +145,6 @@ static void nmi_halt(struct pmcmod_sampler *sampler)
 	pmcmod_nmi_unload(s);
 }
 
-static void start_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
-{
-	const struct pmcmod_session *session = arg;
-
-	pmcmod_cpu_install(cpu, session->contexts[number]);
-}
-
 static int start_locked(struct trial *trial, struct pmcmod_refusal *refusal)
 {
 	struct pmcmod_session *session = trial->session;
@@ -171,7 +164,7 @@ static int start_locked(struct trial *trial, struct pmcmod_refusal *refusal)
 	if (err)
 		pmcmod_demand_remove(session);
 	else
-		pmcmod_smp_install_locked(config->cpus, start_one, session);
+		pmcmod_smp_install_locked(config->cpus, pmcmod_smp_install_one, session);
 	return err;
 }
 
@@ -199,13 +192,6 @@ static int nmi_start(struct pmcmod_session *session, struct pmcmod_refusal *refu
 	return err;
 }
 
-static void stop_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
-{
-	const struct pmcmod_session *session = arg;
-
-	pmcmod_cpu_remove_sampler(cpu, session->contexts[number]->sampler);
-}
-
 /* Whether a counter that the session had fails now, which means that the host has taken it. */
 static void flag_starved_cpus(struct pmcmod_session *session)
 {
@@ -230,7 +216,7 @@ static void nmi_stop(struct pmcmod_session *session)
 
 	cpus_read_lock();
 	pmcmod_demand_remove(session);
-	pmcmod_smp_call_locked(cpus, stop_one, session);
+	pmcmod_smp_call_locked(cpus, pmcmod_smp_remove_sampler_one, session);
 	flag_starved_cpus(session);
 	cpus_read_unlock();
 	for_each_cpu(cpu, cpus)

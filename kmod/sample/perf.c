@@ -383,17 +383,10 @@ static void start_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
 	pmcmod_cpu_add_sampler(cpu, session->contexts[number]->sampler);
 }
 
-static void stop_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
-{
-	const struct pmcmod_session *session = arg;
-
-	pmcmod_cpu_remove_sampler(cpu, session->contexts[number]->sampler);
-}
-
 static void perf_stop(struct pmcmod_session *session)
 {
 	close_counters(session, NULL);
-	pmcmod_smp_call(session->config.cpus, stop_one, session);
+	pmcmod_smp_call(session->config.cpus, pmcmod_smp_remove_sampler_one, session);
 	pmcmod_demand_remove(session);
 }
 
@@ -440,7 +433,7 @@ static bool took_turns(const struct pmcmod_session *session, unsigned int index)
 	for_each_cpu(cpu, session->config.cpus) {
 		const struct reading *total = &sampler_on(session, cpu)->total[index];
 
-		enabled_ns[max(pmcmod_pmu_of(cpu), 0)] += total->enabled_ns;
+		enabled_ns[pmcmod_pmu_assumed(cpu)] += total->enabled_ns;
 		running_ns += total->running_ns;
 	}
 	for (unsigned int i = 0; i < PMCMOD_MAX_PMUS; i++) {
