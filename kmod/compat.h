@@ -81,7 +81,10 @@ static inline bool pmcmod_task_is_dumpable(struct task_struct *task)
 #define kzalloc_obj(object, gfp) kzalloc(sizeof(object), gfp)
 #endif
 
-/* The same size either way, but control-flow integrity tells them apart. */
+/*
+ * The type of task_newtask's clone flags. Both have the same size, but control-flow integrity
+ * needs a probe's prototype to match exactly.
+ */
 #ifdef HAVE_U64_CLONE_FLAGS
 #define pmcmod_clone_flags_t u64
 #else
@@ -121,7 +124,10 @@ static inline unsigned int pmcmod_next_cpu_andnot(int cpu, const struct cpumask 
 #define pmcmod_is_locked_down() false
 #endif
 
-/* For pages that user space maps. Before Linux 5.11, a page that is accounted cannot be. */
+/*
+ * The flags for a page that user space will map. Before Linux 5.11, a page that is charged to
+ * a cgroup cannot be mapped.
+ */
 #ifdef PG_kmemcg
 #define PMCMOD_GFP_MAPPED(gfp) ((gfp) & ~__GFP_ACCOUNT)
 #else
@@ -154,7 +160,10 @@ static inline void pmcmod_mmput_work(struct work_struct *work)
 	mmput(container_of(work, struct mm_struct, async_put_work));
 }
 
-/* The work holds the last reference, so nobody else can want the same work until it runs. */
+/*
+ * Drops a reference to @mm, from a worker if it is the last. The work item in @mm is free for
+ * that, because nobody else holds a reference with which to queue it.
+ */
 static inline void pmcmod_mmput_async(struct mm_struct *mm)
 {
 	if (atomic_add_unless(&mm->mm_users, -1, 1))
@@ -169,7 +178,10 @@ static inline void pmcmod_flush_mmputs(void)
 }
 #endif
 
-/* If the instruction at label 1 faults: 0 in eax and edx, -EIO in ecx, and on at label 2 */
+/*
+ * An exception table entry: if the instruction at label 1 faults, execution goes on at label 2
+ * with 0 in eax and edx, and -EIO in ecx.
+ */
 /* clang-format off */
 #ifdef EX_DATA_REG
 #define PMCMOD_ECX_NUMBER 1

@@ -74,7 +74,10 @@ static u64 counters_of_all_types(void)
 	return counters;
 }
 
-/* Has the events themselves forbid the counters that @pmu lacks, whatever they are planned with. */
+/*
+ * Limits each event to the counters that @pmu has. The limit is stored in the event, so that
+ * it still holds when the scheduler plans the event again with the full PMU.
+ */
 static void confine_events(struct pmcmod_set *set, const struct pmc_pmu *pmu, u32 flags)
 {
 	for (unsigned int i = 0; i < set->nr_events; i++) {
@@ -152,7 +155,7 @@ static int plan_sets(struct pmcmod_config *config, struct pmcmod_refusal *refusa
 			return err;
 		}
 	}
-	/* The planner may have used these as scratch. */
+	/* The planner may have written to the refusal although every set fitted. */
 	refusal->why = (struct pmc_refusal){ .event = -1, .other = -1 };
 	return config->core.value ? check_whole_cores(config, refusal) : 0;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a session is to count, and on which CPUs. It is constant once the session exists. */
+/*
+ * What a session is to count, and on which CPUs. It is constant once the session exists,
+ * except for each set's plan, which follows the counters that the set was given.
+ */
 #ifndef PMCMOD_CONFIG_H
 #define PMCMOD_CONFIG_H
 
@@ -10,9 +13,9 @@
 #include "set.h"
 
 /*
- * For memory whose size the client chooses: the request fails before any task is killed
- * for it. A charge to a cgroup that is over memory.high sleeps for seconds, so nothing is
- * charged under the session lock.
+ * Allocation flags for memory whose size the client chooses. They make the request fail before
+ * any task is killed for it. A charge to a cgroup that is over memory.high sleeps for seconds,
+ * so only the uncharged flags may be used under the session lock.
  */
 #define PMCMOD_GFP_UNCHARGED (GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 #define PMCMOD_GFP_BULK	     (PMCMOD_GFP_UNCHARGED | __GFP_ACCOUNT)
@@ -27,8 +30,8 @@
  * @rotate_ns: the mean length of a turn, or 0 to leave that to the schedule
  * @max_tasks: the room to make for tasks at once, or 0 to make it as they come
  * @ring_size: the bytes of each CPU's ring, or 0 unless the session samples
- * @restricted: it is that of a caller without a capability; see group.h
- * @totals_size: that of one struct pmcmod_totals for each set. This and the rest
+ * @restricted: the caller has no capability; see group.h
+ * @totals_size: the size of all sets' struct pmcmod_totals. This and the rest
  *               are filled in by pmcmod_config_plan().
  * @pmus: the core types that have a set, a bit each
  * @nr_known_pmus: how many core types the client could know of
@@ -54,12 +57,12 @@ struct pmcmod_config {
 };
 
 int pmcmod_config_init(struct pmcmod_config *config, unsigned int nr_sets);
-/* Also for a zeroed configuration, and after a failed init. */
+/* Frees what @config holds. It may be zeroed, or its initialisation may have failed. */
 void pmcmod_config_free(struct pmcmod_config *config);
 
 /* Plans each set as if it were alone on an idle PMU. It touches no register. */
 int pmcmod_config_plan(struct pmcmod_config *config, struct pmcmod_refusal *refusal);
-/* enum pmc_plan_flag */
+/* The planner's flags for the session's sets, as enum pmc_plan_flag. */
 u32 pmcmod_config_plan_flags(const struct pmcmod_config *config);
 bool pmcmod_config_same_events(const struct pmcmod_config *a, const struct pmcmod_config *b);
 /* The first set of core type @pmu, or NULL. */
@@ -75,7 +78,7 @@ static inline u64 pmcmod_config_ring_bytes(const struct pmcmod_config *config)
 	return (u64)config->ring_size * cpumask_weight(config->cpus);
 }
 
-/* Whether it counts some tasks only, rather than all that its CPUs do. */
+/* Whether the session counts some tasks only, rather than all that its CPUs do. */
 static inline bool pmcmod_config_per_task(const struct pmcmod_config *config)
 {
 	return config->scope != PMCMOD_SCOPE_CPU;
@@ -86,7 +89,10 @@ static inline bool pmcmod_config_exclusive(const struct pmcmod_config *config)
 	return !(config->flags & PMCMOD_SESSION_SHARED);
 }
 
-/* Whether it can give up no time to others. A thread's record has no place for such time. */
+/*
+ * Whether the session must have a set in every frame. That holds for an exclusive session, and
+ * for threads that measure themselves, whose records cannot show time lost to others.
+ */
 static inline bool pmcmod_config_pinned(const struct pmcmod_config *config)
 {
 	return pmcmod_config_exclusive(config) || config->scope == PMCMOD_SCOPE_SELF;

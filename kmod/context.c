@@ -6,7 +6,10 @@
 
 u64 pmcmod_leaking_counters;
 
-/* Hotplug takes no session lock, and so cannot reach the contexts of a stopped session. */
+/*
+ * How often each CPU has gone offline. A context compares this with its own copy, because
+ * hotplug takes no session lock and so cannot reach the contexts of a stopped session.
+ */
 static DEFINE_PER_CPU(u32, nr_offlinings);
 
 struct pmcmod_context *pmcmod_context_alloc(struct pmcmod_session *session, unsigned int cpu)
@@ -49,7 +52,10 @@ static const struct pmc_slot *slot_of(const struct pmcmod_context *ctx,
 	return &turn->frame->plan.slots[ctx->bindings[event].slot];
 }
 
-/* Finds the session's set in the frame. That waits until it counts, as most sessions do not. */
+/*
+ * Finds the slots of the session's events in the loaded frame. This is put off until the
+ * context begins to count, because most contexts do not count during a given turn.
+ */
 void pmcmod_context_bind(struct pmcmod_context *ctx, const struct pmcmod_turn *turn)
 {
 	const struct pmcmod_placement *placement = NULL;
@@ -76,7 +82,7 @@ void pmcmod_context_bind(struct pmcmod_context *ctx, const struct pmcmod_turn *t
 		if (pmcmod_slot_is_unconfirmed(slot))
 			ctx->unconfirmed |= BIT(i);
 	}
-	/* A record is read without a check, so it must know of these beforehand. */
+	/* A thread reads its record without a check, so these flags must reach it beforehand. */
 	if (ctx->unconfirmed)
 		atomic_or(PMCMOD_COUNT_UNCONFIRMED, &session->seen_flags);
 	if (turn->frame->tier == PMCMOD_TIER_FAILED)
@@ -115,7 +121,7 @@ void pmcmod_context_lower_bases(struct pmcmod_context *ctx)
 	}
 }
 
-/* Undoes that, in the record or in a copy. It does nothing the second time. */
+/* Undoes pmcmod_context_lower_bases() in the record or a copy. A second call does nothing. */
 void pmcmod_context_raise_bases(const struct pmcmod_context *ctx, struct pmcmod_record *record)
 {
 	for (unsigned int i = 0; i < record->nr_direct; i++) {
@@ -170,7 +176,7 @@ void pmcmod_context_disable(struct pmcmod_context *ctx)
 	}
 }
 
-/* The flag that @loss earns this window, or 0 if the lost time speaks for itself. */
+/* The flag for a window that is dropped after @loss, or 0 if the lost time needs none. */
 static u32 flag_for_loss(const struct pmcmod_context *ctx, enum pmcmod_loss loss)
 {
 	const struct pmcmod_config *config = &ctx->session->config;
@@ -180,7 +186,7 @@ static u32 flag_for_loss(const struct pmcmod_context *ctx, enum pmcmod_loss loss
 	case PMCMOD_LOSS_PERF:
 		return pinned ? PMCMOD_COUNT_CLOBBERED : PMCMOD_COUNT_YIELDED;
 	case PMCMOD_LOSS_CLEANUP:
-		/* A record has taken the window in already. */
+		/* A record has added the window to its totals already, and cannot drop it. */
 		return config->scope == PMCMOD_SCOPE_SELF ? PMCMOD_COUNT_CLOBBERED
 							  : PMCMOD_COUNT_YIELDED;
 	case PMCMOD_LOSS_OTHER:
@@ -202,7 +208,7 @@ static u32 flag_for_window(const struct pmcmod_context *ctx, const struct pmcmod
 	return 0;
 }
 
-/* Notes in the window what is doubtful about counters that were ours. */
+/* Completes a window whose counters were ours all along, with its time and its flags. */
 static void flag_good_window(struct pmcmod_context *ctx, const struct pmcmod_turn *turn)
 {
 	const u64 leaking = READ_ONCE(pmcmod_leaking_counters);
@@ -220,7 +226,7 @@ static void flag_good_window(struct pmcmod_context *ctx, const struct pmcmod_tur
 		window->flags |= PMCMOD_COUNT_UNDERCOUNTING;
 }
 
-/* @totals are those of all the session's sets. */
+/* Adds the window to its set's part of @totals, which are those of all the session's sets. */
 static void add_window(const struct pmcmod_context *ctx, const struct pmcmod_turn *turn, u8 *totals)
 {
 	const size_t offset = ctx->session->config.sets[ctx->set].totals_offset;

@@ -76,13 +76,13 @@ struct pmcmod_binding {
  * @nr_offlinings: how often the CPU had gone offline before the session was made
  * @flags: enum pmcmod_count_flag, until the next reset
  * @breaks: rises as each gap begins or ends, and with each window that is lost
- * @load: the turn's load for which the next four were found
+ * @load: the turn's load for which the next four fields and @bindings are valid
  * @set: the index of the set that is on the counters
  * @nr_events: that set's, or 0 if there is none
- * @unconfirmed: those of its events that the planner doubts, a bit each
+ * @unconfirmed: those of its events whose counts are flagged unconfirmed, a bit each
  * @safe_ns: as in the turn
  * @stamp: when the counters were last read
- * @run_stamp: the same, by pmcmod_hw_run_stamp()
+ * @run_stamp: that moment, by pmcmod_hw_run_stamp()
  * @window_ns: the window's part of the time enabled
  * @enabled_ns: the time for which the scope ran, on the counters or not
  * @bindings: for each event of @set
@@ -124,7 +124,7 @@ struct pmcmod_context {
 extern u64 pmcmod_leaking_counters;
 
 struct pmcmod_context *pmcmod_context_alloc(struct pmcmod_session *session, unsigned int cpu);
-/* Called on a CPU that is going offline, for the sake of the next function. */
+/* Notes that this CPU is going offline, for pmcmod_context_was_online(). */
 void pmcmod_contexts_note_offlining(void);
 /* Whether @cpu has been online during @ctx's session, if only while that was stopped. */
 bool pmcmod_context_was_online(const struct pmcmod_context *ctx, unsigned int cpu);
@@ -132,15 +132,17 @@ void pmcmod_context_flag(struct pmcmod_context *ctx, u32 flags);
 /* Adds the window to the totals, or drops it after @loss. A clobbered context is disabled. */
 void pmcmod_context_settle(struct pmcmod_context *ctx, const struct pmcmod_turn *turn,
 			   enum pmcmod_loss loss);
-/* These two need the window settled. */
+/* Ends the context's counting on this CPU. Its window must have been settled. */
 void pmcmod_context_disable(struct pmcmod_context *ctx);
+
+/* Zeroes the context's totals and flags. Its window must have been settled. */
 void pmcmod_context_reset(struct pmcmod_context *ctx);
 
 /* Keeps the name in the running thread's row up to date while it is not counted. */
 void pmcmod_context_name_thread(const struct pmcmod_context *ctx);
-/* Tells the record's thread that what it does now is not counted. */
+/* Marks the running thread's record as not counting, so that it reads no counter directly. */
 void pmcmod_context_halt_record(struct pmcmod_context *ctx);
-/* The scope runs on a CPU that has stopped counting. */
+/* Flags the counts as interrupted, because a task in scope runs on a CPU that is halted. */
 void pmcmod_context_note_missed(struct pmcmod_context *ctx);
 /* A copy of the record, whose totals are those of the last update. */
 void pmcmod_context_copy_record(const struct pmcmod_context *ctx, struct pmcmod_record *copy);
@@ -159,8 +161,9 @@ static __always_inline void pmcmod_record_forbid_direct(struct pmcmod_record *re
 }
 
 /*
- * A task's time is a sum of busy spans, each on one CPU. That needs none of the
- * costly corrections for idle states and for drift between CPUs.
+ * The time on the clock that @ctx uses. A task's time is a sum of busy spans, each on one CPU,
+ * so sched_clock() is enough. local_clock() costs more, because it corrects for idle states
+ * and for drift between CPUs.
  */
 static __always_inline u64 pmcmod_context_clock(const struct pmcmod_context *ctx,
 						const struct pmcmod_reading *reading)

@@ -50,7 +50,10 @@ static bool wants_counters(const struct pmcmod_cpu *cpu)
 	return false;
 }
 
-/* It may have been built for a CPU that had never been online, or before a live migration. */
+/*
+ * Whether @schedule can be loaded here. It may have been built for the wrong core type, while
+ * the CPU had never been online, or for the CPU model from before a live migration.
+ */
 static bool schedule_suits(const struct pmcmod_cpu *cpu, const struct pmcmod_schedule *schedule)
 {
 	return schedule && schedule->nr_frames && schedule->pmu == cpu->turn.pmu_index &&
@@ -111,7 +114,10 @@ static const struct pmcmod_frame *next_free_frame(struct pmcmod_cpu *cpu, u64 bu
 	return NULL;
 }
 
-/* Which frame to load: @preferred if it is free, or else the next that is. It notes why not. */
+/*
+ * Chooses the frame to load: @preferred if its resources are free, or else the next one whose
+ * resources are. If there is none, it returns NULL and notes the obstacle in the turn.
+ */
 static const struct pmcmod_frame *choose_frame(struct pmcmod_cpu *cpu,
 					       const struct pmcmod_frame *preferred)
 {
@@ -140,7 +146,11 @@ static const struct pmcmod_frame *choose_frame(struct pmcmod_cpu *cpu,
 	return frame;
 }
 
-/* Straight after a check. The frame that is loaded stays so, unless it needs a new preset. */
+/*
+ * Loads the frame that choose_frame() picks. The windows must have just been settled, so that
+ * none spans two frames. A frame that is loaded already is left alone, unless its counters
+ * need a new preset.
+ */
 static void load_frame(struct pmcmod_cpu *cpu, const struct pmcmod_frame *preferred)
 {
 	const struct pmcmod_frame *frame = choose_frame(cpu, preferred);
@@ -196,7 +206,7 @@ void pmcmod_cpu_check(struct pmcmod_cpu *cpu)
 		load_frame(cpu, NULL);
 }
 
-/* Checks, and sees to it that a frame is loaded if one can be, with room in its counters. */
+/* Settles the windows, and loads a frame if none is loaded or its counters need a new preset. */
 static void check_and_reload(struct pmcmod_cpu *cpu)
 {
 	if (!settle_windows(cpu) || !cpu->turn.frame || pmcmod_regs_need_preset(&cpu->regs))
@@ -204,9 +214,9 @@ static void check_and_reload(struct pmcmod_cpu *cpu)
 }
 
 /*
- * Finds out whether the host has stopped any of a guest's counters. One that the
- * host has let go again stays stopped until it is programmed anew, so the loaded
- * events are tried first. Straight after a check; it leaves no frame loaded.
+ * Finds out whether the host has stopped any of a guest's counters. A counter that the host
+ * has let go again stays stopped until it is programmed anew, so the loaded events are tried
+ * first. The windows must have just been settled. No frame is loaded afterwards.
  */
 static void test_counters(struct pmcmod_cpu *cpu)
 {
@@ -270,7 +280,10 @@ static void note_timer_stopped(struct pmcmod_cpu *cpu)
 		mod_timer(&cpu->preset_timer, jiffies + HZ);
 }
 
-/* After the schedule or the contexts have changed, and the windows have been settled. */
+/*
+ * Runs the timer if some context is counting, and stops it otherwise. This follows a change of
+ * the schedule or of the contexts, after the windows have been settled.
+ */
 static void adjust_timer(struct pmcmod_cpu *cpu)
 {
 	if (!list_empty(&cpu->unchecked)) {
@@ -283,7 +296,10 @@ static void adjust_timer(struct pmcmod_cpu *cpu)
 	note_timer_stopped(cpu);
 }
 
-/* Nothing has counted since the last tick, so anything that is wrong has cost nothing yet. */
+/*
+ * If the timer has stopped, nobody has checked the registers meanwhile, so check them before
+ * counting begins. Nothing was counting, so a frame that was lost has cost no counts.
+ */
 void pmcmod_cpu_wake(struct pmcmod_cpu *cpu)
 {
 	cpu->counted = true;
@@ -378,7 +394,7 @@ void pmcmod_cpu_try_schedule(struct pmcmod_cpu *cpu, const struct pmcmod_session
 	pmcmod_cpu_unpause(cpu);
 }
 
-/* While paused. pmcmod_cpu_unpause() has it begin, if its scope is running. */
+/* Enables @ctx on a paused CPU. If its scope is running, it begins to count at the unpause. */
 static void enable_context(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx)
 {
 	struct pmcmod_session *session = ctx->session;
@@ -386,7 +402,7 @@ static void enable_context(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx)
 	if (cpu->halted)
 		return;
 	ctx->seen = true;
-	/* The session's author could not know of a core type that has come online since. */
+	/* The client could not give a set for a core type that has come online since. */
 	if (cpu->turn.pmu_index >= session->config.nr_known_pmus)
 		pmcmod_session_flag(session, PMCMOD_COUNT_INCOMPLETE);
 	if (ctx->enabled || !can_count(cpu, ctx))
@@ -456,7 +472,10 @@ void pmcmod_cpu_remove_sampler(struct pmcmod_cpu *cpu, struct pmcmod_sampler *sa
 		sampler->ctx->session->sampling->halt(sampler);
 }
 
-/* Tasks leave a CPU that goes offline, so for them it is no gap unless they still run there. */
+/*
+ * Notes that the CPU halts or resumes. Tasks move off a CPU that goes offline, so a session
+ * that counts tasks is flagged only if one of them is still running there.
+ */
 static void note_gap(struct pmcmod_context *ctx)
 {
 	ctx->breaks++;
@@ -508,7 +527,7 @@ void pmcmod_cpu_resume(struct pmcmod_cpu *cpu)
 		sampler->ctx->seen = true;
 		if (!sampler->ctx->session->sampling->resume(sampler))
 			continue;
-		/* Tasks run here before the worker has done its part. */
+		/* Tasks run here before the worker has reopened perf's counters. */
 		pmcmod_context_flag(sampler->ctx, PMCMOD_COUNT_INTERRUPTED);
 		replan_requester();
 	}

@@ -78,10 +78,13 @@ void pmcmod_cpus_exit(void);
 
 /* Settles every window. A frame that has been lost is loaded again if it can be. */
 void pmcmod_cpu_check(struct pmcmod_cpu *cpu);
-/* The same before @ctx's totals are shown; in a guest, it also tests the counters. */
+/* Checks the registers before @ctx's totals are read. In a guest, it also tests the counters. */
 void pmcmod_cpu_confirm(struct pmcmod_cpu *cpu, const struct pmcmod_context *ctx);
 
-/* Between these two the registers are free for other uses, and no time is counted. No nesting. */
+/*
+ * A pause unloads the frame, so that the caller can use the registers until it unpauses the
+ * CPU. No time is counted meanwhile. Pauses do not nest.
+ */
 void pmcmod_cpu_pause(struct pmcmod_cpu *cpu);
 void pmcmod_cpu_unpause(struct pmcmod_cpu *cpu);
 
@@ -96,11 +99,14 @@ void pmcmod_cpu_reset(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx);
 void pmcmod_cpu_add_sampler(struct pmcmod_cpu *cpu, struct pmcmod_sampler *sampler);
 void pmcmod_cpu_remove_sampler(struct pmcmod_cpu *cpu, struct pmcmod_sampler *sampler);
 
-/* For hotplug and sleep. Both do nothing if that is so already. */
+/*
+ * Halting gives the registers back before the CPU goes offline or the machine sleeps, and
+ * resuming programs them again. Each does nothing if the CPU is in that state already.
+ */
 void pmcmod_cpu_halt(struct pmcmod_cpu *cpu);
 void pmcmod_cpu_resume(struct pmcmod_cpu *cpu);
 
-/* The slow path of the next function */
+/* The slow path of pmcmod_cpu_begin(), for the first context to count since the last tick. */
 void pmcmod_cpu_wake(struct pmcmod_cpu *cpu);
 
 static __always_inline void pmcmod_cpu_begin(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx)
@@ -119,8 +125,9 @@ static __always_inline void pmcmod_cpu_notify_sampler(const struct pmcmod_contex
 }
 
 /*
- * The scheduler's hot path: a task in @ctx's scope is about to run, or has run.
- * While the timer is running, these read counters and touch no other register.
+ * The hot path of a task switch: pmcmod_cpu_enter() before a task in @ctx's scope runs, and
+ * pmcmod_cpu_leave() afterwards. They only read counters, unless the timer has stopped, the
+ * session keeps a row for each thread, or it samples.
  */
 static __always_inline void pmcmod_cpu_enter(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx,
 					     struct pmcmod_record *record,
@@ -143,7 +150,7 @@ static __always_inline void pmcmod_cpu_enter(struct pmcmod_cpu *cpu, struct pmcm
 static __always_inline void pmcmod_cpu_leave(struct pmcmod_cpu *cpu, struct pmcmod_context *ctx,
 					     bool *checked)
 {
-	/* A window that is dropped later could not be taken out of the thread's row again. */
+	/* Check now, since a window that is dropped later cannot be taken out of the row. */
 	if (unlikely(ctx->thread)) {
 		if (!ctx->enabled)
 			pmcmod_context_name_thread(ctx);

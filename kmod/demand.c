@@ -22,7 +22,7 @@ static int check_neighbour(const struct pmcmod_session *session, const struct pm
 
 	if (cpu >= nr_cpu_ids)
 		return 0;
-	/* Such a session uses counters that are known to be dead, which no other could. */
+	/* A session without the self-test may use dead counters, so it cannot share a frame. */
 	if (!pmcmod_config_wants_selftest(ours) || !pmcmod_config_wants_selftest(theirs)) {
 		refusal->session = other->id;
 		return pmcmod_refuse(
@@ -110,6 +110,7 @@ static struct pmcmod_schedule *find_shareable(const struct cpumask *cpus, unsign
 	return NULL;
 }
 
+/* Whether a set of @member has no frame, or it is pinned and yet would have to wait for perf. */
 static bool lacks_counters(const struct pmcmod_member *member)
 {
 	return member->pending || (member->pinned && member->waits);

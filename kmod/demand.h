@@ -8,7 +8,7 @@
 
 #include "session.h"
 
-/* By rising id. The session lock is enough to read it. */
+/* The running sessions, by rising id. The session lock is enough to read the list. */
 extern struct list_head pmcmod_running_sessions;
 
 /* Refuses a session that cannot run beside those that do, whatever the counters. */

@@ -13,7 +13,10 @@ struct pmcmod_grant;
 struct pmcmod_grant *pmcmod_grant_get(struct mm_struct *mm, struct pmcmod_refusal *refusal);
 /* @grant may be NULL. */
 void pmcmod_grant_put(struct pmcmod_grant *grant);
-/* While any does, no plan may forbid user reads, which on POWER it does for all processes. */
+/*
+ * Whether any process holds a grant. If so, no plan may forbid user reads, because on POWER
+ * that would forbid them for all processes.
+ */
 bool pmcmod_grants_exist(void);
 
 #endif /* PMCMOD_GRANT_H */

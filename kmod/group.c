@@ -66,7 +66,7 @@ int pmcmod_group_restrict(struct pmcmod_config *config, struct pmcmod_refusal *r
 			event->flags |= PMCMOD_EVENT_NO_HYPERVISOR;
 		}
 	}
-	/* POWER would let every process read the counters. The record says to ask us instead. */
+	/* POWER would let every process read the counters, so members read through the lease. */
 	if (IS_ENABLED(CONFIG_PPC64))
 		config->flags &= ~PMCMOD_SESSION_USER_READ;
 	config->restricted = true;
@@ -106,7 +106,7 @@ static bool has_no_more_capabilities(const struct cred *theirs, const struct cre
 	return ns && uid_eq(ns->owner, ours->euid);
 }
 
-/* This is the rule for attaching a debugger, whose function is not exported. */
+/* This repeats the rule of ptrace_may_access(), which is not exported. */
 bool pmcmod_group_owns_task(struct task_struct *task)
 {
 	const struct cred *theirs = __task_cred(task), *ours = current_cred();

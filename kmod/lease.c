@@ -97,7 +97,7 @@ static const struct file_operations lease_fops = {
 	.mmap = lease_mmap,
 };
 
-/* The check at open guards it, so that CAP_PERFMON or the group alone is enough. */
+/* Anyone may open the node. lease_open() admits only CAP_PERFMON and the module's group. */
 static struct miscdevice lease_device = {
 	.minor = MISC_DYNAMIC_MINOR,
 	.name = PMCMOD_DEVICE_NAME,

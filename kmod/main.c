@@ -12,7 +12,7 @@
 #include "smp.h"
 #include "tracepoint.h"
 
-/* Undoes all that sessions may have left. Nobody can make another. */
+/* Ends all sessions, and removes their hooks and handlers. Netlink must be unregistered. */
 static void end_sessions(void)
 {
 	pmcmod_sessions_exit();
@@ -41,7 +41,7 @@ static int __init pmcmod_init(void)
 	err = genl_register_family(&pmcmod_family);
 	if (err)
 		goto exit_pm;
-	/* Last, because an open file cannot be taken back. */
+	/* The device comes last, because a later failure could not close a file that is open. */
 	err = pmcmod_lease_init();
 	if (err)
 		goto unregister_family;

@@ -12,7 +12,10 @@ static int on_pm_event(struct notifier_block *block, unsigned long event, void *
 	return NOTIFY_OK;
 }
 
-/* kexec keeps the registers, and the next kernel's perf rejects a PMU that is all in use. */
+/*
+ * Gives the registers back before a reboot. kexec keeps their values, and the next kernel's
+ * perf rejects a PMU whose counters are all in use.
+ */
 static int on_reboot(struct notifier_block *block, unsigned long event, void *unused)
 {
 	pmcmod_smp_suspend(true);

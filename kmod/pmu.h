@@ -7,7 +7,7 @@
 
 #include <pmcmod/plan.h>
 
-/* On the CPU that is coming online. */
+/* Finds this CPU's core type, and adds it to the table if new. For a CPU that comes online. */
 void pmcmod_pmu_discover(void);
 
 unsigned int pmcmod_pmu_count(void);

@@ -15,7 +15,7 @@
 #define USER_TURNS PMCMOD_MAX_SETS
 /* Each set takes time to schedule. */
 #define USER_SETS 1024
-/* For each of these perf keeps over a kilobyte with every task, and charges it to nobody. */
+/* For each sampled event, perf keeps over a kilobyte with every task, and charges it to nobody. */
 #define USER_SAMPLED_EVENTS 128
 
 #define USER_BYTES	 SZ_64M
@@ -32,7 +32,7 @@
  * @sampled_events: those of the sessions that sample
  * @turns: the sets of the sessions in @different, and of any that had no room there
  * @nr_different: the length of @different
- * @different: one of each of the sessions that are equal
+ * @different: one configuration for each group of sessions with equal events
  */
 struct usage {
 	unsigned int all_sessions;
@@ -47,7 +47,10 @@ struct usage {
 
 static LIST_HEAD(leases_with_rings);
 
-/* A user with subordinate ids can be many users in a namespace of its own. */
+/*
+ * A user with subordinate ids can be many users in a namespace of its own, so the limits are
+ * those of the outermost namespace's owner.
+ */
 kuid_t pmcmod_quota_user(void)
 {
 	kuid_t user = current_euid();

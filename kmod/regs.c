@@ -72,7 +72,7 @@ static void restore_counts(const struct pmcmod_regs *regs, u64 counters)
 		pmcmod_hw.set_count(regs->pmu, n, regs->saved_counts[n]);
 }
 
-/* This also proves that the counters exist, which the fast reads take on trust. */
+/* Saves and presets @counters. This also proves that they exist, which fast reads assume. */
 static int preset_counts(struct pmcmod_regs *regs, u64 counters)
 {
 	const struct pmc_pmu *pmu = regs->pmu;
@@ -83,7 +83,7 @@ static int preset_counts(struct pmcmod_regs *regs, u64 counters)
 
 		if (pmcmod_hw.get_count(pmu, n, &regs->saved_counts[n]) ||
 		    pmcmod_hw.set_count(pmu, n, preset)) {
-			/* A counter goes by the name of its control register. */
+			/* The refusal names a counter by its control register. */
 			regs->failed_reg = PMC_REG_EVTSEL + min_t(u32, n, PMCMOD_FIXED_BASE);
 			restore_counts(regs, counters & (BIT_ULL(n) - 1));
 			return -EIO;
@@ -196,7 +196,10 @@ void pmcmod_regs_unload(struct pmcmod_regs *regs)
 	leave(regs);
 }
 
-/* A counter that someone has written looks like one that has gained more than any can. */
+/*
+ * Reads the counters, and returns those that someone else has written. Such a counter seems to
+ * have gained more than its event can in the time.
+ */
 static u64 read_and_find_suspects(struct pmcmod_regs *regs)
 {
 	const struct pmc_plan *plan = regs->plan;

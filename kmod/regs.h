@@ -58,14 +58,15 @@ struct pmcmod_regs {
 #define PMCMOD_STOPPED_JIFFIES 3
 
 /*
- * Who else has @resources. In @usage, enabled and perf then include the stopped
- * counters that may not be taken yet, and stopped holds only those.
+ * Finds out who else has @resources. A counter that perf has stopped only lately may be
+ * throttled, so it is reported in all three masks of @usage. One that has stood still for
+ * PMCMOD_STOPPED_JIFFIES is free, and is in none.
  */
 void pmcmod_regs_usage(struct pmcmod_regs *regs, u64 resources, struct pmcmod_usage *usage);
 
 /*
- * @plan's resources must be free. It replaces any plan that is loaded, which must
- * be intact and have the same @core. Returns -EBUSY, -EIO or -ESTALE, and then
+ * Saves the registers and loads @plan, whose resources must be free. It replaces any plan that
+ * is loaded, which must be intact and have the same @core. After -EBUSY, -EIO or -ESTALE,
  * nothing is loaded.
  */
 int pmcmod_regs_load(struct pmcmod_regs *regs, const struct pmc_plan *plan,

@@ -32,7 +32,7 @@ struct pmcmod_rotation {
 	u8 order[PMCMOD_MAX_FRAMES];
 };
 
-/* Keeps @rotation->random. */
+/* Starts the rotation of a new schedule. It keeps @rotation->random. */
 void pmcmod_rotation_begin(struct pmcmod_rotation *rotation, unsigned int nr_frames, u64 first_ns,
 			   u64 last_ns);
 /* The index of the frame whose turn is next. There is at least one frame. */

@@ -9,7 +9,7 @@
 #include "schedule.h"
 #include "selftest.h"
 
-/* Beside perf, this bounds what is lost when it takes a counter. */
+/* How often a shared session checks the registers. It bounds what is lost when perf intrudes. */
 #define SHARED_CHECK_NS (50 * NSEC_PER_MSEC)
 
 /*
@@ -134,7 +134,7 @@ static int fill_schedule(struct pmcmod_schedule *schedule, const struct pmcmod_d
 	add_members(schedule, scheduler, demand);
 	err = add_frames(schedule, scheduler, refusal);
 
-	/* A session that wants no test is alone. */
+	/* A session without the self-test is alone on its CPUs, so the first one decides. */
 	if (pmcmod_hw_host_shares(&scheduler->pmu) &&
 	    pmcmod_config_wants_selftest(&demand->sessions[0]->config))
 		pmcmod_selftest_plan(&scheduler->pmu,

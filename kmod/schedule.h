@@ -29,9 +29,9 @@ struct pmcmod_demand {
 /**
  * struct pmcmod_schedule - the frames for a demand
  * @users: the CPUs that hold it; changed under the session lock
- * @pmu: as in the demand, like @busy and @failed
- * @busy: see @pmu
- * @failed: see @pmu
+ * @pmu: the index of the core type
+ * @busy: the resources that others had switched on when it was built
+ * @failed: the counters that had failed their test
  * @generation: pmcmod_hw_generation() when it was built
  * @core: what its sessions rely on in the register that sibling threads share
  * @resources: those of all its frames
@@ -72,7 +72,7 @@ struct pmcmod_schedule *pmcmod_schedule_build(const struct pmcmod_demand *demand
 					      struct pmcmod_refusal *refusal);
 bool pmcmod_schedule_meets(const struct pmcmod_schedule *schedule,
 			   const struct pmcmod_demand *demand);
-/* @schedule may be NULL. */
+/* Drops a reference, under the session lock. @schedule may be NULL. */
 void pmcmod_schedule_put(struct pmcmod_schedule *schedule);
 
 /* Whether some set of session @id is in a frame that waits for perf. Any context. */

@@ -180,7 +180,10 @@ static bool makes_progress(const struct pmcmod_scheduler *s)
 	return false;
 }
 
-/* Whether a set that would fit the working counters by itself is about to lose by a neighbour. */
+/*
+ * Whether the frame holds a set that would fit the working counters by itself. In a frame that
+ * uses failed counters, such a set would undercount only because of its neighbours.
+ */
 static bool spoils_a_set(struct pmcmod_scheduler *s)
 {
 	for (unsigned int i = 0; i < s->nr_members; i++) {

@@ -106,7 +106,7 @@ struct pmcmod_scheduler {
 	struct pmc_plan trial;
 };
 
-/* The caller has filled the public fields of @s and of its members. */
+/* Starts a schedule. The caller has filled the public fields of @s and of its members. */
 void pmcmod_scheduler_begin(struct pmcmod_scheduler *s);
 /*
  * Fills @frame, which has room for a placement of each member, or returns false

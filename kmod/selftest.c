@@ -3,7 +3,10 @@
 
 #define LOOPS		   1000
 #define LEAST_INSTRUCTIONS (LOOPS * PMCMOD_HW_SPIN_INSNS * 9 / 10)
-/* Even a reference clock, under a core that runs several turns of the loop a cycle */
+/*
+ * The least gain of a clock. Even a reference clock reaches it, under a core that runs several
+ * iterations of the loop in a cycle.
+ */
 #define LEAST_CYCLES (LOOPS / 20)
 
 /* Intel's fixed counters 1 and 2, which take their own pseudo codes only */

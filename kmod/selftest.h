@@ -11,8 +11,10 @@
 #include "regs.h"
 
 /*
- * The test counts instructions, and an Intel host backs one such event with its fixed counter.
- * Ours must take that one, or a general counter would pass that no other event can use.
+ * The test counts instructions, and an Intel host backs one such event with its own fixed
+ * counter. So the test always includes our fixed counter for instructions. Otherwise the host
+ * would back a general counter in that way, which would pass although no other event can use
+ * it.
  */
 #define PMCMOD_SELFTEST_FIXED_INSNS PMC_FIXED(0)
 
@@ -20,11 +22,11 @@
 bool pmcmod_selftest_plan(const struct pmc_pmu *pmu, u64 counters, struct pmc_plan *plan);
 
 /*
- * The rest act on this CPU, with interrupts off, and return the counters that
- * fell short. This one loads @plan, whose counters must be free, and unloads it.
+ * Loads @plan, whose counters must be free, runs the loop and unloads the plan. Returns the
+ * counters that fell short. On this CPU, with interrupts off.
  */
 u64 pmcmod_selftest_run(struct pmcmod_regs *regs, const struct pmc_plan *plan);
-/* Tries the events that are loaded, as far as the loop is sure to cause them. */
+/* Tests the loaded plan instead, but only those of its events that the loop is sure to cause. */
 u64 pmcmod_selftest_loaded(const struct pmcmod_regs *regs);
 
 #endif /* PMCMOD_SELFTEST_H */

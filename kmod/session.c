@@ -144,7 +144,7 @@ int pmcmod_session_prepare(struct pmcmod_session *draft, struct pmcmod_lease *le
 	const struct pmcmod_scope_ops *scope = scopes[draft->config.scope];
 	int err = session_validate(draft, refusal);
 
-	/* A thread that joins its process's session takes nothing more, so its draft is not judged. */
+	/* A thread that joins its process's session takes nothing more, so skip its quota. */
 	if (!err && draft->config.restricted && draft->config.scope != PMCMOD_SCOPE_SELF) {
 		mutex_lock(&pmcmod_session_lock);
 		err = pmcmod_quota_check(draft, refusal);

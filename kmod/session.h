@@ -2,13 +2,14 @@
 /*
  * Sessions and their lifetimes.
  *
- * Lock order: pmcmod_session_lock, the hotplug lock, interrupts off, then one of
- * the raw locks: the task table's, a thread's, or that of POWER's cores. Hotplug
- * callbacks take no mutex.
+ * Lock order: pmcmod_session_lock, the hotplug lock, interrupts off, then one of the raw
+ * locks: the task table's, a thread's, or that of POWER's cores. Hotplug callbacks take no
+ * mutex.
  *
- * Leases, netlink dumps and schedules keep a session's id, which is never reused.
- * Without pmcmod_session_lock, only a CPU with interrupts off holds a pointer to
- * a session, and an interrupt to each CPU takes that away before it is freed.
+ * Leases, netlink dumps and schedules keep a session's id, which is never reused. Without
+ * pmcmod_session_lock, only a hotplug callback or a CPU with interrupts off holds a pointer to
+ * a session. An interrupt to each CPU, under the hotplug lock, ends those uses before the
+ * session is freed.
  */
 #ifndef PMCMOD_SESSION_H
 #define PMCMOD_SESSION_H
@@ -114,16 +115,20 @@ struct pmcmod_target {
 
 extern struct mutex pmcmod_session_lock;
 
-/* A draft belongs to its caller, and needs no lock. */
+/* Allocates a draft: a session without an id. It belongs to its caller, and needs no lock. */
 struct pmcmod_session *pmcmod_session_draft(unsigned int nr_sets);
-/* Plans it, and allocates what is charged to the caller. It may take the lock for a moment. */
+/*
+ * Plans @draft, and allocates what is charged to the caller. The caller must not hold the
+ * session lock, which this may take for a moment.
+ */
 int pmcmod_session_prepare(struct pmcmod_session *draft, struct pmcmod_lease *lease,
 			   struct pmcmod_refusal *refusal);
 void pmcmod_session_discard(struct pmcmod_session *draft);
 
 /*
- * The rest need the lock. This one takes the prepared @draft over, whatever the outcome, and
- * returns the session made of it, the one joined instead, or an error pointer.
+ * Takes the prepared @draft over, whatever the outcome. Returns the session made of it, the
+ * one joined instead, or an error pointer. This and the following functions need the session
+ * lock.
  */
 struct pmcmod_session *pmcmod_session_create(struct pmcmod_session *draft,
 					     const struct pmcmod_target *target,
@@ -133,11 +138,11 @@ int pmcmod_session_act(struct pmcmod_session *session, enum pmcmod_action action
 		       struct pmcmod_refusal *refusal);
 void pmcmod_session_end_lease(struct pmcmod_lease *lease);
 
-/* The one with the lowest id that is at least @id, or NULL. */
+/* The session with the lowest id that is at least @id, or NULL. */
 struct pmcmod_session *pmcmod_session_next(u64 id);
 struct pmcmod_session *pmcmod_session_find(u64 id);
 
-/* Takes the lock itself. */
+/* Destroys all sessions. It takes the session lock itself. */
 void pmcmod_sessions_exit(void);
 
 /* The address space whose threads read the counters themselves, or NULL. */

@@ -114,7 +114,10 @@ void pmcmod_smp_remove_sampler_one(struct pmcmod_cpu *cpu, unsigned int number, 
 	pmcmod_cpu_remove_sampler(cpu, session->contexts[number]->sampler);
 }
 
-/* For a change that nobody can refuse. Returns whether @cpus have new schedules to install. */
+/*
+ * Builds the next schedules of @cpus after a change that cannot be refused, such as a stop.
+ * Returns whether there are new schedules to install.
+ */
 static bool rebuild(const struct cpumask *cpus, const struct pmcmod_session *resetting)
 {
 	struct pmcmod_refusal ignored;
@@ -131,7 +134,7 @@ void pmcmod_smp_replan(const struct cpumask *cpus)
 	cpus_read_unlock();
 }
 
-/* If this fails, the CPUs ask again at their next tick. */
+/* Replans the CPUs that have asked for it. If that fails, they ask again at their next tick. */
 static void replan_stale_cpus(struct work_struct *work)
 {
 	static struct cpumask stale; /* under the session lock */
@@ -289,7 +292,7 @@ static void stop_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
 	const struct stop *stop = arg;
 
 	pmcmod_cpu_stop(cpu, stop->session->contexts[number]);
-	/* An old schedule names the session only by its id, and so can serve the others on. */
+	/* An old schedule has only the session's id, so the other sessions can keep using it. */
 	if (stop->rebuilt || list_empty(&cpu->contexts))
 		pmcmod_cpu_install(cpu, NULL);
 	else
@@ -330,9 +333,9 @@ static void install_and_reset_one(struct pmcmod_cpu *cpu, unsigned int number, v
 void pmcmod_smp_reset(struct pmcmod_session *session)
 {
 	const struct pmcmod_config *config = &session->config;
-	/* Tasks that were missed stay missed. */
+	/* A reset keeps the incomplete flag, because tasks that were missed stay missed. */
 	const u32 flags = atomic_fetch_and(PMCMOD_COUNT_INCOMPLETE, &session->seen_flags);
-	/* Such a session needs its counters back, or better ones. */
+	/* A clobbered or undercounting session needs a new schedule, with counters that work. */
 	const bool broken = flags & (PMCMOD_COUNT_CLOBBERED | PMCMOD_COUNT_UNDERCOUNTING);
 
 	atomic_and(PMCMOD_COUNT_INCOMPLETE, &session->flags);
@@ -381,7 +384,7 @@ static void halt_or_resume_one(struct pmcmod_cpu *cpu, unsigned int number, void
 		pmcmod_cpu_resume(cpu);
 }
 
-/* Hotplug covers the other CPUs across a sleep, but never the boot CPU. */
+/* A sleep takes the other CPUs offline, but never the boot CPU, so hotplug alone is not enough. */
 void pmcmod_smp_suspend(bool asleep)
 {
 	struct pmcmod_session *session;
@@ -390,7 +393,7 @@ void pmcmod_smp_suspend(bool asleep)
 	cpus_read_lock();
 	if (asleep != machine_asleep) {
 		machine_asleep = asleep;
-		/* A thread's record is flagged only if that thread runs during the gap. */
+		/* Flag the totals only. A record is flagged if its thread runs during the gap. */
 		list_for_each_entry(session, &pmcmod_running_sessions, running_link)
 			atomic_or(PMCMOD_COUNT_INTERRUPTED, &session->flags);
 		pmcmod_smp_call_locked(cpu_online_mask, halt_or_resume_one, NULL);

@@ -9,17 +9,22 @@
 
 #include "cpu.h"
 
-/* These three need no lock. */
+/* Registers and unregisters the hotplug callbacks and the worker that replans. No lock. */
 int pmcmod_smp_init(void);
 void pmcmod_smp_exit(void);
+
+/* Halts all CPUs before a sleep, or resumes them. It takes the session lock itself. */
 void pmcmod_smp_suspend(bool asleep);
 
-/* Gives a draft a context on each of its CPUs. These two need no lock. */
+/* Gives a draft a context on each of its CPUs. No lock. */
 int pmcmod_smp_attach(struct pmcmod_session *session);
-/* Frees those that exist, with their samplers. The session is stopped, and its scope detached. */
+/* Frees a session's contexts and samplers, once it is stopped and its scope detached. No lock. */
 void pmcmod_smp_detach(struct pmcmod_session *session);
 
-/* All or nothing. With @wait, a shared session starts although perf has counters that it needs. */
+/*
+ * Starts @session on all its CPUs, or on none. With @wait, a shared session starts although
+ * perf has counters that it needs.
+ */
 int pmcmod_smp_start(struct pmcmod_session *session, bool wait, struct pmcmod_refusal *refusal);
 /* Refuses a stopped shared session that would not fit now, while its client can still repack it. */
 int pmcmod_smp_check_fit(struct pmcmod_session *session, bool wait, struct pmcmod_refusal *refusal);
@@ -35,8 +40,10 @@ void pmcmod_smp_find_placements(struct pmcmod_session *session);
 typedef void pmcmod_cpu_fn(struct pmcmod_cpu *cpu, unsigned int number, void *arg);
 void pmcmod_smp_call(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg);
 
-/* These two need the hotplug lock too. The second frees the schedules that @fn replaces. */
+/* pmcmod_smp_call() for a caller that holds the hotplug lock. */
 void pmcmod_smp_call_locked(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg);
+
+/* The same for an @fn that installs the next schedules. It frees those that were replaced. */
 void pmcmod_smp_install_locked(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg);
 /* A pmcmod_cpu_fn that installs the next schedule, and starts the session @arg unless NULL. */
 void pmcmod_smp_install_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg);
@@ -44,7 +51,7 @@ void pmcmod_smp_install_one(struct pmcmod_cpu *cpu, unsigned int number, void *a
 /* A pmcmod_cpu_fn that stops the sampler of the session @arg. */
 void pmcmod_smp_remove_sampler_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg);
 
-/* For @err from pmcmod_regs_load() on @cpu, whose failed_reg member is set. */
+/* Words the refusal for @err from pmcmod_regs_load() on @cpu, whose failed_reg member is set. */
 int pmcmod_smp_refuse_load(unsigned int cpu, int err, struct pmcmod_refusal *refusal);
 
 #endif /* PMCMOD_SMP_H */

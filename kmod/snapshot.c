@@ -78,7 +78,10 @@ static void close_turns(u8 *totals, const struct pmcmod_config *config)
 					 config->sets[i].nr_events);
 }
 
-/* A thread may have run on any CPU. Only a yield is known to have cost it nothing. */
+/*
+ * The flags for every thread's row. A thread may have run on any CPU, so it gets the flags of
+ * all. The exception is the yielded flag, which each row records for itself.
+ */
 static u32 flags_for_threads(const struct pmcmod_snapshot *snapshot,
 			     const struct pmcmod_config *config)
 {
@@ -106,7 +109,7 @@ static void copy_threads(struct pmcmod_snapshot *snapshot, const struct pmcmod_s
 	}
 }
 
-/* Returns the size of it all, and points into @snapshot unless that is NULL. */
+/* Returns the size of a snapshot. Unless @snapshot is NULL, it also sets the pointers in it. */
 static size_t lay_out(struct pmcmod_snapshot *snapshot, const struct pmcmod_config *config,
 		      u32 nr_threads)
 {

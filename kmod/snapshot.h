@@ -35,9 +35,9 @@ struct pmcmod_cpu_snapshot {
 
 /**
  * struct pmcmod_snapshot - what a dump shows
- * @running: as in the session, like the next two
- * @resets: see @running
- * @stops: see @running
+ * @running: whether the session was running
+ * @resets: how often a client had reset it
+ * @stops: how often a client had stopped it
  * @nr_threads: the length of @threads, in a snapshot of the threads
  * @threads: copies of their rows, each of pmcmod_thread_size()
  * @cpus: by number; NULL for a CPU outside the session
@@ -52,8 +52,9 @@ struct pmcmod_snapshot {
 };
 
 /*
- * For the counts-get, threads-get or regs-get @command, under the session lock. @snapshot is
- * @room zeroed bytes. Returns 0, or if that is too little, does nothing and returns the size needed.
+ * Takes a snapshot for the counts-get, threads-get or regs-get @command, under the session
+ * lock. @snapshot is @room zeroed bytes. Returns 0, or if @room is too little, does nothing
+ * and returns the size needed.
  */
 size_t pmcmod_snapshot_take(struct pmcmod_snapshot *snapshot, size_t room,
 			    struct pmcmod_session *session, enum pmcmod_cmd command);

@@ -12,13 +12,13 @@
 
 /**
  * struct availability - the state of one core type's resources, over some CPUs
- * @index: the type's
+ * @index: the core type's index
  * @pmu: its description
  * @busy: switched on by others, or perhaps only throttled by perf
  * @perf: those of @busy that are perf's
  * @sampled: those of @perf that are really our own samplers'
  * @stopped: those of @perf that will be free soon, unless they were throttled
- * @failed: do not count beside the others
+ * @failed: the counters that do not count while the others are on
  * @fell_short: on some CPU, a counter of @plan did not count a loop of known length
  * @unreadable: the instruction that reads a counter faults
  * @plan: for the test, and scratch otherwise
@@ -186,7 +186,10 @@ static bool sets_fit(struct availability *avail, const struct pmcmod_config *con
 	return true;
 }
 
-/* The highest of @usable, as many as a client must leave idle to pay the host's overhead. */
+/*
+ * The counters that a client must leave idle, so that the host has a third one for each AMD
+ * pair. They are the highest of @usable.
+ */
 static u64 host_overhead_counters(const struct availability *avail,
 				  const struct pmcmod_config *config, u64 usable)
 {
@@ -237,7 +240,11 @@ static int refuse_unfit(struct availability *avail, const struct pmcmod_config *
 		pmc_counter_name(__ffs64(foreign), name), (u32)hweight64(foreign));
 }
 
-/* A guest must try all its counters together, to learn how many the host can back. */
+/*
+ * Whether to wait until the counters that perf has stopped can be taken. An exclusive session
+ * must know that perf has gone. A guest must try all its counters together, to learn how many
+ * the host can back. Any other session waits only if it needs those counters.
+ */
 static bool should_wait_for_stopped(struct availability *avail, const struct pmcmod_config *config)
 {
 	if (!atomic64_read(&avail->stopped))

@@ -34,14 +34,14 @@ static inline size_t pmcmod_thread_size(const struct pmcmod_config *config)
 	return sizeof(struct pmcmod_thread) + config->totals_size;
 }
 
-/* @thread is zeroed memory. With interrupts off, like the next one. */
+/* Sets up @thread, which is zeroed memory, as @task's row. Interrupts must be off. */
 void pmcmod_thread_init(struct pmcmod_thread *thread, const struct pmcmod_session *session,
 			struct task_struct *task);
-/* Takes the id and name of @task, which an exec or a prctl may have changed. */
+/* Copies @task's id and name, which an exec or a prctl may have changed. Interrupts are off. */
 void pmcmod_thread_identify(struct pmcmod_thread *thread, const struct pmcmod_session *session,
 			    struct task_struct *task);
 
-/* These two take the lock themselves. */
+/* Resetting and copying take the row's lock themselves, and need interrupts on. */
 void pmcmod_thread_reset(struct pmcmod_thread *thread, const struct pmcmod_config *config);
 void pmcmod_thread_copy(struct pmcmod_thread *to, struct pmcmod_thread *thread,
 			const struct pmcmod_config *config);

@@ -55,9 +55,9 @@ struct pmcmod_totals {
 /**
  * struct pmcmod_window - a set's counts since the registers were last checked
  * @running_ns: the time for which it was on the counters
- * @flags: as in struct pmcmod_totals, like the next two
- * @wrapped: see @flags
- * @unconfirmed: see @flags
+ * @flags: enum pmcmod_count_flag, for all the events
+ * @wrapped: the events that may have wrapped unseen, a bit each
+ * @unconfirmed: the events that may count something else as well, a bit each
  * @values: in the order of the set
  */
 struct pmcmod_window {
@@ -84,7 +84,10 @@ static inline u64 pmcmod_gain(u64 now, u64 base, u64 mask, u64 max_rewind)
 	return max_rewind && gain > mask - max_rewind ? 0 : gain;
 }
 
-/* Windows with the same @turn, one after the other, make one observation of the rate. */
+/*
+ * Adds @window to @totals. Consecutive windows with the same @turn are one observation of the
+ * rate in the sums of squares.
+ */
 void pmcmod_totals_add(struct pmcmod_totals *totals, unsigned int nr_events,
 		       const struct pmcmod_window *window, u64 turn);
 /* Brings the sums up to date with the values. Meant for a copy that is about to be shown. */

@@ -21,7 +21,10 @@ struct pmcmod_hook {
 	bool registered;
 };
 
-/* Both do nothing if that is so already. The caller holds the session lock, or is unloading. */
+/*
+ * Registering skips the hooks that are registered already, and unregistering those that are
+ * not. The caller holds the session lock, or is unloading the module.
+ */
 int pmcmod_hooks_register(struct pmcmod_hook *hooks, size_t nr, struct pmcmod_refusal *refusal);
 void pmcmod_hooks_unregister(struct pmcmod_hook *hooks, size_t nr);
 /* Waits for the probes that were running as they were unregistered. */

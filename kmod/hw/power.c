@@ -74,7 +74,7 @@ static void power_describe(struct pmc_pmu *pmu)
 		pmu->features |= PMCMOD_FEATURE_EMULATED;
 }
 
-/* CPUs that share a PMU, such as POWER10 and Power11, differ in their PVR but not in this. */
+/* The PMU's generation. POWER10 and Power11 differ in their PVR, but have the same PMU. */
 static u32 power_generation(void)
 {
 	struct pmc_pmu pmu = {};
@@ -234,7 +234,10 @@ static bool perf_is_active(void)
 	       (mmcr0 & (MMCR0_PMAO | MMCR0_EBE));
 }
 
-/* One MMCR0 governs all six, and the boot leaves it unfrozen, so only perf is told apart. */
+/*
+ * Reports all counters as perf's, or none, because one MMCR0 governs all six. No other user
+ * can be recognised, since MMCR0 is unfrozen from boot even if nobody counts.
+ */
 static void power_usage(const struct pmc_pmu *pmu, u64 resources, struct pmcmod_usage *usage)
 {
 	const u64 perf = perf_is_active() ? resources & pmu->counters : 0;
@@ -242,7 +245,7 @@ static void power_usage(const struct pmc_pmu *pmu, u64 resources, struct pmcmod_
 	*usage = (struct pmcmod_usage){ .enabled = perf, .perf = perf };
 }
 
-/* perf clears the flag, and writes no register, when it finds that it has nothing to count. */
+/* perf clears the in-use flag, and writes no register, when it finds nothing to count. */
 static bool power_is_intact(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
 {
 	return in_use_flag() && !perf_is_active();
@@ -321,8 +324,10 @@ static void power_leave(const struct pmc_pmu *pmu, const struct pmc_reg *core)
 	ppc_set_pmu_inuse(0);
 }
 
-/* User reads need no grant: they are a matter of MMCR0, which serves every process alike. */
-/* perf and our frames both set the flag, and both write every register before they count again. */
+/*
+ * Whether nobody counts on this CPU. perf and our frames both set the in-use flag, and both
+ * write every register before they count again.
+ */
 static bool is_idle(void)
 {
 	return !in_use_flag() &&
@@ -344,6 +349,7 @@ static void power_restore_idle(const struct pmcmod_idle_regs *idle)
 		power_set_reg(NULL, PMC_REG_MMCR0 + i, idle->values[i]);
 }
 
+/* There is no grant operation: MMCR0 allows user reads, and serves every process alike. */
 const struct pmcmod_hw pmcmod_hw __refconst = {
 	.init = power_init,
 	.claim = pmcmod_power_claim,

@@ -11,7 +11,7 @@
 #include "compat.h"
 #include "refusal.h"
 
-/* 48 bits last for hours; this bounds how long a clobbered register goes unseen. */
+/* 48 bits last for hours, so this period only bounds how long a clobbering goes unseen. */
 #define PMCMOD_HW_CHECK_NS    NSEC_PER_SEC
 #define PMCMOD_HW_MAX_REWIND  0
 #define PMCMOD_HW_NEVER_WRAPS true
@@ -24,9 +24,9 @@ static inline u32 pmcmod_hw_index(unsigned int counter)
 }
 
 /*
- * Not the kernel's own wrapper, which changes its name between releases. rdpmc
- * faults in a Xen PV guest, and after a migration to a host with fewer counters.
- * @value is then 0, which the next check takes for a counter that was zeroed.
+ * Reads a counter, and returns false if rdpmc faults. It does in a Xen PV guest, and after a
+ * migration to a host with fewer counters. @value is then 0, which the next check takes for a
+ * counter that was zeroed. The kernel's own wrapper changes its name between releases.
  */
 static __always_inline bool pmcmod_x86_rdpmc(u32 index, u64 *value)
 {
@@ -101,7 +101,7 @@ void pmcmod_rdpmc_prepare_online(struct mm_struct *mm);
 /* Whether some process may read counters without perf. Any context. */
 bool pmcmod_rdpmc_is_granted(void);
 
-/* x86_share.c: likewise */
+/* x86_share.c: mostly the operations of the same names in struct pmcmod_hw */
 struct pmcmod_usage;
 int pmcmod_x86_claim(const struct pmc_pmu *pmu, const struct cpumask *cpus, bool exclusive,
 		     struct pmcmod_refusal *refusal);

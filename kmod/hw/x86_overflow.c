@@ -14,7 +14,7 @@
 #define ALL_INSTRUCTIONS_PERIOD 128
 #define ALL_INSTRUCTIONS_STEP	64
 
-/* Nehalem and Haswell can loop in the interrupt with less. */
+/* With a shorter period, Nehalem and Haswell can loop in the interrupt. */
 #define OLD_INTEL_PERIOD  32
 #define OLD_INTEL_VERSION 3
 

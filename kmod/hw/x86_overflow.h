@@ -28,7 +28,7 @@ struct pmcmod_overflow_counter {
 /**
  * struct pmcmod_overflow - a set of counters that interrupt
  * @pmu: the CPU's type
- * @counting: the plan as it was made, in which they count
+ * @counting: the plan with the interrupt bits set, in which the counters are on
  * @idle: the plan to load. The counters may interrupt, but are switched off.
  * @acknowledge_msr: takes the counters whose overflow has been seen; or 0
  * @acknowledge_bits: those counters
@@ -43,10 +43,13 @@ struct pmcmod_overflow {
 	struct pmcmod_overflow_counter counters[PMCMOD_MAX_SET_EVENTS];
 };
 
-/* Touches no register. */
+/* Prepares @overflow for the counters of @plan. It touches no register. */
 void pmcmod_overflow_init(struct pmcmod_overflow *overflow, const struct pmc_pmu *pmu,
 			  const struct pmc_plan *plan);
-/* Not from the NMI handler, as the fixed counters' controls are read and written back. */
+/*
+ * Switches the counters on or off. The NMI handler must not call this, because the fixed
+ * counters' control register is read and written back.
+ */
 void pmcmod_overflow_switch(const struct pmcmod_overflow *overflow, bool on);
 bool pmcmod_overflow_is_intact(const struct pmcmod_overflow *overflow, bool on);
 /* Has overflows arrive as NMIs. Intel masks them again with each one. */

@@ -41,7 +41,7 @@ static bool read_frame(u64 address, bool wide, u64 frame[2])
 	return true;
 }
 
-/* Much cheaper, but only once read_frame() has found the task's address space loaded. */
+/* A cheaper read_frame(), for use once that has found the task's address space loaded. */
 static __always_inline bool read_next_frame(u64 frame[2])
 {
 	const u64 __user *from = u64_to_user_ptr(frame[0]);

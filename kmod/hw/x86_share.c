@@ -64,7 +64,7 @@ static bool perf_is_kept_out(const struct pmc_pmu *pmu)
 	return READ_ONCE(nr_exclusive) && pmcmod_x86_can_keep_perf_out(pmu);
 }
 
-/* It does that before it lets a process read counters, for perf or for us. */
+/* The kernel zeroes perf's old counters before it lets a process use rdpmc, for perf or for us. */
 bool pmcmod_x86_kernel_may_zero(const struct pmc_pmu *pmu)
 {
 	return !perf_is_kept_out(pmu) || pmcmod_rdpmc_is_granted();

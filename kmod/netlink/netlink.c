@@ -32,7 +32,10 @@ bool pmcmod_netlink_is_restricted(const struct sk_buff *skb)
 	return !netlink_capable(skb, CAP_PERFMON) && !netlink_capable(skb, CAP_SYS_ADMIN);
 }
 
-/* A set-id program can be made to write into its caller's socket, but not to give an address. */
+/*
+ * Whether the message is the sender's own. A set-id program can be tricked into writing to a
+ * socket that its caller opened, but not into giving a destination address.
+ */
 static bool sender_meant_it(const struct sk_buff *skb)
 {
 	const struct file *file = NETLINK_CB(skb).sk->sk_socket->file;
@@ -94,7 +97,7 @@ static int reply_session(struct call *call, const struct pmcmod_session *session
 	return 0;
 }
 
-/* An error carries a short fixed text, so the details go before it as a reply. */
+/* Sends a refusal's details as a reply before the error, which has room for a short text only. */
 static void reply_refusal(struct call *call)
 {
 	static const char *const summaries[] = {

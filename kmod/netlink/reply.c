@@ -123,7 +123,7 @@ static int put_event(struct sk_buff *skb, const struct pmcmod_set *set, unsigned
 
 size_t pmcmod_reply_sets_size(const struct pmcmod_config *config)
 {
-	/* More than the headers, an event without its label, or a register take */
+	/* An upper bound for the headers, for an event without its label, and for a register */
 	const size_t item = 96;
 	size_t size = 0;
 

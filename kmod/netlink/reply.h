@@ -25,9 +25,9 @@ static inline size_t pmcmod_reply_size(void)
 /* Enough for a message for each set. */
 size_t pmcmod_reply_sets_size(const struct pmcmod_config *config);
 
-/* Under the hotplug lock. */
+/* Describes core type @index and lists its online CPUs, under the hotplug lock. */
 int pmcmod_reply_pmu(struct sk_buff *skb, unsigned int index);
-/* These two under the session lock, and not the hotplug lock. */
+/* Describing a session or its tasks needs the session lock, and not the hotplug lock. */
 int pmcmod_reply_session(struct sk_buff *skb, const struct pmcmod_session *session);
 int pmcmod_reply_tasks(struct sk_buff *skb, const struct pmcmod_session *session);
 int pmcmod_reply_set(struct sk_buff *skb, const struct pmcmod_config *config, unsigned int index);

@@ -26,8 +26,8 @@ enum power_field {
 };
 
 /*
- * An event's wish for a shared field, placed as in its register. The event
- * depends on the bits of @mask. Other bits of @value are set if nobody minds.
+ * What an event needs of a shared field, placed as in its register. The event depends on the
+ * bits of @mask. Other bits of @value are set unless another event depends on them.
  */
 struct power_claim {
 	u64 value;

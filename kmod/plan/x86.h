@@ -47,7 +47,7 @@ struct intel_core {
 	u16 traits;
 };
 
-/* Without rules for AMD and for an unknown model. */
+/* The rules of @pmu's kind of core. They are empty for AMD and for an unknown model. */
 const struct intel_core *pmc_intel_core(const struct pmc_model *model, const struct pmc_pmu *pmu);
 /* NULL if @code needs no companion; else *@slot is the one that it selects. */
 const struct companion_rule *pmc_companion_rule(const struct intel_core *core, u64 code,

@@ -232,7 +232,7 @@ static u16 warnings_for(const struct pmc_request *req, const struct pmc_slot *sl
 		return warnings;
 	if (leaks_to_sibling(req, slot->code))
 		warnings |= PMC_WARN_SIBLING_LEAK;
-	/* Per CPU that is what was asked for. Per task it takes in the work of strangers. */
+	/* AnyThread is as asked for on a CPU, but for a task it takes in other tasks' work. */
 	if (slot->code & INTEL_ANY_THREAD && req->flags & PMC_PLAN_PER_TASK)
 		warnings |= PMC_WARN_ANY_THREAD;
 	return warnings;

@@ -46,8 +46,8 @@
  * @samplers: those that are loaded
  * @nr_samplers: their number
  * @trial: counters whose overflow is being tried, or NULL; the handler clears it
- * @late: an NMI that nothing explains may be ours, until @late_until in jiffies
- * @late_until: see @late
+ * @late: an NMI that nothing explains may be ours
+ * @late_until: when @late expires, in jiffies
  */
 struct nmi_cpu {
 	struct hlist_head samplers;
@@ -108,7 +108,10 @@ static void adjust_period(struct pmcmod_nmi_event *event, u64 active_ns)
 	event->began_ns = active_ns;
 }
 
-/* The scheduler's hook runs some instructions before the switch, and an NMI can come late. */
+/*
+ * Whether a sample taken now belongs to the session. The counters being on is not enough: the
+ * scheduler's hook runs some instructions before the switch, and an NMI can come late.
+ */
 static bool current_is_in_scope(const struct pmcmod_nmi_sampler *s)
 {
 	return s->on && (!s->sampler.ctx->per_task || this_cpu_read(pmcmod_cpus.task) == current);
@@ -135,7 +138,7 @@ static void serve_event(struct pmcmod_nmi_sampler *s, unsigned int i, struct pt_
 	event->previous = pmcmod_overflow_arm(&s->overflow.counters[i], events);
 }
 
-/* The counters count on, so that it is known how many samples the pause costs. */
+/* Pauses the sampling. The counters count on, so that the samples that it costs are known. */
 static void throttle(struct pmcmod_nmi_sampler *s, u64 pause_ns)
 {
 	for (unsigned int i = 0; i < s->set->nr_events; i++) {
@@ -149,7 +152,7 @@ static void throttle(struct pmcmod_nmi_sampler *s, u64 pause_ns)
 	irq_work_queue(&s->start_timer);
 }
 
-/* At the end of a burst. Returns whether it came so fast that the sampler is now throttled. */
+/* Throttles the sampler if the burst that has just ended came too fast. Returns whether it did. */
 static noinline bool throttle_if_too_fast(struct pmcmod_nmi_sampler *s, const struct nmi_cpu *cpu,
 					  u64 began_ns)
 {
@@ -236,7 +239,10 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 	return cpu->late;
 }
 
-/* Beside Intel PT, perf's handler runs too, and would acknowledge our overflows unserved. */
+/*
+ * Our handler must run first. While Intel PT is in use perf's handler runs too, and it would
+ * acknowledge our overflows without serving them.
+ */
 int pmcmod_nmi_register(void)
 {
 	int err = 0;
@@ -374,7 +380,7 @@ int pmcmod_nmi_try(struct pmcmod_nmi_sampler *s, const struct pmc_plan *plan)
 	return -ETIMEDOUT;
 }
 
-/* Once for each sampler. A stop keeps the unfinished periods for the next start. */
+/* Runs at a sampler's first load only, so that a stop keeps the unfinished periods. */
 static void init_events(struct pmcmod_nmi_sampler *s, const struct pmcmod_set *set)
 {
 	init_irq_work(&s->start_timer, start_timer);
@@ -451,7 +457,10 @@ void pmcmod_nmi_unload(struct pmcmod_nmi_sampler *s)
 	s->set = NULL;
 }
 
-/* What is past a whole period was never interrupted, and is left unexplained. */
+/*
+ * Copies the counts of event @i. At most one period is reported as pending. Events beyond that
+ * raised no interrupt, and are left out so that the client can see that samples are missing.
+ */
 static void read_event(const struct pmcmod_nmi_sampler *s, unsigned int i,
 		       struct pmcmod_sample_counts *counts)
 {
@@ -472,7 +481,7 @@ u64 pmcmod_nmi_read(struct pmcmod_sampler *sampler, struct pmcmod_sample_counts 
 
 	if (s->set)
 		flag_if_clobbered(s);
-	/* This ends, because a sampler that keeps interrupting is throttled. */
+	/* Retry if an NMI came. The loop ends, because a sampler that is too fast is throttled. */
 	do {
 		before = READ_ONCE(s->nr_interrupts);
 		barrier();

@@ -77,7 +77,10 @@ static inline struct pmcmod_nmi_sampler *pmcmod_nmi_sampler(struct pmcmod_sample
 	return container_of(sampler, struct pmcmod_nmi_sampler, sampler);
 }
 
-/* Under the session lock. The handler then stays until the module goes, for NMIs in flight. */
+/*
+ * Registers the NMI handler, under the session lock. It stays until the module is unloaded,
+ * because an NMI may still be in flight when a session ends.
+ */
 int pmcmod_nmi_register(void);
 
 /*

@@ -27,7 +27,7 @@ static bool has_type(unsigned int cpu, const struct pmcmod_set *set)
 	return pmcmod_pmu_assumed(cpu) == set->pmu;
 }
 
-/* Takes a general counter of the set's own if it has one, and else any that is free. */
+/* Plans the trial of the interrupt, on a general counter of the set's or else any free one. */
 static void plan_trial(const struct pmc_pmu *pmu, const struct pmcmod_set *set, u64 unusable,
 		       struct pmc_plan *plan)
 {
@@ -115,7 +115,7 @@ static int try_cpus(struct trial *trial, struct pmcmod_refusal *refusal)
 	return 0;
 }
 
-/* No frame is loaded, and the next ones keep off what the sampler has reserved. */
+/* Loads the sampler while the CPU is paused. Later frames keep off what it reserves here. */
 static bool nmi_resume(struct pmcmod_sampler *sampler)
 {
 	struct pmcmod_cpu *cpu = this_cpu_ptr(&pmcmod_cpus);
@@ -192,7 +192,7 @@ static int nmi_start(struct pmcmod_session *session, struct pmcmod_refusal *refu
 	return err;
 }
 
-/* Whether a counter that the session had fails now, which means that the host has taken it. */
+/* Flags the session if one of its counters fails the self-test now: the host has taken it. */
 static void flag_starved_cpus(struct pmcmod_session *session)
 {
 	unsigned int cpu;

@@ -58,9 +58,9 @@ struct perf_sampler {
 };
 
 /**
- * struct counter - one of perf's
+ * struct counter - a kernel perf counter of a session
  * @link: in its session's list
- * @event: perf's
+ * @event: perf's handle for it
  * @session: the owner
  * @set: holds the event
  * @index: the event's in @set
@@ -192,7 +192,7 @@ static void free_counter(struct counter *counter)
 	cond_resched();
 }
 
-/* Releases those of @home, or all if that is NULL. Their counts stay. */
+/* Releases the counters that are shown with @home, or all if it is NULL. Their counts stay. */
 static void close_counters(struct pmcmod_session *session, const struct perf_sampler *home)
 {
 	struct counter *counter, *next;
@@ -226,7 +226,10 @@ static int open_for_cpus(struct pmcmod_session *session, const struct pmcmod_set
 	return 0;
 }
 
-/* A task's counter belongs to no CPU, and is shown with the first of its type; or -1. */
+/*
+ * A task's counter belongs to no CPU, so it is shown with the first CPU of the set's core
+ * type. Returns that CPU, or -1 if there is none.
+ */
 static int home_of_tasks(const struct pmcmod_session *session, const struct pmcmod_set *set)
 {
 	unsigned int cpu;
@@ -402,7 +405,7 @@ static int perf_start(struct pmcmod_session *session, struct pmcmod_refusal *ref
 	err = open_counters(session);
 	if (!err)
 		return 0;
-	/* What they have counted may be a set-id program's. */
+	/* Drop the counters unread, because what they have counted may be a set-id program's. */
 	list_for_each_entry_safe(counter, next, &session->kernel_counters, link)
 		free_counter(counter);
 	perf_stop(session);

@@ -15,8 +15,8 @@
 /**
  * struct pmcmod_ring_buffer - one CPU's ring. Only that CPU's overflow handler writes it.
  * @header: shared with the reader, who may write anything there
- * @head: our own copy of the header's, like @lost
- * @lost: see @head
+ * @head: our own copy of the header's head
+ * @lost: our own copy of the header's count of lost samples
  * @size: of the data, in bytes
  * @wakeup: wakes @readers, which an NMI cannot do
  * @readers: the lease's
@@ -36,7 +36,7 @@ struct pmcmod_ring_buffer {
 struct pmcmod_ring_buffer **pmcmod_rings_alloc(const struct pmcmod_config *config,
 					       wait_queue_head_t *readers,
 					       struct pmcmod_refusal *refusal);
-/* Nothing writes them any more. @rings may be NULL, also for the next two. */
+/* Frees rings that nothing writes any more. Here and in the next two, @rings may be NULL. */
 void pmcmod_rings_free(struct pmcmod_ring_buffer **rings);
 bool pmcmod_rings_are_filling(struct pmcmod_ring_buffer *const *rings);
 int pmcmod_rings_mmap(struct pmcmod_ring_buffer *const *rings, struct vm_area_struct *vma);

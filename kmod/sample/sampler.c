@@ -69,7 +69,7 @@ const struct pmcmod_set *pmcmod_sampler_set(struct pmcmod_sampler *sampler, unsi
 	return pmcmod_config_set_for(&session->config, pmu);
 }
 
-/* Those of the interrupted task in user mode, or NULL if it has none. */
+/* The interrupted task's user-mode registers, or NULL if it has none. */
 static struct pt_regs *user_regs(struct pt_regs *regs)
 {
 	if (user_mode(regs))

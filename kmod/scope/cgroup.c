@@ -18,12 +18,16 @@
 /* Under the session lock */
 static unsigned int nr_sessions;
 
-/* The cgroup mutex, which a migration holds, keeps two CPUs from sending one at the same time. */
+/*
+ * The interrupt that makes a CPU look its task up again. A migration holds the cgroup mutex,
+ * so two CPUs never send the same one at once.
+ */
 static DEFINE_PER_CPU(call_single_data_t, refresh_calls);
 
 /*
- * A call that is still pending has not begun, and so will see this move too. The
- * task's state will not do here: one that is about to sleep can be woken first.
+ * Has @task's CPU look it up again, if it may be running. A call that is still pending has not
+ * begun, and so will see this move too. The test is on_rq and not the task's state, because a
+ * task that is about to sleep can be woken before it leaves the CPU.
  */
 static void refresh_if_running(struct task_struct *task)
 {

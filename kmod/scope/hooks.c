@@ -100,7 +100,7 @@ static __always_inline void switch_tasks(struct task_struct *prev, struct task_s
 					 unsigned int prev_state)
 {
 	follow_task(next, false);
-	/* This is its last switch, and from now on the pointer can be a new task's. */
+	/* This is @prev's last switch, and from now on the pointer can be a new task's. */
 	if (unlikely(prev_state & TASK_DEAD))
 		pmcmod_table_forget(prev);
 }
@@ -157,7 +157,7 @@ static void on_new_task(void *data, struct task_struct *child, pmcmod_clone_flag
 }
 
 /**
- * struct exec - one that the hook is serving
+ * struct exec - an exec that the hook is handling
  * @setid: the program has privileges or secrets that its caller lacks
  * @changed: some session begins or ceases to count the task
  */
@@ -189,7 +189,7 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 	pmcmod_table_walk(task, follow_exec, &exec);
 	if (exec.changed)
 		pmcmod_scope_refresh(NULL);
-	/* Only now, because a record may be freed as soon as its task has left the table. */
+	/* Remove the entries only after the refresh: a record may be freed once they are gone. */
 	if (exec.setid)
 		pmcmod_table_forget_uncounted(task);
 	local_irq_restore(flags);

@@ -5,7 +5,10 @@
 
 #include "task_table.h"
 
-/* These two count their users, under the session lock. @cgroups matches tasks by cgroup too. */
+/*
+ * Takes and drops a reference to the hooks, under the session lock. With @cgroups, the hooks
+ * also match tasks by their cgroup.
+ */
 int pmcmod_scope_hooks_get(bool cgroups, struct pmcmod_refusal *refusal);
 void pmcmod_scope_hooks_put(bool cgroups);
 void pmcmod_scope_hooks_exit(void);
@@ -13,8 +16,8 @@ void pmcmod_scope_hooks_exit(void);
 /* Looks the running task up again, after the table has changed. An smp_call_func_t. */
 void pmcmod_scope_refresh(void *unused);
 /*
- * The same on every CPU; it takes the hotplug lock. Afterwards no CPU uses an
- * entry that had been removed, or its record.
+ * Runs pmcmod_scope_refresh() on every CPU, and takes the hotplug lock for that. Afterwards no
+ * CPU uses an entry that had been removed, or its record.
  */
 void pmcmod_scope_refresh_all(void);
 

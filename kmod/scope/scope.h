@@ -27,7 +27,7 @@ extern const struct pmcmod_scope_ops pmcmod_pids_scope, pmcmod_self_scope, pmcmo
 /* For the self scope: counts the calling thread, also into @record. */
 int pmcmod_tasks_join(struct pmcmod_session *session, struct pmcmod_record *record,
 		      struct pmcmod_refusal *refusal);
-/* @task may be long dead. Afterwards no CPU uses @record. */
+/* Undoes pmcmod_tasks_join(). @task may be long dead. Afterwards no CPU uses @record. */
 void pmcmod_tasks_leave(struct pmcmod_session *session, const struct task_struct *task,
 			const struct pmcmod_record *record);
 /* Copies the calling thread's record, up to date; false if @record is not that. No lock. */
@@ -35,7 +35,7 @@ bool pmcmod_tasks_read_own(const struct pmcmod_record *record, struct pmcmod_rec
 
 /* The memory that a session can come to hold for its tasks, however few of them live. */
 u64 pmcmod_tasks_bytes(const struct pmcmod_config *config);
-/* The tasks that have not begun to exit, and of those the ones that were not inherited. */
+/* Counts the tasks that have not begun to exit, and in @named those that were not inherited. */
 void pmcmod_tasks_count(const struct pmcmod_session *session, u32 *tasks, u32 *named);
 void pmcmod_tasks_reset_threads(struct pmcmod_session *session);
 
@@ -54,9 +54,12 @@ struct pmcmod_task_list {
 	} tasks[];
 };
 
-/* NULL without memory. */
+/* Lists the session's tasks, with a reference to each. Returns NULL without memory. */
 struct pmcmod_task_list *pmcmod_tasks_get(const struct pmcmod_session *session);
-/* Returns whether the session has inherited a task meanwhile, or a waiting one has begun its exec. */
+/*
+ * Frees @list. Returns whether it is out of date, because the session has inherited a task
+ * meanwhile or a waiting task has begun its exec.
+ */
 bool pmcmod_tasks_put(const struct pmcmod_session *session, struct pmcmod_task_list *list);
 
 /* The path of the session's cgroup in the caller's namespace, for kfree(); or NULL. */

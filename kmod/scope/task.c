@@ -22,7 +22,10 @@ static int refuse_no_memory(u32 nr, struct pmcmod_refusal *refusal)
 			     "there is not enough memory to follow %u tasks", nr);
 }
 
-/* Only a fork needs an entry that exists already. An exclusive session is promised all of them. */
+/*
+ * How many entries a session must have from the start. Only the fork hook cannot allocate, so
+ * one is enough without inheritance. An exclusive session gets its whole capacity.
+ */
 static u32 entries_needed_at_once(const struct pmcmod_config *config)
 {
 	if (!(config->flags & PMCMOD_SESSION_INHERIT))
@@ -32,7 +35,11 @@ static u32 entries_needed_at_once(const struct pmcmod_config *config)
 	return pmcmod_config_exclusive(config) ? PMCMOD_DEFAULT_TASKS : FIRST_ENTRIES;
 }
 
-/* Other entries are made as tasks come, which take far more memory themselves. */
+/*
+ * A thread's row outlives its thread, so a per-thread session is charged for its whole
+ * capacity. Otherwise only the first entries count: the others are made as tasks come, and a
+ * task takes far more memory than its entry.
+ */
 u64 pmcmod_tasks_bytes(const struct pmcmod_config *config)
 {
 	const u64 capacity = config->max_tasks ?: PMCMOD_DEFAULT_TASKS;
@@ -70,16 +77,16 @@ static int make_room(struct pmcmod_task_pool *pool, u32 had, struct pmcmod_refus
 	return 0;
 }
 
-/* Under RCU, which keeps @task's pointer from being reused meanwhile. */
+/* Adds a task that exists already. The caller is under RCU, so @task is not reused meanwhile. */
 static int add_running(struct pmcmod_session *session, struct task_struct *task)
 {
 	const bool counted = !(session->config.flags & PMCMOD_SESSION_ON_EXEC);
 	const int err = pmcmod_table_add_task(session, task, counted, NULL);
 
 	/*
-	 * It may be past the last switch, which would have removed it. Either we
-	 * see it exiting here, or that switch, a full barrier after PF_EXITING,
-	 * sees the entry.
+	 * The task may be past its last switch, which would have removed the entry. Either we
+	 * see it exiting here, or that switch, a full barrier after PF_EXITING, sees the
+	 * entry.
 	 */
 	smp_mb();
 	if (READ_ONCE(task->flags) & PF_EXITING) {

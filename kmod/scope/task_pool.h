@@ -65,16 +65,16 @@ struct pmcmod_task_pool {
 	void *chunks[];
 };
 
-/* NULL without memory. */
+/* Makes a pool that has no entries yet. Returns NULL without memory. */
 struct pmcmod_task_pool *pmcmod_pool_create(struct pmcmod_session *session, u32 capacity);
-/* No entry is in the table, and no CPU can be looking at one. @pool may be NULL. */
+/* Frees @pool, which may be NULL. No entry may be in the table or in use by any CPU. */
 void pmcmod_pool_destroy(struct pmcmod_task_pool *pool);
 /* Sees to it that @nr entries exist, or as many as the capacity allows. Sleeps. */
 int pmcmod_pool_reserve(struct pmcmod_task_pool *pool, u32 nr, gfp_t gfp);
 /* Has the worker make more if few are spare. Any context but under a run queue's lock. */
 void pmcmod_pool_top_up(struct pmcmod_task_pool *pool);
 
-/* Both under the table's lock. An entry with a thread's row is never taken a second time. */
+/* Taking and giving back need the table's lock. An entry with a thread's row is never reused. */
 struct pmcmod_entry *pmcmod_pool_take(struct pmcmod_task_pool *pool, struct task_struct *task);
 void pmcmod_pool_give_back(struct pmcmod_task_pool *pool, struct pmcmod_entry *entry);
 

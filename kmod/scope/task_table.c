@@ -12,7 +12,7 @@
 
 struct pmcmod_table pmcmod_table __read_mostly;
 
-/* For all changes, also those to the pools */
+/* Serialises all changes to the table, and the taking and giving back of pool entries. */
 static DEFINE_RAW_SPINLOCK(table_lock);
 
 int pmcmod_table_init(void)

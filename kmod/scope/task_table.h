@@ -36,13 +36,15 @@ bool pmcmod_table_remove_task(struct pmcmod_session *session, const struct task_
 /* Removes all of @session's tasks, and keeps forks from adding more. Sleeps. */
 void pmcmod_table_remove_session(struct pmcmod_session *session);
 
-/* Both with interrupts off. This one adds @child to those sessions of @parent that inherit. */
+/* Adds @child to those sessions of @parent that inherit. Interrupts must be off. */
 void pmcmod_table_inherit(const struct task_struct *parent, struct task_struct *child);
+
+/* Removes @task from all sessions. Interrupts must be off. */
 void pmcmod_table_forget(const struct task_struct *task);
 /* The same, for only those sessions that are not counting @task. */
 void pmcmod_table_forget_uncounted(const struct task_struct *task);
 
-/* For an entry that is the caller's own, and comes from no pool. */
+/* Adding and removing an entry that the caller owns, and that comes from no pool. */
 void pmcmod_table_add(struct pmcmod_entry *entry, const void *key);
 void pmcmod_table_remove(struct pmcmod_entry *entry);
 
