@@ -36,7 +36,7 @@ const char *pmcctl_report_warning(const struct pmcctl_report *report, size_t ind
 /* A call refuses the flags and options that mean nothing to it. */
 enum pmcctl_flag {
 	PMCCTL_EVENTS_FILE = 1 << 0,	/* the events are in the file of this name */
-	PMCCTL_FORCE = 1 << 1,		/* take a raw code even if it looks like a slip */
+	PMCCTL_FORCE = 1 << 1,		/* take a raw code even if it looks mistyped */
 	PMCCTL_SMT_OFF = 1 << 2,	/* offline: no sibling threads run */
 	PMCCTL_MULTIPLEX = 1 << 3,	/* events that do not fit together may take turns */
 	PMCCTL_PAUSE_WATCHDOG = 1 << 4, /* if the NMI watchdog is in the way */

@@ -39,7 +39,7 @@ struct marker {
 };
 
 struct marker_thread {
-	struct marker_member member;
+	struct marker_context context;
 	size_t nr_vectors;
 	size_t nr_open;
 	count_vector entered[MAX_VECTORS]; /* the counters as the current call began */
@@ -84,8 +84,8 @@ static __attribute__((noinline, cold)) void fetch_counters(struct marker_thread 
 {
 	const int error = errno;
 
-	__atomic_fetch_or(&thread->member.header->flags,
-			  pmcctl_region_fetch(thread->member.region, counts), __ATOMIC_RELAXED);
+	__atomic_fetch_or(&thread->context.header->flags,
+			  pmcctl_region_fetch(thread->context.region, counts), __ATOMIC_RELAXED);
 	errno = error;
 }
 
@@ -114,12 +114,12 @@ static int compare_names(const void *a, const void *b)
 
 static struct marker *add_marker(struct marker_thread *thread, const char *name)
 {
-	struct marker_record *record = marker_add_record(&thread->member, name);
+	struct marker_record *record = marker_add_record(&thread->context, name);
 	struct marker *marker = record ? malloc(sizeof(*marker)) : NULL;
 
 	if (marker) {
 		marker->name =
-			(char *)record + marker_name_offset(thread->member.header->nr_events);
+			(char *)record + marker_name_offset(thread->context.header->nr_events);
 		marker->record = record;
 		if (tsearch(marker, &thread->markers, compare_names))
 			return marker;
@@ -192,7 +192,7 @@ static __always_inline void end(struct marker_thread *thread, const struct marke
 		record->ticks += marker_ticks() - marker->start_ticks;
 		record->own_calls += thread->totals.own_calls - marker->start.own_calls;
 		record->own_reads += thread->totals.own_reads - marker->start.own_reads;
-		record->flags |= view_of(thread->member.region)->status;
+		record->flags |= view_of(thread->context.region)->status;
 		do
 			counts[i] += thread->totals.counts[i] - marker->start.counts[i];
 		while (++i < nr);
@@ -204,7 +204,7 @@ static __always_inline void end(struct marker_thread *thread, const struct marke
 	record->depth--;
 }
 
-static __always_inline void take_in_gain(struct marker_thread *thread)
+static __always_inline void update_totals(struct marker_thread *thread)
 {
 	const size_t nr = thread->nr_vectors;
 	size_t i = 0;
@@ -225,15 +225,15 @@ static __attribute__((noinline, noclone)) void mark(const char *name, bool is_en
 	struct marker *marker;
 
 	/* In a forked child, the region has lost its owner. */
-	if (unlikely(!thread || !view_of(thread->member.region)->owner)) {
+	if (unlikely(!thread || !view_of(thread->context.region)->owner)) {
 		thread = is_off ? NULL : start_thread();
 		if (!thread)
 			return;
 	}
-	region = thread->member.region;
+	region = thread->context.region;
 	if (thread->nr_open) {
 		READ_ON_ENTRY(thread, region, entered);
-		take_in_gain(thread);
+		update_totals(thread);
 	}
 	marker = find(thread, name ?: "(null)");
 	if (marker && is_end)
@@ -272,7 +272,7 @@ static __attribute__((noinline, hot)) void read_twice(struct marker_thread *thre
 	READ_ON_ENTRY(thread, region, entered);
 }
 
-static void keep_least(u64 *least, const count_vector *counts, u32 nr, bool is_first)
+static void keep_minimum(u64 *least, const count_vector *counts, u32 nr, bool is_first)
 {
 	for (u32 i = 0; i < nr; i++) {
 		const s64 count = (s64)counts[i / MARKER_LANES][i % MARKER_LANES];
@@ -285,7 +285,7 @@ static void keep_least(u64 *least, const count_vector *counts, u32 nr, bool is_f
 
 static void calibrate(struct marker_thread *thread)
 {
-	struct marker_header *header = thread->member.header;
+	struct marker_header *header = thread->context.header;
 	struct {
 		struct marker_record record;
 		count_vector counts[MAX_VECTORS];
@@ -297,11 +297,11 @@ static void calibrate(struct marker_thread *thread)
 	for (int run = 0; run < CALIBRATION_RUNS; run++) {
 		memset(&scratch, 0, sizeof(scratch));
 		mark_nothing();
-		keep_least(header->call_cost, scratch.counts, header->nr_events, !run);
-		read_twice(thread, thread->member.region);
+		keep_minimum(header->call_cost, scratch.counts, header->nr_events, !run);
+		read_twice(thread, thread->context.region);
 		for (size_t i = 0; i < MAX_VECTORS; i++)
 			scratch.counts[i] = thread->entered[i] - thread->left[i];
-		keep_least(header->retry_cost, scratch.counts, header->nr_events, !run);
+		keep_minimum(header->retry_cost, scratch.counts, header->nr_events, !run);
 	}
 	*recent(thread, calibration_name) = NULL;
 }
@@ -312,8 +312,8 @@ static void end_thread(void *arg)
 
 	self = NULL;
 	is_off = true;
-	if (view_of(thread->member.region)->owner)
-		marker_leave(&thread->member);
+	if (view_of(thread->context.region)->owner)
+		marker_detach(&thread->context);
 	tdestroy(thread->markers, free);
 	free(thread);
 }
@@ -323,25 +323,26 @@ static void create_exit_key(void)
 	has_exit_key = !pthread_key_create(&exit_key, end_thread);
 }
 
-static struct marker_thread *join(void)
+static struct marker_thread *new_thread(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	struct marker_member member;
+	struct marker_context context;
 	struct marker_thread *thread;
 
-	if (!marker_join(&member))
+	if (!marker_attach(&context))
 		return NULL;
 	pthread_once(&once, create_exit_key);
 	thread = calloc(1, sizeof(*thread));
 	if (!thread || !has_exit_key || pthread_setspecific(exit_key, thread)) {
 		marker_note_no_memory();
-		marker_leave(&member);
+		marker_detach(&context);
 		free(thread);
 		return NULL;
 	}
-	thread->member = member;
-	thread->nr_vectors = marker_round_up(member.header->nr_events, MARKER_LANES) / MARKER_LANES;
-	if (!member.number)
+	thread->context = context;
+	thread->nr_vectors =
+		marker_round_up(context.header->nr_events, MARKER_LANES) / MARKER_LANES;
+	if (!context.number)
 		calibrate(thread);
 	return thread;
 }
@@ -349,7 +350,7 @@ static struct marker_thread *join(void)
 static __attribute__((noinline, cold)) struct marker_thread *start_thread(void)
 {
 	const struct caller caller = save_caller();
-	struct marker_thread *thread = join();
+	struct marker_thread *thread = new_thread();
 
 	restore_caller(&caller, thread);
 	return thread;

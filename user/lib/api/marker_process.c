@@ -23,7 +23,7 @@ static_assert(MARKER_MAX_EVENTS == PMCCTL_REGION_MAX_EVENTS, "a record holds a r
 static struct marker_process {
 	pthread_mutex_t lock;
 	bool has_begun;
-	bool counts;
+	bool is_counting;
 	struct target target;
 	struct event_list list;
 	struct marker_writer writer;
@@ -204,7 +204,7 @@ static void begin_process(struct pmcctl_report *report)
 		return;
 	}
 	if (!process->first_region) {
-		marker_writer_complain(&process->writer, &report->err);
+		marker_writer_set_error(&process->writer, &report->err);
 		return;
 	}
 	end = take_instant();
@@ -213,7 +213,7 @@ static void begin_process(struct pmcctl_report *report)
 	header->ns = end.ns - start.ns;
 	header->flags = view_of(process->first_region)->doubts;
 	header->state = MARKER_COUNTING;
-	process->counts = true;
+	process->is_counting = true;
 }
 
 static void add_flags(u32 flags)
@@ -224,16 +224,16 @@ static void add_flags(u32 flags)
 static void note_loss(struct pmcctl_error *err, const char *what)
 {
 	error_format_context(err, "%s", what);
-	marker_writer_complain(&process->writer, err);
+	marker_writer_set_error(&process->writer, err);
 	add_flags(PMCCTL_INCOMPLETE);
 }
 
-bool marker_join(struct marker_member *member)
+bool marker_attach(struct marker_context *context)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	struct pmcctl_report report = {};
 
-	*member = (struct marker_member){};
+	*context = (struct marker_context){};
 	pthread_once(&once, map_process);
 	if (!process)
 		return false;
@@ -241,25 +241,25 @@ bool marker_join(struct marker_member *member)
 	pthread_mutex_lock(&process->lock);
 	if (!process->has_begun)
 		begin_process(&report);
-	if (process->counts) {
-		member->header = process->writer.header;
-		member->number = process->nr_threads++;
-		member->region = member->number ? open_region(&report) : process->first_region;
-		if (!member->region)
+	if (process->is_counting) {
+		context->header = process->writer.header;
+		context->number = process->nr_threads++;
+		context->region = context->number ? open_region(&report) : process->first_region;
+		if (!context->region)
 			note_loss(&report.err, "a thread was not counted");
 	}
 	pthread_mutex_unlock(&process->lock);
 	notes_free(&report.notes);
-	return member->region;
+	return context->region;
 }
 
-void marker_leave(const struct marker_member *member)
+void marker_detach(const struct marker_context *context)
 {
-	if (member->region != process->first_region)
-		pmcctl_region_close(member->region);
+	if (context->region != process->first_region)
+		pmcctl_region_close(context->region);
 }
 
-struct marker_record *marker_add_record(const struct marker_member *member, const char *name)
+struct marker_record *marker_add_record(const struct marker_context *context, const char *name)
 {
 	struct marker_record *record = NULL;
 	struct pmcctl_error err;
@@ -269,9 +269,9 @@ struct marker_record *marker_add_record(const struct marker_member *member, cons
 		error_format(&err, PMCMOD_REASON_INVALID,
 			     "the marker '%.32s...' is left out, since its name is over %d bytes",
 			     name, PMCCTL_MARKER_MAX_NAME);
-		marker_writer_complain(&process->writer, &err);
+		marker_writer_set_error(&process->writer, &err);
 	} else {
-		record = marker_writer_add(&process->writer, member->number, name, &err);
+		record = marker_writer_add(&process->writer, context->number, name, &err);
 		if (!record)
 			note_loss(&err, "a marker was not counted");
 	}
@@ -314,7 +314,7 @@ __attribute__((destructor(102))) static void verify_at_exit(void)
 {
 	int cancel_state;
 
-	if (!process || !process->counts)
+	if (!process || !process->is_counting)
 		return;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	verify_counts();

@@ -7,7 +7,7 @@
 #include "region.h"
 
 /* A thread's part in that */
-struct marker_member {
+struct marker_context {
 	struct pmcctl_region *region;
 	struct marker_header *header;
 	u32 number; /* in the order of joining */
@@ -28,10 +28,10 @@ static inline u64 marker_ticks(void)
 /* These are slow, and must be called with cancellation disabled. Problems go into the file. */
 
 /* False if markers are off, or if the calling thread cannot count. */
-bool marker_join(struct marker_member *member);
-void marker_leave(const struct marker_member *member);
+bool marker_attach(struct marker_context *context);
+void marker_detach(const struct marker_context *context);
 /* NULL if @name cannot have one. */
-struct marker_record *marker_add_record(const struct marker_member *member, const char *name);
+struct marker_record *marker_add_record(const struct marker_context *context, const char *name);
 /* Makes the process's totals incomplete, since something has gone uncounted for lack of memory. */
 void marker_note_no_memory(void);
 

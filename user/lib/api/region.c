@@ -32,7 +32,7 @@ static struct {
 #define ORPHANED UINTPTR_MAX
 
 static pthread_key_t exit_key;
-static __thread struct pmcctl_region *held; /* under the lock */
+static __thread struct pmcctl_region *thread_region; /* under the lock */
 
 static void drop_lease(struct kept_lease *kept)
 {
@@ -57,7 +57,7 @@ static void process_forget(void)
 	process.catalog = NULL;
 	process.client = NULL;
 	process.nr_regions = 0;
-	held = NULL;
+	thread_region = NULL;
 }
 
 /* A thread that was cancelled with the lock held would block every later open, close and fork. */
@@ -89,8 +89,8 @@ static void leave_thread(void *unused)
 {
 	(void)unused;
 	process_lock();
-	if (held && process.pid == getpid())
-		PMCCTL_VIEW_(held)->owner = ORPHANED;
+	if (thread_region && process.pid == getpid())
+		PMCCTL_VIEW_(thread_region)->owner = ORPHANED;
 	process_unlock();
 }
 
@@ -186,8 +186,8 @@ static u32 permitted_flags(const struct region_request *wanted)
 }
 
 /* Makes the process's session with @lease, or joins it. */
-static int join(const struct region_request *wanted, int lease, u64 *id,
-		struct pmcctl_report *report)
+static int create_or_join_session(const struct region_request *wanted, int lease, u64 *id,
+				  struct pmcctl_report *report)
 {
 	const struct session_request request = {
 		.list = wanted->list ?: &process.list,
@@ -263,7 +263,7 @@ static struct pmcctl_region *open_on_lease(const struct region_request *wanted,
 	u32 probe_flags = 0;
 	u64 id = 0;
 
-	if (join(wanted, lease->fd, &id, report) ||
+	if (create_or_join_session(wanted, lease->fd, &id, report) ||
 	    find_probe_flags(id, &probe_flags, &report->err))
 		return NULL;
 	region = map_region(lease->fd, &report->err);
@@ -276,7 +276,7 @@ static struct pmcctl_region *open_on_lease(const struct region_request *wanted,
 	*state_of(region) = (struct region_state){
 		.kept = view_of(region)->nr_direct ? NULL : lease,
 		.session = id,
-		.held_by = &held,
+		.thread_slot = &thread_region,
 	};
 	if (state_of(region)->kept && !(wanted->options->flags & PMCCTL_NO_DIRECT))
 		notes_add(
@@ -286,7 +286,7 @@ static struct pmcctl_region *open_on_lease(const struct region_request *wanted,
 				? "without CAP_PERFMON only markers on x86 can avoid that"
 				: "on x86, 1 in /sys/bus/event_source/devices/cpu*/rdpmc allows it");
 	process.nr_regions++;
-	held = region;
+	thread_region = region;
 	return region;
 }
 
@@ -296,13 +296,13 @@ static struct pmcctl_region *open_region(const struct region_request *wanted,
 	struct pmcctl_region *region = NULL;
 	struct kept_lease *lease;
 
-	if (held) {
+	if (thread_region) {
 		error_format(&report->err, PMCMOD_REASON_BUSY,
 			     "this thread measures itself already");
 		error_format_hint(&report->err, "Close its other region first.");
 		return NULL;
 	}
-	errno = process.error ?: pthread_setspecific(exit_key, &held);
+	errno = process.error ?: pthread_setspecific(exit_key, &thread_region);
 	if (errno) {
 		error_format_errno(&report->err, "cannot watch for the thread's end");
 		return NULL;
@@ -379,7 +379,7 @@ void pmcctl_region_close(struct pmcctl_region *region)
 	}
 	process_enter();
 	if (view_of(region)->owner != ORPHANED)
-		*state_of(region)->held_by = NULL;
+		*state_of(region)->thread_slot = NULL;
 	if (state_of(region)->kept)
 		drop_lease(state_of(region)->kept);
 	munmap(state_of(region), 2 * page_size());

@@ -42,8 +42,8 @@ struct kept_lease {
 struct region_state {
 	struct kept_lease *kept; /* NULL if reads are direct */
 	u64 session;
-	struct pmcctl_region **held_by; /* its thread's note of it */
-	u32 flags[2];			/* of each mark, if it was not made inline */
+	struct pmcctl_region **thread_slot; /* its thread's note of it */
+	u32 flags[2];			    /* of each mark, if it was not made inline */
 };
 
 static inline size_t page_size(void)

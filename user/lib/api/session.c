@@ -161,7 +161,8 @@ uint64_t pmcctl_session_id(const struct pmcctl_session *session)
 
 typedef int action_fn(struct pmcctl_session *s, void *arg, struct pmcctl_report *report);
 
-static int act(struct pmcctl_session *s, action_fn *fn, void *arg, struct pmcctl_report *report)
+static int call_locked(struct pmcctl_session *s, action_fn *fn, void *arg,
+		       struct pmcctl_report *report)
 {
 	struct pmcctl_report own;
 	int ret;
@@ -207,22 +208,22 @@ static int release(struct pmcctl_session *s, void *unused, struct pmcctl_report 
 
 int pmcctl_session_start(struct pmcctl_session *session, struct pmcctl_report *report)
 {
-	return act(session, start, NULL, report);
+	return call_locked(session, start, NULL, report);
 }
 
 int pmcctl_session_stop(struct pmcctl_session *session, struct pmcctl_report *report)
 {
-	return act(session, stop, NULL, report);
+	return call_locked(session, stop, NULL, report);
 }
 
 int pmcctl_session_reset(struct pmcctl_session *session, struct pmcctl_report *report)
 {
-	return act(session, reset, NULL, report);
+	return call_locked(session, reset, NULL, report);
 }
 
 int pmcctl_session_release(struct pmcctl_session *session, struct pmcctl_report *report)
 {
-	return act(session, release, NULL, report);
+	return call_locked(session, release, NULL, report);
 }
 
 void pmcctl_session_close(struct pmcctl_session *session)
@@ -290,7 +291,7 @@ static void add_cpus(struct pmcctl_reading *result, const struct reading *all,
 	}
 }
 
-struct read_order {
+struct read_args {
 	u64 flags;
 	struct pmcctl_reading *result;
 };
@@ -298,41 +299,41 @@ struct read_order {
 static int take_reading(struct pmcctl_session *s, void *arg, struct pmcctl_report *report)
 {
 	const size_t rows = s->handle.layout.nr_rows;
-	struct read_order *order = arg;
+	struct read_args *args = arg;
 	struct pmcctl_reading *result;
 	struct reading reading;
 	size_t most;
 
-	if (order->flags & ~PMCCTL_PER_CPU)
+	if (args->flags & ~PMCCTL_PER_CPU)
 		return options_refuse_flags("a reading does not take",
-					    order->flags & ~PMCCTL_PER_CPU, &report->err);
+					    args->flags & ~PMCCTL_PER_CPU, &report->err);
 	if (handle_read(&s->handle, &reading, &report->notes, &report->err))
 		return -1;
 
-	most = order->flags ? reading.nr : rows;
+	most = args->flags ? reading.nr : rows;
 	result = malloc(sizeof(*result) + most * sizeof(*result->counts) +
 			rows * sizeof(*result->labels));
 	if (result) {
 		result->labels = (void *)&result->counts[most];
 		result->nr = 0;
-		if (order->flags)
+		if (args->flags)
 			add_cpus(result, &reading, &s->client->target);
-		for (unsigned int row = 0; !order->flags && row < rows; row++)
+		for (unsigned int row = 0; !args->flags && row < rows; row++)
 			add_count(result, &reading, row, -1, &s->client->target);
 	}
 	reading_free(&reading);
-	order->result = result;
+	args->result = result;
 	return result ? 0 : error_nomem(&report->err);
 }
 
 struct pmcctl_reading *pmcctl_session_read(struct pmcctl_session *session, uint64_t flags,
 					   struct pmcctl_report *report)
 {
-	struct read_order order = { .flags = flags };
+	struct read_args args = { .flags = flags };
 
-	if (!act(session, take_reading, &order, report))
-		return order.result;
-	pmcctl_reading_free(order.result);
+	if (!call_locked(session, take_reading, &args, report))
+		return args.result;
+	pmcctl_reading_free(args.result);
 	return NULL;
 }
 

@@ -46,7 +46,7 @@ static int refuse_nul(struct lines *lines, struct pmcctl_error *err)
 		lines->number += *c == '\n';
 	error_format(err, PMCMOD_REASON_INVALID, "a NUL byte: the file is binary, or in UTF-16");
 	error_format_hint(err, "Save it as UTF-8 text.");
-	return lines_blame(lines, err);
+	return lines_error_context(lines, err);
 }
 
 /* Editors add the mark, and text copied from a web page has no-break spaces. */
@@ -98,7 +98,7 @@ int lines_open(struct lines *lines, const char *path, struct pmcctl_error *err)
 			error_format(err, PMCMOD_REASON_INVALID,
 				     "the line is longer than the limit of %d bytes",
 				     LINES_MAX_LENGTH);
-			return lines_blame(lines, err);
+			return lines_error_context(lines, err);
 		}
 	}
 	lines->number = 0;

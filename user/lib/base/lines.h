@@ -30,6 +30,6 @@ char *lines_trim(char *text);
 char *lines_word(char **text);
 
 /* Puts "PATH:LINE: " before the message in @err, and gives -1. */
-#define lines_blame(lines, err) error_context(err, "%s:%u", (lines)->path, (lines)->number)
+#define lines_error_context(lines, err) error_context(err, "%s:%u", (lines)->path, (lines)->number)
 
 #endif /* PMCCTL_LINES_H */

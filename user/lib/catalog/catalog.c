@@ -38,7 +38,7 @@ static const char *builtin_table(const char *table)
 }
 
 /* For memory that is about to be filled: one system call costs less than a fault for each page. */
-static void *malloc_present(size_t size)
+static void *malloc_prefaulted(size_t size)
 {
 	char *block = malloc(size);
 
@@ -57,7 +57,7 @@ int catalog_add_builtin(struct table *table, const struct target_pmu *pmu, struc
 
 	if (!text)
 		return 0;
-	lines.text = malloc_present(strlen(text) + 1);
+	lines.text = malloc_prefaulted(strlen(text) + 1);
 	if (lines.text)
 		memcpy(lines.text, text, strlen(text) + 1);
 	lines.next = lines.text;
@@ -83,11 +83,11 @@ static int add_imported(struct table *table, const char *dir, const char *key,
 	return table_load(table, dir, key, err);
 }
 
-static struct catalog *publish(struct table *table, const struct target_pmu *pmu, const char *key,
-			       struct pmcctl_error *err)
+static struct catalog *build_catalog(struct table *table, const struct target_pmu *pmu,
+				     const char *key, struct pmcctl_error *err)
 {
 	struct full_catalog *full =
-		malloc_present(sizeof(*full) + table->nr * sizeof(full->entries[0]));
+		malloc_prefaulted(sizeof(*full) + table->nr * sizeof(full->entries[0]));
 
 	if (!full) {
 		(void)error_nomem(err);
@@ -118,7 +118,7 @@ struct catalog *catalog_open(const struct target_pmu *pmu, const char *dir,
 		table_free(&table);
 		return NULL;
 	}
-	return publish(&table, pmu, key, err);
+	return build_catalog(&table, pmu, key, err);
 }
 
 void catalog_close(struct catalog *catalog)

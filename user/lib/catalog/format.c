@@ -62,14 +62,14 @@ int table_parse_header(struct lines *lines, struct pmcctl_error *err)
 			     "not a table of events: it does not start with '" MAGIC "%d'",
 			     VERSION);
 		error_format_hint(err, "Remove the file and import its events again.");
-		return lines_blame(lines, err);
+		return lines_error_context(lines, err);
 	}
 	if (version > VERSION) {
 		error_format(err, PMCMOD_REASON_UNSUPPORTED,
 			     "the table has format version %llu, and this pmcctl reads up to %d",
 			     version, VERSION);
 		error_format_hint(err, "Use a newer pmcctl, or another catalog with --catalog.");
-		return lines_blame(lines, err);
+		return lines_error_context(lines, err);
 	}
 	return 0;
 }
@@ -166,10 +166,10 @@ int table_parse(struct table *table, struct lines *lines, u32 flags, struct pmcc
 		if (*line == '#')
 			continue;
 		if (table_parse_row(line, &row, err))
-			return lines_blame(lines, err);
+			return lines_error_context(lines, err);
 		row.entry.flags |= flags;
 		if (table_put(table, &row, err))
-			return lines_blame(lines, err);
+			return lines_error_context(lines, err);
 	}
 	return 0;
 }

@@ -185,7 +185,7 @@ static int read_values(struct table *values, struct lines *lines, const struct t
 			applies = section_applies(line, pmu);
 		else if (applies && *line != '#' &&
 			 (table_parse_row(line, &row, err) || table_put(values, &row, err)))
-			return lines_blame(lines, err);
+			return lines_error_context(lines, err);
 		if (!applies)
 			skip_section(lines);
 	}
@@ -195,11 +195,11 @@ static int read_values(struct table *values, struct lines *lines, const struct t
 static void inherit_counters(const struct table *table, struct table_row *row)
 {
 	for (size_t i = 0; i < table->nr && !row->entry.counters; i++) {
-		const struct table_row *twin = &table->rows[i];
+		const struct table_row *same_code = &table->rows[i];
 
-		if (twin->entry.code == row->entry.code) {
-			row->entry.counters = twin->entry.counters;
-			row->counters_smt_off = twin->counters_smt_off;
+		if (same_code->entry.code == row->entry.code) {
+			row->entry.counters = same_code->entry.counters;
+			row->counters_smt_off = same_code->counters_smt_off;
 		}
 	}
 }

@@ -57,7 +57,7 @@ bool lookup_in_family(const struct pmc_pmu *pmu, const struct catalog_entry *ent
 }
 
 /* Of several names for one code, the one to show has the lowest. */
-static unsigned int demerit(const struct catalog_entry *entry)
+static unsigned int name_rank(const struct catalog_entry *entry)
 {
 	return !!(entry->flags & CATALOG_PRECISE) << 2 | !!(entry->flags & CATALOG_GENERIC) << 1 |
 	       !!(entry->flags & CATALOG_DEPRECATED);
@@ -76,7 +76,7 @@ const struct catalog_entry *lookup_code(const struct catalog *catalog, u64 mask,
 		if ((entry->code ^ hw->code) & mask || (!~mask && entry->extra != hw->extra))
 			continue;
 		score = hweight64(entry->code ^ hw->code) << 4 | (entry->extra != hw->extra) << 3 |
-			demerit(entry);
+			name_rank(entry);
 		if (score < best_score) {
 			best = entry;
 			best_score = score;

@@ -152,15 +152,15 @@ const struct metric *metric_find(const struct metric_definitions *defs, const ch
  * own name, in its formula, is what the name would mean without that metric.
  */
 const struct metric *metric_find_for(const struct metric_definitions *defs,
-				     const struct metric *user, const char *name)
+				     const struct metric *referrer, const char *name)
 {
-	const struct metric *metric = metric_find_in(defs, user->source, name);
+	const struct metric *metric = metric_find_in(defs, referrer->source, name);
 
-	if (metric && metric != user)
+	if (metric && metric != referrer)
 		return metric;
-	if (user->source == METRIC_USER)
+	if (referrer->source == METRIC_USER)
 		return find_from(defs, METRIC_OWN, name);
-	if (user->source == METRIC_IMPORTED)
+	if (referrer->source == METRIC_IMPORTED)
 		return metric_find_in(defs, METRIC_LINUX, name)
 			       ?: metric_find_in(defs, METRIC_OWN, name);
 	return NULL;

@@ -90,9 +90,9 @@ const struct metric *metric_find_in(const struct metric_definitions *defs,
 				    enum metric_source source, const char *name);
 /* What a user means by @name. It lacks a formula if only other CPUs have the metric. */
 const struct metric *metric_find(const struct metric_definitions *defs, const char *name);
-/* What @name means in a formula of @user, or NULL if it must be an event. */
+/* What @name means in a formula of @referrer, or NULL if it must be an event. */
 const struct metric *metric_find_for(const struct metric_definitions *defs,
-				     const struct metric *user, const char *name);
+				     const struct metric *referrer, const char *name);
 
 bool metric_in_group(const struct metric *metric, const char *group);
 /* The first source with a formula for a member of @group, else any with a member, else -1. */

@@ -237,7 +237,7 @@ int metric_definitions_parse(struct metric_definitions *defs, enum metric_source
 		return -1;
 	if (!read_lines(&r))
 		return 0;
-	return path ? lines_blame(&r.lines, err) : -1;
+	return path ? lines_error_context(&r.lines, err) : -1;
 }
 
 void metric_write(const struct metric *metric, FILE *out)
@@ -344,12 +344,13 @@ void metric_definitions_describe(struct metric_definitions *defs)
 	load_imported(&vendor, catalog_description_dir(buf), &ignored);
 	for (size_t i = 0; i < defs->nr; i++) {
 		struct metric *metric = defs->metrics[i];
-		const struct metric *twin = metric_find_in(&vendor, METRIC_IMPORTED, metric->name);
+		const struct metric *described =
+			metric_find_in(&vendor, METRIC_IMPORTED, metric->name);
 		const char *text;
 
-		if (!twin || metric->source != METRIC_LINUX || *metric->description)
+		if (!described || metric->source != METRIC_LINUX || *metric->description)
 			continue;
-		text = twin->description;
+		text = described->description;
 		metric->description =
 			metric_definitions_keep(defs, text, strlen(text), &ignored) ?: "";
 	}

@@ -7,7 +7,7 @@
 #include "table.h"
 
 /* Buckets for each row, so that probes stay short and always end */
-#define SPREAD 2
+#define BUCKETS_PER_ROW 2
 
 void table_free(struct table *table)
 {
@@ -55,7 +55,7 @@ static u32 hash_name(const char *name)
 /* The bucket that holds @name, or the empty one where it belongs. */
 static u32 *find_bucket(const struct table *table, const char *name)
 {
-	const size_t mask = SPREAD * table->room - 1;
+	const size_t mask = BUCKETS_PER_ROW * table->room - 1;
 
 	for (size_t at = hash_name(name);; at++) {
 		u32 *bucket = &table->buckets[at & mask];
@@ -83,7 +83,7 @@ static int grow(struct table *table, struct pmcctl_error *err)
 		return error_set(err, PMCMOD_REASON_INVALID,
 				 "more events than the limit of %d for one model",
 				 TABLE_MAX_EVENTS);
-	buckets = calloc(SPREAD * room, sizeof(*buckets));
+	buckets = calloc(BUCKETS_PER_ROW * room, sizeof(*buckets));
 	rows = buckets ? reallocarray(table->rows, room, sizeof(*rows)) : NULL;
 	if (!rows) {
 		free(buckets);

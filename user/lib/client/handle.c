@@ -65,7 +65,7 @@ int handle_attach(struct session_handle *handle, struct client *client, u64 id,
 void handle_close(struct session_handle *handle)
 {
 	if (handle->owned) {
-		watchdog_check(&handle->client->target, &handle->session);
+		watchdog_record_if_blocked(&handle->client->target, &handle->session);
 		close(handle->lease);
 	}
 	reading_free(&handle->last);
@@ -96,7 +96,7 @@ int handle_stop(struct session_handle *handle, struct pmcctl_error *err)
 {
 	if (handle_refresh(handle, err))
 		return -1;
-	watchdog_check(&handle->client->target, &handle->session);
+	watchdog_record_if_blocked(&handle->client->target, &handle->session);
 	if (session_stop(handle->client, handle->session.id, err))
 		return explain_failure(handle, err);
 	/* The module counts only the stops of a running session. */
@@ -128,7 +128,7 @@ int handle_release(struct session_handle *handle, struct notes *notes, struct pm
 {
 	int ret;
 
-	watchdog_check(&handle->client->target, &handle->session);
+	watchdog_record_if_blocked(&handle->client->target, &handle->session);
 	ret = session_delete(handle->client, handle->session.id, err);
 	if (!ret)
 		metric_store_remove(handle->session.id);

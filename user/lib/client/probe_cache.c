@@ -142,8 +142,8 @@ u32 probe_cache_flags(const struct probe_cache *cache, const struct pmc_pmu *pmu
 	return flags;
 }
 
-static int steer_event(const struct pmc_pmu *pmu, u64 bad, u32 plan_flags, struct event *event,
-		       struct notes *notes, struct pmcctl_error *err)
+static int restrict_event(const struct pmc_pmu *pmu, u64 bad, u32 plan_flags, struct event *event,
+			  struct notes *notes, struct pmcctl_error *err)
 {
 	struct pmc_event_info info;
 	char names[PMC_TEXT_LEN];
@@ -164,25 +164,27 @@ static int steer_event(const struct pmc_pmu *pmu, u64 bad, u32 plan_flags, struc
 			  "Choose another event or counter. If the cause is gone, probe again.");
 }
 
-int probe_cache_steer(const struct event_list *list, u32 plan_flags, struct event_list *steered,
-		      struct notes *notes, struct pmcctl_error *err)
+int probe_cache_avoid_counters(const struct event_list *list, u32 plan_flags,
+			       struct event_list *restricted, struct notes *notes,
+			       struct pmcctl_error *err)
 {
 	struct probe_cache cache;
 
 	if (probe_cache_load(&cache, notes, err))
 		return -1;
-	*steered = *list;
-	steered->events = calloc(list->nr + 1, sizeof(*list->events));
-	if (!steered->events)
+	*restricted = *list;
+	restricted->events = calloc(list->nr + 1, sizeof(*list->events));
+	if (!restricted->events)
 		return error_nomem(err);
 
 	for (size_t i = 0; i < list->nr; i++) {
 		const struct pmc_pmu *pmu = &list->target->pmus[list->events[i].pmu].hw;
 		const u64 bad = result_of(&cache, pmu)->counters;
 
-		steered->events[i] = list->events[i];
-		if (bad && steer_event(pmu, bad, plan_flags, &steered->events[i], notes, err)) {
-			free(steered->events);
+		restricted->events[i] = list->events[i];
+		if (bad &&
+		    restrict_event(pmu, bad, plan_flags, &restricted->events[i], notes, err)) {
+			free(restricted->events);
 			return -1;
 		}
 	}

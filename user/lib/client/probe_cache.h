@@ -36,10 +36,11 @@ int probe_cache_load(struct probe_cache *cache, struct notes *notes, struct pmcc
 u32 probe_cache_flags(const struct probe_cache *cache, const struct pmc_pmu *pmu,
 		      const struct pmc_event *event, unsigned int counter);
 /*
- * Keeps the events of @list off bad counters. @steered is a shallow copy, of
+ * Keeps the events of @list off bad counters. @restricted is a shallow copy, of
  * which the caller frees only the array of events. @plan_flags is enum pmc_plan_flag.
  */
-int probe_cache_steer(const struct event_list *list, u32 plan_flags, struct event_list *steered,
-		      struct notes *notes, struct pmcctl_error *err);
+int probe_cache_avoid_counters(const struct event_list *list, u32 plan_flags,
+			       struct event_list *restricted, struct notes *notes,
+			       struct pmcctl_error *err);
 
 #endif /* PMCCTL_PROBE_CACHE_H */

@@ -8,18 +8,18 @@
 
 int run_dir_replace(const char *path, const json_t *root)
 {
-	char draft[PATH_MAX];
+	char temp_path[PATH_MAX];
 	int fd, ret;
 
 	if (run_dir_make())
 		return -1;
-	snprintf(draft, sizeof(draft), "%s.XXXXXX", path);
-	fd = mkstemp(draft);
+	snprintf(temp_path, sizeof(temp_path), "%s.XXXXXX", path);
+	fd = mkstemp(temp_path);
 	if (fd < 0)
 		return -1;
-	ret = fchmod(fd, 0644) || json_dumpfd(root, fd, 0) || rename(draft, path) ? -1 : 0;
+	ret = fchmod(fd, 0644) || json_dumpfd(root, fd, 0) || rename(temp_path, path) ? -1 : 0;
 	if (ret)
-		unlink(draft);
+		unlink(temp_path);
 	close(fd);
 	return ret;
 }

@@ -38,7 +38,7 @@ struct claim {
 };
 
 /* To an exclusive session, the module says only that perf has the PMU. */
-static bool blames_perf(const struct client *client, const struct pmcctl_error *err)
+static bool refused_for_perf(const struct client *client, const struct pmcctl_error *err)
 {
 	const struct client_refusal *refusal = &client->refusal;
 
@@ -49,7 +49,7 @@ static bool blames_perf(const struct client *client, const struct pmcctl_error *
 
 static bool watchdog_is_in_the_way(const struct claim *claim, const struct pmcctl_error *err)
 {
-	if (!blames_perf(claim->client, err) || !watchdog_holds_pmu(&claim->client->target))
+	if (!refused_for_perf(claim->client, err) || !watchdog_holds_pmu(&claim->client->target))
 		return false;
 	return !claim->shared || !claim->fits_beside_watchdog(claim);
 }
@@ -95,7 +95,7 @@ static void name_obstacle(struct client *client, struct pmcctl_error *err)
 {
 	char users[PMCCTL_TEXT_LEN];
 
-	if (blames_perf(client, err)) {
+	if (refused_for_perf(client, err)) {
 		perf_users_explain(users, sizeof(users));
 		append_message(err, users);
 	} else if (err->reason == PMCMOD_REASON_BUSY && client->refusal.session) {
@@ -126,7 +126,7 @@ static int claim_counters(struct claim *claim, struct pmcctl_error *err)
 			return -1;
 		ret = claim->send(claim, false, err);
 	}
-	if (ret && claim->may_wait && blames_perf(claim->client, err))
+	if (ret && claim->may_wait && refused_for_perf(claim->client, err))
 		ret = send_and_wait(claim, err);
 	if (ret) {
 		name_obstacle(claim->client, err);
@@ -257,7 +257,7 @@ static bool repack(struct claim *claim, u64 avoided)
 }
 
 /* What will not come free by waiting: all but the counters that perf has for now */
-static u64 lasting_obstacles(const struct client *client)
+static u64 unavailable_counters(const struct client *client)
 {
 	u64 avoided = client->refusal.avoided & ~client->refusal.perf_counters;
 
@@ -276,7 +276,7 @@ static int send_new(struct claim *claim, bool wait, struct pmcctl_error *err)
 	if (claim->shared && watchdog_is_paused())
 		reserved = watchdog_counter(&client->target);
 	if (wait)
-		repack(claim, lasting_obstacles(client));
+		repack(claim, unavailable_counters(client));
 	else if (reserved)
 		repack(claim, reserved);
 	if (!request_send(client, request, &claim->packing, wait, claim->session, err))
@@ -333,7 +333,7 @@ static bool sets_mmcrc(const struct packing *packing)
 	return false;
 }
 
-static void note_surroundings(const struct claim *claim)
+static void add_start_notes(const struct claim *claim)
 {
 	const u64 unusable = claim->session->avoided & ~claim->session->perf_counters;
 	struct client *client = claim->client;
@@ -373,7 +373,7 @@ static int create(struct client *client, const struct session_request *request,
 		return -1;
 	ret = claim_pmu(&claim, err);
 	if (!ret)
-		note_surroundings(&claim);
+		add_start_notes(&claim);
 	packing_free(&claim.packing);
 	return ret;
 }
@@ -381,16 +381,16 @@ static int create(struct client *client, const struct session_request *request,
 int session_create(struct client *client, const struct session_request *request,
 		   struct session *session, struct notes *notes, struct pmcctl_error *err)
 {
-	struct session_request steered = *request;
+	struct session_request restricted = *request;
 	struct event_list list;
 	int ret;
 
 	if (request->flags & PMCMOD_SESSION_NO_TRIAL)
 		return create(client, request, session, notes, err);
-	if (probe_cache_steer(request->list, plan_flags(request), &list, notes, err))
+	if (probe_cache_avoid_counters(request->list, plan_flags(request), &list, notes, err))
 		return -1;
-	steered.list = &list;
-	ret = create(client, &steered, session, notes, err);
+	restricted.list = &list;
+	ret = create(client, &restricted, session, notes, err);
 	free(list.events);
 	return ret;
 }

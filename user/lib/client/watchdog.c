@@ -12,9 +12,9 @@
 #include "target/host.h"
 #include "watchdog.h"
 
-#define SYSCTL "/proc/sys/kernel/nmi_watchdog"
-#define NOTE   RUN_DIR "/watchdog-paused"
-#define LOCK   RUN_DIR "/watchdog.lock"
+#define SYSCTL	   "/proc/sys/kernel/nmi_watchdog"
+#define PAUSE_FILE RUN_DIR "/watchdog-paused"
+#define LOCK_FILE  RUN_DIR "/watchdog.lock"
 
 bool watchdog_holds_pmu(const struct target *target)
 {
@@ -31,7 +31,7 @@ bool watchdog_holds_pmu(const struct target *target)
 
 bool watchdog_is_paused(void)
 {
-	return !access(NOTE, F_OK);
+	return !access(PAUSE_FILE, F_OK);
 }
 
 /* It counts cycles, for which perf prefers a fixed counter, and otherwise the lowest. */
@@ -90,7 +90,7 @@ int watchdog_lock(void)
 
 	if (!can_write_sysctl() || run_dir_make())
 		return -errno;
-	fd = open(LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	fd = open(LOCK_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	if (fd < 0)
 		return -errno;
 	while (flock(fd, LOCK_EX)) {
@@ -137,13 +137,13 @@ int watchdog_pause(int lock, struct pmcctl_error *err)
 		errno = -lock;
 		return refuse_pause(path, err);
 	}
-	if (write_file(NOTE, O_CREAT, ""))
-		return refuse_pause(NOTE, err);
+	if (write_file(PAUSE_FILE, O_CREAT, ""))
+		return refuse_pause(PAUSE_FILE, err);
 	if (!write_file(SYSCTL, 0, "0\n"))
 		return 0;
 	refuse_pause(SYSCTL, err);
 	if (!was_paused)
-		unlink(NOTE);
+		unlink(PAUSE_FILE);
 	return -1;
 }
 
@@ -211,7 +211,7 @@ static void resume(struct notes *notes)
 	if (reservation < 0 && errno == EBUSY)
 		return;
 	/* The kernel acts only on a change, and someone may have written 1 during the pause. */
-	if (write_file(SYSCTL, 0, "0\n") || write_file(SYSCTL, 0, "1\n") || unlink(NOTE))
+	if (write_file(SYSCTL, 0, "0\n") || write_file(SYSCTL, 0, "1\n") || unlink(PAUSE_FILE))
 		notes_add(notes, "cannot restore the NMI watchdog: %s",
 			  strerror_r(errno, cause, sizeof(cause)));
 	else
@@ -239,7 +239,7 @@ void watchdog_restore(struct notes *notes)
 }
 
 /* It was off when the session began, and was switched on in vain while the session had the PMU. */
-void watchdog_check(const struct target *target, const struct session *session)
+void watchdog_record_if_blocked(const struct target *target, const struct session *session)
 {
 	const struct pmc_pmu *pmu = &target->pmus[0].hw;
 	int lock;
@@ -253,6 +253,6 @@ void watchdog_check(const struct target *target, const struct session *session)
 		return;
 	lock = watchdog_lock();
 	if (lock >= 0)
-		write_file(NOTE, O_CREAT, "");
+		write_file(PAUSE_FILE, O_CREAT, "");
 	watchdog_unlock(lock);
 }

@@ -29,6 +29,6 @@ int watchdog_pause(int lock, struct pmcctl_error *err);
 /* Ends a pause of ours unless a session needs it. One system call when there is none. */
 void watchdog_restore(struct notes *notes);
 /* Before @session stops or ends: has watchdog_restore() revive a watchdog that it kept out. */
-void watchdog_check(const struct target *target, const struct session *session);
+void watchdog_record_if_blocked(const struct target *target, const struct session *session);
 
 #endif /* PMCCTL_WATCHDOG_H */

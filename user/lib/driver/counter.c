@@ -102,7 +102,7 @@ static bool is_cpu_time(const struct driver_event *event)
 }
 
 /* Fits the scope to what the event can tell apart. */
-static int settle_scope(struct driver_counter *counter, struct pmcctl_error *err)
+static int adjust_scope(struct driver_counter *counter, struct pmcctl_error *err)
 {
 	struct driver_scope *scope = &counter->scope;
 	const bool is_uncore = counter->event->parts->is_uncore;
@@ -131,7 +131,7 @@ int driver_counter_open(struct driver_counter *counter, const struct driver_even
 	unsigned int cpu;
 
 	*counter = (struct driver_counter){ .event = event, .scope = *scope };
-	if (settle_scope(counter, err))
+	if (adjust_scope(counter, err))
 		return -1;
 	counter->layout.events = calloc(event->nr_parts, sizeof(*counter->layout.events));
 	if (!counter->layout.events)

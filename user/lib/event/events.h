@@ -52,7 +52,7 @@ struct foreign_event {
 };
 
 enum event_list_flag {
-	EVENT_LIST_FORCE = 1 << 0,	    /* take a raw code even if it looks like a slip */
+	EVENT_LIST_FORCE = 1 << 0,	    /* take a raw code even if it looks mistyped */
 	EVENT_LIST_EXPLAIN = 1 << 1,	    /* also take what can be described but not counted */
 	EVENT_LIST_LONG = 1 << 2,	    /* the list is for several sessions */
 	EVENT_LIST_FOREIGN = 1 << 3,	    /* keep foreign events, which the caller will show */

@@ -15,8 +15,8 @@ static int need_target(const struct reader *reader, const char *path)
 	return error_hint(reader->err, "Name the CPU with --model.");
 }
 
-static bool holds(const struct reader *reader, const char *dir, const char *name,
-		  char path[PATH_MAX])
+static bool folder_has(const struct reader *reader, const char *dir, const char *name,
+		       char path[PATH_MAX])
 {
 	return !reader_join(reader, path, dir, name) && !access(path, F_OK);
 }
@@ -62,7 +62,7 @@ static int read_file(const struct reader *reader, const char *path)
 	}
 	/* The unit masks mean nothing without the events beside them. */
 	if (!strcmp(basename(path), "unit_masks") && !reader_parent(reader, dir, path) &&
-	    holds(reader, dir, "events", events))
+	    folder_has(reader, dir, "events", events))
 		path = events;
 	return read_oprofile(reader, path);
 }
@@ -77,7 +77,7 @@ static int read_folder(const struct reader *reader, const char *dir)
 	bool mapped = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(mapfiles); i++) {
-		if (!holds(reader, dir, mapfiles[i], path))
+		if (!folder_has(reader, dir, mapfiles[i], path))
 			continue;
 		if (read_file(reader, path))
 			return -1;
@@ -87,7 +87,7 @@ static int read_folder(const struct reader *reader, const char *dir)
 		return 0;
 	if (need_target(reader, dir))
 		return -1;
-	if (!holds(reader, dir, "events", path))
+	if (!folder_has(reader, dir, "events", path))
 		return read_json_path(reader, dir);
 	/* OProfile's is a file; in Intel's repository it is a folder of JSON. */
 	return has_type(path, S_IFDIR) ? read_json_path(reader, path) : read_oprofile(reader, path);

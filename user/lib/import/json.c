@@ -115,7 +115,7 @@ static int get_fields(const struct json_event *event, struct x86_fields *fields)
  * The pseudo code decides where there is one: the oldest files count their
  * fixed counters from 1, and some of those leave the code out.
  */
-static void settle_fixed(struct table_row *row, struct x86_fields *fields)
+static void normalize_fixed_counter(struct table_row *row, struct x86_fields *fields)
 {
 	u64 *counters = &row->entry.counters;
 
@@ -139,7 +139,7 @@ static int read_intel(struct json_event *event, struct x86_fields *fields)
 	    get_counters(event, "Counter", &row->entry.counters) ||
 	    get_counters(event, "CounterHTOff", &row->counters_smt_off))
 		return -1;
-	settle_fixed(row, fields);
+	normalize_fixed_counter(row, fields);
 	if (!fields->event && !fields->umask)
 		return error_set(event->reader->err, PMCMOD_REASON_INVALID, "EventCode is missing");
 	/* perf's copies leave TakenAlone out; Intel sets it on the users of these registers. */
@@ -256,7 +256,7 @@ static int read_events(const struct reader *reader, struct lines *lines, const j
 		error_format_context(reader->err, "%.200s",
 				     get_string(object, "EventName") ?: "an event");
 		lines->number = line_of_element(lines->text, i);
-		ret = lines_blame(lines, reader->err);
+		ret = lines_error_context(lines, reader->err);
 	}
 	return reader_finish(reader, file, ret);
 }

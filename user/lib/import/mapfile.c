@@ -68,7 +68,7 @@ static const char *role_core_type(const char *role)
 }
 
 /* regcomp() copies what is repeated, so nested or large repeats would take all memory. */
-static bool is_tame(const char *pattern)
+static bool is_safe_pattern(const char *pattern)
 {
 	const char *brace = strchr(pattern, '{');
 
@@ -136,7 +136,7 @@ static int add_row(struct map *map, char *line, struct notes *notes, struct pmcc
 	if (hybrid && !row->core_type)
 		return error_set(err, PMCMOD_REASON_INVALID, "'%s' is no known core role",
 				 cells[ROLE]);
-	if (is_tame(cells[PATTERN]))
+	if (is_safe_pattern(cells[PATTERN]))
 		failure = regcomp(&row->pattern, cells[PATTERN], REG_EXTENDED | REG_ICASE);
 	if (failure == REG_ESPACE)
 		return error_nomem(err);
@@ -270,7 +270,7 @@ static int read_map(const struct reader *reader, struct map *map)
 		return -1;
 	while ((line = lines_next(map->lines))) {
 		if (*line != '#' && add_row(map, line, reader->import->notes, reader->err))
-			return lines_blame(map->lines, reader->err);
+			return lines_error_context(map->lines, reader->err);
 	}
 	if (reader->import->only_target)
 		return read_target(reader, map, reader->target);

@@ -247,7 +247,7 @@ int read_metrics(const struct reader *reader, const char *path, const json_t *li
 }
 
 /* A retirement latency cannot be counted, and the built-in namesake has its published mean. */
-static bool yields_to_builtin(const struct metric_definitions *defs, const struct metric *metric)
+static bool builtin_is_better(const struct metric_definitions *defs, const struct metric *metric)
 {
 	return (strstr(metric->formula, ":R") || strstr(metric->formula, "@R")) &&
 	       metric_find_in(defs, METRIC_LINUX, metric->name);
@@ -262,7 +262,7 @@ int write_metrics(const struct import_table *table, const char *dir, FILE *out,
 	for (size_t i = 0; i < table->metrics.nr && !ret; i++) {
 		const struct metric *metric = table->metrics.metrics[i];
 
-		if (!yields_to_builtin(&all, metric) && !metric_definitions_add(&all, metric, err))
+		if (!builtin_is_better(&all, metric) && !metric_definitions_add(&all, metric, err))
 			ret = -1;
 	}
 	fputs(METRICS_HEADER "\n", out);

@@ -30,7 +30,7 @@ struct oprofile {
 	struct stat open_files[MAX_DEPTH];
 	unsigned int depth;
 	unsigned int nr_files;
-	bool blamed;
+	bool error_has_location;
 	struct table texts;		      /* no rows: it owns what the masks point into */
 	struct table events[PMCMOD_MAX_PMUS]; /* of all the files, which OProfile reads as one */
 	size_t nr_masks;
@@ -55,7 +55,7 @@ static bool take_tag(char *word, char **line, const char *tag, char **value)
 	return true;
 }
 
-static int bad(const struct oprofile *op, const char *what, const char *text)
+static int refuse_word(const struct oprofile *op, const char *what, const char *text)
 {
 	return error_set(op->reader->err, PMCMOD_REASON_INVALID, "'%.200s' is no %s", text, what);
 }
@@ -74,7 +74,7 @@ static int read_extra(const struct oprofile *op, char *list, struct x86_fields *
 		else if (*word && strcmp(word, "pebs") != 0 &&
 			 (strncmp(word, "cmask=", 6) != 0 ||
 			  !text_to_u64(word + 6, 16, &fields->cmask)))
-			return bad(op, "known extra", word);
+			return refuse_word(op, "known extra", word);
 	}
 	return 0;
 }
@@ -89,7 +89,7 @@ static int read_mask_head(const struct oprofile *op, char *line, struct unit_mas
 		if (!take_tag(word, &line, "name", &group) &&
 		    !take_tag(word, &line, "type", &type) &&
 		    !take_tag(word, &line, "default", &fallback))
-			return bad(op, "tag of a unit mask", word);
+			return refuse_word(op, "tag of a unit mask", word);
 	}
 	if (!group || !fallback)
 		return error_set(op->reader->err, PMCMOD_REASON_INVALID,
@@ -106,7 +106,7 @@ static int read_mask_value(const struct oprofile *op, char *line, struct unit_ma
 	const char *value = lines_word(&line);
 
 	if (!op->nr_masks || !text_to_u64(value, 16, &mask->fields.umask))
-		return bad(op, "value of a unit mask", value);
+		return refuse_word(op, "value of a unit mask", value);
 	line = lines_trim(line);
 	if (!strncmp(line, "extra:", 6)) {
 		if (read_extra(op, lines_word(&line) + 6, &mask->fields))
@@ -212,7 +212,7 @@ static int add_with_masks(struct oprofile *op, const struct table_row *row,
 			return -1;
 	}
 	if (!fallback)
-		return bad(op, "value of its unit mask, yet is the default", group->name);
+		return refuse_word(op, "value of its unit mask, yet is the default", group->name);
 	return add_x86(op, *row, fallback);
 }
 
@@ -226,8 +226,8 @@ static int add_with_joined_masks(struct oprofile *op, const struct table_row *ro
 		const struct unit_mask *group = find_group(op, name);
 
 		if (!group || group->name)
-			return bad(op, "unit mask in unit_masks with a number for its default",
-				   name);
+			return refuse_word(
+				op, "unit mask in unit_masks with a number for its default", name);
 		joined.fields.umask |= group->fields.umask;
 	}
 	return add_x86(op, *row, &joined);
@@ -241,7 +241,7 @@ static int read_counters(const struct oprofile *op, char *list, u64 *counters)
 		const char *word = strsep(&list, ",");
 
 		if (!text_to_u64(word, 10, &number) || number >= PMCMOD_FIXED_BASE)
-			return bad(op, "counter", word);
+			return refuse_word(op, "counter", word);
 		*counters |= BIT_ULL(number);
 	}
 	return 0;
@@ -262,7 +262,8 @@ static int read_tags(const struct oprofile *op, char **line, struct tags *tags)
 		    !take_tag(word, line, "ext", &tags->ext) &&
 		    !take_tag(word, line, "minimum", &tags->minimum) &&
 		    !take_tag(word, line, "filter", &unused))
-			return bad(op, "tag of an OProfile event, and the file is not JSON", word);
+			return refuse_word(op, "tag of an OProfile event, and the file is not JSON",
+					   word);
 	}
 	*line += !!**line;
 	if (!tags->event || !tags->name)
@@ -288,9 +289,9 @@ static int read_event_line(struct oprofile *op, char *line)
 	row.entry.name = tags.name;
 	row.description = line;
 	if (!text_to_u64(tags.event, 16, &row.entry.code))
-		return bad(op, "event code", tags.event);
+		return refuse_word(op, "event code", tags.event);
 	if (tags.minimum && (!text_to_u64(tags.minimum, 10, &minimum) || minimum > UINT32_MAX))
-		return bad(op, "minimum period", tags.minimum);
+		return refuse_word(op, "minimum period", tags.minimum);
 	row.entry.min_period = minimum;
 	if (read_counters(op, tags.counters, &row.entry.counters))
 		return -1;
@@ -298,11 +299,11 @@ static int read_event_line(struct oprofile *op, char *line)
 		return add_with_joined_masks(op, &row, tags.um);
 	group = find_group(op, tags.um ?: "zero");
 	if (!group)
-		return bad(op, "unit mask in unit_masks", tags.um);
+		return refuse_word(op, "unit mask in unit_masks", tags.um);
 	if (!reader_is_for(op->reader, PMCMOD_VENDOR_POWER))
 		return add_with_masks(op, &row, group);
 	if (group->fields.umask > 0xff || group->name)
-		return bad(op, "unit mask for POWER, whose default is one byte", tags.um);
+		return refuse_word(op, "unit mask for POWER, whose default is one byte", tags.um);
 	row.entry.code |= group->fields.umask << POWER_UMASK_SHIFT;
 	/* The code names its PMC, and a limit here would rule its alternatives out. */
 	row.entry.counters = 0;
@@ -314,7 +315,7 @@ static int read_include(struct oprofile *op, const char *name)
 	char dir[PATH_MAX], path[PATH_MAX];
 
 	if (!*name || *name == '/' || strstr(name, ".."))
-		return bad(op, "folder below the root of the events", name);
+		return refuse_word(op, "folder below the root of the events", name);
 	if (reader_join(op->reader, dir, op->root, name) ||
 	    reader_join(op->reader, path, dir, op->kind))
 		return -1;
@@ -333,9 +334,9 @@ static int read_lines(struct oprofile *op, struct lines *lines)
 			ret = op->read_line(op, line);
 	}
 	/* The innermost file is the one to name. */
-	if (ret && !op->blamed)
-		ret = lines_blame(lines, op->reader->err);
-	op->blamed = ret;
+	if (ret && !op->error_has_location)
+		ret = lines_error_context(lines, op->reader->err);
+	op->error_has_location = ret;
 	return ret;
 }
 

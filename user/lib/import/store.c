@@ -13,30 +13,30 @@
 
 #include "metrics.h"
 
-#define KEY_LEN	  (TABLE_KEY_LEN + sizeof(METRICS_KEY_TAIL))
-#define DRAFT_LEN (KEY_LEN + sizeof("..draft"))
+#define KEY_LEN	      (TABLE_KEY_LEN + sizeof(METRICS_KEY_TAIL))
+#define TEMP_NAME_LEN (KEY_LEN + sizeof("..draft"))
 
 /* A core type has a file for its events, and another for its metrics. */
 struct file {
 	struct import_table *table;
-	bool has_metrics;
+	bool is_metrics;
 	char key[KEY_LEN];
-	char draft[DRAFT_LEN];
+	char temp_name[TEMP_NAME_LEN];
 };
 
 /* Moves to the next file that the import changes. Start from all zeros. */
 static bool next_file(const struct import *import, struct file *file)
 {
 	do {
-		file->has_metrics = file->table && !file->has_metrics;
-		if (!file->has_metrics)
+		file->is_metrics = file->table && !file->is_metrics;
+		if (!file->is_metrics)
 			file->table = file->table ? file->table->next : import->tables;
 		if (!file->table)
 			return false;
-	} while (!(file->has_metrics ? file->table->metrics.nr : file->table->events.nr));
+	} while (!(file->is_metrics ? file->table->metrics.nr : file->table->events.nr));
 	snprintf(file->key, KEY_LEN, "%s%s", file->table->key,
-		 file->has_metrics ? METRICS_KEY_TAIL : "");
-	snprintf(file->draft, DRAFT_LEN, ".%s.draft", file->key);
+		 file->is_metrics ? METRICS_KEY_TAIL : "");
+	snprintf(file->temp_name, TEMP_NAME_LEN, ".%s.draft", file->key);
 	return true;
 }
 
@@ -118,15 +118,15 @@ static int write_events(struct import_table *table, const char *dir, FILE *out,
 	return ret;
 }
 
-static int write_draft(const struct file *file, const char *dir, int dir_fd,
-		       struct pmcctl_error *err)
+static int write_temp_file(const struct file *file, const char *dir, int dir_fd,
+			   struct pmcctl_error *err)
 {
 	FILE *out;
 	int fd, ret;
 
 	/* An importer that was killed may have left one. */
-	unlinkat(dir_fd, file->draft, 0);
-	fd = openat(dir_fd, file->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	unlinkat(dir_fd, file->temp_name, 0);
+	fd = openat(dir_fd, file->temp_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	out = fd < 0 ? NULL : fdopen(fd, "w");
 	if (!out) {
 		error_format_errno(err, "cannot write in %s", dir);
@@ -134,7 +134,7 @@ static int write_draft(const struct file *file, const char *dir, int dir_fd,
 			close(fd);
 		return -1;
 	}
-	if (file->has_metrics)
+	if (file->is_metrics)
 		ret = write_metrics(file->table, dir, out, err);
 	else
 		ret = write_events(file->table, dir, out, err);
@@ -156,14 +156,14 @@ static int store_locked(struct import *import, const char *dir, int dir_fd,
 	int ret = 0;
 
 	while (!ret && next_file(import, &file))
-		ret = write_draft(&file, dir, dir_fd, err);
+		ret = write_temp_file(&file, dir, dir_fd, err);
 	ret = ret ?: memory_check(err);
 	for (file = (struct file){}; next_file(import, &file);) {
 		ret = ret ?: catalog_path(path, dir, file.key, err);
-		if (!ret && renameat(dir_fd, file.draft, AT_FDCWD, path))
+		if (!ret && renameat(dir_fd, file.temp_name, AT_FDCWD, path))
 			ret = error_errno(err, "cannot replace %s", path);
 		if (ret)
-			unlinkat(dir_fd, file.draft, 0);
+			unlinkat(dir_fd, file.temp_name, 0);
 	}
 	return ret;
 }

@@ -144,7 +144,7 @@ struct marker_record *marker_writer_add(struct marker_writer *writer, u32 thread
 	return record;
 }
 
-void marker_writer_complain(struct marker_writer *writer, const struct pmcctl_error *problem)
+void marker_writer_set_error(struct marker_writer *writer, const struct pmcctl_error *problem)
 {
 	struct marker_header *header = writer->header;
 

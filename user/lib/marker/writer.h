@@ -22,6 +22,6 @@ int marker_writer_open(struct marker_writer *writer, const char *dir, const char
 struct marker_record *marker_writer_add(struct marker_writer *writer, u32 thread, const char *name,
 					struct pmcctl_error *err);
 /* Keeps @problem for the reader, unless there has been an earlier one. */
-void marker_writer_complain(struct marker_writer *writer, const struct pmcctl_error *problem);
+void marker_writer_set_error(struct marker_writer *writer, const struct pmcctl_error *problem);
 
 #endif /* PMCCTL_MARKER_WRITER_H */

@@ -68,7 +68,7 @@ static const char *spell(const struct metric_list *list, const struct metric_use
 /* An event spelled as @input that is in @group, or in none. "$N" is the event with the tag N. */
 static const struct event *find_event(const struct event_list *events, const char *input, int group)
 {
-	const struct event *loose = NULL;
+	const struct event *ungrouped = NULL;
 	u64 tag = UINT64_MAX;
 
 	if (*input == '$' && !text_to_u64(input + 1, 10, &tag))
@@ -79,10 +79,10 @@ static const struct event *find_event(const struct event_list *events, const cha
 			continue;
 		if (group == ANY_GROUP || event->group == (unsigned int)group)
 			return event;
-		if (!event->group && !loose)
-			loose = event;
+		if (!event->group && !ungrouped)
+			ungrouped = event;
 	}
-	return loose;
+	return ungrouped;
 }
 
 /* The tag of a foreign event that is spelled as @input, or is "$TAG"; or 0. */

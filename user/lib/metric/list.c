@@ -9,7 +9,7 @@
 #define ALL_PMUS (-1)
 
 /* What has_event() needs to know */
-struct probe {
+struct event_query {
 	struct metric_list *list;
 	unsigned int pmu;
 };
@@ -72,13 +72,13 @@ const struct metric_use *metric_list_find(const struct metric_list *list,
 
 static bool has_event(const struct formula_context *context, const char *event)
 {
-	const struct probe *probe = context->data;
-	struct event_list *events = probe->list->events;
+	const struct event_query *query = context->data;
+	struct event_list *events = query->list->events;
 	const struct list_mark mark = list_mark(events, NULL);
 	struct pmcctl_error ignored;
 
-	if (!input_is_listed(events->catalogs[probe->pmu], event) ||
-	    event_list_try(events, event, false, probe->list->plan_flags, NULL, &ignored))
+	if (!input_is_listed(events->catalogs[query->pmu], event) ||
+	    event_list_try(events, event, false, query->list->plan_flags, NULL, &ignored))
 		return false;
 	list_rewind(events, NULL, &mark);
 	return true;
@@ -122,14 +122,14 @@ static int compile_use(struct metric_list *list, const struct metric_wish *wish,
 		       bool smt, struct metric_use *use, struct pmcctl_error *err)
 {
 	const struct pmc_pmu *hw = &list->events->target->pmus[pmu].hw;
-	struct probe probe = { list, pmu };
+	struct event_query query = { list, pmu };
 	struct formula_context context = {
 		.defs = &list->defs[pmu],
 		.smt = smt,
 		.counts_cpus = !(list->plan_flags & PMC_PLAN_PER_TASK),
 		.has_pmem = metric_is_vendors(wish->metrics[pmu]) && machine_has_pmem(),
 		.has_event = has_event,
-		.data = &probe,
+		.data = &query,
 	};
 
 	context.core_wide =
@@ -191,18 +191,18 @@ static const struct metric_use *find_label(const struct metric_list *list, const
 static int append_use(struct metric_list *list, struct metric_use *use, bool implied,
 		      struct notes *notes, struct pmcctl_error *err)
 {
-	const struct metric_use *twin;
+	const struct metric_use *existing;
 	struct metric_use *uses;
 
 	if (list->events->target->nr_pmus == 1)
 		use->pmu = ALL_PMUS;
 	set_label(list, use);
-	twin = find_label(list, use->label);
-	if (twin && !implied && use->metric->source == METRIC_USER &&
-	    twin->metric->source != METRIC_USER)
+	existing = find_label(list, use->label);
+	if (existing && !implied && use->metric->source == METRIC_USER &&
+	    existing->metric->source != METRIC_USER)
 		return error_set(err, PMCMOD_REASON_INVALID,
 				 "a built-in metric of this name is being measured already");
-	if (twin || (implied && !inputs_find(list, use)))
+	if (existing || (implied && !inputs_find(list, use)))
 		return 0;
 	uses = reallocarray(list->uses, list->nr + 1, sizeof(*uses));
 	if (!uses)

@@ -167,7 +167,7 @@ static bool take_all(const struct pack_problem *problem, struct bundle *all)
 	return true;
 }
 
-static struct pmc_reg core_of(const struct pack_problem *problem, const struct bundle *unit)
+static struct pmc_reg core_reg_of(const struct pack_problem *problem, const struct bundle *unit)
 {
 	struct pmc_event hw[PMCMOD_MAX_SET_EVENTS];
 	struct pmc_plan plan;
@@ -176,17 +176,17 @@ static struct pmc_reg core_of(const struct pack_problem *problem, const struct b
 	return plan.core;
 }
 
-static int refuse_core(const struct pack_problem *problem, const struct bundle *unit,
-		       struct pmcctl_error *err)
+static int refuse_core_reg(const struct pack_problem *problem, const struct bundle *unit,
+			   struct pmcctl_error *err)
 {
-	const struct pmc_reg wanted = core_of(problem, unit);
-	const struct bundle *rival = problem->units;
+	const struct pmc_reg wanted = core_reg_of(problem, unit);
+	const struct bundle *other = problem->units;
 	char buf[NAMES_LEN];
 	struct textbuf names = textbuf_init(buf, sizeof(buf));
 
-	for (struct pmc_reg core = core_of(problem, rival); cores_agree(&core, &wanted);)
-		core = core_of(problem, ++rival);
-	add_names(&names, problem, rival, ~0U, ", ");
+	for (struct pmc_reg core = core_reg_of(problem, other); core_regs_agree(&core, &wanted);)
+		core = core_reg_of(problem, ++other);
+	add_names(&names, problem, other, ~0U, ", ");
 	textbuf_add(&names, ", ");
 	add_names(&names, problem, unit, ~0U, ", ");
 	error_format(
@@ -196,13 +196,13 @@ static int refuse_core(const struct pack_problem *problem, const struct bundle *
 	return error_hint(err, "Count them in separate runs, as 'pmcctl stat --passes' does.");
 }
 
-static int agree_on_core(struct pack_problem *problem, struct pmcctl_error *err)
+static int merge_core_regs(struct pack_problem *problem, struct pmcctl_error *err)
 {
 	for (size_t i = 0; i < problem->nr_units; i++) {
-		const struct pmc_reg core = core_of(problem, &problem->units[i]);
+		const struct pmc_reg core = core_reg_of(problem, &problem->units[i]);
 
-		if (!cores_agree(&core, &problem->core))
-			return refuse_core(problem, &problem->units[i], err);
+		if (!core_regs_agree(&core, &problem->core))
+			return refuse_core_reg(problem, &problem->units[i], err);
 		problem->core.value |= core.value;
 		problem->core.mask |= core.mask;
 	}
@@ -279,14 +279,14 @@ static int pack_core_type(struct pack_problem *problem, enum pack_mode mode,
 		return 0;
 	if (!try_one_set(problem, &all, &conflict))
 		return add_sets(problem, &all, 1, packing, notes, err);
-	if (mode == PACK_ROTATING && agree_on_core(problem, err))
+	if (mode == PACK_ROTATING && merge_core_regs(problem, err))
 		return -1;
 
 	*err = conflict;
 	if (pack_search(problem, &solution))
 		ret = error_nomem(err);
-	else if (!solution.nr_bins && solution.stray.nr)
-		plan_or_refuse(problem, &solution.stray, 0, &plan, err);
+	else if (!solution.nr_bins && solution.unpartnered.nr)
+		plan_or_refuse(problem, &solution.unpartnered, 0, &plan, err);
 	else if (solution.nr_bins && mode == PACK_ONE_SET)
 		suggest_sets(problem, &solution, "", err);
 	else if (solution.nr_bins)

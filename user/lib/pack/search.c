@@ -45,7 +45,7 @@ static bool is_valid(const struct pack_problem *problem, const struct bundle *bu
 	struct pmc_plan plan;
 
 	return bundle_plan(problem, bundle, flags, hw, &plan, NULL) &&
-	       cores_agree(&plan.core, &problem->core);
+	       core_regs_agree(&plan.core, &problem->core);
 }
 
 void bundle_add(struct bundle *bin, const struct bundle *unit)
@@ -177,8 +177,8 @@ static void keep_if_valid(struct search *s)
 	for (size_t i = 0; i < s->nr_bins; i++) {
 		if (is_valid(s->problem, &s->bins[i], 0))
 			continue;
-		if (!s->best->stray.nr)
-			s->best->stray = s->bins[i];
+		if (!s->best->unpartnered.nr)
+			s->best->unpartnered = s->bins[i];
 		return;
 	}
 	memcpy(s->best->bins, s->bins, s->nr_bins * sizeof(*s->bins));

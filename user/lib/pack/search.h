@@ -27,11 +27,11 @@ struct pack_problem {
 struct pack_solution {
 	struct bundle *bins; /* the caller frees them */
 	size_t nr_bins;
-	bool is_fewest;	     /* no smaller number would do */
-	struct bundle stray; /* without bins: events that lack a partner */
+	bool is_fewest;		   /* no smaller number would do */
+	struct bundle unpartnered; /* without bins: events that lack a partner */
 };
 
-static inline bool cores_agree(const struct pmc_reg *a, const struct pmc_reg *b)
+static inline bool core_regs_agree(const struct pmc_reg *a, const struct pmc_reg *b)
 {
 	return !((a->value ^ b->value) & a->mask & b->mask);
 }

@@ -45,9 +45,9 @@ static void end_pcm_group(struct reader *r)
 	r->has_semicolon = true;
 	if (!group)
 		return;
-	list_fit(list, first, group);
+	list_widen_counters(list, first, group);
 	/* PerfSpect's own lists have groups with more offcore events than there are registers. */
-	if (list_dissolve_unfit(list, first, group))
+	if (list_ungroup_if_unfit(list, first, group))
 		notes_add(
 			r->notes,
 			"the group that starts with %s does not fit on the counters, so its events may count apart",
@@ -129,7 +129,7 @@ static int new_tag(const struct reader *r, const struct list_mark *mark)
 	return -1;
 }
 
-static int add_counter(struct reader *r, char *counter, int tag, const char *share)
+static int add_counter(struct reader *r, char *counter, int tag, const char *fraction)
 {
 	struct likwid_counter *counters;
 
@@ -143,7 +143,7 @@ static int add_counter(struct reader *r, char *counter, int tag, const char *sha
 	counters[r->nr_counters++] = (struct likwid_counter){
 		.name = strsep(&counter, ":"),
 		.tag = tag,
-		.share = share,
+		.fraction = fraction,
 	};
 	return 0;
 }
@@ -160,7 +160,7 @@ static int read_metrics_line(struct reader *r, char *line)
 }
 
 /* LIKWID's TMA0 to TMA7 are the fields of PERF_METRICS, which metrics stand in for. */
-static const char *topdown_share(const struct reader *r, const char *counter)
+static const char *topdown_fraction(const struct reader *r, const char *counter)
 {
 	const char *digits = skip_prefix(counter, "tma");
 	u64 index;
@@ -176,7 +176,7 @@ static int read_eventset_line(struct reader *r, char *line)
 {
 	const struct list_mark mark = list_mark(r->list, NULL);
 	char *counter = strsep(&line, BLANKS);
-	const char *share;
+	const char *fraction;
 	char *input;
 	int ret;
 
@@ -186,9 +186,9 @@ static int read_eventset_line(struct reader *r, char *line)
 				 counter);
 	if (!event_list_catalog(r->list, 0, r->err))
 		return -1;
-	share = topdown_share(r, counter);
-	if (share)
-		return add_counter(r, counter, -1, share);
+	fraction = topdown_fraction(r, counter);
+	if (fraction)
+		return add_counter(r, counter, -1, fraction);
 	if (asprintf(&input, "%s:%s", lines_trim(line), counter) < 0)
 		return error_nomem(r->err);
 	r->list->flags |= EVENT_LIST_LIKWID;
@@ -244,12 +244,12 @@ static int read_lines(struct reader *r, const char *path)
 
 		ret = read_line(r, line);
 		if (was_clean && swapped->nr)
-			(void)lines_blame(&lines, &swapped->first);
+			(void)lines_error_context(&lines, &swapped->first);
 	}
 	if (!ret && r->open_group)
 		ret = error_set(r->err, PMCMOD_REASON_INVALID, "a group is not closed");
 	if (ret)
-		ret = lines_blame(&lines, r->err);
+		ret = lines_error_context(&lines, r->err);
 	lines_close(&lines);
 	return ret;
 }
@@ -276,7 +276,7 @@ static int finish_file(struct reader *r, const char *path, const struct list_mar
 		end_pcm_group(r);
 	if (!(list->flags & EVENT_LIST_LIKWID))
 		return 0;
-	if (list_fit(list, mark->nr, 0))
+	if (list_widen_counters(list, mark->nr, 0))
 		notes_add(
 			r->notes,
 			"%s: the events do not fit on the counters that it names, so pmcctl chooses them",

@@ -23,7 +23,7 @@ static bool fits(const struct event_list *list, size_t first, unsigned int pmu, 
 	return !nr || pmc_plan(&list->target->pmus[pmu].hw, set, nr, PMC_PLAN_PARTIAL, &plan, NULL);
 }
 
-bool list_fit(struct event_list *list, size_t first, unsigned int group)
+bool list_widen_counters(struct event_list *list, size_t first, unsigned int group)
 {
 	bool widened = false;
 
@@ -42,7 +42,7 @@ bool list_fit(struct event_list *list, size_t first, unsigned int group)
 	return widened;
 }
 
-bool list_dissolve_unfit(struct event_list *list, size_t first, unsigned int group)
+bool list_ungroup_if_unfit(struct event_list *list, size_t first, unsigned int group)
 {
 	bool all_fit = true;
 

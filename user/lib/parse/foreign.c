@@ -41,7 +41,7 @@ static const struct {
 	enum foreign_kind kind;
 	enum place place;
 	const char *words;
-} signs[] = {
+} foreign_words[] = {
 	{ FOREIGN_SOFTWARE, NAME,
 	  "cpu-clock task-clock page-faults faults minor-faults major-faults" },
 	{ FOREIGN_SOFTWARE, NAME, "cs context-switches cpu-migrations migrations cgroup-switches" },
@@ -113,9 +113,9 @@ static int refuse(struct spec *spec, enum foreign_kind kind)
 
 static int check(struct spec *spec, enum place place, const char *word)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
-		if (signs[i].place == place && word_in(word, signs[i].words))
-			return refuse(spec, signs[i].kind);
+	for (size_t i = 0; i < ARRAY_SIZE(foreign_words); i++) {
+		if (foreign_words[i].place == place && word_in(word, foreign_words[i].words))
+			return refuse(spec, foreign_words[i].kind);
 	}
 	return 0;
 }

@@ -16,11 +16,11 @@ static void identify_named(struct spec *spec, const struct catalog_entry *exact)
 		spec->name = exact->name;
 }
 
-int identify(struct spec *spec)
+int spec_identify(struct spec *spec)
 {
 	const struct pmc_pmu *pmu = &spec->pmu->hw;
 	const struct pmc_event key = lookup_as_listed(pmu, spec->catalog, &spec->hw);
-	const struct catalog_entry *exact = lookup_code(spec->catalog, ~0ULL, &key), *kin;
+	const struct catalog_entry *exact = lookup_code(spec->catalog, ~0ULL, &key), *similar;
 
 	if (!(spec->list->flags & EVENT_LIST_EXPLAIN) &&
 	    lookup_next_candidate(spec->pmu, spec->catalog, &key, NULL))
@@ -37,9 +37,9 @@ int identify(struct spec *spec)
 	else if (!spec->is_union && check_unlisted(spec))
 		return -1;
 	/* Counter limits mostly go with the event select, so an unlisted unit mask shares them. */
-	kin = spec->entry ?: lookup_code(spec->catalog, field_event_mask(pmu), &key);
-	if (kin && !spec_is(spec, PMCMOD_VENDOR_POWER))
-		spec->hw.counters = kin->counters & PMC_GENERAL_COUNTERS;
+	similar = spec->entry ?: lookup_code(spec->catalog, field_event_mask(pmu), &key);
+	if (similar && !spec_is(spec, PMCMOD_VENDOR_POWER))
+		spec->hw.counters = similar->counters & PMC_GENERAL_COUNTERS;
 	/* AnyThread is the one modifier that a fixed counter has too. */
 	if (spec->named && spec_is(spec, PMCMOD_VENDOR_INTEL) &&
 	    (spec->named->code ^ key.code) == INTEL_ANY_THREAD)
@@ -48,7 +48,7 @@ int identify(struct spec *spec)
 	if (spec->has_typed_extra || (key.extra && !(key.extra & GENMASK_ULL(15, 0))))
 		note_unlisted_extra(spec, &key);
 	/* With another companion value it is another event, not a variation. */
-	if (kin && kin->extra != key.extra && !spec_is(spec, PMCMOD_VENDOR_POWER))
+	if (similar && similar->extra != key.extra && !spec_is(spec, PMCMOD_VENDOR_POWER))
 		spec->entry = NULL;
 	return 0;
 }

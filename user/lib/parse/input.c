@@ -124,7 +124,7 @@ static int spec_finish(struct spec *spec)
 	if (spec->list->target->user_only && !spec->levels && !spec->usual_levels)
 		keep_to_user_mode(spec);
 	apply_levels(spec);
-	if (identify(spec) || refuse_uncountable(spec) || apply_pin(spec))
+	if (spec_identify(spec) || refuse_uncountable(spec) || apply_pin(spec))
 		return -1;
 	if (!spec->has_name && !spec->has_core_type && !spec->list->core_types &&
 	    spec->list->target->nr_pmus > 1)

@@ -38,8 +38,8 @@ static bool is_word(const char *text, size_t len, const char *word)
 
 static void add_counter(struct translation *t, const struct likwid_counter *counter)
 {
-	if (counter->share)
-		textbuf_add(&t->out, "(%s / TOPDOWN.SLOTS_P)", counter->share);
+	if (counter->fraction)
+		textbuf_add(&t->out, "(%s / TOPDOWN.SLOTS_P)", counter->fraction);
 	else if (counter->tag >= 0)
 		textbuf_add(&t->out, "$%d", counter->tag);
 	else

@@ -7,9 +7,9 @@
 
 /* A line of the group's EVENTSET */
 struct likwid_counter {
-	const char *name;  /* "PMC0", without options */
-	int tag;	   /* of its event, or -1 if that was left out */
-	const char *share; /* for TMA0 to TMA7: the metric whose share of all slots it reads */
+	const char *name;     /* "PMC0", without options */
+	int tag;	      /* of its event, or -1 if that was left out */
+	const char *fraction; /* for TMA0 to TMA7: the metric whose share of all slots it reads */
 };
 
 /* Adds @line to the list's formulas, or a note if it needs a counter that was left out. */

@@ -94,7 +94,7 @@ static int add_items(const struct splitter *s, char *text, const char *whole)
 		if (add_events(s, start, whole, modifiers, close ? ++s->list->nr_groups : 0))
 			return -1;
 		if (close)
-			list_fit(s->list, first, s->list->nr_groups);
+			list_widen_counters(s->list, first, s->list->nr_groups);
 		text = end + 1;
 	}
 	return 0;

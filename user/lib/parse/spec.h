@@ -95,9 +95,9 @@ int list_add_pcm_fixed(struct event_list *list, const char *input, unsigned int 
 		       struct notes *notes, struct pmcctl_error *err);
 
 /* fit.c: for the events of @group from @first on. Returns whether any got more counters. */
-bool list_fit(struct event_list *list, size_t first, unsigned int group);
+bool list_widen_counters(struct event_list *list, size_t first, unsigned int group);
 /* Takes those events out of @group if it does not fit even so. Returns whether it did. */
-bool list_dissolve_unfit(struct event_list *list, size_t first, unsigned int group);
+bool list_ungroup_if_unfit(struct event_list *list, size_t first, unsigned int group);
 
 /* spec.c */
 #define CODE_TEXT_LEN sizeof("0x0123456789abcdef with 0x0123456789abcdef")
@@ -154,7 +154,7 @@ int replace_fraction(struct spec *spec);
 const char *fraction_name(u64 index);
 
 /* identify.c */
-int identify(struct spec *spec);
+int spec_identify(struct spec *spec);
 
 /* suggest.c */
 int check_unlisted(struct spec *spec);

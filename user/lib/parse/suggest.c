@@ -66,7 +66,7 @@ static const struct catalog_entry *match_name(const struct spec *spec,
 	return lookup_name(catalog, spec->missing);
 }
 
-static int refuse_swapped(const struct spec *spec, u64 twin, const char *name,
+static int refuse_swapped(const struct spec *spec, u64 corrected, const char *name,
 			  struct pmcctl_error *err)
 {
 	const u64 code = spec->hw.code;
@@ -74,25 +74,25 @@ static int refuse_swapped(const struct spec *spec, u64 twin, const char *name,
 	error_format(
 		err, PMCMOD_REASON_INVALID,
 		"%s has no event 0x%02llx with unit mask 0x%02llx, but with the bytes swapped, 0x%llx is %s",
-		spec->pmu->title, code & X86_EVENT, field_get(X86_UMASK, code), twin, name);
+		spec->pmu->title, code & X86_EVENT, field_get(X86_UMASK, code), corrected, name);
 	return error_hint(
 		err, "The unit mask is the high byte: write r%llx, or add --force to keep 0x%llx.",
-		twin, code);
+		corrected, code);
 }
 
-static void gather_swapped(const struct spec *spec, u64 twin, const char *name)
+static void gather_swapped(const struct spec *spec, u64 corrected, const char *name)
 {
 	struct swapped_codes *swapped = spec->list->swapped;
 	const size_t len = strlen(swapped->others);
 	char text[PMCCTL_TEXT_LEN];
 
 	if (!swapped->nr++) {
-		refuse_swapped(spec, twin, name, &swapped->first);
+		refuse_swapped(spec, corrected, name, &swapped->first);
 		error_format_context(&swapped->first, "%s", spec->input);
 		return;
 	}
 	snprintf(text, sizeof(text), "%s%.100s should be r%llx (%.100s)", len ? "; " : "",
-		 spec->input, twin, name);
+		 spec->input, corrected, name);
 	if (len + strlen(text) + sizeof("; ...") <= sizeof(swapped->others))
 		memcpy(swapped->others + len, text, strlen(text) + 1);
 	else if (!strstr(swapped->others, "; ..."))
@@ -114,19 +114,19 @@ static int check_swapped(struct spec *spec)
 {
 	const struct pmc_pmu *pmu = &spec->pmu->hw;
 	const u64 code = spec->hw.code, mask = field_event_mask(pmu) | field_umask_mask(pmu);
-	struct pmc_event twin = spec->hw;
+	struct pmc_event corrected = spec->hw;
 	const struct catalog_entry *entry;
 
 	/* Event 0 is no event but the name of a fixed counter. */
 	if (spec->has_name || spec->list->flags & EVENT_LIST_FORCE || !(code & X86_UMASK))
 		return 0;
-	twin.code = (code & ~0xffffULL) | __builtin_bswap16(code);
-	entry = lookup_code(spec->catalog, mask, &twin);
+	corrected.code = (code & ~0xffffULL) | __builtin_bswap16(code);
+	entry = lookup_code(spec->catalog, mask, &corrected);
 	if (!entry)
 		return 0;
 	if (!spec->list->swapped)
-		return refuse_swapped(spec, twin.code, entry->name, spec->err);
-	gather_swapped(spec, twin.code, entry->name);
+		return refuse_swapped(spec, corrected.code, entry->name, spec->err);
+	gather_swapped(spec, corrected.code, entry->name);
 	return 1;
 }
 
@@ -135,12 +135,12 @@ static bool note_top_nibble(const struct spec *spec)
 {
 	const u64 code = spec->hw.code, mask = field_event_mask(&spec->pmu->hw);
 	const struct catalog_entry *entry;
-	struct pmc_event twin = {};
+	struct pmc_event corrected = {};
 
 	if (!spec_is(spec, PMCMOD_VENDOR_AMD) || spec->has_name || code <= 0xff ||
-	    !field_set(mask, code, &twin.code))
+	    !field_set(mask, code, &corrected.code))
 		return false;
-	entry = lookup_code(spec->catalog, mask, &twin);
+	entry = lookup_code(spec->catalog, mask, &corrected);
 	if (entry)
 		notes_add(
 			spec->notes,

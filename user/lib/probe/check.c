@@ -2,7 +2,7 @@
 /* Verdicts in words, with the remedy for the hypervisor at hand. */
 #include <stdarg.h>
 
-#include "bench.h"
+#include "internal.h"
 
 #define NR_ENVS (PMCMOD_ENV_XEN + 1)
 
@@ -43,9 +43,9 @@ static const char *const remedies[][NR_ENVS] = {
 	},
 };
 
-static const char *remedy_text(const struct bench *bench, enum remedy remedy)
+static const char *remedy_text(const struct probe *probe, enum remedy remedy)
 {
-	const struct pmc_pmu *hw = &bench->pmu->hw;
+	const struct pmc_pmu *hw = &probe->pmu->hw;
 	u32 env = hw->env;
 
 	if (remedy == REMEDY_PMU)
@@ -54,7 +54,7 @@ static const char *remedy_text(const struct bench *bench, enum remedy remedy)
 	if (hw->vendor == PMCMOD_VENDOR_POWER &&
 	    (remedy == REMEDY_COUNTER || remedy == REMEDY_FILTER))
 		return pmc_no_pmu_hint(hw);
-	if (bench->hidden || env >= NR_ENVS)
+	if (probe->hidden || env >= NR_ENVS)
 		env = PMCMOD_ENV_GUEST;
 	return remedies[remedy][env] ?: remedies[remedy][PMCMOD_ENV_GUEST];
 }
@@ -70,7 +70,7 @@ void check_fail(struct check *check, enum access status, enum remedy remedy, con
 	va_end(args);
 }
 
-json_t *check_to_json(const struct bench *bench, const struct check *check)
+json_t *check_to_json(const struct probe *probe, const struct check *check)
 {
 	static const char *const names[] = {
 		[ACCESS_OK] = "ok",
@@ -85,5 +85,5 @@ json_t *check_to_json(const struct bench *bench, const struct check *check)
 
 	return json_pack("{s:s, s:s, s:s*, s:s*}", "name", check->name, "status",
 			 names[check->status], "cause", *check->cause ? check->cause : NULL,
-			 "remedy", remedy_text(bench, check->remedy));
+			 "remedy", remedy_text(probe, check->remedy));
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Everything beside the counters that a hypervisor can take away. */
-#include "bench.h"
+#include "internal.h"
 #include "report/report.h"
 #include "target/fields.h"
 
@@ -39,166 +39,166 @@ static const struct architectural {
 };
 
 /* Without a PMU, the check is a loss from the start. */
-static struct check *add_feature(struct bench *bench, const char *name)
+static struct check *add_feature(struct probe *probe, const char *name)
 {
-	struct check *check = &bench->features[bench->nr_features++];
+	struct check *check = &probe->features[probe->nr_features++];
 
 	snprintf(check->name, sizeof(check->name), "%s", name);
 	check->status = ACCESS_UNTESTED;
-	if (!bench->pmu->hw.counters)
-		check_fail(check, bench_is_guest(bench) ? ACCESS_NOT_EXPOSED : ACCESS_ABSENT,
+	if (!probe->pmu->hw.counters)
+		check_fail(check, probe_is_guest(probe) ? ACCESS_NOT_EXPOSED : ACCESS_ABSENT,
 			   REMEDY_PMU, "no PMU is exposed");
 	return check;
 }
 
 /* A failure on a bad counter would say nothing about the feature. */
-static u64 best_counters(const struct bench *bench)
+static u64 best_counters(const struct probe *probe)
 {
-	return (bench->working & PMC_GENERAL_COUNTERS) ?: bench->moving & PMC_GENERAL_COUNTERS;
+	return (probe->working & PMC_GENERAL_COUNTERS) ?: probe->counting & PMC_GENERAL_COUNTERS;
 }
 
-static struct pmc_event instructions(const struct bench *bench)
+static struct pmc_event instructions(const struct probe *probe)
 {
 	struct pmc_event event;
 	unsigned int n;
 
-	pmc_for_each_bit(n, best_counters(bench)) {
-		if (pmc_instructions_on(&bench->pmu->hw, n, &event))
+	pmc_for_each_bit(n, best_counters(probe)) {
+		if (pmc_instructions_on(&probe->pmu->hw, n, &event))
 			return event;
 	}
-	pmc_instructions_on(&bench->pmu->hw, __ffs64(bench->pmu->hw.counters), &event);
+	pmc_instructions_on(&probe->pmu->hw, __ffs64(probe->pmu->hw.counters), &event);
 	return event;
 }
 
 /* Whether the rules allow @event here. If not, @check says why. */
-static bool is_allowed(struct bench *bench, struct check *check, const struct pmc_event *event,
+static bool is_allowed(struct probe *probe, struct check *check, const struct pmc_event *event,
 		       enum remedy remedy)
 {
-	enum access status = bench_is_guest(bench) ? ACCESS_NOT_EXPOSED : ACCESS_ABSENT;
+	enum access status = probe_is_guest(probe) ? ACCESS_NOT_EXPOSED : ACCESS_ABSENT;
 	struct pmc_refusal refusal;
 	struct pmc_text text;
 	struct pmc_plan plan;
 
-	if (pmc_plan(&bench->pmu->hw, event, 1, 0, &plan, &refusal))
+	if (pmc_plan(&probe->pmu->hw, event, 1, 0, &plan, &refusal))
 		return true;
 	if (refusal.reason == PMCMOD_REASON_HYPERVISOR_ONLY)
 		status = ACCESS_HYPERVISOR_ONLY;
-	pmc_refusal_text(&bench->pmu->hw, event, &refusal, &text);
-	check_fail(check, status, bench_is_guest(bench) ? remedy : REMEDY_NONE, "%s", text.message);
+	pmc_refusal_text(&probe->pmu->hw, event, &refusal, &text);
+	check_fail(check, status, probe_is_guest(probe) ? remedy : REMEDY_NONE, "%s", text.message);
 	return false;
 }
 
 /* Makes @check ok if @event can be programmed. Only then is @range filled. */
-static int try_event(struct bench *bench, struct check *check, struct pmc_event event,
+static int try_event(struct probe *probe, struct check *check, struct pmc_event event,
 		     workload_fn *workload, struct range *range)
 {
 	/*
 	 * POWER can filter a whole set in MMCR0. Beside unfiltered cycles, an event has
 	 * only its own filter in MMCR2, which is the one that may fail.
 	 */
-	const bool mixed = bench->pmu->hw.vendor == PMCMOD_VENDOR_POWER && event.flags;
+	const bool mixed = probe->pmu->hw.vendor == PMCMOD_VENDOR_POWER && event.flags;
 	struct pmc_event events[] = { event, { .code = POWER_PMC6_CYCLES } };
 	struct range ranges[ARRAY_SIZE(events)];
 	struct pmc_event_info info;
 
-	pmc_event_info(&bench->pmu->hw, &event, 0, &info);
-	events[0].counters = info.counters & best_counters(bench);
-	if (!bench->client || !events[0].counters)
+	pmc_event_info(&probe->pmu->hw, &event, 0, &info);
+	events[0].counters = info.counters & best_counters(probe);
+	if (!probe->client || !events[0].counters)
 		return 0;
-	if (!trial_run(bench, events, mixed ? 2 : 1, workload, ranges)) {
+	if (!trial_run(probe, events, mixed ? 2 : 1, workload, ranges)) {
 		*range = ranges[0];
 		check->status = ACCESS_OK;
 		return 0;
 	}
-	if (!trial_was_refused(bench))
+	if (!trial_was_refused(probe))
 		return -1;
 	/* Silicon keeps every value that the planner allows. */
-	if (bench->err->reason == PMCMOD_REASON_NOT_EXPOSED && !bench_is_guest(bench))
-		bench->hidden = true;
+	if (probe->err->reason == PMCMOD_REASON_NOT_EXPOSED && !probe_is_guest(probe))
+		probe->hidden = true;
 	check_fail(check, ACCESS_NOT_EXPOSED, REMEDY_METAL,
 		   "the write faulted, or the register did not keep it");
 	return 0;
 }
 
-static void try_fixed_counter(struct bench *bench, const struct check *counter)
+static void try_fixed_counter(struct probe *probe, const struct check *counter)
 {
-	struct check *check = add_feature(bench, counter->name);
+	struct check *check = add_feature(probe, counter->name);
 
 	if (check_is_loss(check))
 		return;
 	*check = *counter;
 	if (counter->status == ACCESS_DEAD || counter->status == ACCESS_UNDERCOUNTING)
 		check->status = ACCESS_INEFFECTIVE;
-	else if (counter->status == ACCESS_ABSENT && bench_is_guest(bench))
+	else if (counter->status == ACCESS_ABSENT && probe_is_guest(probe))
 		check->status = ACCESS_NOT_EXPOSED;
 }
 
 /* An event of the catalog, in the form that puts a value in register @reg. */
-static bool find_user_of(const struct bench *bench, u32 reg, struct pmc_event *event)
+static bool find_user_of(const struct probe *probe, u32 reg, struct pmc_event *event)
 {
 	struct pmc_event_info info, other;
 	struct pmc_plan plan;
 
-	for (size_t i = 0; i < bench->catalog->nr_entries; i++) {
-		const struct catalog_entry *entry = &bench->catalog->entries[i];
+	for (size_t i = 0; i < probe->catalog->nr_entries; i++) {
+		const struct catalog_entry *entry = &probe->catalog->entries[i];
 
 		*event = (struct pmc_event){ .code = entry->code, .extra = entry->extra };
-		pmc_event_info(&bench->pmu->hw, event, 0, &info);
+		pmc_event_info(&probe->pmu->hw, event, 0, &info);
 		for (unsigned int j = 0; info.companion_value && j < info.nr_codes; j++) {
 			event->code = info.codes[j];
-			pmc_event_info(&bench->pmu->hw, event, 0, &other);
-			if (other.companion == reg && other.counters & best_counters(bench) &&
-			    pmc_plan(&bench->pmu->hw, event, 1, 0, &plan, NULL))
+			pmc_event_info(&probe->pmu->hw, event, 0, &other);
+			if (other.companion == reg && other.counters & best_counters(probe) &&
+			    pmc_plan(&probe->pmu->hw, event, 1, 0, &plan, NULL))
 				return true;
 		}
 	}
 	return false;
 }
 
-static int try_companion(struct bench *bench, unsigned int bit)
+static int try_companion(struct probe *probe, unsigned int bit)
 {
 	const u32 reg = PMC_REG_COMPANION + bit;
 	char name[PMC_NAME_LEN];
 	struct pmc_event event;
 	struct range range;
-	struct check *check = add_feature(bench, pmc_reg_name(reg, name));
+	struct check *check = add_feature(probe, pmc_reg_name(reg, name));
 
 	if (check_is_loss(check))
 		return 0;
 	check->companion = BIT(bit);
-	if (bench->pmu->hw.companions & BIT(bit)) {
-		if (find_user_of(bench, reg, &event))
-			return try_event(bench, check, event, workload_user, &range);
+	if (probe->pmu->hw.companions & BIT(bit)) {
+		if (find_user_of(probe, reg, &event))
+			return try_event(probe, check, event, workload_user, &range);
 		/* The module wrote the register and read it back when it was loaded. */
-		check->status = bench->client ? ACCESS_OK : ACCESS_UNTESTED;
-	} else if (reg == PMC_REG_MMCRC && bench->pmu->hw.env != PMCMOD_ENV_METAL) {
+		check->status = probe->client ? ACCESS_OK : ACCESS_UNTESTED;
+	} else if (reg == PMC_REG_MMCRC && probe->pmu->hw.env != PMCMOD_ENV_METAL) {
 		check_fail(
 			check, ACCESS_HYPERVISOR_ONLY, REMEDY_METAL,
 			"only a hypervisor may write MMCRC, which selects among L2 and L3 events");
 	} else {
 		check_fail(check, ACCESS_NOT_EXPOSED, REMEDY_METAL, "%s",
-			   bench->client ? "the register faults, or drops what is written to it"
+			   probe->client ? "the register faults, or drops what is written to it"
 					 : "no hypervisor is known to expose the register");
 	}
 	return 0;
 }
 
-static int try_modifier(struct bench *bench, const struct modifier *modifier)
+static int try_modifier(struct probe *probe, const struct modifier *modifier)
 {
-	struct check *check = add_feature(bench, modifier->name);
+	struct check *check = add_feature(probe, modifier->name);
 	struct range range = {};
 	struct pmc_event event;
 
-	if (!(bench->metal.hw.features & modifier->feature))
+	if (!(probe->metal.hw.features & modifier->feature))
 		check_fail(check, ACCESS_ABSENT, REMEDY_NONE, "this model does not have it");
 	if (check_is_loss(check))
 		return 0;
 	check->bits = modifier->bit;
-	event = instructions(bench);
+	event = instructions(probe);
 	event.code |= modifier->bit;
-	if (!is_allowed(bench, check, &event, REMEDY_METAL))
+	if (!is_allowed(probe, check, &event, REMEDY_METAL))
 		return 0;
-	if (try_event(bench, check, event, workload_user, &range))
+	if (try_event(probe, check, event, workload_user, &range))
 		return -1;
 	if (check->status != ACCESS_OK)
 		return 0;
@@ -207,67 +207,67 @@ static int try_modifier(struct bench *bench, const struct modifier *modifier)
 	if (modifier->bit == AMD_GUEST_ONLY ? range.least > LOOP_INSTRUCTIONS / 10 : !range.most) {
 		check_fail(check, ACCESS_INEFFECTIVE, REMEDY_SILICON,
 			   "the bit is accepted, but does not select what it should");
-		bench->result.bits |= modifier->bit;
+		probe->result.bits |= modifier->bit;
 	}
 	return 0;
 }
 
-static int try_architectural(struct bench *bench, const struct architectural *known)
+static int try_architectural(struct probe *probe, const struct architectural *known)
 {
 	const struct pmc_event event = { .code = known->code };
-	struct check *check = add_feature(bench, known->name);
+	struct check *check = add_feature(probe, known->name);
 	struct range range = {};
 
 	if (check_is_loss(check))
 		return 0;
 	check->code = known->code;
-	if (!is_allowed(bench, check, &event, REMEDY_CPU_MODEL))
+	if (!is_allowed(probe, check, &event, REMEDY_CPU_MODEL))
 		return 0;
-	if (try_event(bench, check, event, workload_user, &range))
+	if (try_event(probe, check, event, workload_user, &range))
 		return -1;
 	if (check->status != ACCESS_OK || range.most)
 		return 0;
 	check_fail(check, ACCESS_INEFFECTIVE, REMEDY_FILTER,
 		   "the event stays at zero on a counter that works%s",
-		   bench_is_guest(bench) && known->vendor != PMCMOD_VENDOR_POWER
+		   probe_is_guest(probe) && known->vendor != PMCMOD_VENDOR_POWER
 			   ? ": the host filters events, probably others too"
 			   : "");
-	bench->result.codes[bench->result.nr_codes++] = known->code;
+	probe->result.codes[probe->result.nr_codes++] = known->code;
 	return 0;
 }
 
 /* @workload runs mostly at the level that @flag excludes, and a little at the other. */
-static int try_filter(struct bench *bench, const char *name, u32 flag, workload_fn *workload)
+static int try_filter(struct probe *probe, const char *name, u32 flag, workload_fn *workload)
 {
-	struct check *check = add_feature(bench, name);
+	struct check *check = add_feature(probe, name);
 	struct range all = {}, filtered = {};
 	struct pmc_event event;
 
 	if (check_is_loss(check))
 		return 0;
-	event = instructions(bench);
-	if (try_event(bench, check, event, workload, &all))
+	event = instructions(probe);
+	if (try_event(probe, check, event, workload, &all))
 		return -1;
 	event.flags = flag;
-	if (check->status == ACCESS_OK && try_event(bench, check, event, workload, &filtered))
+	if (check->status == ACCESS_OK && try_event(probe, check, event, workload, &filtered))
 		return -1;
 	if (check->status != ACCESS_OK || (filtered.most && filtered.least < all.least / 4 * 3))
 		return 0;
 	check_fail(check, ACCESS_INEFFECTIVE, REMEDY_SILICON,
 		   "the privilege filter is accepted, but %s",
 		   filtered.most ? "the counter still counts every level" : "stops the counter");
-	bench->result.levels |= flag;
+	probe->result.levels |= flag;
 	return 0;
 }
 
-static int try_user_reads(struct bench *bench)
+static int try_user_reads(struct probe *probe)
 {
-	struct check *check = add_feature(bench, "user-reads");
+	struct check *check = add_feature(probe, "user-reads");
 	bool allowed = false;
 
-	if (check_is_loss(check) || !bench->client)
+	if (check_is_loss(check) || !probe->client)
 		return 0;
-	if (trial_user_read(bench, &allowed))
+	if (trial_user_read(probe, &allowed))
 		return -1;
 	if (allowed)
 		check->status = ACCESS_OK;
@@ -277,50 +277,50 @@ static int try_user_reads(struct bench *bench)
 	return 0;
 }
 
-static int try_interrupts(struct bench *bench)
+static int try_interrupts(struct probe *probe)
 {
-	struct check *check = add_feature(bench, REPORT_INTERRUPTS);
+	struct check *check = add_feature(probe, REPORT_INTERRUPTS);
 	struct pmc_event event;
 	u64 interrupts = 0;
 
-	if (check_is_loss(check) || !bench->client || !(bench->working & PMC_GENERAL_COUNTERS))
+	if (check_is_loss(check) || !probe->client || !(probe->working & PMC_GENERAL_COUNTERS))
 		return 0;
-	event = instructions(bench);
-	event.counters = best_counters(bench);
-	if (trial_sample(bench, &event, &interrupts) && !trial_was_refused(bench))
+	event = instructions(probe);
+	event.counters = best_counters(probe);
+	if (trial_sample(probe, &event, &interrupts) && !trial_was_refused(probe))
 		return -1;
 	if (interrupts)
 		check->status = ACCESS_OK;
 	else
 		check_fail(
-			check, bench_is_guest(bench) ? ACCESS_NOT_EXPOSED : ACCESS_INEFFECTIVE,
+			check, probe_is_guest(probe) ? ACCESS_NOT_EXPOSED : ACCESS_INEFFECTIVE,
 			REMEDY_INTERRUPTS,
 			"no interrupt comes when a counter overflows, so nothing can be sampled");
 	return 0;
 }
 
-int probe_features(struct bench *bench)
+int probe_features(struct probe *probe)
 {
-	const struct pmc_pmu *metal = &bench->metal.hw;
+	const struct pmc_pmu *metal = &probe->metal.hw;
 	unsigned int n;
 
 	pmc_for_each_bit(n, metal->companions) {
-		if (try_companion(bench, n))
+		if (try_companion(probe, n))
 			return -1;
 	}
 	for (n = 0; n < ARRAY_SIZE(modifiers); n++) {
-		if (modifiers[n].vendor == metal->vendor && try_modifier(bench, &modifiers[n]))
+		if (modifiers[n].vendor == metal->vendor && try_modifier(probe, &modifiers[n]))
 			return -1;
 	}
 	pmc_for_each_bit(n, metal->counters & PMC_FIXED_COUNTERS)
-		try_fixed_counter(bench, &bench->counters[n]);
+		try_fixed_counter(probe, &probe->counters[n]);
 	for (n = 0; n < ARRAY_SIZE(architectural); n++) {
 		if (architectural[n].vendor == metal->vendor &&
-		    try_architectural(bench, &architectural[n]))
+		    try_architectural(probe, &architectural[n]))
 			return -1;
 	}
-	if (try_filter(bench, "user-only", PMCMOD_EVENT_NO_KERNEL, workload_kernel) ||
-	    try_filter(bench, "kernel-only", PMCMOD_EVENT_NO_USER, workload_user))
+	if (try_filter(probe, "user-only", PMCMOD_EVENT_NO_KERNEL, workload_kernel) ||
+	    try_filter(probe, "kernel-only", PMCMOD_EVENT_NO_USER, workload_user))
 		return -1;
-	return try_user_reads(bench) ?: try_interrupts(bench);
+	return try_user_reads(probe) ?: try_interrupts(probe);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Puts each core type on the bench, and writes the report. */
+/* Probes each core type, and writes the access report. */
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -8,40 +8,40 @@
 #include <pmcmod/version.h>
 
 #include "base/text.h"
-#include "bench.h"
 #include "client/perf_users.h"
 #include "client/watchdog.h"
+#include "internal.h"
 #include "report/report.h"
 
 /* The last version that any hypervisor is known to offer */
 #define INTEL_GUEST_VERSION 2
 
 /* What the model typically has on bare metal, and whatever this machine has beyond that. */
-static void describe_metal(struct bench *bench)
+static void describe_metal(struct probe *probe)
 {
-	const struct pmc_pmu *hw = &bench->pmu->hw;
-	struct pmc_pmu *metal = &bench->metal.hw;
+	const struct pmc_pmu *hw = &probe->pmu->hw;
+	struct pmc_pmu *metal = &probe->metal.hw;
 	struct pmcctl_error unknown;
 	struct target typical;
 
-	bench->metal = *bench->pmu;
-	if (target_from_model(&typical, *bench->pmu->model ? bench->pmu->model : bench->pmu->id,
+	probe->metal = *probe->pmu;
+	if (target_from_model(&typical, *probe->pmu->model ? probe->pmu->model : probe->pmu->id,
 			      PMCMOD_ENV_METAL, true, &unknown))
 		return;
 	for (unsigned int i = 0; i < typical.nr_pmus; i++) {
-		if (!i || !strcmp(typical.pmus[i].name, bench->pmu->name))
-			bench->metal = typical.pmus[i];
+		if (!i || !strcmp(typical.pmus[i].name, probe->pmu->name))
+			probe->metal = typical.pmus[i];
 	}
 	metal->cpu_id = hw->cpu_id;
 	metal->counters =
-		*bench->pmu->model || !hw->counters ? metal->counters | hw->counters : hw->counters;
+		*probe->pmu->model || !hw->counters ? metal->counters | hw->counters : hw->counters;
 	metal->features |= hw->features & ~PMCMOD_FEATURE_COMPAT;
 	metal->companions |= hw->companions;
 }
 
-static bool looks_virtual(const struct bench *bench)
+static bool looks_virtual(const struct probe *probe)
 {
-	const struct pmc_pmu *hw = &bench->pmu->hw, *metal = &bench->metal.hw;
+	const struct pmc_pmu *hw = &probe->pmu->hw, *metal = &probe->metal.hw;
 
 	if (hw->env != PMCMOD_ENV_METAL || hw->vendor != PMCMOD_VENDOR_INTEL || !hw->counters)
 		return false;
@@ -49,66 +49,66 @@ static bool looks_virtual(const struct bench *bench)
 	       (hw->version <= INTEL_GUEST_VERSION && metal->version > hw->version);
 }
 
-static json_t *bench_to_json(const struct bench *bench)
+static json_t *probe_to_json(const struct probe *probe)
 {
 	json_t *counters = json_array(), *features = json_array();
-	const bool tried = bench->client && bench->pmu->hw.counters;
+	const bool tried = probe->client && probe->pmu->hw.counters;
 	unsigned int n;
 
-	pmc_for_each_bit(n, bench->metal.hw.counters) {
-		json_t *counter = check_to_json(bench, &bench->counters[n]);
+	pmc_for_each_bit(n, probe->metal.hw.counters) {
+		json_t *counter = check_to_json(probe, &probe->counters[n]);
 
-		if (tried && bench->counters[n].status != ACCESS_ABSENT)
+		if (tried && probe->counters[n].status != ACCESS_ABSENT)
 			json_object_set_new(counter, "count",
-					    json_integer((json_int_t)bench->counters[n].count));
+					    json_integer((json_int_t)probe->counters[n].count));
 		json_array_append_new(counters, counter);
 	}
-	for (n = 0; n < bench->nr_features; n++)
-		json_array_append_new(features, check_to_json(bench, &bench->features[n]));
-	return json_pack("{s:s, s:o*, s:o, s:o, s:o}", "pmu", bench->pmu->name, "cpu",
-			 tried ? json_integer(bench->cpu) : NULL, "counters", counters, "features",
-			 features, "events", probe_losses(bench));
+	for (n = 0; n < probe->nr_features; n++)
+		json_array_append_new(features, check_to_json(probe, &probe->features[n]));
+	return json_pack("{s:s, s:o*, s:o, s:o, s:o}", "pmu", probe->pmu->name, "cpu",
+			 tried ? json_integer(probe->cpu) : NULL, "counters", counters, "features",
+			 features, "events", probe_losses(probe));
 }
 
-static int probe_pmu(struct bench *bench, json_t *report)
+static int probe_pmu(struct probe *probe, json_t *report)
 {
 	int ret = -1;
 
-	describe_metal(bench);
-	bench->hidden = looks_virtual(bench);
-	bench->result.core_id = bench->pmu->hw.core_id;
-	if (bench->client && bench->pmu->hw.counters && trial_move(bench))
+	describe_metal(probe);
+	probe->hidden = looks_virtual(probe);
+	probe->result.core_id = probe->pmu->hw.core_id;
+	if (probe->client && probe->pmu->hw.counters && trial_pin_thread(probe))
 		return -1;
 
 	/* A user's own catalog would make equal machines look different. */
-	bench->catalog = catalog_open(&bench->metal, "", bench->err);
-	if (!bench->catalog)
+	probe->catalog = catalog_open(&probe->metal, "", probe->err);
+	if (!probe->catalog)
 		return -1;
-	if (!probe_counters(bench) && !probe_features(bench))
-		ret = json_array_append_new(json_object_get(report, "pmus"), bench_to_json(bench))
-			      ? error_nomem(bench->err)
+	if (!probe_counters(probe) && !probe_features(probe))
+		ret = json_array_append_new(json_object_get(report, "pmus"), probe_to_json(probe))
+			      ? error_nomem(probe->err)
 			      : 0;
-	if (bench->hidden)
+	if (probe->hidden)
 		json_object_set_new(report, "hidden_hypervisor", json_true());
-	catalog_close(bench->catalog);
+	catalog_close(probe->catalog);
 	return ret;
 }
 
-/* @common holds what all benches share. */
-static int probe_pmus(const struct bench *common, const struct target *target, json_t *report,
+/* @common holds the members that are the same for every core type. */
+static int probe_pmus(const struct probe *common, const struct target *target, json_t *report,
 		      struct probe_cache *cache)
 {
-	struct bench *bench = malloc(sizeof(*bench));
-	int ret = bench ? 0 : error_nomem(common->err);
+	struct probe *probe = malloc(sizeof(*probe));
+	int ret = probe ? 0 : error_nomem(common->err);
 
 	for (unsigned int i = 0; !ret && i < target->nr_pmus; i++) {
-		*bench = *common;
-		bench->index = i;
-		bench->pmu = &target->pmus[i];
-		ret = probe_pmu(bench, report);
-		cache->pmus[cache->nr++] = bench->result;
+		*probe = *common;
+		probe->index = i;
+		probe->pmu = &target->pmus[i];
+		ret = probe_pmu(probe, report);
+		cache->pmus[cache->nr++] = probe->result;
 	}
-	free(bench);
+	free(probe);
 	return ret;
 }
 
@@ -154,7 +154,7 @@ static json_t *start_report(const struct target *target, bool tested)
 json_t *probe_run(struct client *client, const struct target *target, bool keep_watchdog,
 		  struct notes *notes, struct pmcctl_error *err)
 {
-	const struct bench common = { .client = client,
+	const struct probe common = { .client = client,
 				      .keep_watchdog = keep_watchdog,
 				      .err = err };
 	cpu_set_t affinity[CPULIST_MAX / CPU_SETSIZE];

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "internal.h"
 
 #define BLOCK_INSTRUCTIONS 100
-#define STIRS		   256
+#define MISS_ROUNDS	   256
 #define SYSTEM_CALLS	   1000
 
 /* Each multiplication waits for the last, so that no CPU needs fewer cycles than instructions. */
@@ -34,12 +34,12 @@ static void multiply(unsigned long blocks)
 }
 
 /* Branches that cannot be predicted, and loads that must come from memory. */
-static void stir(void)
+static void cause_misses(void)
 {
 	static unsigned int seed;
 	static char line;
 
-	for (unsigned int i = 0; i < STIRS; i++) {
+	for (unsigned int i = 0; i < MISS_ROUNDS; i++) {
 		if (rand_r(&seed) & 0x100)
 			continue;
 #if defined(__x86_64__)
@@ -52,7 +52,7 @@ static void stir(void)
 void workload_user(void)
 {
 	multiply(LOOP_INSTRUCTIONS / BLOCK_INSTRUCTIONS);
-	stir();
+	cause_misses();
 }
 
 void workload_kernel(void)

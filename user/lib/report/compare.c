@@ -37,7 +37,7 @@ static json_t *values_of(json_t *table)
 }
 
 /* A fixed counter is a feature too. Only the feature tells whether an absent one is withheld. */
-static bool yields_to_feature(const json_t *pmu, const json_t *counter)
+static bool feature_replaces_counter(const json_t *pmu, const json_t *counter)
 {
 	const json_t *feature;
 	size_t i;
@@ -58,7 +58,7 @@ static json_t *checks_of(const json_t *pmu)
 	size_t i;
 
 	json_array_foreach(json_object_get(pmu, "counters"), i, check) {
-		if (!yields_to_feature(pmu, check))
+		if (!feature_replaces_counter(pmu, check))
 			json_object_set(checks, report_text(check, "name"), check);
 	}
 	json_array_foreach(json_object_get(pmu, "features"), i, check) {

@@ -5,7 +5,7 @@
 
 #define MAKE_ONE "Make one with 'pmcctl probe -o FILE'."
 
-static int broken(struct pmcctl_error *err, const char *part, const char *what)
+static int refuse_damaged(struct pmcctl_error *err, const char *part, const char *what)
 {
 	error_format(err, PMCMOD_REASON_INVALID, "the report is damaged: %s: %s", part, what);
 	return error_hint(err, MAKE_ONE);
@@ -21,10 +21,10 @@ static int check_checks(const json_t *checks, const char *part, struct pmcctl_er
 	json_array_foreach(checks, i, check) {
 		if (json_unpack_ex(check, &error, 0, "{s:s, s:s, s?s, s?s}", "name", &text,
 				   "status", &text, "cause", &text, "remedy", &text))
-			return broken(err, part, error.text);
+			return refuse_damaged(err, part, error.text);
 		json_array_foreach(json_object_get(check, "events"), j, name) {
 			if (!json_is_string(name))
-				return broken(err, part, "an event's name is not a string");
+				return refuse_damaged(err, part, "an event's name is not a string");
 		}
 	}
 	return 0;
@@ -40,7 +40,8 @@ static int check_lost(const json_t *lost, json_int_t total, json_int_t usable,
 	json_array_foreach(lost, i, loss)
 		named += (s64)json_array_size(json_object_get(loss, "events"));
 	if (usable < 0 || total < usable || total - usable != named)
-		return broken(err, "events", "those usable and those lost do not make the total");
+		return refuse_damaged(err, "events",
+				      "those usable and those lost do not make the total");
 	return check_checks(lost, "lost", err);
 }
 
@@ -53,7 +54,7 @@ static int check_pmu(json_t *pmu, struct pmcctl_error *err)
 	if (json_unpack_ex(pmu, &error, 0, "{s:s, s:[], s:[], s:{s:I, s:I, s:[]}}", "pmu", &name,
 			   "counters", "features", "events", "total", &total, "usable", &usable,
 			   "lost"))
-		return broken(err, "pmus", error.text);
+		return refuse_damaged(err, "pmus", error.text);
 	if (check_checks(json_object_get(pmu, "counters"), "counters", err) ||
 	    check_checks(json_object_get(pmu, "features"), "features", err))
 		return -1;
@@ -81,7 +82,7 @@ static int check_format(const json_t *report, struct pmcctl_error *err)
 			     (s64)version, REPORT_VERSION);
 		return error_hint(err, "Compare with a newer pmcctl.");
 	}
-	return version < 1 ? broken(err, "format_version", "not a whole number from 1") : 0;
+	return version < 1 ? refuse_damaged(err, "format_version", "not a whole number from 1") : 0;
 }
 
 static int check_report(json_t *report, struct pmcctl_error *err)
@@ -97,16 +98,16 @@ static int check_report(json_t *report, struct pmcctl_error *err)
 	if (json_unpack_ex(report, &error, 0, "{s:s, s:s, s:s, s:b, s:b, s:b}", "version", &text,
 			   "title", &text, "env", &text, "tested", &flag, "emulated", &flag,
 			   "hidden_hypervisor", &flag))
-		return broken(err, "top level", error.text);
+		return refuse_damaged(err, "top level", error.text);
 	if (!json_array_size(pmus))
-		return broken(err, "pmus", "there is no core type");
+		return refuse_damaged(err, "pmus", "there is no core type");
 	json_array_foreach(pmus, i, pmu) {
 		if (check_pmu(pmu, err))
 			return -1;
 		for (size_t j = 0; j < i && j < PMCMOD_MAX_PMUS; j++) {
 			if (!strcmp(report_text(pmu, "pmu"),
 				    report_text(json_array_get(pmus, j), "pmu")))
-				return broken(err, "pmus", "a core type appears twice");
+				return refuse_damaged(err, "pmus", "a core type appears twice");
 		}
 	}
 	return 0;

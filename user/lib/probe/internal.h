@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the files of the probe share. */
-#ifndef PMCCTL_PROBE_BENCH_H
-#define PMCCTL_PROBE_BENCH_H
+#ifndef PMCCTL_PROBE_INTERNAL_H
+#define PMCCTL_PROBE_INTERNAL_H
 
 #include "client/probe_cache.h"
 #include "probe.h"
@@ -56,7 +56,7 @@ struct check {
 };
 
 /**
- * struct bench - one core type under test
+ * struct probe - the test of one core type
  * @client: NULL if nothing can be tried
  * @keep_watchdog: refuse, instead of pausing it
  * @err: why the probe gave up
@@ -68,13 +68,13 @@ struct check {
  * @core: @cpu and its sibling threads
  * @hidden: bare metal by its own account, it lacks what only hypervisors take away
  * @working: the counters that passed, or all if nothing is tried
- * @moving: those that count at all
+ * @counting: those that count at all
  * @result: what later sessions must know
  * @counters: by number, for each of @metal's
  * @features: in the order of the report
  * @nr_features: the length of @features
  */
-struct bench {
+struct probe {
 	struct client *client;
 	bool keep_watchdog;
 	struct pmcctl_error *err;
@@ -86,16 +86,16 @@ struct bench {
 	struct cpulist core;
 	bool hidden;
 	u64 working;
-	u64 moving;
+	u64 counting;
 	struct probe_result result;
 	struct check counters[64];
 	struct check features[MAX_FEATURES];
 	unsigned int nr_features;
 };
 
-static inline bool bench_is_guest(const struct bench *bench)
+static inline bool probe_is_guest(const struct probe *probe)
 {
-	return bench->pmu->hw.env != PMCMOD_ENV_METAL || bench->hidden;
+	return probe->pmu->hw.env != PMCMOD_ENV_METAL || probe->hidden;
 }
 
 static inline bool check_is_loss(const struct check *check)
@@ -106,7 +106,7 @@ static inline bool check_is_loss(const struct check *check)
 /* check.c */
 void check_fail(struct check *check, enum access status, enum remedy remedy, const char *fmt, ...)
 	__printf(4, 5);
-json_t *check_to_json(const struct bench *bench, const struct check *check);
+json_t *check_to_json(const struct probe *probe, const struct check *check);
 
 /* workload.c: LOOP_INSTRUCTIONS in user mode, or far more in the kernel than out of it. */
 typedef void workload_fn(void);
@@ -119,19 +119,19 @@ struct range {
 	u64 most;
 };
 
-/* trial.c. These return -1 with bench->err set, whose reason tells a refusal from trouble. */
-int trial_move(struct bench *bench);
-int trial_run(struct bench *bench, const struct pmc_event *events, unsigned int nr,
+/* trial.c. These return -1 with probe->err set, whose reason tells a refusal from trouble. */
+int trial_pin_thread(struct probe *probe);
+int trial_run(struct probe *probe, const struct pmc_event *events, unsigned int nr,
 	      workload_fn *workload, struct range *ranges);
 /* Samples workload_user() with @event, which counts instructions. */
-int trial_sample(struct bench *bench, const struct pmc_event *event, u64 *interrupts);
-int trial_user_read(struct bench *bench, bool *allowed);
-/* Whether bench->err refuses the events themselves, so that the probe can go on. */
-bool trial_was_refused(const struct bench *bench);
+int trial_sample(struct probe *probe, const struct pmc_event *event, u64 *interrupts);
+int trial_user_read(struct probe *probe, bool *allowed);
+/* Whether probe->err refuses the events themselves, so that the probe can go on. */
+bool trial_was_refused(const struct probe *probe);
 
 /* counters.c, features.c and losses.c, in the order that they run */
-int probe_counters(struct bench *bench);
-int probe_features(struct bench *bench);
-json_t *probe_losses(const struct bench *bench);
+int probe_counters(struct probe *probe);
+int probe_features(struct probe *probe);
+json_t *probe_losses(const struct probe *probe);
 
-#endif /* PMCCTL_PROBE_BENCH_H */
+#endif /* PMCCTL_PROBE_INTERNAL_H */
