@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "client/handle.h"
 #include "marker/description.h"
@@ -134,11 +135,10 @@ static json_t *describe_counting(const struct notes *notes)
 	json_t *warnings = json_array();
 
 	for (size_t i = 0; i < notes->nr; i++)
-		json_array_append_new(warnings, marker_describe_text(notes->lines[i]));
+		json_array_append_new(warnings, text_to_json(notes->lines[i]));
 	return json_pack("{s:o, s:o, s:o, s:o}", "pmus", marker_describe_target(&process->target),
 			 "events", marker_describe_events(&process->list), "metrics",
-			 marker_describe_text(setting(MARKER_ENV_METRICS) ?: ""), "warnings",
-			 warnings);
+			 text_to_json(setting(MARKER_ENV_METRICS) ?: ""), "warnings", warnings);
 }
 
 /* For free(), or NULL. */
@@ -149,7 +149,7 @@ static char *describe_process(const struct notes *notes)
 	char *text = NULL;
 
 	uname(&machine);
-	if (!json_object_set_new(json, "host", marker_describe_text(machine.nodename)) &&
+	if (!json_object_set_new(json, "host", text_to_json(machine.nodename)) &&
 	    !json_object_set_new(json, "pid", json_integer(getpid())) &&
 	    !json_object_set_new(json, "rank", json_integer(find_rank())))
 		text = json_dumps(json, JSON_COMPACT);

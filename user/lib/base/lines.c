@@ -145,6 +145,16 @@ char *lines_next(struct lines *lines)
 	return NULL;
 }
 
+char *lines_next_statement(struct lines *lines)
+{
+	char *line;
+
+	do {
+		line = lines_next(lines);
+	} while (line && *line == '#');
+	return line;
+}
+
 char *lines_word(char **text)
 {
 	char *word = *text, *end;

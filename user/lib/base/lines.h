@@ -24,6 +24,8 @@ void lines_close(struct lines *lines);
 
 /* The next line that is not blank, trimmed, or NULL. LF, CRLF and CR all end a line. */
 char *lines_next(struct lines *lines);
+/* Like lines_next(), but also passes over the lines that start with '#'. */
+char *lines_next_statement(struct lines *lines);
 /* Cuts off the spaces at both ends. */
 char *lines_trim(char *text);
 /* Cuts the first word off @text, and moves @text past it. "" if there is none. */

@@ -50,12 +50,9 @@ int table_check_name(const char *name, struct pmcctl_error *err)
 
 int table_parse_header(struct lines *lines, struct pmcctl_error *err)
 {
-	const char *line;
+	const char *line = lines_next_statement(lines);
 	u64 version;
 
-	do {
-		line = lines_next(lines);
-	} while (line && *line == '#');
 	if (!line || strncmp(line, MAGIC, strlen(MAGIC)) != 0 ||
 	    !text_to_u64(line + strlen(MAGIC), 10, &version) || !version) {
 		error_format(err, PMCMOD_REASON_INVALID,

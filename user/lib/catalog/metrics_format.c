@@ -196,30 +196,20 @@ static int read_line(struct reader *r, char *line)
 	return read_property(r, keyword, line);
 }
 
-static char *next_line(struct reader *r)
-{
-	char *line;
-
-	do {
-		line = lines_next(&r->lines);
-	} while (line && *line == '#');
-	return line;
-}
-
 static int read_lines(struct reader *r)
 {
 	int (*read)(struct reader *r, char *line) = read_line;
-	char *line = next_line(r);
+	char *line = lines_next_statement(&r->lines);
 
 	if (line && !strcmp(line, METRICS_HEADER))
-		line = next_line(r);
+		line = lines_next_statement(&r->lines);
 	else if (line && skip_prefix(line, "pmcctl-metrics "))
 		return invalid(r, "this pmcctl reads '" METRICS_HEADER "', and not '%s'", line);
 	else if (r->source == METRIC_USER)
 		read = read_assignment;
 	else
 		return invalid(r, "expected '" METRICS_HEADER "'");
-	for (; line; line = next_line(r)) {
+	for (; line; line = lines_next_statement(&r->lines)) {
 		if (read(r, line))
 			return -1;
 	}

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/json.h"
 #include "metric_store.h"
 #include "run_dir.h"
 
@@ -23,22 +23,13 @@ void metric_store_remove(u64 id)
 	unlink(store_path(id, path));
 }
 
-static json_t *text_json(const char *text)
-{
-	char *safe = text_sanitize(text);
-	json_t *string = json_string(safe);
-
-	free(safe);
-	return string;
-}
-
 /* A step is its operation, its three operands, and its number, which is null if it is NaN. */
 static json_t *formula_json(const struct formula *formula)
 {
 	json_t *inputs = json_array(), *steps = json_array();
 
 	for (u32 i = 0; i < formula->nr_inputs; i++)
-		json_array_append_new(inputs, text_json(formula->inputs[i]));
+		json_array_append_new(inputs, text_to_json(formula->inputs[i]));
 	for (u32 i = 0; i < formula->nr_steps; i++) {
 		const struct formula_step *step = &formula->steps[i];
 
@@ -58,10 +49,10 @@ static json_t *use_json(const struct metric_use *use)
 	for (u32 i = 0; i < use->formula.nr_inputs; i++)
 		json_array_append_new(rows, json_integer(use->tags[i]));
 	return json_pack("{s:o, s:o, s:o, s:o, s:i, s:f, s:i, s:o, s:i, s:o, s:o, s:o}", "label",
-			 text_json(use->label), "name", text_json(metric->name), "unit",
-			 text_json(metric->unit), "shares", text_json(metric->shares ?: ""),
+			 text_to_json(use->label), "name", text_to_json(metric->name), "unit",
+			 text_to_json(metric->unit), "shares", text_to_json(metric->shares ?: ""),
 			 "source", metric->source, "scale", metric->scale, "core_type", use->pmu,
-			 "modifiers", text_json(use->modifiers), "level_size", use->level_size,
+			 "modifiers", text_to_json(use->modifiers), "level_size", use->level_size,
 			 "rows", rows, "formula", formula_json(&use->formula), "threshold",
 			 formula_json(&use->threshold));
 }
@@ -73,7 +64,7 @@ static json_t *session_json(const struct session_handle *handle)
 
 	for (unsigned int row = 0; row < handle->layout.nr_rows; row++)
 		json_array_append_new(labels,
-				      text_json(layout_find(&handle->layout, row, -1)->label));
+				      text_to_json(layout_find(&handle->layout, row, -1)->label));
 	return json_pack("{s:i, s:o}", "pid", handle->session.pid, "events", labels);
 }
 

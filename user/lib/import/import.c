@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/words.h"
 #include "reader.h"
 
 static int need_target(const struct reader *reader, const char *path)
@@ -49,7 +50,7 @@ static int read_file(const struct reader *reader, const char *path)
 		lines_close(&lines);
 		return -1;
 	}
-	start = lines.text + strspn(lines.text, " \t\r\n");
+	start = lines.text + strspn(lines.text, BLANKS);
 	if (*start == '[' || *start == '{')
 		return read_json(reader, &lines, false);
 	lines_close(&lines);

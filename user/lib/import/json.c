@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "metrics.h"
 
 #define MSR_LOAD_LATENCY 0x3f6
@@ -226,18 +227,18 @@ static int read_event(const struct reader *reader, struct table *file, const jso
 static unsigned int line_of_element(const char *text, size_t index)
 {
 	const char *list =
-		*(text + strspn(text, " \t\r\n")) == '{' ? strstr(text, "\"Events\"") : text;
+		*(text + strspn(text, BLANKS)) == '{' ? strstr(text, "\"Events\"") : text;
 	const char *at = strchrnul(list ?: text, '[');
 	const char *end = at + strlen(at);
 	unsigned int line = 1;
 	json_error_t error;
 
-	for (at += !!*at; index--; at += strspn(at, " \t\r\n,")) {
+	for (at += !!*at; index--; at += strspn(at, BLANKS ",")) {
 		json_decref(
 			json_loadb(at, end - at, JSON_DISABLE_EOF_CHECK | JSON_DECODE_ANY, &error));
 		at += error.position;
 	}
-	for (at += strspn(at, " \t\r\n"); text < at; text++)
+	for (at += strspn(at, BLANKS); text < at; text++)
 		line += *text == '\n';
 	return line;
 }

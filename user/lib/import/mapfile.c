@@ -268,8 +268,8 @@ static int read_map(const struct reader *reader, struct map *map)
 
 	if (reader_parent(reader, map->dir, map->lines->path))
 		return -1;
-	while ((line = lines_next(map->lines))) {
-		if (*line != '#' && add_row(map, line, reader->import->notes, reader->err))
+	while ((line = lines_next_statement(map->lines))) {
+		if (add_row(map, line, reader->import->notes, reader->err))
 			return lines_error_context(map->lines, reader->err);
 	}
 	if (reader->import->only_target)

@@ -327,10 +327,10 @@ static int read_lines(struct oprofile *op, struct lines *lines)
 	char *line;
 	int ret = 0;
 
-	while (!ret && (line = lines_next(lines))) {
+	while (!ret && (line = lines_next_statement(lines))) {
 		if (!strncmp(line, "include:", 8))
 			ret = read_include(op, lines_trim(line + 8));
-		else if (*line != '#')
+		else
 			ret = op->read_line(op, line);
 	}
 	/* The innermost file is the one to name. */

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "catalog/names.h"
 #include "reader.h"
 
@@ -78,7 +79,7 @@ static char *clean_description(const char *text)
 	size_t len = 0;
 
 	for (; *text && len < MAX_DESCRIPTION; text++) {
-		if (!strchr(" \t\r\n", *text))
+		if (!strchr(BLANKS, *text))
 			buf[len++] = *text;
 		else if (len && buf[len - 1] != ' ')
 			buf[len++] = ' ';

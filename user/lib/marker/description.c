@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "base/text.h"
+#include "base/json.h"
 #include "description.h"
 #include "format.h"
 
@@ -21,15 +21,6 @@
 	"counters", of hw.counters, "flags", of hw.flags
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
-
-json_t *marker_describe_text(const char *text)
-{
-	char *safe = text_sanitize(text);
-	json_t *json = json_string(safe);
-
-	free(safe);
-	return json;
-}
 
 /* Takes @item. If that or the array is NULL, so is the result. */
 static json_t *append(json_t *array, json_t *item)
@@ -54,10 +45,10 @@ json_t *marker_describe_events(const struct event_list *list)
 	json_t *events = json_array();
 
 	for (const struct event *event = list->events; event < list->events + list->nr; event++)
-		events = append(events, json_pack("{s:o, s:o, " EVENT_FORMAT "}", "input",
-						  marker_describe_text(event->input), "label",
-						  marker_describe_text(event->label),
-						  EVENT_FIELDS(event->)));
+		events = append(events,
+				json_pack("{s:o, s:o, " EVENT_FORMAT "}", "input",
+					  text_to_json(event->input), "label",
+					  text_to_json(event->label), EVENT_FIELDS(event->)));
 	return events;
 }
 

@@ -15,7 +15,4 @@ int marker_take_target(json_t *json, struct target *target, struct pmcctl_error 
 /* Fills @list, which is empty and has its target. The tags rise, but may have gaps. */
 int marker_take_events(json_t *json, struct event_list *list, struct pmcctl_error *err);
 
-/* Users' text, as valid UTF-8 without control characters. NULL without memory. */
-json_t *marker_describe_text(const char *text);
-
 #endif /* PMCCTL_MARKER_DESCRIPTION_H */

@@ -23,6 +23,17 @@ bool input_is_listed(const struct catalog *catalog, const char *input)
 	return catalog_find(catalog, name);
 }
 
+bool input_can_be_counted(struct metric_list *list, const char *input)
+{
+	const struct list_mark mark = list_mark(list->events, NULL);
+	struct pmcctl_error ignored;
+
+	if (event_list_try(list->events, input, false, list->plan_flags, NULL, &ignored))
+		return false;
+	list_rewind(list->events, NULL, &mark);
+	return true;
+}
+
 /* Whether @modifiers, which have colons between them, choose user or kernel mode */
 static bool names_a_mode(const char *modifiers)
 {
@@ -254,19 +265,10 @@ static int check_countable(const struct metric_list *list, const struct metric_u
 			   struct pmcctl_error *err)
 {
 	struct subset members = {};
-	struct packing packing;
-	struct event_list view;
-	int ret;
 
 	if (!add_core_inputs(&members, use))
 		return 0;
-	if (subset_view(list->events, &members, &view, err))
-		return -1;
-	ret = pack_events(&view, PACK_PASSES, list->plan_flags, &packing, NULL, err);
-	if (!ret)
-		packing_free(&packing);
-	free(view.events);
-	return ret;
+	return subset_check_passes(list->events, &members, list->plan_flags, err);
 }
 
 int inputs_place(struct metric_list *list, struct metric_use *use, struct notes *notes,

@@ -7,6 +7,8 @@
 
 /* Whether @catalog has the event that @input names, whatever its modifiers */
 bool input_is_listed(const struct catalog *catalog, const char *input);
+/* Whether @input can be counted here by itself. @list is left as it was. */
+bool input_can_be_counted(struct metric_list *list, const char *input);
 
 /* Sets the tags of @use, if all its inputs are among the events already. */
 bool inputs_find(const struct metric_list *list, struct metric_use *use);

@@ -4,7 +4,6 @@
 
 #include "inputs.h"
 #include "machine.h"
-#include "pack/subset.h"
 
 #define ALL_PMUS (-1)
 
@@ -73,15 +72,9 @@ const struct metric_use *metric_list_find(const struct metric_list *list,
 static bool has_event(const struct formula_context *context, const char *event)
 {
 	const struct event_query *query = context->data;
-	struct event_list *events = query->list->events;
-	const struct list_mark mark = list_mark(events, NULL);
-	struct pmcctl_error ignored;
+	const struct catalog *catalog = query->list->events->catalogs[query->pmu];
 
-	if (!input_is_listed(events->catalogs[query->pmu], event) ||
-	    event_list_try(events, event, false, query->list->plan_flags, NULL, &ignored))
-		return false;
-	list_rewind(events, NULL, &mark);
-	return true;
+	return input_is_listed(catalog, event) && input_can_be_counted(query->list, event);
 }
 
 /*

@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/sysfs.h"
 #include "base/words.h"
 #include "machine.h"
 
@@ -65,15 +66,12 @@ static double nominal_hz(void)
 /* Whether the list of CPUs in @path, a file of one CPU's topology, starts with that CPU. */
 static bool leads_its_list(const char *path)
 {
-	FILE *file = fopen(path, "re");
-	char text[16] = "";
+	const long cpu = strtol(path + strlen(CPU_FOLDER), NULL, 10);
+	char text[16];
 
-	if (!file)
+	if (sysfs_read(text, sizeof(text), "%s", path) || !*text)
 		return false;
-	if (!fgets(text, sizeof(text), file))
-		*text = '\0';
-	fclose(file);
-	return *text && strtol(text, NULL, 10) == strtol(path + strlen(CPU_FOLDER), NULL, 10);
+	return strtol(text, NULL, 10) == cpu;
 }
 
 static double count_paths(const char *pattern, bool (*counts)(const char *path))

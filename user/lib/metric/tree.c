@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <strings.h>
 
-#include "pack/subset.h"
+#include "inputs.h"
 #include "tree.h"
 
 /* The search for one core type's nodes */
@@ -178,23 +178,12 @@ int metric_list_add_tree(struct metric_list *list, unsigned int depth, struct no
 	return 0;
 }
 
-static bool can_count(struct metric_list *list, const char *event)
-{
-	const struct list_mark mark = list_mark(list->events, NULL);
-	struct pmcctl_error ignored;
-
-	if (event_list_try(list->events, event, false, list->plan_flags, NULL, &ignored))
-		return false;
-	list_rewind(list->events, NULL, &mark);
-	return true;
-}
-
 /* The vendor's choice often needs a register that guests lack. The node's own events do not. */
 const char *metric_sample_event(struct metric_list *list, const struct metric_use *use)
 {
 	if (!use->metric->sample)
 		return "cycles";
-	if (can_count(list, use->metric->sample))
+	if (input_can_be_counted(list, use->metric->sample))
 		return use->metric->sample;
 	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
 		const char *input = use->formula.inputs[i];

@@ -58,8 +58,8 @@ int subset_view(const struct event_list *list, const struct subset *subset, stru
 	return 0;
 }
 
-int subset_check(const struct event_list *list, const struct subset *subset, u32 plan_flags,
-		 struct pmcctl_error *err)
+static int check_packs(const struct event_list *list, const struct subset *subset,
+		       enum pack_mode mode, u32 plan_flags, struct pmcctl_error *err)
 {
 	struct packing packing;
 	struct event_list view;
@@ -67,11 +67,23 @@ int subset_check(const struct event_list *list, const struct subset *subset, u32
 
 	if (subset_view(list, subset, &view, err))
 		return -1;
-	ret = pack_events(&view, PACK_ONE_SET, plan_flags, &packing, NULL, err);
+	ret = pack_events(&view, mode, plan_flags, &packing, NULL, err);
 	if (!ret)
 		packing_free(&packing);
 	free(view.events);
 	return ret;
+}
+
+int subset_check(const struct event_list *list, const struct subset *subset, u32 plan_flags,
+		 struct pmcctl_error *err)
+{
+	return check_packs(list, subset, PACK_ONE_SET, plan_flags, err);
+}
+
+int subset_check_passes(const struct event_list *list, const struct subset *subset, u32 plan_flags,
+			struct pmcctl_error *err)
+{
+	return check_packs(list, subset, PACK_PASSES, plan_flags, err);
 }
 
 static int divide_as_packed(const struct event_list *list, const struct packing *packing,

@@ -31,6 +31,9 @@ int subset_view(const struct event_list *list, const struct subset *subset, stru
 /* Refuses unless these inputs, or all if @subset is NULL, fit the counters at once. */
 int subset_check(const struct event_list *list, const struct subset *subset, u32 plan_flags,
 		 struct pmcctl_error *err);
+/* Like subset_check(), but the inputs may take any number of passes. */
+int subset_check_passes(const struct event_list *list, const struct subset *subset, u32 plan_flags,
+			struct pmcctl_error *err);
 /* Divides the list into subsets that fit, in an array for free(). */
 int subset_passes(const struct event_list *list, u32 plan_flags, struct subset **passes, size_t *nr,
 		  struct pmcctl_error *err);

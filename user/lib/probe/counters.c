@@ -2,8 +2,7 @@
 /* Each counter counts a loop of known length. */
 #include "internal.h"
 
-#define POWER_RUN_CYCLES 0x600f4
-#define FIXED_SLOTS	 3
+#define FIXED_SLOTS 3
 
 struct counter_test {
 	struct pmc_event event;
@@ -23,7 +22,7 @@ static struct counter_test test_for(const struct pmc_pmu *hw, unsigned int n)
 	 */
 	test.least = LOOP_INSTRUCTIONS / 2;
 	if (hw->vendor == PMCMOD_VENDOR_POWER && n == 6)
-		test.event.code = POWER_RUN_CYCLES;
+		test.event.code = POWER_PMC6_CYCLES;
 	else if (hw->vendor == PMCMOD_VENDOR_POWER)
 		test.event.code = n << 16 | (n == 2 ? 0xf4 : 0x1e);
 	else if (n >= PMCMOD_FIXED_BASE)

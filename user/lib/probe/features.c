@@ -4,8 +4,6 @@
 #include "report/report.h"
 #include "target/fields.h"
 
-#define POWER_PMC6_CYCLES 0x600f4
-
 static const struct modifier {
 	enum pmcmod_vendor vendor;
 	const char *name;

@@ -8,6 +8,7 @@
 
 #define LOOP_INSTRUCTIONS 1000000
 #define MAX_FEATURES	  48
+#define POWER_PMC6_CYCLES 0x600f4
 
 enum access {
 	ACCESS_OK,

@@ -7,7 +7,7 @@
 
 #include <pmcmod/version.h>
 
-#include "base/text.h"
+#include "base/json.h"
 #include "client/perf_users.h"
 #include "client/watchdog.h"
 #include "internal.h"
@@ -114,10 +114,7 @@ static int probe_pmus(const struct probe *common, const struct target *target, j
 
 static void add_text(json_t *report, const char *key, const char *text)
 {
-	char *safe = text_sanitize(text);
-
-	json_object_set_new(report, key, json_string(safe));
-	free(safe);
+	json_object_set_new(report, key, text_to_json(text));
 }
 
 static void add_origin(json_t *report)

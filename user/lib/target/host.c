@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/libc.h"
+#include "base/sysfs.h"
 #include "host.h"
 
 /* A device tree property is a list of strings, so look past the first NUL. */
@@ -55,14 +56,11 @@ bool host_has_mediated_vpmu(void)
 /* Each guest holds a reference to the module. */
 static bool runs_power_guests(void)
 {
-	FILE *file = fopen("/sys/module/kvm_hv/refcnt", "re");
-	int first;
+	char references[16];
 
-	if (!file)
+	if (sysfs_read(references, sizeof(references), "/sys/module/kvm_hv/refcnt"))
 		return false;
-	first = fgetc(file);
-	fclose(file);
-	return first >= '1' && first <= '9';
+	return *references >= '1' && *references <= '9';
 }
 
 void host_warn_of_guests(const struct target *target, bool sets_mmcrc, struct notes *notes)
