@@ -96,8 +96,9 @@ static void leave_thread(void *unused)
 
 static void watch_forks_and_exits(void)
 {
-	process.error = pthread_key_create(&exit_key, leave_thread)
-				?: pthread_atfork(process_lock, process_unlock, enter_child);
+	process.error = pthread_key_create(&exit_key, leave_thread);
+	if (!process.error)
+		process.error = pthread_atfork(process_lock, process_unlock, enter_child);
 }
 
 static void process_enter(void)
@@ -171,9 +172,9 @@ static int add_events(const struct region_request *wanted, struct pmcctl_report 
 {
 	if (wanted->list)
 		return 0;
-	return process_use_catalog(wanted->options->catalog, &report->err)
-		       ?: options_add_events(wanted->options, wanted->events, &process.list,
-					     report);
+	if (process_use_catalog(wanted->options->catalog, &report->err))
+		return -1;
+	return options_add_events(wanted->options, wanted->events, &process.list, report);
 }
 
 /* A member of the module's group cannot keep perf out, and so reads through the kernel. */
@@ -202,9 +203,10 @@ static int create_or_join_session(const struct region_request *wanted, int lease
 
 	if (add_events(wanted, report))
 		return -1;
-	ret = check_core_types(request.list, &report->err)
-		      ?: session_create(process.client, &request, &session, &report->notes,
-					&report->err);
+	ret = check_core_types(request.list, &report->err);
+	if (!ret)
+		ret = session_create(process.client, &request, &session, &report->notes,
+				     &report->err);
 	list_rewind(&process.list, NULL, &(struct list_mark){});
 	if (ret)
 		return api_refuse_start(process.client, wanted->options->flags, &report->err);

@@ -111,14 +111,12 @@ static int attach_session(struct pmcctl_session *s, u64 id, const struct pmcctl_
 	return handle_attach(&s->handle, s->client, id, err);
 }
 
-static struct pmcctl_session *new_handle(struct pmcctl_report *own)
+static struct pmcctl_session *new_handle(struct pmcctl_error *err)
 {
-	struct pmcctl_session *s;
+	struct pmcctl_session *s = calloc(1, sizeof(*s));
 
-	api_begin(own);
-	s = calloc(1, sizeof(*s));
 	if (!s) {
-		(void)error_nomem(&own->err);
+		error_format_nomem(err);
 		return NULL;
 	}
 	pthread_mutex_init(&s->lock, NULL);
@@ -126,32 +124,36 @@ static struct pmcctl_session *new_handle(struct pmcctl_report *own)
 	return s;
 }
 
-static struct pmcctl_session *keep_handle(struct pmcctl_session *s, int ret)
+struct pmcctl_session *pmcctl_session_open(const char *events, const struct pmcctl_options *options,
+					   struct pmcctl_report *report)
 {
-	if (!ret)
+	struct pmcctl_session *s;
+	struct pmcctl_report own;
+	int ret;
+
+	api_begin(&own);
+	s = new_handle(&own.err);
+	ret = s ? open_session(s, events, options, &own) : -1;
+	if (!api_end(&own, report, ret))
 		return s;
 	pmcctl_session_close(s);
 	return NULL;
 }
 
-struct pmcctl_session *pmcctl_session_open(const char *events, const struct pmcctl_options *options,
-					   struct pmcctl_report *report)
-{
-	struct pmcctl_report own;
-	struct pmcctl_session *s = new_handle(&own);
-
-	return keep_handle(s,
-			   api_end(&own, report, s ? open_session(s, events, options, &own) : -1));
-}
-
 struct pmcctl_session *pmcctl_session_attach(uint64_t id, const struct pmcctl_options *options,
 					     struct pmcctl_report *report)
 {
+	struct pmcctl_session *s;
 	struct pmcctl_report own;
-	struct pmcctl_session *s = new_handle(&own);
+	int ret;
 
-	return keep_handle(
-		s, api_end(&own, report, s ? attach_session(s, id, options, &own.err) : -1));
+	api_begin(&own);
+	s = new_handle(&own.err);
+	ret = s ? attach_session(s, id, options, &own.err) : -1;
+	if (!api_end(&own, report, ret))
+		return s;
+	pmcctl_session_close(s);
+	return NULL;
 }
 
 uint64_t pmcctl_session_id(const struct pmcctl_session *session)
@@ -296,34 +298,42 @@ struct read_args {
 	struct pmcctl_reading *result;
 };
 
+/* The counts and their labels share one allocation. Returns NULL without memory. */
+static struct pmcctl_reading *public_reading(const struct reading *reading, bool per_cpu,
+					     const struct target *target)
+{
+	const size_t rows = reading->layout->nr_rows;
+	const size_t room = per_cpu ? reading->nr : rows;
+	struct pmcctl_reading *result;
+
+	result = malloc(sizeof(*result) + room * sizeof(*result->counts) +
+			rows * sizeof(*result->labels));
+	if (!result)
+		return NULL;
+	result->labels = (void *)&result->counts[room];
+	result->nr = 0;
+	if (per_cpu) {
+		add_cpus(result, reading, target);
+	} else {
+		for (unsigned int row = 0; row < rows; row++)
+			add_count(result, reading, row, -1, target);
+	}
+	return result;
+}
+
 static int take_reading(struct pmcctl_session *s, void *arg, struct pmcctl_report *report)
 {
-	const size_t rows = s->handle.layout.nr_rows;
 	struct read_args *args = arg;
-	struct pmcctl_reading *result;
+	const u64 unknown = args->flags & ~PMCCTL_PER_CPU;
 	struct reading reading;
-	size_t most;
 
-	if (args->flags & ~PMCCTL_PER_CPU)
-		return options_refuse_flags("a reading does not take",
-					    args->flags & ~PMCCTL_PER_CPU, &report->err);
+	if (unknown)
+		return options_refuse_flags("a reading does not take", unknown, &report->err);
 	if (handle_read(&s->handle, &reading, &report->notes, &report->err))
 		return -1;
-
-	most = args->flags ? reading.nr : rows;
-	result = malloc(sizeof(*result) + most * sizeof(*result->counts) +
-			rows * sizeof(*result->labels));
-	if (result) {
-		result->labels = (void *)&result->counts[most];
-		result->nr = 0;
-		if (args->flags)
-			add_cpus(result, &reading, &s->client->target);
-		for (unsigned int row = 0; !args->flags && row < rows; row++)
-			add_count(result, &reading, row, -1, &s->client->target);
-	}
+	args->result = public_reading(&reading, args->flags & PMCCTL_PER_CPU, &s->client->target);
 	reading_free(&reading);
-	args->result = result;
-	return result ? 0 : error_nomem(&report->err);
+	return args->result ? 0 : error_nomem(&report->err);
 }
 
 struct pmcctl_reading *pmcctl_session_read(struct pmcctl_session *session, uint64_t flags,

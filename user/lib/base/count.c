@@ -66,8 +66,12 @@ const char *count_flag_name(const struct count *count, unsigned int index)
 
 const char *count_status(const struct count *count)
 {
+	const char *name = count_flag_name(count, 0);
+
+	if (name)
+		return name;
 	/* A newer module may have a flag that we have no name for. */
-	return count_flag_name(count, 0) ?: count->flags ? "flagged" : "ok";
+	return count->flags ? "flagged" : "ok";
 }
 
 static const char *explain_zero(const struct pmc_pmu *pmu)

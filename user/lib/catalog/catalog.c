@@ -166,8 +166,10 @@ const char *catalog_describe(struct catalog *catalog, const struct catalog_entry
 	struct pmcctl_error ignored;
 	char *text;
 
-	if (!row || *row->description)
-		return row ? row->description : "";
+	if (!row)
+		return "";
+	if (*row->description)
+		return row->description;
 	if (!(entry->flags & CATALOG_GENERIC))
 		return vendor_description(full, entry);
 	text = catalog_generic_description(entry->name);

@@ -145,12 +145,17 @@ char *catalog_generic_description(const char *alias)
 	return text;
 }
 
+static const char *vendor_word(u32 vendor)
+{
+	if (vendor == PMCMOD_VENDOR_INTEL)
+		return "intel";
+	return vendor == PMCMOD_VENDOR_AMD ? "amd" : "";
+}
+
 /* Whether the heading "[a b c]" names @pmu's vendor, or its table, or else its model. */
 static bool section_applies(char *heading, const struct target_pmu *pmu)
 {
-	const char *vendor = pmu->hw.vendor == PMCMOD_VENDOR_INTEL ? "intel"
-			     : pmu->hw.vendor == PMCMOD_VENDOR_AMD ? "amd"
-								   : "";
+	const char *vendor = vendor_word(pmu->hw.vendor);
 	const char *table = strcmp(pmu->table, "intel-generic") ? pmu->table : pmu->model;
 	const char *word;
 

@@ -47,7 +47,10 @@ bool names_find(const char *file, const char *table, const char *name, struct li
 				read_values(rest, found);
 			return true;
 		}
-		line = strstr(line, *line == '[' && !heading_names(line, table) ? "\n[" : "\n");
+		if (*line == '[' && !heading_names(line, table))
+			line = strstr(line, "\n["); /* the next section */
+		else
+			line = strchr(line, '\n');
 		if (line)
 			line++;
 	}

@@ -4,16 +4,14 @@
 
 #include "capacity.h"
 #include "request.h"
-
-/* Retired instructions, on Intel and AMD alike */
-#define X86_INSTRUCTIONS 0xc0
+#include "target/fields.h"
 
 /* The module tries all the counters as any session starts, and names those that it leaves out. */
 static u64 find_unusable(struct client *client, int lease)
 {
 	const pid_t self = (pid_t)syscall(SYS_gettid);
 	struct event event = {
-		.hw = { .code = X86_INSTRUCTIONS, .flags = PMCMOD_EVENT_NO_KERNEL },
+		.hw = { .code = X86_INSTRUCTIONS_CODE, .flags = PMCMOD_EVENT_NO_KERNEL },
 		.input = "instructions",
 		.label = "instructions",
 	};

@@ -111,8 +111,12 @@ static int add_matches(struct cgroup_list *list, const regex_t *regex, struct pm
 	while (nr >= 0 && (entry = fts_read(tree))) {
 		const char *name = entry->fts_level ? entry->fts_path + strlen(mount) + 1 : "/";
 
-		if (entry->fts_info == FTS_D && !regexec(regex, name, 0, NULL, 0))
-			nr = append(list, name, err) < 0 ? -1 : nr + 1;
+		if (entry->fts_info != FTS_D || regexec(regex, name, 0, NULL, 0))
+			continue;
+		if (append(list, name, err) < 0)
+			nr = -1;
+		else
+			nr++;
 	}
 	if (nr >= 0 && errno)
 		nr = error_errno(err, "cannot read %s", mount);

@@ -312,12 +312,16 @@ struct client *client_open(struct pmcctl_error *err)
 
 	if (client)
 		client->sock = nl_socket_alloc();
-	if (!client || !client->sock)
-		(void)error_nomem(err);
-	else if (!client_connect(client, err))
-		return client;
-	client_close(client);
-	return NULL;
+	if (!client || !client->sock) {
+		free(client);
+		error_format_nomem(err);
+		return NULL;
+	}
+	if (client_connect(client, err)) {
+		client_close(client);
+		return NULL;
+	}
+	return client;
 }
 
 struct client *client_open_to_count(struct pmcctl_error *err)

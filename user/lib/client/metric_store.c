@@ -121,8 +121,10 @@ static bool read_formula(json_t *object, struct formula *formula)
 	formula->nr_steps = json_array_size(steps);
 	formula->steps = calloc(formula->nr_steps + 1, sizeof(*formula->steps));
 	formula->values = calloc(formula->nr_steps + 1, sizeof(*formula->values));
-	if (!formula->steps || !formula->values)
-		return !error_nomem(&ignored);
+	if (!formula->steps || !formula->values) {
+		memory_note_failure();
+		return false;
+	}
 	json_array_foreach(steps, i, item) {
 		struct formula_step *step = &formula->steps[i];
 
@@ -137,13 +139,13 @@ static bool read_formula(json_t *object, struct formula *formula)
 
 static bool read_rows(const json_t *rows, unsigned int nr_rows, struct metric_use *use)
 {
-	struct pmcctl_error ignored;
-
 	if (!use->formula.nr_inputs || json_array_size(rows) != use->formula.nr_inputs)
 		return false;
 	use->tags = calloc(use->formula.nr_inputs, sizeof(*use->tags));
-	if (!use->tags)
-		return !error_nomem(&ignored);
+	if (!use->tags) {
+		memory_note_failure();
+		return false;
+	}
 	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
 		use->tags[i] = json_integer_value(json_array_get(rows, i));
 		if (use->tags[i] >= nr_rows)
@@ -175,12 +177,13 @@ static bool read_use(json_t *object, unsigned int nr_rows, struct metric *metric
 static bool read_uses(struct stored_metrics *stored, unsigned int nr_rows)
 {
 	const json_t *list = json_object_get(stored->json, "metrics");
-	struct pmcctl_error ignored;
 
 	stored->uses = calloc(json_array_size(list) + 1, sizeof(*stored->uses));
 	stored->metrics = calloc(json_array_size(list) + 1, sizeof(*stored->metrics));
-	if (!stored->uses || !stored->metrics)
-		return !error_nomem(&ignored);
+	if (!stored->uses || !stored->metrics) {
+		memory_note_failure();
+		return false;
+	}
 	while (stored->nr < json_array_size(list)) {
 		const size_t i = stored->nr++;
 

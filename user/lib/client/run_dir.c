@@ -9,7 +9,7 @@
 int run_dir_replace(const char *path, const json_t *root)
 {
 	char temp_path[PATH_MAX];
-	int fd, ret;
+	int fd, ret = 0;
 
 	if (run_dir_make())
 		return -1;
@@ -17,9 +17,10 @@ int run_dir_replace(const char *path, const json_t *root)
 	fd = mkstemp(temp_path);
 	if (fd < 0)
 		return -1;
-	ret = fchmod(fd, 0644) || json_dumpfd(root, fd, 0) || rename(temp_path, path) ? -1 : 0;
-	if (ret)
+	if (fchmod(fd, 0644) || json_dumpfd(root, fd, 0) || rename(temp_path, path)) {
 		unlink(temp_path);
+		ret = -1;
+	}
 	close(fd);
 	return ret;
 }

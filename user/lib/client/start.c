@@ -213,8 +213,11 @@ static unsigned int count_sets(const struct session_request *request, u64 avoide
 	if (pack_without(request, avoided, &packing, NULL, &ignored))
 		return DOES_NOT_FIT;
 	for (size_t i = 0; i < packing.nr; i++) {
-		if (++sets[packing.sets[i].pmu] > most)
-			most++;
+		const unsigned int pmu = packing.sets[i].pmu;
+
+		sets[pmu]++;
+		if (sets[pmu] > most)
+			most = sets[pmu];
 	}
 	packing_free(&packing);
 	return most;

@@ -4,16 +4,21 @@
 #include "spelling.h"
 #include "target/fields.h"
 
+#define FIXED0_PSEUDO_CODE 0x100
+#define FIXED1_PSEUDO_CODE 0x200
+
 /* perf has no codes for the first two fixed counters: it puts these events there itself. */
 static u64 perf_code(const struct pmc_pmu *pmu, u64 code)
 {
-	const u64 rest = code & ~X86_SELECTOR;
+	const u64 selector = code & X86_SELECTOR, modifiers = code & ~X86_SELECTOR;
 
 	if (pmu->vendor != PMCMOD_VENDOR_INTEL)
 		return code;
-	if (code - rest == 0x100)
-		return rest | 0xc0;
-	return code - rest == 0x200 ? rest | 0x3c : code;
+	if (selector == FIXED0_PSEUDO_CODE)
+		return modifiers | X86_INSTRUCTIONS_CODE;
+	if (selector == FIXED1_PSEUDO_CODE)
+		return modifiers | INTEL_CYCLES_CODE;
+	return code;
 }
 
 static void add_x86_terms(struct textbuf *out, const struct pmc_pmu *pmu, u64 code)
@@ -100,7 +105,8 @@ static bool add_libpfm_offcore(struct textbuf *out, const struct target_pmu *pmu
 	char name[LIBPFM_NAME_LEN];
 
 	/* It takes 38 bits as a number, on the PMUs that it knows but for Gracemont's. */
-	if (code != 0x1b7 || extra >> 38 || !libpfm_find_code(pmu, 0xc0, 0, NULL, name) ||
+	if (code != 0x1b7 || extra >> 38 ||
+	    !libpfm_find_code(pmu, X86_INSTRUCTIONS_CODE, 0, NULL, name) ||
 	    !strcmp(libpfm_pmu_name(pmu), "adl_grt"))
 		return false;
 	textbuf_add(out, "%s::OFFCORE_RESPONSE_0:0x%llx", libpfm_pmu_name(pmu), extra);

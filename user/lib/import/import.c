@@ -98,9 +98,14 @@ int import_read(struct import *import, const char *path, struct pmcctl_error *er
 {
 	const struct reader reader = { import, import->target, import->core_type, err };
 	const size_t before = import->nr_read;
+	int ret;
 
 	import->bad_metric.reason = 0;
-	if (has_type(path, S_IFDIR) ? read_folder(&reader, path) : read_file(&reader, path))
+	if (has_type(path, S_IFDIR))
+		ret = read_folder(&reader, path);
+	else
+		ret = read_file(&reader, path);
+	if (ret)
 		return -1;
 	if (import->nr_read > before)
 		return 0;

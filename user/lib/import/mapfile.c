@@ -97,12 +97,21 @@ static bool is_other_type(const char *type)
 	return false;
 }
 
+/* Returns what follows an x86 vendor's name in @pattern, or NULL if it starts with none. */
+static const char *skip_x86_vendor(const char *pattern)
+{
+	static const char *const vendors[] = { "genuineintel-", "authenticamd-", "hygongenuine-" };
+	const char *rest = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(vendors) && !rest; i++)
+		rest = skip_prefix(pattern, vendors[i]);
+	return rest;
+}
+
 /* A pattern for x86 starts with the vendor, and one for POWER with the PVR's digits. */
 static bool could_be_id(const char *pattern)
 {
-	const char *family = skip_prefix(pattern, "genuineintel-") ?:
-				     skip_prefix(pattern, "authenticamd-") ?:
-									     skip_prefix(pattern, "hygongenuine-");
+	const char *family = skip_x86_vendor(pattern);
 
 	if (strpbrk(pattern, BLANKS "\"';"))
 		return false;

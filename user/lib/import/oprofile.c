@@ -120,11 +120,16 @@ static int read_mask_value(const struct oprofile *op, char *line, struct unit_ma
 static int read_mask_line(struct oprofile *op, char *line)
 {
 	struct unit_mask *mask = &op->masks[op->nr_masks];
+	int ret;
 
 	if (op->nr_masks == MAX_MASKS)
 		return error_set(op->reader->err, PMCMOD_REASON_INVALID,
 				 "more unit masks than the limit of %d", MAX_MASKS);
-	if ((*line >= '0' && *line <= '9' ? read_mask_value : read_mask_head)(op, line, mask))
+	if (*line >= '0' && *line <= '9')
+		ret = read_mask_value(op, line, mask);
+	else
+		ret = read_mask_head(op, line, mask);
+	if (ret)
 		return -1;
 	op->nr_masks++;
 	return 0;
@@ -400,7 +405,8 @@ int read_oprofile(const struct reader *reader, const char *path)
 	if (!op)
 		return error_nomem(reader->err);
 	op->reader = reader;
-	ret = reader_finish(reader, op->events, read_both(op, path));
+	ret = read_both(op, path);
+	ret = reader_finish(reader, op->events, ret);
 	table_free(&op->texts);
 	free(op);
 	return ret;

@@ -161,8 +161,11 @@ double formula_apply(enum formula_op op, const double *operands)
 
 	if (op == FORMULA_PERCENT)
 		return a;
-	if (op == FORMULA_SELECT)
-		return isnan(b) ? b : b != 0 ? a : operands[2];
+	if (op == FORMULA_SELECT) {
+		if (isnan(b))
+			return b;
+		return b != 0 ? a : operands[2];
+	}
 	/* One operand can settle these. Elsewhere, max() above all, nothing may hide a NaN. */
 	if (op == FORMULA_AND && (a == 0 || b == 0))
 		return 0;

@@ -249,11 +249,13 @@ static bool compile_for_all(struct metric_list *list, const struct metric_wish *
 	for (unsigned int pmu = 0; same && pmu < list->events->target->nr_pmus; pmu++) {
 		const struct metric *metric = wish->metrics[pmu];
 		struct metric_use other = {};
+		struct metric_use *compiled = pmu ? &other : use;
 
-		same = metric && !metric_is_vendors(metric) &&
-		       !compile_use(list, wish, pmu, has_smt(list, pmu), pmu ? &other : use,
-				    &ignored) &&
-		       (!pmu || formula_equal(&use->formula, &other.formula));
+		if (!metric || metric_is_vendors(metric))
+			return false;
+		same = !compile_use(list, wish, pmu, has_smt(list, pmu), compiled, &ignored);
+		if (same && pmu)
+			same = formula_equal(&use->formula, &other.formula);
 		metric_use_free(&other);
 	}
 	use->pmu = ALL_PMUS;

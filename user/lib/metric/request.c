@@ -205,8 +205,11 @@ int metric_list_parse(struct metric_list *list, const char *text, struct notes *
 		end = is_definition ? end + 1 + formula_length(end + 1) : strchrnul(item, ',');
 		more = *end;
 		*end = '\0';
-		ret = (is_definition ? add_definition : add_item)(list, lines_trim(item), notes,
-								  err);
+		item = lines_trim(item);
+		if (is_definition)
+			ret = add_definition(list, item, notes, err);
+		else
+			ret = add_item(list, item, notes, err);
 		item = end + 1;
 	}
 	free(copy);
@@ -252,13 +255,15 @@ int metric_list_read_file(struct metric_list *list, const char *path, bool measu
 {
 	size_t first[PMCMOD_MAX_PMUS] = {};
 	struct lines lines;
+	char first_char;
 	int ret;
 
 	if (metric_list_load(list, err) || lines_open(&lines, path, err))
 		return -1;
 	for (unsigned int pmu = 0; pmu < nr_pmus(list); pmu++)
 		first[pmu] = list->defs[pmu].nr;
-	if (*token_at(lines.text).start && strchr("[{", *token_at(lines.text).start)) {
+	first_char = *token_at(lines.text).start;
+	if (first_char == '[' || first_char == '{') {
 		error_format(err, PMCMOD_REASON_INVALID, "%s: this looks like JSON", path);
 		ret = error_hint(err, "'pmcctl import' takes perf's and Intel's metrics.");
 	} else {

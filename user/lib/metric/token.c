@@ -19,8 +19,10 @@ static bool is_slash_pmu(const char *text, size_t len)
 {
 	char name[16];
 
-	return snprintf(name, sizeof(name), "%.*s", len < sizeof(name) ? (int)len : 0, text) &&
-	       word_in(name, SLASH_PMUS);
+	if (!len || len >= sizeof(name))
+		return false;
+	snprintf(name, sizeof(name), "%.*s", (int)len, text);
+	return word_in(name, SLASH_PMUS);
 }
 
 /*
@@ -85,7 +87,8 @@ struct token token_at(const char *text)
 	}
 	token.kind = TOKEN_SYMBOL;
 	token.len = 1;
-	if (token.start[1] == (is_one_of(first, "<>") ? '=' : first) && is_one_of(first, "<>&|"))
+	if ((is_one_of(first, "<>") && token.start[1] == '=') ||
+	    (is_one_of(first, "&|") && token.start[1] == first))
 		token.len++;
 	return token;
 }

@@ -185,13 +185,14 @@ static void keep_if_valid(struct search *s)
 	s->best->nr_bins = s->nr_bins;
 }
 
+/* In a long list, an item starts at the bin of the item before it, if that is of its kind. */
 static size_t first_bin(const struct search *s, size_t depth)
 {
-	const struct item *item = &s->items[depth];
+	const struct item *item = &s->items[depth], *previous = item - 1;
 
-	return s->problem->nr_units > PACK_LONG_LIST && !compare_kinds(item - 1, item)
-		       ? item[-1].bin
-		       : 0;
+	if (s->problem->nr_units > PACK_LONG_LIST && !compare_kinds(previous, item))
+		return previous->bin;
+	return 0;
 }
 
 static void explore(struct search *s)
@@ -203,7 +204,8 @@ static void explore(struct search *s)
 		if (s->steps > BUDGET)
 			return;
 		if (depth < nr && place(s, &s->items[depth], from)) {
-			from = ++depth < nr ? first_bin(s, depth) : 0;
+			depth++;
+			from = depth < nr ? first_bin(s, depth) : 0;
 			continue;
 		}
 		if (depth == nr)

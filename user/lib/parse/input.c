@@ -81,10 +81,15 @@ static void apply_levels(struct spec *spec)
 static u64 with_fixed_counters(const struct spec *spec)
 {
 	const u64 code = spec->hw.code & ~INTEL_ANY_THREAD;
+	const u64 general = spec->hw.counters ?: PMC_GENERAL_COUNTERS;
 
-	if (!spec_is(spec, PMCMOD_VENDOR_INTEL) || (code != 0xc0 && code != 0x3c))
+	if (!spec_is(spec, PMCMOD_VENDOR_INTEL))
 		return spec->hw.counters;
-	return (spec->hw.counters ?: PMC_GENERAL_COUNTERS) | PMC_FIXED(code == 0x3c);
+	if (code == X86_INSTRUCTIONS_CODE)
+		return general | PMC_FIXED(0);
+	if (code == INTEL_CYCLES_CODE)
+		return general | PMC_FIXED(1);
+	return spec->hw.counters;
 }
 
 static int apply_pin(struct spec *spec)
@@ -247,7 +252,11 @@ static int add_or_keep(struct event_list *list, const char *input, unsigned int 
 	const int ret = add_for_core_types(list, input, group, notes, err);
 	struct spec spec;
 
-	if (!list->keeps || !(ret || check_alone(list, mark.nr, err)) || !list->keeps(input, err))
+	if (!list->keeps)
+		return ret;
+	if (!ret && !check_alone(list, mark.nr, err))
+		return 0;
+	if (!list->keeps(input, err))
 		return ret;
 	if (spec_init(&spec, list, 0, input, notes, err))
 		return -1;

@@ -56,10 +56,11 @@ static int read_match(struct spec *spec, const char *key, u64 value)
 	const u64 requests = request_bits(spec);
 
 	spec->has_typed_extra = true;
-	if (!strcmp(key, "match1"))
-		return field_set(GENMASK_ULL(63, 16), value, &spec->hw.extra)
-			       ? 0
-			       : spec_invalid(spec, "%s has at most 48 bits", key);
+	if (!strcmp(key, "match1")) {
+		if (!field_set(GENMASK_ULL(63, 16), value, &spec->hw.extra))
+			return spec_invalid(spec, "%s has at most 48 bits", key);
+		return 0;
+	}
 
 	spec->hw.extra = (spec->hw.extra & ~0xffffULL) | (value & requests);
 	if (value & ~requests)
@@ -88,8 +89,12 @@ int read_likwid_option(struct spec *spec, const char *key, const char *text)
 	if (value > 9 && !skip_prefix(text, "0x"))
 		notes_add(spec->notes, "%s: %s is read as hex, as LIKWID reads it", spec->input,
 			  text);
-	if (*key == 'm')
+	if (word_in(key, "match0 match1"))
 		return read_match(spec, key, value);
 	snprintf(hex, sizeof(hex), "0x%llx", value);
-	return spec_set_field(spec, *key == 't' ? "cmask" : *key == 'c' ? "event" : "umask", hex);
+	if (!strcmp(key, "threshold"))
+		return spec_set_field(spec, "cmask", hex);
+	if (!strcmp(key, "config"))
+		return spec_set_field(spec, "event", hex);
+	return spec_set_field(spec, "umask", hex);
 }

@@ -45,12 +45,12 @@ static int read_option(struct spec *spec, char *value)
 
 	if (!strcmp(key, "cmsk") && value)
 		return spec_set_field(spec, "cmask", value);
-	if (word_in(key, "edg inv anyt"))
-		return spec_set_field(spec,
-				      *key == 'e'   ? "edge"
-				      : *key == 'i' ? "inv"
-						    : "any",
-				      value);
+	if (!strcmp(key, "edg"))
+		return spec_set_field(spec, "edge", value);
+	if (!strcmp(key, "inv"))
+		return spec_set_field(spec, "inv", value);
+	if (!strcmp(key, "anyt"))
+		return spec_set_field(spec, "any", value);
 	if (word_in(key, "msr_rsp0 msr_rsp1 msr_3f6h msr_pf"))
 		return spec_number(spec, key, value, &spec->hw.extra);
 	if (!strcmp(key, "ctr"))

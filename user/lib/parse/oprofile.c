@@ -370,7 +370,11 @@ int read_oprofile_spelling(struct spec *spec, char *text)
 	n.name = strsep(&text, ":");
 	if (read_words(&n, text))
 		return -1;
-	if (!n.has_code && (spec_is(spec, PMCMOD_VENDOR_POWER) ? take_power(&n) : take_x86(&n)))
-		return -1;
+	if (!n.has_code) {
+		const int ret = spec_is(spec, PMCMOD_VENDOR_POWER) ? take_power(&n) : take_x86(&n);
+
+		if (ret)
+			return -1;
+	}
 	return *n.modifiers ? read_modifiers(spec, n.modifiers + 1) : 0;
 }

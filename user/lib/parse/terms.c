@@ -117,7 +117,10 @@ static int read_rate(struct spec *spec, const char *key, const char *text)
 		return spec_invalid(spec, "%s is from 1 to %llu", key, most);
 	if (spec->period || spec->frequency)
 		return spec_invalid(spec, "an event has one period, or one frequency");
-	*(is_period ? &spec->period : &spec->frequency) = value;
+	if (is_period)
+		spec->period = value;
+	else
+		spec->frequency = value;
 	return 0;
 }
 

@@ -33,8 +33,11 @@ static void describe_metal(struct probe *probe)
 			probe->metal = typical.pmus[i];
 	}
 	metal->cpu_id = hw->cpu_id;
-	metal->counters =
-		*probe->pmu->model || !hw->counters ? metal->counters | hw->counters : hw->counters;
+	/* For an unknown model, the typical counters are only a guess. */
+	if (*probe->pmu->model || !hw->counters)
+		metal->counters |= hw->counters;
+	else
+		metal->counters = hw->counters;
 	metal->features |= hw->features & ~PMCMOD_FEATURE_COMPAT;
 	metal->companions |= hw->companions;
 }
@@ -72,7 +75,7 @@ static json_t *probe_to_json(const struct probe *probe)
 
 static int probe_pmu(struct probe *probe, json_t *report)
 {
-	int ret = -1;
+	int ret;
 
 	describe_metal(probe);
 	probe->hidden = looks_virtual(probe);
@@ -84,10 +87,9 @@ static int probe_pmu(struct probe *probe, json_t *report)
 	probe->catalog = catalog_open(&probe->metal, "", probe->err);
 	if (!probe->catalog)
 		return -1;
-	if (!probe_counters(probe) && !probe_features(probe))
-		ret = json_array_append_new(json_object_get(report, "pmus"), probe_to_json(probe))
-			      ? error_nomem(probe->err)
-			      : 0;
+	ret = probe_counters(probe) ?: probe_features(probe);
+	if (!ret && json_array_append_new(json_object_get(report, "pmus"), probe_to_json(probe)))
+		ret = error_nomem(probe->err);
 	if (probe->hidden)
 		json_object_set_new(report, "hidden_hypervisor", json_true());
 	catalog_close(probe->catalog);

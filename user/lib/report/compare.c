@@ -163,23 +163,28 @@ int comparison_add(json_t *comparison, json_t *file, const json_t *report, struc
 									      : 0;
 }
 
+/* Returns the values of the row for @name on @pmu, which starts with a null in each column. */
+static json_t *row_values(json_t *rows, const char *pmu, const char *name, size_t nr_columns)
+{
+	json_t *key = json_pack("[s, s]", pmu, name);
+	json_t *fresh = json_pack("{s:s, s:s, s:[]}", "pmu", pmu, "name", name, "values");
+	json_t *values = json_object_get(find_or_add(rows, key, fresh), "values");
+
+	while (values && json_array_size(values) < nr_columns) {
+		if (json_array_append_new(values, json_null()))
+			break;
+	}
+	return values;
+}
+
 static void add_cells(json_t *rows, const json_t *group, size_t column, size_t nr_columns)
 {
-	json_t *digest, *cell, *values;
 	const char *pmu, *name;
+	json_t *digest, *cell;
 
 	json_object_foreach(json_object_get(group, "access"), pmu, digest) {
-		json_object_foreach(json_object_get(digest, "cells"), name, cell) {
-			values =
-				json_object_get(find_or_add(rows, json_pack("[s, s]", pmu, name),
-							    json_pack("{s:s, s:s, s:[]}", "pmu",
-								      pmu, "name", name, "values")),
-						"values");
-			while (values && json_array_size(values) < nr_columns &&
-			       !json_array_append_new(values, json_null()))
-				continue;
-			json_array_set(values, column, cell);
-		}
+		json_object_foreach(json_object_get(digest, "cells"), name, cell)
+			json_array_set(row_values(rows, pmu, name, nr_columns), column, cell);
 	}
 }
 

@@ -6,6 +6,10 @@
 #include <pmcmod/codes.h>
 #include <pmcmod/plan.h>
 
+/* The codes of retired instructions, on Intel and AMD alike, and of Intel's core cycles */
+#define X86_INSTRUCTIONS_CODE 0xc0
+#define INTEL_CYCLES_CODE     0x3c
+
 /* A field's bits need not be adjacent: its value fills them from the lowest up. */
 struct field {
 	const char *name; /* perf's term, where it has one */
