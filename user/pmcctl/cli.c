@@ -48,9 +48,9 @@ bool cli_wants_json(int argc, char **argv)
 }
 
 /* getopt and argp write their complaints to stderr, raw. Keep the first line as ours. */
-static void adopt_complaint(struct cli *cli, const char *complaint)
+static void use_argp_message(struct cli *cli, const char *message)
 {
-	const char *text = complaint ? strstr(complaint, ": ") : NULL;
+	const char *text = message ? strstr(message, ": ") : NULL;
 
 	text = text ? text + 2 : "wrong usage";
 	error_format(&cli->err, PMCMOD_REASON_USAGE, "%.*s", (int)strcspn(text, "\n"), text);
@@ -69,26 +69,26 @@ int cli_parse(struct cli *cli, const struct argp *argp, int argc, char **argv, v
 				   .children = children };
 	struct parse_input in = { cli, input };
 	FILE *const real_stderr = stderr;
-	char name[32], *complaint = NULL;
+	char name[32], *message = NULL;
 	size_t size;
-	FILE *catcher = open_memstream(&complaint, &size);
+	FILE *capture = open_memstream(&message, &size);
 	error_t ret;
 
 	snprintf(name, sizeof(name), "pmcctl %s", cli->command);
 	argv[0] = name;
 	parsing = cli;
-	if (catcher)
-		stderr = catcher;
+	if (capture)
+		stderr = capture;
 	ret = argp_parse(&root, argc, argv, ARGP_IN_ORDER | ARGP_NO_EXIT | ARGP_NO_HELP, NULL, &in);
 	stderr = real_stderr;
 	argv[0] = NULL;
-	if (catcher)
-		fclose(catcher);
+	if (capture)
+		fclose(capture);
 	if (ret == ENOMEM)
 		error_format_nomem(&cli->err);
 	if (ret && !cli->err.reason)
-		adopt_complaint(cli, complaint);
-	free(complaint);
+		use_argp_message(cli, message);
+	free(message);
 	if (!ret)
 		return 0;
 

@@ -34,7 +34,7 @@ static u32 hash_bytes(const u8 *bytes, size_t size)
 }
 
 /* The slot that holds @key, or else the free one where it belongs. */
-static struct dict_slot *probe(const struct dict *dict, const void *key, size_t size, u32 hash)
+static struct dict_slot *find_slot(const struct dict *dict, const void *key, size_t size, u32 hash)
 {
 	for (size_t i = hash;; i++) {
 		struct dict_slot *slot = &dict->slots[i & (dict->nr_slots - 1)];
@@ -54,14 +54,14 @@ static void grow(struct dict *dict)
 	dict->slots = memory_zeroed(dict->nr_slots, sizeof(*old));
 	for (size_t i = 0; i < nr_old; i++) {
 		if (old[i].value)
-			*probe(dict, old[i].key, old[i].key_size, old[i].hash) = old[i];
+			*find_slot(dict, old[i].key, old[i].key_size, old[i].hash) = old[i];
 	}
 	free(old);
 }
 
 void *dict_find(const struct dict *dict, const void *key, size_t key_size)
 {
-	return dict->nr ? probe(dict, key, key_size, hash_bytes(key, key_size))->value : NULL;
+	return dict->nr ? find_slot(dict, key, key_size, hash_bytes(key, key_size))->value : NULL;
 }
 
 void *dict_get(struct dict *dict, const void *key, size_t key_size, size_t value_size)
@@ -71,7 +71,7 @@ void *dict_get(struct dict *dict, const void *key, size_t key_size, size_t value
 
 	if (2 * dict->nr >= dict->nr_slots)
 		grow(dict);
-	slot = probe(dict, key, key_size, hash);
+	slot = find_slot(dict, key, key_size, hash);
 	if (!slot->value) {
 		slot->value = memory_zeroed(1, value_size + key_size);
 		slot->key = memcpy(slot->value + value_size, key, key_size);

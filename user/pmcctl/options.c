@@ -159,15 +159,15 @@ int event_options_apply(struct cli *cli, struct event_options *options, const st
 	return ret;
 }
 
-error_t choose_level(u32 *level_flags, u32 flags)
+error_t choose_mode(u32 *mode_flags, u32 flags)
 {
-	if (*level_flags && *level_flags != flags)
+	if (*mode_flags && *mode_flags != flags)
 		return cli_usage("give --all-user or --all-kernel, not both");
-	*level_flags = flags;
+	*mode_flags = flags;
 	return 0;
 }
 
-void event_list_restrict_levels(struct event_list *list, u32 flags, struct notes *notes)
+void event_list_restrict_modes(struct event_list *list, u32 flags, struct notes *notes)
 {
 	if (!flags)
 		return;

@@ -37,9 +37,9 @@ int event_options_apply(struct cli *cli, struct event_options *options, const st
 			struct event_list *list);
 
 /* For --all-user and --all-kernel. @flags is enum pmcmod_event_flag. */
-error_t choose_level(u32 *level_flags, u32 flags);
+error_t choose_mode(u32 *mode_flags, u32 flags);
 /* Gives those flags, if any, to the events without a level of their own. */
-void event_list_restrict_levels(struct event_list *list, u32 flags, struct notes *notes);
+void event_list_restrict_modes(struct event_list *list, u32 flags, struct notes *notes);
 
 /* The value of an option that applies to the events before it, as -G and --filter do */
 struct qualifier {

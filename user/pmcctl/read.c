@@ -202,7 +202,7 @@ int cmd_read(struct cli *cli, int argc, char **argv)
 	int status = cli_parse(cli, &read_argp, argc, argv, &read);
 
 	if (!status)
-		status = output_settle(cli, &read.output);
+		status = output_resolve_format(cli, &read.output);
 	if (status)
 		return status;
 	status = cli_with_session(cli, read.id, read_session, &read);

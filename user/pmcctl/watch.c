@@ -15,7 +15,7 @@
 #include "watch.h"
 
 /* How often to look for a process that has no pidfd */
-#define PROBE_NS (50 * NSEC_PER_MSEC)
+#define POLL_NS (50 * NSEC_PER_MSEC)
 /* The descriptors that pidfds leave for the rest of the work */
 #define SPARE_FDS 64
 
@@ -39,19 +39,19 @@ int watch_open(struct watch *watch, struct pmcctl_error *err)
 
 	/* A closed pipe must fail our write, and leave us time to restore the watchdog. */
 	sigaddset(&mask, SIGPIPE);
-	sigprocmask(SIG_BLOCK, &mask, &watch->found_mask);
+	sigprocmask(SIG_BLOCK, &mask, &watch->saved_mask);
 	/* If SIGCHLD is ignored, so is the command's status. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL },
-		  &watch->found_child_action);
+		  &watch->saved_child_action);
 	return 0;
 }
 
 void watch_raise_file_limit(struct watch *watch)
 {
-	struct rlimit *found = &watch->found_file_limit;
+	struct rlimit *saved = &watch->saved_file_limit;
 
-	if (!found->rlim_max && !getrlimit(RLIMIT_NOFILE, found))
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ found->rlim_max, found->rlim_max });
+	if (!saved->rlim_max && !getrlimit(RLIMIT_NOFILE, saved))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ saved->rlim_max, saved->rlim_max });
 }
 
 static void close_pidfd(struct watched_process *process)
@@ -102,11 +102,12 @@ static void take_signals(struct watch *watch, bool just_forked)
 	while (read(watch->signals, &info, sizeof(info)) == sizeof(info)) {
 		const int signo = (int)info.ssi_signo;
 		/* Those of the keyboard went to the whole process group, as it was then. */
-		const bool has_it = !just_forked && info.ssi_code == SI_KERNEL && signo != SIGHUP;
+		const bool command_has_it =
+			!just_forked && info.ssi_code == SI_KERNEL && signo != SIGHUP;
 
 		if (signo == SIGCHLD)
 			continue;
-		if (watch->command && !has_it)
+		if (watch->command && !command_has_it)
 			kill(watch->command, signo);
 		if (!watch->command || (signo != SIGUSR1 && signo != SIGUSR2))
 			watch->interrupted = true;
@@ -119,11 +120,11 @@ static void __attribute__((noreturn)) run_child(const struct watch *watch, int c
 {
 	int code;
 
-	sigaction(SIGCHLD, &watch->found_child_action, NULL);
-	if (watch->found_file_limit.rlim_max)
-		setrlimit(RLIMIT_NOFILE, &watch->found_file_limit);
+	sigaction(SIGCHLD, &watch->saved_child_action, NULL);
+	if (watch->saved_file_limit.rlim_max)
+		setrlimit(RLIMIT_NOFILE, &watch->saved_file_limit);
 	if (read(channel, &code, sizeof(code)) == sizeof(code)) {
-		sigprocmask(SIG_SETMASK, &watch->found_mask, NULL);
+		sigprocmask(SIG_SETMASK, &watch->saved_mask, NULL);
 		execvp(argv[0], argv);
 		code = errno;
 		send(channel, &code, sizeof(code), MSG_NOSIGNAL);
@@ -229,8 +230,8 @@ static bool sleep_at_most(const struct watch *watch, u64 wait_ns)
 
 	if (watch->nr_processes) {
 		fds[1].fd = watch->processes[watch->nr_ended].fd;
-		if (fds[1].fd < 0 && wait_ns > PROBE_NS)
-			wait_ns = PROBE_NS;
+		if (fds[1].fd < 0 && wait_ns > POLL_NS)
+			wait_ns = POLL_NS;
 	}
 	timeout = to_timespec(wait_ns);
 	return ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) > 0 && fds[2].revents;
@@ -254,7 +255,7 @@ bool watch_is_interrupted(struct watch *watch)
 	return watch->interrupted;
 }
 
-static void die(int signo)
+static void die_by_signal(int signo)
 {
 	sigset_t mask;
 
@@ -275,6 +276,6 @@ int watch_exit_status(int exec_error, bool failed, int status)
 		return EXIT_TOOL_FAILED;
 	if (!WIFSIGNALED(status))
 		return WEXITSTATUS(status);
-	die(WTERMSIG(status));
+	die_by_signal(WTERMSIG(status));
 	return 128 + WTERMSIG(status);
 }

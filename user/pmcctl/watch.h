@@ -24,9 +24,9 @@ struct watched_process {
 };
 
 struct watch {
-	sigset_t found_mask; /* as pmcctl found them, for the command */
-	struct sigaction found_child_action;
-	struct rlimit found_file_limit; /* all zeros unless it was raised */
+	sigset_t saved_mask; /* as pmcctl found them, for the command */
+	struct sigaction saved_child_action;
+	struct rlimit saved_file_limit; /* all zeros unless it was raised */
 
 	bool open;
 	int signals; /* a signalfd */

@@ -253,7 +253,7 @@ int cmd_markers(struct cli *cli, int argc, char **argv)
 	int status = cli_parse(cli, &markers_argp, argc, argv, &merge);
 
 	if (!status)
-		status = output_settle(cli, &merge.output);
+		status = output_resolve_format(cli, &merge.output);
 	if (!status)
 		status = run(&merge);
 	if (status < 0)

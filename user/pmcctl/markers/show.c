@@ -4,7 +4,7 @@
 #include "prometheus.h"
 #include "show.h"
 
-static bool can_work_out(const struct marker_view *view, const struct event_list *events,
+static bool can_evaluate(const struct marker_view *view, const struct event_list *events,
 			 const struct metric_use *use, struct notes *notes)
 {
 	if (use->pmu >= 0 && events->target->nr_pmus > 1) {
@@ -37,10 +37,10 @@ int marker_view_open(struct marker_view *view, const struct marker_totals *total
 		.target = &view->target,
 		.session = &view->session,
 		.aggr.mode = totals->by_thread ? AGGR_THREAD : AGGR_NONE,
-		.marker = &view->place,
+		.marker = &view->current,
 	};
-	view->place.costs = calloc(totals->nr_tags + 1, sizeof(*view->place.costs));
-	if (!view->place.costs)
+	view->current.costs = calloc(totals->nr_tags + 1, sizeof(*view->current.costs));
+	if (!view->current.costs)
 		return error_nomem(err);
 	for (size_t i = 0; i < events->nr && !ret; i++) {
 		const struct event *event = &events->events[i];
@@ -52,7 +52,7 @@ int marker_view_open(struct marker_view *view, const struct marker_totals *total
 	for (size_t i = 0; i < metrics->nr && !ret; i++) {
 		const struct metric_use *use = &metrics->uses[i];
 
-		if (can_work_out(view, events, use, notes))
+		if (can_evaluate(view, events, use, notes))
 			ret = results_add_subject(
 				results, &(struct subject){ .label = use->label, .use = use }, err);
 	}
@@ -62,7 +62,7 @@ int marker_view_open(struct marker_view *view, const struct marker_totals *total
 void marker_view_close(struct marker_view *view)
 {
 	results_free(&view->results);
-	free(view->place.costs);
+	free(view->current.costs);
 }
 
 /* Adds one count to the results, as the only one of a reading. */
@@ -92,7 +92,7 @@ static int add_count(struct marker_view *view, unsigned int tag, const struct ma
 		info.tid = thread->tid;
 		memcpy(info.comm, thread->comm, sizeof(info.comm));
 	}
-	view->place.costs[tag] = count->cost;
+	view->current.costs[tag] = count->cost;
 	return results_add_run(&view->results, tag, 0, &reading, 0, err);
 }
 
@@ -102,11 +102,11 @@ static int select_sum(struct marker_view *view, const struct marker *marker,
 {
 	const struct marker_sum *sum = thread ? &thread->sum : &marker->sum;
 
-	view->place = (struct marker_place){
+	view->current = (struct marker_info){
 		.name = marker->name,
 		.calls = sum->calls,
 		.time_ns = sum->time_ns,
-		.costs = view->place.costs,
+		.costs = view->current.costs,
 		.host = thread ? thread->origin.host : NULL,
 		.rank = thread ? thread->origin.rank : -1,
 	};

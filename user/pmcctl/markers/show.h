@@ -12,7 +12,7 @@ struct marker_view {
 	struct target target; /* as one core type: a thread's counts are not split by type */
 	struct session session;
 	struct results results; /* of one marker, or of one thread in it, at a time */
-	struct marker_place place;
+	struct marker_info current;
 };
 
 /* The first @totals->nr_tags tags of @events are shown. The caller closes @view even on failure. */

@@ -283,14 +283,14 @@ u32 marker_totals_finish(struct marker_totals *totals, const u64 *runs_by_tag, s
 	return flags;
 }
 
-static void keep(void *marker)
+static void free_nothing(void *marker)
 {
 	(void)marker;
 }
 
 void marker_totals_free(struct marker_totals *totals)
 {
-	tdestroy(totals->tree, keep);
+	tdestroy(totals->tree, free_nothing);
 	for (size_t i = 0; i < totals->nr; i++) {
 		struct marker *marker = totals->markers[i];
 

@@ -93,7 +93,7 @@ static void put_margin(struct record *record, const struct row *row, const struc
 static void put_marker(struct record *record, const struct output *output,
 		       const struct results *results, const struct row *row)
 {
-	const struct marker_place *marker = results->marker;
+	const struct marker_info *marker = results->marker;
 	const bool by_thread = output->aggr_mode == AGGR_THREAD;
 	const u64 *cost = row_marker_cost(results, row);
 
@@ -203,7 +203,7 @@ static void put_perf_event(struct record *record, const struct results *results,
 	if (*figure_text(row, &row->total, number))
 		put(record, number);
 	else
-		put(record, row->subject->lack ? "<not supported>" : "<not counted>");
+		put(record, row->subject->refusal ? "<not supported>" : "<not counted>");
 	put_text(record, row_unit(row));
 	put_text(record, row->subject->label);
 	if (results->nr_cgroups)

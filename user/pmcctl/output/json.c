@@ -94,9 +94,9 @@ static json_t *json_row(const struct results *results, const struct row *row)
 	if (results->marker && !subject->use)
 		json_object_set_new(object, "marker_cost",
 				    cost ? json_integer((json_int_t)*cost) : json_null());
-	if (subject->lack)
+	if (subject->refusal)
 		json_object_set_new(object, "reason",
-				    json_string(pmc_reason_name(subject->lack->reason)));
+				    json_string(pmc_reason_name(subject->refusal->reason)));
 	if (note)
 		json_object_set_new(object, "note", json_text(note));
 	if (results->repeated && row->spread.nr && count_has_value(&row->total.count))

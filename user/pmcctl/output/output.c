@@ -146,7 +146,7 @@ const struct argp output_argp = {
 	.parser = parse,
 };
 
-int output_settle(struct cli *cli, struct output *output)
+int output_resolve_format(struct cli *cli, struct output *output)
 {
 	if (cli->json && output->format && output->format != OUTPUT_JSON) {
 		error_format(&cli->err, PMCMOD_REASON_USAGE, ONE_FORMAT);

@@ -49,7 +49,7 @@ error_t output_choose_separator(struct output *output, const char *separator);
 error_t output_choose_aggr(struct output *output, enum aggr_mode mode);
 
 /* Settles the format once the arguments are parsed. Returns 0, or the usage error's status. */
-int output_settle(struct cli *cli, struct output *output);
+int output_resolve_format(struct cli *cli, struct output *output);
 /* Makes the next results the totals that follow the intervals. */
 void output_begin_summary(struct output *output);
 void output_free(struct output *output);

@@ -56,7 +56,7 @@ static void clear_group(struct results *results, const struct aggr_group *group)
 			row->cgroup = results->cgroups[i / results->nr_subjects];
 		for (size_t pmu = 0; pmu < ARRAY_SIZE(row->shares); pmu++)
 			row->shares[pmu].count = count_nothing();
-		if (row->subject->lack)
+		if (row->subject->refusal)
 			row->total.count.flags = COUNT_UNSUPPORTED;
 	}
 }
@@ -196,7 +196,7 @@ void results_flag(struct results *results, size_t subject, u32 flags)
 }
 
 /* The runs in which the event of @row was counted in its cgroup, on any CPU */
-static unsigned int runs_due(const struct results *results, const struct row *row)
+static unsigned int expected_runs(const struct results *results, const struct row *row)
 {
 	return results->nr_runs[(row - results->rows) % rows_in_group(results)];
 }
@@ -206,7 +206,7 @@ static void add_missed_runs(const struct results *results, struct row *row)
 {
 	if (!row->nr_runs)
 		return;
-	for (; row->nr_runs < runs_due(results, row); row->nr_runs++) {
+	for (; row->nr_runs < expected_runs(results, row); row->nr_runs++) {
 		spread_add(&row->spread, 0);
 		if (results->session->scope == PMCMOD_SCOPE_CPU)
 			row->total.count.flags |= PMCMOD_COUNT_INTERRUPTED;
@@ -251,11 +251,11 @@ static void check_level(struct row *first, const struct row *last, int pmu)
 static bool is_foreign(const struct results *results, size_t subject)
 {
 	return subject < results->nr_subjects &&
-	       (results->subjects[subject].driver || results->subjects[subject].lack);
+	       (results->subjects[subject].driver || results->subjects[subject].refusal);
 }
 
 /* @first is the first row of its group and cgroup. */
-static void work_out(const struct results *results, struct row *row, struct row *first)
+static void evaluate_metric(const struct results *results, struct row *row, struct row *first)
 {
 	const struct metric_use *use = row->subject->use;
 	struct count inputs[METRIC_MAX_INPUTS];
@@ -289,9 +289,9 @@ static double threshold_input(const struct results *results, const struct row *f
 		    metric_threshold_names(use, index, other))
 			return row->total.value / other->metric->scale;
 	}
-	if (results->recall)
-		return results->recall(results->recall_data, use->pmu,
-				       use->threshold.inputs[index]);
+	if (results->find_earlier)
+		return results->find_earlier(results->earlier_data, use->pmu,
+					     use->threshold.inputs[index]);
 	return NAN;
 }
 
@@ -317,7 +317,7 @@ static bool event_is_shown(const struct results *results, const struct row *row)
 	if (!row->subject->nr_runs)
 		return true;
 	/* It was asked for in another cgroup. */
-	if (!runs_due(results, row))
+	if (!expected_runs(results, row))
 		return false;
 	/* Ended threads would otherwise fill every later interval. */
 	if (results->aggr.mode == AGGR_THREAD && results->time_ns)
@@ -346,7 +346,7 @@ static bool is_shown(const struct results *results, const struct row *row, const
  * A CPU that was offline when it was first seen has rows of its own, since sysfs
  * no longer tells its core or socket. Any of those may then lack what it counted.
  */
-static void flag_unplaced_counts(struct results *results)
+static void flag_groups_missing_cpus(struct results *results)
 {
 	if (results->aggr.mode == AGGR_CPU)
 		return;
@@ -420,7 +420,7 @@ u32 results_finish(struct results *results)
 {
 	u32 flags = 0;
 
-	flag_unplaced_counts(results);
+	flag_groups_missing_cpus(results);
 	aggr_sort(&results->aggr);
 	for (size_t i = 0; i < results->aggr.nr; i++) {
 		struct row *rows = first_row(results, results->aggr.groups[i]);
@@ -432,7 +432,7 @@ u32 results_finish(struct results *results)
 			for (int pmu = -1; pmu < PMCMOD_MAX_PMUS; pmu++)
 				take_mean(&figure_of(row, pmu)->count, row->spread.nr);
 			if (row->subject->use)
-				work_out(results, row, first);
+				evaluate_metric(results, row, first);
 			flags |= row->total.count.flags;
 		}
 	}
@@ -473,8 +473,8 @@ const char *row_note(const struct results *results, const struct row *row)
 {
 	const struct pmc_pmu *pmu = &results->target->pmus[0].hw;
 
-	if (row->subject->lack)
-		return row->subject->lack->message;
+	if (row->subject->refusal)
+		return row->subject->refusal->message;
 	if (row->subject->driver && (row->total.count.flags & PMCMOD_COUNT_INCOMPLETE))
 		return "a part of the work was not counted. Unless a note names the cause, a CPU went offline or came online, which the kernel's drivers do not follow.";
 	if (row->subject->driver)

@@ -12,11 +12,11 @@
 /* An event or a metric */
 struct subject {
 	const char *label;
-	const struct metric_use *use;	   /* NULL for an event */
-	const struct driver_event *driver; /* NULL unless the kernel's drivers count it */
-	const struct pmcctl_error *lack;   /* why it is not counted at all, or NULL */
-	int beside;			   /* a metric's first input, or an event's metric, or -1 */
-	unsigned int before; /* with @driver or @lack: the core event that it is shown before */
+	const struct metric_use *use;	    /* NULL for an event */
+	const struct driver_event *driver;  /* NULL unless the kernel's drivers count it */
+	const struct pmcctl_error *refusal; /* why it is not counted at all, or NULL */
+	int beside;	     /* a metric's first input, or an event's metric, or -1 */
+	unsigned int before; /* with @driver or @refusal: the core event that it is shown before */
 	unsigned int nr_runs;
 	bool serves_tree; /* the table shows the top-down tree in its place */
 };
@@ -40,7 +40,7 @@ struct row {
 };
 
 /* The marker that all rows are of */
-struct marker_place {
+struct marker_info {
 	const char *name;
 	u64 calls;
 	u64 time_ns;
@@ -53,10 +53,10 @@ struct marker_place {
 struct results {
 	const struct target *target;
 	const struct session *session;
-	const struct cpulist *only_cpus;   /* NULL for all */
-	char *const *cgroups;		   /* a NULL among them stands for all tasks */
-	size_t nr_cgroups;		   /* 0 if no row has one */
-	const struct marker_place *marker; /* or NULL */
+	const struct cpulist *only_cpus;  /* NULL for all */
+	char *const *cgroups;		  /* a NULL among them stands for all tasks */
+	size_t nr_cgroups;		  /* 0 if no row has one */
+	const struct marker_info *marker; /* or NULL */
 	struct aggr aggr;
 	struct subject *subjects;
 	size_t nr_subjects;
@@ -68,8 +68,8 @@ struct results {
 	u64 time_ns;		 /* the end of the interval, if it is one */
 	u64 elapsed_ns; /* the wall time of one run or interval, for the metrics that need it */
 	/* For a threshold, the unscaled value of a metric that is not among the rows; or NULL */
-	double (*recall)(const void *data, int pmu, const char *name);
-	const void *recall_data;
+	double (*find_earlier)(const void *data, int pmu, const char *name);
+	const void *earlier_data;
 	bool repeated;
 	bool unscaled;
 	bool hides_zeros;

@@ -16,7 +16,7 @@ static const struct glyphs {
 	const char *branch, *last_branch, *trunk, *full, *empty;
 } ascii = { "|- ", "`- ", "|  ", "#", "." }, unicode = { "├─ ", "└─ ", "│  ", "█", "·" };
 
-struct painter {
+struct tree_printer {
 	FILE *out;
 	struct output *output;
 	const struct tree *tree;
@@ -57,7 +57,7 @@ static void fill_node(struct tree_node *node, const struct results *results, con
 		.value = value,
 		.unscaled = value / use->metric->scale,
 		.share = value,
-		.status = row->total.count,
+		.count = row->total.count,
 		.note = row_note(results, row),
 		.verdict = row->verdict,
 	};
@@ -137,7 +137,7 @@ static int indent_of(const struct tree_node *node)
 	return BRANCH_WIDTH * ((int)node->depth - 1);
 }
 
-static void print_branches(const struct painter *p, const struct tree_node *node)
+static void print_branches(const struct tree_printer *p, const struct tree_node *node)
 {
 	for (unsigned int depth = 2; depth < node->depth; depth++)
 		fputs(p->has_more[depth] ? p->glyphs->trunk : "   ", p->out);
@@ -146,7 +146,7 @@ static void print_branches(const struct painter *p, const struct tree_node *node
 		      p->out);
 }
 
-static void print_figures(const struct painter *p, const struct tree_node *node)
+static void print_figures(const struct tree_printer *p, const struct tree_node *node)
 {
 	const double filled = round(node->share * BAR_WIDTH / 100);
 
@@ -162,7 +162,7 @@ static void print_figures(const struct painter *p, const struct tree_node *node)
 		fputs(i < filled ? p->glyphs->full : p->glyphs->empty, p->out);
 }
 
-static void print_node(const struct painter *p, const struct tree_node *node, bool on_path)
+static void print_node(const struct tree_printer *p, const struct tree_node *node, bool on_path)
 {
 	const bool bold = on_path && table_wants_colour(p->output);
 
@@ -174,13 +174,13 @@ static void print_node(const struct painter *p, const struct tree_node *node, bo
 	fprintf(p->out, "%-*s", p->name_width - indent_of(node), node->name);
 	print_figures(p, node);
 	fputs(bold ? PLAIN : "", p->out);
-	table_print_status(p->out, p->output, &node->status, node->value);
+	table_print_status(p->out, p->output, &node->count, node->value);
 	if (node->note)
 		fprintf(p->out, " [%zu]", table_footnote(p->output, node->note));
 	fputc('\n', p->out);
 }
 
-static void print_children(struct painter *p, const struct tree_node *parent, bool on_path)
+static void print_children(struct tree_printer *p, const struct tree_node *parent, bool on_path)
 {
 	const struct tree_node *followed = on_path ? tree_follow(p->tree, p->pmu, parent) : NULL;
 	const struct tree_node *node = next_child(p->tree, p->pmu, parent, NULL), *next;
@@ -196,7 +196,8 @@ static void print_children(struct painter *p, const struct tree_node *parent, bo
 void tree_print(FILE *out, struct output *output, const struct tree *tree,
 		const struct target *target)
 {
-	struct painter p = { out, output, tree, .glyphs = wants_unicode() ? &unicode : &ascii };
+	struct tree_printer p = { out, output, tree,
+				  .glyphs = wants_unicode() ? &unicode : &ascii };
 	const char *gap = "";
 
 	for (const struct tree_node *node = tree->nodes; node < tree->nodes + tree->nr; node++)

@@ -15,7 +15,7 @@ struct tree_node {
 	double value;
 	double unscaled; /* as thresholds see it */
 	double share;	 /* of the whole, in percent; NAN if it is not known */
-	struct count status;
+	struct count count;
 	const char *note; /* a constant, or NULL */
 	enum metric_verdict verdict;
 };

@@ -9,14 +9,14 @@
 #define OVERDUE_TOLERANCE 0.001
 
 /* Gravest first */
-enum flaw {
-	FLAW_COUNT,
-	FLAW_INCOMPLETE,
-	FLAW_THROTTLED,
-	FLAW_LOST,
-	FLAW_PARTIAL,
-	FLAW_EMPTY,
-	FLAW_NONE,
+enum profile_status {
+	PROFILE_COUNT_FLAGGED,
+	PROFILE_INCOMPLETE,
+	PROFILE_THROTTLED,
+	PROFILE_LOST,
+	PROFILE_PARTIAL,
+	PROFILE_EMPTY,
+	PROFILE_OK,
 };
 
 struct account account_of(const struct perfdata_event *event)
@@ -87,36 +87,37 @@ static bool was_throttled(const struct account *account)
 	return account->period || explained < (1 - OVERDUE_TOLERANCE) * (double)totals->count;
 }
 
-static enum flaw find_flaw(const struct accounts *accounts, const struct account *account)
+static enum profile_status find_status(const struct accounts *accounts,
+				       const struct account *account)
 {
 	const struct sample_totals *totals = &account->totals;
 
 	if (totals->flags)
-		return FLAW_COUNT;
+		return PROFILE_COUNT_FLAGGED;
 	if (accounts->unfinished || accounts->missing || accounts->lost_records || accounts->gaps)
-		return FLAW_INCOMPLETE;
+		return PROFILE_INCOMPLETE;
 	if (was_throttled(account))
-		return FLAW_THROTTLED;
+		return PROFILE_THROTTLED;
 	if (totals->lost)
-		return FLAW_LOST;
+		return PROFILE_LOST;
 	if (accounts->has_counts && falls_short(account))
-		return FLAW_PARTIAL;
-	return totals->samples ? FLAW_NONE : FLAW_EMPTY;
+		return PROFILE_PARTIAL;
+	return totals->samples ? PROFILE_OK : PROFILE_EMPTY;
 }
 
 static const char *account_status(const struct accounts *accounts, const struct account *account)
 {
 	static const char *const names[] = {
-		[FLAW_INCOMPLETE] = "incomplete",
-		[FLAW_THROTTLED] = "throttled",
-		[FLAW_LOST] = "lost",
-		[FLAW_PARTIAL] = "partial",
-		[FLAW_EMPTY] = "empty",
-		[FLAW_NONE] = "ok",
+		[PROFILE_INCOMPLETE] = "incomplete",
+		[PROFILE_THROTTLED] = "throttled",
+		[PROFILE_LOST] = "lost",
+		[PROFILE_PARTIAL] = "partial",
+		[PROFILE_EMPTY] = "empty",
+		[PROFILE_OK] = "ok",
 	};
 	const struct count count = count_of(account);
 
-	return names[find_flaw(accounts, account)] ?: count_status(&count);
+	return names[find_status(accounts, account)] ?: count_status(&count);
 }
 
 const char *accounts_status(const struct accounts *accounts)
@@ -124,7 +125,7 @@ const char *accounts_status(const struct accounts *accounts)
 	const struct account *worst = accounts->events;
 
 	for (size_t i = 1; i < accounts->nr; i++) {
-		if (find_flaw(accounts, &accounts->events[i]) < find_flaw(accounts, worst))
+		if (find_status(accounts, &accounts->events[i]) < find_status(accounts, worst))
 			worst = &accounts->events[i];
 	}
 	return accounts->nr ? account_status(accounts, worst) : "empty";
@@ -168,7 +169,7 @@ static void explain(const struct accounts *accounts, const struct account *accou
 		    struct notes *notes)
 {
 	const struct sample_totals *totals = &account->totals;
-	const enum flaw flaw = find_flaw(accounts, account);
+	const enum profile_status status = find_status(accounts, account);
 	const struct count count = count_of(account);
 
 	if (totals->flags)
@@ -186,9 +187,9 @@ static void explain(const struct accounts *accounts, const struct account *accou
 			"%s: %llu samples (%.1f%%) were lost because a ring was full, so what ran then has too few. Enlarge the rings with -m, or sample less often",
 			account->event, totals->lost,
 			percent(totals->lost, (double)totals->lost + (double)totals->samples));
-	if (flaw == FLAW_PARTIAL)
+	if (status == PROFILE_PARTIAL)
 		explain_shortfall(account, notes);
-	if (flaw == FLAW_EMPTY)
+	if (status == PROFILE_EMPTY)
 		explain_empty(accounts, account, notes);
 }
 

@@ -58,7 +58,7 @@ int record_events_make(struct record_events *events, struct cli *cli,
 	if (!list->nr)
 		return error_set(&cli->err, PMCMOD_REASON_INVALID,
 				 "there is no core event to sample");
-	event_list_restrict_levels(list, options->level_flags, &cli->notes);
+	event_list_restrict_modes(list, options->mode_flags, &cli->notes);
 	for (struct event *event = list->events; event < list->events + list->nr; event++) {
 		const bool is_new = event->tag == events->nr;
 

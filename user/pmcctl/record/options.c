@@ -81,9 +81,9 @@ static error_t parse_what(int key, char *arg, struct record_options *options)
 			"--call-graph takes only fp, not '%s': build with -fno-omit-frame-pointer, or use perf for DWARF and LBR",
 			arg);
 	case OPT_ALL_USER:
-		return choose_level(&options->level_flags, PMCMOD_EVENT_NO_KERNEL);
+		return choose_mode(&options->mode_flags, PMCMOD_EVENT_NO_KERNEL);
 	case OPT_ALL_KERNEL:
-		return choose_level(&options->level_flags, PMCMOD_EVENT_NO_USER);
+		return choose_mode(&options->mode_flags, PMCMOD_EVENT_NO_USER);
 	case 'T':
 	case 'P':
 	case OPT_SAMPLE_CPU:

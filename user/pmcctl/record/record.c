@@ -50,7 +50,7 @@ static int prepare(struct recording *r)
 		return -1;
 	/* A member of the module's group shares, and is refused what it asks for beyond that. */
 	r->target = r->client->target;
-	r->target.user_only &= !r->options.level_flags;
+	r->target.user_only &= !r->options.mode_flags;
 	r->options.shared |= r->client->target.user_only && !r->options.exclusive;
 	if (record_events_make(&r->events, cli, &r->options, &r->target) ||
 	    elfutils_load(&cli->err) || watch_open(&r->watch, &cli->err))

@@ -209,8 +209,8 @@ void tracker_close(struct tracker *tracker)
 }
 
 /* The file does not list our event, so its records pass for those of the first that it does. */
-static void pass_on(struct tracker *tracker, struct tracker_cpu *cpu,
-		    struct perf_event_header *record)
+static void forward_record(struct tracker *tracker, struct tracker_cpu *cpu,
+			   struct perf_event_header *record)
 {
 	struct record_id *id = (struct record_id *)((char *)record + record->size) - 1;
 
@@ -243,7 +243,7 @@ static void drain_cpu(struct tracker *tracker, struct tracker_cpu *cpu)
 	for (size_t at = 0; at < size;) {
 		struct perf_event_header *record = (void *)(copy + at);
 
-		pass_on(tracker, cpu, record);
+		forward_record(tracker, cpu, record);
 		at += record->size;
 	}
 	if (size)

@@ -91,7 +91,7 @@ static void add_to_row(struct profile *profile, const struct sample *sample, siz
 		row->key = key;
 		row->order = profile->rows.nr;
 	}
-	tally_add(&row->tallies[column], sample);
+	sample_sum_add(&row->tallies[column], sample);
 }
 
 static int add_sample(const struct perf_event_header *record, void *arg)
@@ -108,7 +108,7 @@ static int add_sample(const struct perf_event_header *record, void *arg)
 	column = profile->sums[sample.event].column;
 	if (column == NOT_SHOWN)
 		return 0;
-	tally_add(&profile->totals[column], &sample);
+	sample_sum_add(&profile->totals[column], &sample);
 	if (profile->options->stacks)
 		stacks_add(profile, &sample);
 	else
@@ -159,7 +159,7 @@ static int choose_events(struct profile *profile, struct notes *notes, struct pm
 	return options->event && !accounts->nr ? refuse_event(profile, err) : 0;
 }
 
-static void settle_accounts(struct profile *profile)
+static void fill_accounts(struct profile *profile)
 {
 	struct accounts *accounts = &profile->accounts;
 
@@ -222,7 +222,7 @@ int profile_load(struct profile *profile, const struct profile_options *options,
 	if (profile->rows.nr)
 		qsort_r(profile->rows.values, profile->rows.nr, sizeof(*profile->rows.values),
 			compare_rows, &profile->accounts.nr);
-	settle_accounts(profile);
+	fill_accounts(profile);
 	accounts_explain(&profile->accounts, notes);
 	if (options->stacks || (options->sort & SORT_SYMBOL))
 		objects_explain(&profile->objects, notes);

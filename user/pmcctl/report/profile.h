@@ -17,7 +17,7 @@ enum sort_key {
 };
 
 /* Some samples of one event. Each stands for its period. */
-struct tally {
+struct sample_sum {
 	u64 samples;
 	double events;
 	double squares; /* of the periods */
@@ -34,8 +34,8 @@ struct row_key {
 
 struct row {
 	struct row_key key;
-	size_t order;		/* of its first sample */
-	struct tally tallies[]; /* for each of the profile's events */
+	size_t order;		     /* of its first sample */
+	struct sample_sum tallies[]; /* for each of the profile's events */
 };
 
 /* A function, reached by one path. The root's children are the names of the tasks. */
@@ -44,7 +44,7 @@ struct frame {
 	struct frame *parent;
 	struct frame *child, *sibling; /* in the order of their names */
 	bool in_kernel;
-	struct tally own, total;
+	struct sample_sum own, total;
 };
 
 struct profile_options {
@@ -64,7 +64,7 @@ struct profile {
 	struct event_sums *sums; /* for each event of the file */
 
 	struct accounts accounts; /* the events shown */
-	struct tally *totals;
+	struct sample_sum *totals;
 	struct dict rows; /* the largest first */
 	struct dict frames;
 	struct dict frame_names;
@@ -77,13 +77,13 @@ int profile_load(struct profile *profile, const struct profile_options *options,
 		 struct notes *notes, struct pmcctl_error *err);
 void profile_free(struct profile *profile);
 
-static inline void tally_add(struct tally *tally, const struct sample *sample)
+static inline void sample_sum_add(struct sample_sum *sum, const struct sample *sample)
 {
 	const double period = (double)sample->period;
 
-	tally->samples++;
-	tally->events += period;
-	tally->squares += period * period;
+	sum->samples++;
+	sum->events += period;
+	sum->squares += period * period;
 }
 
 /* locate.c */

@@ -20,7 +20,7 @@ struct cell {
  * The longer side of Wilson's interval, which unlike the normal one holds for few
  * samples. Samples with unequal periods tell as much as fewer with equal ones.
  */
-static double share_margin(const struct tally *part, const struct tally *all)
+static double share_margin(const struct sample_sum *part, const struct sample_sum *all)
 {
 	const double p = part->events / all->events, q = 1 - p;
 	const double spread = q * q * part->squares + p * p * (all->squares - part->squares);
@@ -31,15 +31,15 @@ static double share_margin(const struct tally *part, const struct tally *all)
 	return (fabs(0.5 - p) * k + sqrt(k * p * q + k * k / 4)) / (1 + k);
 }
 
-static double relative_variance(const struct tally *tally)
+static double relative_variance(const struct sample_sum *sum)
 {
-	return tally->squares / (tally->events * tally->events);
+	return sum->squares / (sum->events * sum->events);
 }
 
 static struct cell cell_of(const struct profile *profile, const struct row *row, size_t column)
 {
-	const struct tally *part = &row->tallies[column], *all = &profile->totals[column];
-	const struct tally *first = &row->tallies[0];
+	const struct sample_sum *part = &row->tallies[column], *all = &profile->totals[column];
+	const struct sample_sum *first = &row->tallies[0];
 	struct cell cell = { .ratio = NAN, .ratio_margin = NAN };
 
 	if (all->events > 0) {

@@ -116,7 +116,7 @@ static struct frame *enter(struct profile *profile, struct frame *parent, const 
 
 	frame->name = name;
 	frame->parent = parent;
-	tally_add(&frame->total, sample);
+	sample_sum_add(&frame->total, sample);
 	return frame;
 }
 
@@ -133,7 +133,7 @@ void stacks_add(struct profile *profile, const struct sample *sample)
 		frame = enter(profile, frame, location_name(profile, location), sample);
 		frame->in_kernel = kind == OBJECT_KERNEL || kind == OBJECT_MODULE;
 	}
-	tally_add(&frame->own, sample);
+	sample_sum_add(&frame->own, sample);
 }
 
 static int compare_frames(const void *left, const void *right)

@@ -9,7 +9,7 @@ static struct count path_status(const struct tree *tree, const struct tree_node 
 	struct count status = {};
 
 	while (node != last && (node = tree_follow(tree, last->pmu, node)))
-		status.flags |= node->status.flags;
+		status.flags |= node->count.flags;
 	return status;
 }
 

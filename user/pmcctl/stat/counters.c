@@ -148,11 +148,11 @@ static int open_foreign_row(struct counters *counters, struct foreign_row *row,
 		if (!cgroups_count(&m->passes.cgroups, subject, cgroup) ||
 		    !open_driver(counters, row, cgroup, err))
 			continue;
-		if (m->run || !foreign_is_lack(err))
+		if (m->run || !foreign_is_unavailable(err))
 			return -1;
 		while (counters->nr_foreign > first)
 			driver_counter_close(&counters->foreign[--counters->nr_foreign].counter);
-		return foreign_set_lack(row, err);
+		return foreign_set_refusal(row, err);
 	}
 	if (counters->nr_tids && foreign_event(&m->passes.foreign, row)->parts->is_uncore)
 		notes_add(&m->cli->notes,
@@ -174,7 +174,7 @@ static int open_foreign(struct counters *counters, struct pmcctl_error *err)
 	if (find_tids(counters, err))
 		return -1;
 	for (size_t i = 0; i < foreign->nr; i++) {
-		if (!foreign->rows[i].lack && open_foreign_row(counters, &foreign->rows[i], err))
+		if (!foreign->rows[i].refusal && open_foreign_row(counters, &foreign->rows[i], err))
 			return -1;
 	}
 	return 0;
@@ -357,7 +357,8 @@ static int add_session_rows(struct measurement *m, const struct session_counter 
 					    &m->cli->err))
 				return -1;
 		} else if (!count.flags && !session->cgroup) {
-			spread_add(&m->records[m->pass].times.yardstick, (double)count.value);
+			spread_add(&m->records[m->pass].times.user_instructions,
+				   (double)count.value);
 		}
 		row++;
 	}

@@ -13,7 +13,7 @@ void drill_free(struct drill *drill)
 }
 
 /* A threshold names the node's ancestors, which earlier runs have measured. */
-static double recall(const void *data, int pmu, const char *name)
+static double find_earlier(const void *data, int pmu, const char *name)
 {
 	const struct tree *tree = data;
 
@@ -75,7 +75,7 @@ static void keep_json(struct drill *drill, const struct output *output,
 	json_decref(level);
 }
 
-static int take_in(struct measurement *m)
+static int finish_level(struct measurement *m)
 {
 	struct results *results = &m->results;
 	struct drill *drill = &m->drill;
@@ -84,16 +84,16 @@ static int take_in(struct measurement *m)
 	for (size_t i = 0; i < m->passes.nr; i++) {
 		const struct times *times = &m->records[i].times;
 
-		if (times->yardstick.nr)
-			spread_add(&drill->yardstick, times->yardstick.mean);
+		if (times->user_instructions.nr)
+			spread_add(&drill->user_instructions, times->user_instructions.mean);
 		if (!times->elapsed.nr)
 			continue;
 		spread_add(&drill->elapsed, times->elapsed.mean);
 		spread_add(&enabled, times->enabled.mean);
 	}
 	results->elapsed_ns = llround(enabled.mean);
-	results->recall = recall;
-	results->recall_data = &drill->tree;
+	results->find_earlier = find_earlier;
+	results->earlier_data = &drill->tree;
 	results_finish(results);
 	drill->has_results = true;
 	drill->depth++;
@@ -136,7 +136,7 @@ int drill_down(struct measurement *m)
 	struct tree_level level;
 	int ret = 0;
 
-	if (take_in(m))
+	if (finish_level(m))
 		return -1;
 	level = (struct tree_level){ .depth = drill->depth + 1 };
 	for (unsigned int pmu = 0; pmu < m->target.nr_pmus; pmu++) {
@@ -157,7 +157,7 @@ int drill_end(struct measurement *m)
 	/* A level has no results if its first session was refused. */
 	if (!m->results.target)
 		m->results = (struct results){ .target = &m->target, .session = &m->session };
-	else if (!m->drill.has_results && take_in(m))
+	else if (!m->drill.has_results && finish_level(m))
 		return -1;
 	m->options.output.tree = &m->drill.tree;
 	if (output_has_fields(&m->options.output))

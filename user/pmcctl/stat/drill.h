@@ -22,7 +22,7 @@ struct drill {
 	json_t *counts;	    /* the rows of all levels, if JSON is wanted */
 	json_t *metrics;
 	struct spread elapsed; /* the passes' means */
-	struct spread yardstick;
+	struct spread user_instructions;
 };
 
 struct measurement;

@@ -8,13 +8,13 @@ void foreign_free(struct foreign_rows *foreign)
 {
 	for (size_t i = 0; i < foreign->nr; i++) {
 		free(foreign->rows[i].label);
-		free(foreign->rows[i].lack);
+		free(foreign->rows[i].refusal);
 	}
 	free(foreign->rows);
 	driver_events_free(&foreign->events);
 }
 
-bool foreign_is_lack(const struct pmcctl_error *why)
+bool foreign_is_unavailable(const struct pmcctl_error *why)
 {
 	return why->reason == PMCMOD_REASON_UNSUPPORTED ||
 	       why->reason == PMCMOD_REASON_NOT_EXPOSED ||
@@ -24,23 +24,23 @@ bool foreign_is_lack(const struct pmcctl_error *why)
 /* A PAPI preset is refused as unsupported too, but it only belongs after -M. */
 bool foreign_keeps(const char *input, const struct pmcctl_error *why)
 {
-	return (foreign_is_lack(why) && !name_skip(input, "papi_")) || driver_knows(input);
+	return (foreign_is_unavailable(why) && !name_skip(input, "papi_")) || driver_knows(input);
 }
 
-int foreign_set_lack(struct foreign_row *row, struct pmcctl_error *err)
+int foreign_set_refusal(struct foreign_row *row, struct pmcctl_error *err)
 {
-	row->lack = malloc(sizeof(*row->lack));
-	if (!row->lack)
+	row->refusal = malloc(sizeof(*row->refusal));
+	if (!row->refusal)
 		return error_nomem(err);
-	*row->lack = *err;
+	*row->refusal = *err;
 	return 0;
 }
 
 int foreign_refuse_all(const struct foreign_rows *foreign, struct pmcctl_error *err)
 {
-	if (!foreign->nr || !foreign->rows->lack)
+	if (!foreign->nr || !foreign->rows->refusal)
 		return error_set(err, PMCMOD_REASON_INVALID, "there is no event to count");
-	*err = *foreign->rows->lack;
+	*err = *foreign->rows->refusal;
 	return -1;
 }
 
@@ -63,21 +63,23 @@ static struct foreign_row *add_row(struct foreign_rows *foreign, const struct fo
 }
 
 /* The reason is in @err. */
-static int add_lacking(struct foreign_rows *foreign, const struct foreign_row *like,
-		       const char *label, struct pmcctl_error *err)
+static int add_refused_row(struct foreign_rows *foreign, const struct foreign_row *like,
+			   const char *label, struct pmcctl_error *err)
 {
 	struct foreign_row *row = add_row(foreign, like, label, err);
 
-	return row ? foreign_set_lack(row, err) : -1;
+	return row ? foreign_set_refusal(row, err) : -1;
 }
 
-static int add_driven(struct foreign_rows *foreign, const struct foreign_row *like,
-		      const char *input, const char *label, bool merge, struct pmcctl_error *err)
+static int add_driver_rows(struct foreign_rows *foreign, const struct foreign_row *like,
+			   const char *input, const char *label, bool merge,
+			   struct pmcctl_error *err)
 {
 	size_t event = foreign->events.nr;
 
 	if (driver_events_parse(&foreign->events, input, label, merge, err))
-		return foreign_is_lack(err) ? add_lacking(foreign, like, label, err) : -1;
+		return foreign_is_unavailable(err) ? add_refused_row(foreign, like, label, err)
+						   : -1;
 	for (; event < foreign->events.nr; event++) {
 		struct foreign_row *row =
 			add_row(foreign, like, foreign->events.events[event].label, err);
@@ -124,11 +126,11 @@ int foreign_add_parsed(struct foreign_rows *foreign, const struct event_list *li
 		       like.input >= named->sources[like.source].end.nr_foreign)
 			like.source++;
 		if (is_for_drivers(event)) {
-			ret = add_driven(foreign, &like, event->perf_name ?: event->input,
-					 event->label, merge, err);
+			ret = add_driver_rows(foreign, &like, event->perf_name ?: event->input,
+					      event->label, merge, err);
 		} else {
 			*err = *event->refusal;
-			ret = add_lacking(foreign, &like, event->label, err);
+			ret = add_refused_row(foreign, &like, event->label, err);
 		}
 	}
 	return ret;
@@ -142,9 +144,9 @@ int foreign_add_last(struct foreign_rows *foreign, const char *name, const struc
 					  .input = SIZE_MAX };
 
 	if (!why)
-		return add_driven(foreign, &like, name, name, true, err);
+		return add_driver_rows(foreign, &like, name, name, true, err);
 	*err = *why;
-	return add_lacking(foreign, &like, name, err);
+	return add_refused_row(foreign, &like, name, err);
 }
 
 static int resolve_input(const struct foreign_rows *foreign, unsigned int *tag, unsigned int first,
@@ -215,8 +217,8 @@ int foreign_apply_options(struct foreign_rows *foreign, const struct stat_option
 		if (attr->type != PERF_TYPE_SOFTWARE || attr->exclude_user ||
 		    attr->exclude_kernel || attr->exclude_hv)
 			continue;
-		attr->exclude_user = !!(options->level_flags & PMCMOD_EVENT_NO_USER);
-		attr->exclude_kernel = !!(options->level_flags & PMCMOD_EVENT_NO_KERNEL);
+		attr->exclude_user = !!(options->mode_flags & PMCMOD_EVENT_NO_USER);
+		attr->exclude_kernel = !!(options->mode_flags & PMCMOD_EVENT_NO_KERNEL);
 	}
 	return 0;
 }

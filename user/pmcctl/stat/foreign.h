@@ -12,11 +12,11 @@
 
 struct foreign_row {
 	char *label;
-	unsigned int before;	   /* the tag of the event that it is shown before */
-	size_t source;		   /* which -e or --events-file it came from */
-	size_t input;		   /* among the list's foreign events, or SIZE_MAX */
-	int event;		   /* among the drivers' events, or -1 */
-	struct pmcctl_error *lack; /* why it is not counted, or NULL */
+	unsigned int before;	      /* the tag of the event that it is shown before */
+	size_t source;		      /* which -e or --events-file it came from */
+	size_t input;		      /* among the list's foreign events, or SIZE_MAX */
+	int event;		      /* among the drivers' events, or -1 */
+	struct pmcctl_error *refusal; /* why it is not counted, or NULL */
 	const char *filter;
 };
 
@@ -37,7 +37,7 @@ static inline const struct driver_event *foreign_event(const struct foreign_rows
 void foreign_free(struct foreign_rows *foreign);
 
 /* Whether a refusal is the machine's doing, and no mistake in the input. */
-bool foreign_is_lack(const struct pmcctl_error *why);
+bool foreign_is_unavailable(const struct pmcctl_error *why);
 /* For the parser: whether an input that it refuses gets a row all the same. */
 bool foreign_keeps(const char *input, const struct pmcctl_error *why);
 
@@ -55,7 +55,7 @@ int foreign_apply_options(struct foreign_rows *foreign, const struct stat_option
 			  struct pmcctl_error *err);
 
 /* Takes the reason from @err, which is changed only if that fails. */
-int foreign_set_lack(struct foreign_row *row, struct pmcctl_error *err);
+int foreign_set_refusal(struct foreign_row *row, struct pmcctl_error *err);
 /* For a list with nothing to count: fails with the reason of the first row. */
 int foreign_refuse_all(const struct foreign_rows *foreign, struct pmcctl_error *err);
 

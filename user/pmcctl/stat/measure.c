@@ -112,7 +112,7 @@ static int switch_counters(struct pass *pass, bool on)
 	return 0;
 }
 
-static int obey_control(struct pass *pass)
+static int run_control_command(struct pass *pass)
 {
 	struct measurement *m = pass->m;
 	const enum control_command command = control_read(&m->control, &m->cli->notes);
@@ -143,7 +143,7 @@ static int wait_until(struct pass *pass, u64 deadline_ns)
 		m->watch.wake_fd = m->control.listening ? m->control.fd : -1;
 		pass->over = watch_wait(&m->watch, wake_ns);
 		m->watch.wake_fd = -1;
-		if (!pass->over && obey_control(pass))
+		if (!pass->over && run_control_command(pass))
 			return -1;
 		if (awaits_threads && !pass->over) {
 			struct session_handle *handle = &pass->counters.sessions->handle;
@@ -232,7 +232,7 @@ static int list_run(struct measurement *m, u64 elapsed_ns)
 	return 0;
 }
 
-static void note_survivors(struct pass *pass)
+static void note_running_children(struct pass *pass)
 {
 	struct measurement *m = pass->m;
 	const struct counters *counters = &pass->counters;
@@ -283,7 +283,7 @@ static int collect(struct pass *pass)
 		return -1;
 	if (m->options.lists_runs && list_run(m, elapsed_ns))
 		return -1;
-	note_survivors(pass);
+	note_running_children(pass);
 	add_times(&m->times, pass, elapsed_ns);
 	add_times(&m->records[m->pass].times, pass, elapsed_ns);
 	return 0;

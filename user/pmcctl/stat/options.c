@@ -125,9 +125,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		options->detail++;
 		return 0;
 	case OPT_ALL_USER:
-		return choose_level(&options->level_flags, PMCMOD_EVENT_NO_KERNEL);
+		return choose_mode(&options->mode_flags, PMCMOD_EVENT_NO_KERNEL);
 	case OPT_ALL_KERNEL:
-		return choose_level(&options->level_flags, PMCMOD_EVENT_NO_USER);
+		return choose_mode(&options->mode_flags, PMCMOD_EVENT_NO_USER);
 	case 'T':
 		return event_options_add(&options->metrics, "transaction", false);
 	case OPT_CPUTYPE:

@@ -15,7 +15,7 @@ struct stat_options {
 	bool drill;
 	bool no_thresholds;
 	unsigned int detail;
-	u32 level_flags; /* enum pmcmod_event_flag, for events without a level of their own */
+	u32 mode_flags; /* enum pmcmod_event_flag, for events without a level of their own */
 	struct qualifiers filters;
 	bool null; /* nothing */
 

@@ -8,7 +8,7 @@
 #include "passes.h"
 
 /* User mode is what a command repeats most faithfully. */
-#define YARDSTICK "instructions:u"
+#define USER_INSTRUCTIONS "instructions:u"
 
 /* Each is left out if it would make the others take turns. */
 static const char *const defaults[] = {
@@ -122,7 +122,7 @@ static int add_details(struct passes *passes, unsigned int level, struct notes *
 static int add_default_software(struct passes *passes, const struct stat_options *options,
 				struct pmcctl_error *err)
 {
-	if (stat_counts_whole_command(options) || options->level_flags ||
+	if (stat_counts_whole_command(options) || options->mode_flags ||
 	    options->output.aggr_mode == AGGR_THREAD)
 		return 0;
 	if (foreign_add_last(&passes->foreign, "context-switches", NULL, err))
@@ -131,7 +131,7 @@ static int add_default_software(struct passes *passes, const struct stat_options
 }
 
 /* A field of PERF_METRICS that no single event counts is worked out from several, or a multiple. */
-static void add_fractions(struct passes *passes, struct notes *notes)
+static void add_topdown_metrics(struct passes *passes, struct notes *notes)
 {
 	struct event_list *list = &passes->events;
 	struct pmcctl_error ignored;
@@ -159,7 +159,7 @@ static int add_named_events(struct passes *passes, struct cli *cli, struct stat_
 	list->keeps = NULL;
 	if (ret)
 		return -1;
-	add_fractions(passes, &cli->notes);
+	add_topdown_metrics(passes, &cli->notes);
 	return foreign_add_parsed(&passes->foreign, list, options, &cli->err);
 }
 
@@ -171,7 +171,7 @@ static int add_subjects(struct passes *passes, struct cli *cli, const struct sta
 				     add_default_software(passes, options, &cli->err)))
 		return -1;
 	/* The mode can decide what fits together. */
-	event_list_restrict_levels(&passes->events, options->level_flags, &cli->notes);
+	event_list_restrict_modes(&passes->events, options->mode_flags, &cli->notes);
 	if (!options->metrics.nr_sources && add_implied(passes, &cli->err))
 		return -1;
 	if (metric_options_apply(cli, &options->metrics, &passes->metrics))
@@ -207,7 +207,7 @@ static int plan_passes(struct passes *passes, bool more_follow, struct pmcctl_er
 	if (subset_passes(&passes->events, plan_flags, &passes->subsets, &passes->nr, err))
 		return -1;
 	if ((passes->nr < 2 && !more_follow) ||
-	    event_list_try(&passes->events, YARDSTICK, false, plan_flags, NULL, &ignored))
+	    event_list_try(&passes->events, USER_INSTRUCTIONS, false, plan_flags, NULL, &ignored))
 		return 0;
 	for (size_t i = 0; i < passes->nr; i++) {
 		struct subset pass = passes->subsets[i];
@@ -232,13 +232,14 @@ static void init_lists(struct passes *passes, const struct stat_options *options
 				(options->passes ? EVENT_LIST_LONG : 0));
 }
 
-static int divide(struct passes *passes, struct cli *cli, const struct stat_options *options)
+static int divide_into_passes(struct passes *passes, struct cli *cli,
+			      const struct stat_options *options)
 {
 	if (foreign_add_parsed(&passes->foreign, &passes->events, options, &cli->err) ||
 	    foreign_apply_options(&passes->foreign, options, &cli->err) ||
 	    cgroups_assign(&passes->cgroups, options, &passes->foreign, &cli->err))
 		return -1;
-	event_list_restrict_levels(&passes->events, options->level_flags, NULL);
+	event_list_restrict_modes(&passes->events, options->mode_flags, NULL);
 	passes->nr_shown = passes->events.nr_tags;
 	if (foreign_resolve_inputs(&passes->foreign, &passes->metrics, passes->nr_shown, &cli->err))
 		return -1;
@@ -253,7 +254,7 @@ int passes_make(struct passes *passes, struct cli *cli, struct stat_options *opt
 	init_lists(passes, options, target);
 	if (add_named_events(passes, cli, options) || add_subjects(passes, cli, options))
 		return -1;
-	return divide(passes, cli, options);
+	return divide_into_passes(passes, cli, options);
 }
 
 int passes_make_level(struct passes *passes, struct cli *cli, const struct stat_options *options,
@@ -266,7 +267,7 @@ int passes_make_level(struct passes *passes, struct cli *cli, const struct stat_
 					     level->depth, &cli->notes, &cli->err))
 			return -1;
 	}
-	return divide(passes, cli, options);
+	return divide_into_passes(passes, cli, options);
 }
 
 void passes_free(struct passes *passes)
@@ -304,7 +305,7 @@ int passes_fill_results(const struct passes *passes, struct results *results,
 		const struct subject subject = {
 			.label = row->label,
 			.driver = foreign_event(&passes->foreign, row),
-			.lack = row->lack,
+			.refusal = row->refusal,
 			.before = row->before,
 		};
 

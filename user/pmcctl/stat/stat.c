@@ -27,7 +27,7 @@ static int make_passes(struct measurement *m)
 			capacity_trim_target(m->client);
 		m->target = m->client->target;
 		/* A mode that was asked for is refused, not replaced. */
-		m->target.user_only &= !options->level_flags;
+		m->target.user_only &= !options->mode_flags;
 		return passes_make(&m->passes, cli, options, &m->target);
 	}
 	why = cli->err;
@@ -301,7 +301,7 @@ int cmd_stat(struct cli *cli, int argc, char **argv)
 	cli->out = stderr;
 	status = cli_parse(cli, &stat_argp, argc, argv, &m.options);
 	if (!status)
-		status = output_settle(cli, &m.options.output);
+		status = output_resolve_format(cli, &m.options.output);
 	if (!status)
 		status = exit_status(&m);
 

@@ -17,7 +17,7 @@ struct times {
 	struct spread user;
 	struct spread system;
 	/* Not times */
-	struct spread yardstick; /* instructions */
+	struct spread user_instructions; /* instructions */
 	struct spread switches;
 	struct spread faults;
 };

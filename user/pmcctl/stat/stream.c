@@ -11,7 +11,7 @@
 
 #define WRITE_LIMIT_MS 50
 /* How long a reader may take nothing, once a signal has asked for the end */
-#define PATIENCE_NS (2 * NSEC_PER_SEC)
+#define STALL_LIMIT_NS (2 * NSEC_PER_SEC)
 
 static void on_alarm(int signo)
 {
@@ -25,22 +25,22 @@ static void on_alarm(int signo)
 static ssize_t write_briefly(int fd, const char *text, size_t len)
 {
 	const struct timeval limit = { .tv_usec = WRITE_LIMIT_MS * 1000L };
-	struct sigaction found_action;
-	struct itimerval found_timer;
-	sigset_t alarm, found_mask;
+	struct sigaction saved_action;
+	struct itimerval saved_timer;
+	sigset_t alarm, saved_mask;
 	ssize_t written;
 	int code;
 
 	sigemptyset(&alarm);
 	sigaddset(&alarm, SIGALRM);
-	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, &found_action);
-	sigprocmask(SIG_UNBLOCK, &alarm, &found_mask);
-	setitimer(ITIMER_REAL, &(struct itimerval){ limit, limit }, &found_timer);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, &saved_action);
+	sigprocmask(SIG_UNBLOCK, &alarm, &saved_mask);
+	setitimer(ITIMER_REAL, &(struct itimerval){ limit, limit }, &saved_timer);
 	written = write(fd, text, len);
 	code = errno;
-	setitimer(ITIMER_REAL, &found_timer, NULL);
-	sigprocmask(SIG_SETMASK, &found_mask, NULL);
-	sigaction(SIGALRM, &found_action, NULL);
+	setitimer(ITIMER_REAL, &saved_timer, NULL);
+	sigprocmask(SIG_SETMASK, &saved_mask, NULL);
+	sigaction(SIGALRM, &saved_action, NULL);
 	errno = code;
 	return written;
 }
@@ -170,7 +170,7 @@ static void drain(struct stream *stream, struct watch *watch)
 	for (size_t len = stream->len; stream_is_behind(stream); len = stream->len) {
 		if (stream->len < len || !watch_is_interrupted(watch))
 			progress_ns = monotonic_ns();
-		if (monotonic_ns() - progress_ns > PATIENCE_NS)
+		if (monotonic_ns() - progress_ns > STALL_LIMIT_NS)
 			return;
 		has_room(stream, WRITE_LIMIT_MS);
 	}

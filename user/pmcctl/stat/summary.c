@@ -90,15 +90,16 @@ void stat_hint_at_scope(struct measurement *m)
 /* The passes' means, as a series of their own */
 static struct times compare_passes(const struct measurement *m)
 {
-	struct times across = { .elapsed = m->drill.elapsed, .yardstick = m->drill.yardstick };
+	struct times across = { .elapsed = m->drill.elapsed,
+				.user_instructions = m->drill.user_instructions };
 
 	for (size_t i = 0; !m->options.drill && i < m->passes.nr; i++) {
 		const struct times *times = &m->records[i].times;
 
 		if (times->elapsed.nr)
 			spread_add(&across.elapsed, times->elapsed.mean);
-		if (times->yardstick.nr)
-			spread_add(&across.yardstick, times->yardstick.mean);
+		if (times->user_instructions.nr)
+			spread_add(&across.user_instructions, times->user_instructions.mean);
 	}
 	return across;
 }
@@ -111,12 +112,12 @@ static void note_passes(const struct measurement *m)
 
 	if (across.elapsed.nr < m->passes.nr)
 		notes_add(notes, "only %u of %zu passes ran", across.elapsed.nr, m->passes.nr);
-	if (across.yardstick.nr > 1)
+	if (across.user_instructions.nr > 1)
 		notes_add(
 			notes,
 			"%u passes differed by %.2f%% in time, and %u of them by %.3f%% in user-mode instructions",
-			across.elapsed.nr, spread_range(&across.elapsed), across.yardstick.nr,
-			spread_range(&across.yardstick));
+			across.elapsed.nr, spread_range(&across.elapsed),
+			across.user_instructions.nr, spread_range(&across.user_instructions));
 	else if (across.elapsed.nr > 1)
 		notes_add(notes, "%u passes differed by %.2f%% in time", across.elapsed.nr,
 			  spread_range(&across.elapsed));
@@ -143,7 +144,7 @@ static json_t *json_passes(const struct measurement *m)
 				      json_pack("{s:o, s:o, s:o}", "events", events, "elapsed_ns",
 						json_mean(&m->records[i].times.elapsed),
 						"user_instructions",
-						json_mean(&m->records[i].times.yardstick)));
+						json_mean(&m->records[i].times.user_instructions)));
 	}
 	return passes;
 }
@@ -177,7 +178,7 @@ static double gigahertz(const struct measurement *m)
 {
 	double cycles = 0, ns = 0;
 
-	if (m->options.level_flags || m->options.output.interval_ms)
+	if (m->options.mode_flags || m->options.output.interval_ms)
 		return NAN;
 	results_for_each(row, &m->results) {
 		const struct count *count = &row->total.count;
