@@ -124,6 +124,13 @@ void cli_print_text(FILE *out, int width, const char *text)
 	free(safe);
 }
 
+void cli_print_code(FILE *out, const char *prefix, u64 code, u64 extra)
+{
+	fprintf(out, "%s0x%llx", prefix, code);
+	if (extra)
+		fprintf(out, " with 0x%llx", extra);
+}
+
 json_t *json_text(const char *text)
 {
 	json_t *string;

@@ -52,6 +52,10 @@ void cli_emit(struct cli *cli, json_t *result);
 /* Users' text, made safe for a terminal and for JSON. A NULL text gives JSON's null. */
 void cli_print_text(FILE *out, int width, const char *text);
 json_t *json_text(const char *text);
+
+/* Prints @prefix, an event's code, and the value of its companion register if it has one. */
+void cli_print_code(FILE *out, const char *prefix, u64 code, u64 extra);
+
 json_t *json_hex(u64 value);
 /* NAN gives null. */
 json_t *json_real_or_null(double value);

@@ -93,13 +93,6 @@ static void emit_json(struct cli *cli, const struct import *import, const char *
 				"changed", changes, "skipped", (json_int_t)import->nr_skipped));
 }
 
-static void print_code(FILE *out, const char *before, u64 code, u64 extra)
-{
-	fprintf(out, "%s0x%llx", before, code);
-	if (extra)
-		fprintf(out, " with 0x%llx", extra);
-}
-
 static void print_text(FILE *out, const struct import *import, const char *dir)
 {
 	for (const struct import_table *table = import->tables; table; table = table->next) {
@@ -113,8 +106,8 @@ static void print_text(FILE *out, const struct import *import, const char *dir)
 			const struct import_change *change = &table->changes[i];
 
 			fprintf(out, "  %s", change->name);
-			print_code(out, " was ", change->old_code, change->old_extra);
-			print_code(out, ", is now ", change->code, change->extra);
+			cli_print_code(out, " was ", change->old_code, change->old_extra);
+			cli_print_code(out, ", is now ", change->code, change->extra);
 			fputc('\n', out);
 		}
 	}

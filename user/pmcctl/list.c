@@ -105,9 +105,8 @@ static void print_refusal(FILE *out, const struct pmcctl_error *refusal)
 static void print_event(FILE *out, const struct catalog_entry *entry, const char *description,
 			const struct verdict *verdict)
 {
-	fprintf(out, "  %-*s 0x%llx", NAME_WIDTH, entry->name, entry->code);
-	if (entry->extra)
-		fprintf(out, " with 0x%llx", entry->extra);
+	fprintf(out, "  %-*s", NAME_WIDTH, entry->name);
+	cli_print_code(out, " ", entry->code, entry->extra);
 	if (entry->flags & CATALOG_DEPRECATED)
 		fputs("  [deprecated]", out);
 	print_refusal(out, &verdict->refusal);

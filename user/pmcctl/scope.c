@@ -32,6 +32,12 @@ bool scope_follows_command(const struct scope_options *scope)
 	return !scope->nr_pids && scope_follows_tasks(scope);
 }
 
+void scope_note_ignored(const struct scope_options *scope, struct notes *notes)
+{
+	if (scope->nr_pids && scope->all_cpus)
+		notes_add(notes, "-a is ignored, since tasks were named");
+}
+
 void scope_apply(const struct scope_options *scope, const pid_t *command,
 		 struct session_request *request)
 {

@@ -25,6 +25,8 @@ extern const struct argp scope_argp;
 enum pmcmod_scope scope_kind(const struct scope_options *scope);
 bool scope_follows_tasks(const struct scope_options *scope);
 bool scope_follows_command(const struct scope_options *scope);
+/* Adds a note if -a was given together with tasks, since it then has no effect. */
+void scope_note_ignored(const struct scope_options *scope, struct notes *notes);
 /* Fills in the scope of @request, whose cgroup is set. @command is the pid of the forked command. */
 void scope_apply(const struct scope_options *scope, const pid_t *command,
 		 struct session_request *request);

@@ -122,9 +122,7 @@ static void print_event(FILE *out, const struct layout_event *event, int width,
 
 	fprintf(out, "  %-7s ", pmc_counter_name(event->counter, counter));
 	cli_print_text(out, -width, event->label);
-	fprintf(out, "  0x%llx", event->hw.code);
-	if (event->hw.extra)
-		fprintf(out, " with 0x%llx", event->hw.extra);
+	cli_print_code(out, "  ", event->hw.code, event->hw.extra);
 	if (source && source->name && strcasecmp(source->name, event->label) != 0) {
 		fputs("  ", out);
 		cli_print_text(out, 0, source->name);

@@ -255,6 +255,13 @@ bool watch_is_interrupted(struct watch *watch)
 	return watch->interrupted;
 }
 
+void watch_note_signal(int status, struct notes *notes)
+{
+	if (WIFSIGNALED(status))
+		notes_add(notes, "the command was ended by signal %d (%s)", WTERMSIG(status),
+			  strsignal(WTERMSIG(status)));
+}
+
 static void die_by_signal(int signo)
 {
 	sigset_t mask;

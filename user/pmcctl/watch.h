@@ -65,6 +65,8 @@ void watch_abandon(struct watch *watch);
 bool watch_wait(struct watch *watch, u64 deadline_ns);
 /* Whether a signal has asked for the end, by now. */
 bool watch_is_interrupted(struct watch *watch);
+/* Adds a note if the wait status @status says that a signal ended the command. */
+void watch_note_signal(int status, struct notes *notes);
 /* pmcctl's own, given the command's @status. A signal that ended the command ends pmcctl too. */
 int watch_exit_status(int exec_error, bool failed, int status);
 

@@ -97,17 +97,12 @@ static int take_metrics(struct event_options *events, struct named_metrics *metr
 	return 0;
 }
 
-/* Parses a copy of the sources, since event_options_apply() uses them up. */
-static int parse_events(struct cli *cli, const struct event_options *events,
-			const struct target *target, struct event_list *list)
+/* Unlike event_options_apply(), this keeps the sources, since they may be parsed again. */
+static int parse_events(struct cli *cli, struct event_options *events, const struct target *target,
+			struct event_list *list)
 {
-	struct event_options copy = *events;
-
-	copy.sources = calloc(events->nr_sources + 1, sizeof(*copy.sources));
-	if (!copy.sources)
-		return error_nomem(&cli->err);
-	memcpy(copy.sources, events->sources, events->nr_sources * sizeof(*copy.sources));
-	return event_options_apply(cli, &copy, target, list);
+	event_list_init(list, target, events->catalog_dir, events->flags);
+	return event_options_read(cli, events, list);
 }
 
 /* The metrics are loaded only if some argument is no event, so that events do not wait for them. */

@@ -9,11 +9,7 @@ enum family {
 	STATUS
 };
 
-static const struct {
-	const char *name;
-	const char *type;
-	const char *help;
-} families[] = {
+static const struct prometheus_family families[] = {
 	[CALLS] = { "pmcmod_marker_calls_total", "counter", "Calls of the marker." },
 	[SECONDS] = { "pmcmod_marker_seconds_total", "counter",
 		      "Time in the marker, summed over threads." },
@@ -82,8 +78,7 @@ void print_markers_prometheus(FILE *out, const struct marker_totals *totals,
 			      const struct subject *subjects)
 {
 	for (enum family family = 0; family < ARRAY_SIZE(families); family++) {
-		fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", families[family].name,
-			families[family].help, families[family].name, families[family].type);
+		prometheus_heading(out, &families[family]);
 		for (size_t i = 0; i < totals->nr; i++) {
 			struct series series = { family, i, totals->markers[i], NULL };
 

@@ -237,7 +237,8 @@ static void put_perf_place(struct record *record, const struct output *output,
 static void put_perf_record(struct record *record, const struct output *output,
 			    const struct results *results, const struct row *row)
 {
-	const struct row *first = row - (row->subject - results->subjects), *metric = row;
+	const struct row *first = row_place(results, row);
+	const struct row *metric = row;
 	char number[FIGURE_LEN];
 
 	put_perf_place(record, output, results, row);

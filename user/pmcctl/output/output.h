@@ -72,7 +72,16 @@ void print_separated(FILE *out, const struct output *output, const struct result
 /* Either of those two, for --metric-only */
 void print_metric_fields(FILE *out, const struct output *output, const struct results *results,
 			 const char *warnings);
-/* Prints a label that follows another. */
+
+struct prometheus_family {
+	const char *name;
+	const char *type;
+	const char *help;
+};
+
+/* Prints the HELP and TYPE lines that come before a family's series. */
+void prometheus_heading(FILE *out, const struct prometheus_family *family);
+/* Prints a comma and a label, so it cannot print the first label of a series. */
 void prometheus_label(FILE *out, const char *name, const char *text);
 /* A family's series must stand together, so those of all sessions are gathered first. */
 void prometheus_add(struct output *output, const struct results *results);

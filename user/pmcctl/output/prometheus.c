@@ -28,11 +28,7 @@ struct scrape {
 };
 
 /* An estimate can shrink, which rate() would take for a reset, so it is no counter. */
-static const struct {
-	const char *name;
-	const char *type;
-	const char *help;
-} families[] = {
+static const struct prometheus_family families[] = {
 	[EXACT] = { "pmcmod_events_total", "counter", "Events counted all of the time." },
 	[RAW] = { "pmcmod_multiplexed_events_total", "counter",
 		  "Events counted for a part of the time, not scaled." },
@@ -60,6 +56,12 @@ static bool in_family(enum family family, const struct count *count)
 	if (family == MARGIN)
 		return margin_applies(count) && !isnan(margin_percent(count, (double)count->value));
 	return count_has_value(count) && (family == EXACT) == !(count->flags & COUNT_ESTIMATED);
+}
+
+void prometheus_heading(FILE *out, const struct prometheus_family *family)
+{
+	fprintf(out, "# HELP %s %s\n", family->name, family->help);
+	fprintf(out, "# TYPE %s %s\n", family->name, family->type);
 }
 
 void prometheus_label(FILE *out, const char *name, const char *text)
@@ -120,7 +122,7 @@ static void print_series(FILE *out, enum family family, const struct results *re
 		return;
 	fprintf(out, "%s{session=\"%llu\"", families[family].name, results->session->id);
 	/* Two events may have one label, but two series may not. */
-	print_id(out, "index", (int)(row->subject - results->subjects));
+	print_id(out, "index", (int)row_subject_index(results, row));
 	prometheus_label(out, "event", row->subject->label);
 	print_place(out, row);
 	if (pmu >= 0)
@@ -203,10 +205,10 @@ void prometheus_print(struct cli *cli, struct output *output)
 	}
 	memory_exit_if_failed(cli);
 	for (enum family family = 0; scrape && family < NR_FAMILIES; family++) {
-		if (!cli->failed && (family < METRIC || scrape->sizes[family]))
-			fprintf(cli->out, "# HELP %s %s\n# TYPE %s %s\n%s", families[family].name,
-				families[family].help, families[family].name, families[family].type,
-				scrape->texts[family]);
+		if (!cli->failed && (family < METRIC || scrape->sizes[family])) {
+			prometheus_heading(cli->out, &families[family]);
+			fputs(scrape->texts[family], cli->out);
+		}
 		free(scrape->texts[family]);
 	}
 	print_success(cli->out, cli->failed ? pmc_reason_name(cli->err.reason) : "");

@@ -301,7 +301,7 @@ static void judge_metrics(struct results *results)
 	double values[METRIC_MAX_INPUTS];
 
 	for (struct row *row = results->rows; row < results->rows + results->nr; row++) {
-		const struct row *first = row - (row->subject - results->subjects);
+		const struct row *first = row_place(results, row);
 		const struct metric_use *use = row->subject->use;
 
 		if (!use || !count_has_value(&row->total.count))
@@ -426,7 +426,7 @@ u32 results_finish(struct results *results)
 		struct row *rows = first_row(results, results->aggr.groups[i]);
 
 		for (struct row *row = rows; row < rows + rows_in_group(results); row++) {
-			struct row *first = row - (row->subject - results->subjects);
+			struct row *first = row - row_subject_index(results, row);
 
 			add_missed_runs(results, row);
 			for (int pmu = -1; pmu < PMCMOD_MAX_PMUS; pmu++)
@@ -453,13 +453,13 @@ const struct row *results_next_place(const struct results *results, const struct
 			break;
 		row = NULL;
 	}
-	return row ? row - (row->subject - results->subjects) : NULL;
+	return row ? row_place(results, row) : NULL;
 }
 
 /* A metric's zero is as suspect as the zero count that it comes from. */
 static bool has_zero_input(const struct results *results, const struct row *row)
 {
-	const struct row *first = row - (row->subject - results->subjects);
+	const struct row *first = row_place(results, row);
 	const struct metric_use *use = row->subject->use;
 
 	for (u32 i = 0; i < use->formula.nr_inputs; i++) {
@@ -488,7 +488,7 @@ const u64 *row_marker_cost(const struct results *results, const struct row *row)
 {
 	if (!results->marker || row->subject->use || !count_has_value(&row->total.count))
 		return NULL;
-	return &results->marker->costs[row->subject - results->subjects];
+	return &results->marker->costs[row_subject_index(results, row)];
 }
 
 bool row_is_whole(const struct row *row)

@@ -99,6 +99,18 @@ void results_flag(struct results *results, size_t subject, u32 flags);
 /* Takes the means and works out the metrics, whose tags are subjects. Returns all the flags. */
 u32 results_finish(struct results *results);
 
+static inline size_t row_subject_index(const struct results *results, const struct row *row)
+{
+	return row->subject - results->subjects;
+}
+
+/* Returns the rows of the place that @row is in, as an array by subject. */
+static inline const struct row *row_place(const struct results *results, const struct row *row)
+{
+	return row - row_subject_index(results, row);
+}
+
+/* Returns the shown place after @place, or the first if @place is NULL, or NULL at the end. */
 const struct row *results_next_place(const struct results *results, const struct row *place);
 
 static inline bool subject_is_column(const struct subject *subject)

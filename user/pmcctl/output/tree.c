@@ -236,9 +236,9 @@ void print_trees(FILE *out, struct output *output, const struct results *results
 	struct pmcctl_error ignored;
 	bool printed = false;
 
-	for (const struct row *row = results->first; row; row = row->next)
+	results_for_each(row, results)
 		printed |= !row->subject->serves_tree;
-	for (const struct row *row = results->first; row; row = row->next) {
+	results_for_each(row, results) {
 		struct tree tree = {};
 
 		if (first && same_place(row, first))

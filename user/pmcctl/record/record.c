@@ -63,8 +63,7 @@ static int prepare(struct recording *r)
 	if (r->client->target.pmus[0].hw.features & PMCMOD_FEATURE_EMULATED)
 		r->writer.own.flags |= OWN_EMULATED;
 	r->mappings.writer = &r->writer;
-	if (scope->nr_pids && scope->all_cpus)
-		notes_add(&cli->notes, "-a is ignored, since tasks were named");
+	scope_note_ignored(scope, &cli->notes);
 	if (scope->command)
 		return watch_fork(&r->watch, scope->command, &cli->err);
 	if (scope->nr_pids && !scope->threads)
@@ -200,9 +199,7 @@ static void show_summary(struct recording *r, const struct accounts *accounts)
 	json_t *result;
 
 	accounts_explain(accounts, &cli->notes);
-	if (WIFSIGNALED(r->watch.status))
-		notes_add(&cli->notes, "the command was ended by signal %d (%s)",
-			  WTERMSIG(r->watch.status), strsignal(WTERMSIG(r->watch.status)));
+	watch_note_signal(r->watch.status, &cli->notes);
 	if (cli->json) {
 		result = accounts_json(accounts);
 		json_object_set_new(result, "file", json_text(r->options.path));

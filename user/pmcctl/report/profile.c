@@ -6,6 +6,7 @@
 
 #include "../memory.h"
 #include "../symbols/binary.h"
+#include "base/textbuf.h"
 #include "profile.h"
 
 #define NOT_SHOWN SIZE_MAX
@@ -118,12 +119,11 @@ static int add_sample(const struct perf_event_header *record, void *arg)
 
 static int refuse_event(const struct profile *profile, struct pmcctl_error *err)
 {
-	char names[PMCCTL_TEXT_LEN / 2] = "";
-	size_t len = 0;
+	char names[PMCCTL_TEXT_LEN / 2];
+	struct textbuf text = textbuf_init(names, sizeof(names));
 
-	for (size_t i = 0; i < profile->file.nr_events && len < sizeof(names); i++)
-		len += snprintf(names + len, sizeof(names) - len, "%s%s", i ? ", " : "",
-				profile->file.events[i].name);
+	for (size_t i = 0; i < profile->file.nr_events; i++)
+		textbuf_add(&text, "%s%s", i ? ", " : "", profile->file.events[i].name);
 	error_format(err, PMCMOD_REASON_NOT_FOUND, "%s has no event '%s'", profile->file.path,
 		     profile->options->event);
 	return error_hint(err, "It has %s.", names);

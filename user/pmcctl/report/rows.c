@@ -162,23 +162,18 @@ void rows_print(const struct profile *profile, double least, FILE *out)
 	}
 }
 
-static json_t *json_figure(double value)
-{
-	return isfinite(value) ? json_real(value) : json_null();
-}
-
 static json_t *cell_json(const struct profile *profile, const struct row *row, size_t column)
 {
 	const struct cell cell = cell_of(profile, row, column);
-	json_t *object =
-		json_pack("{s:I, s:o, s:o}", "samples", (json_int_t)row->tallies[column].samples,
-			  "percent", json_figure(cell.percent), "margin", json_figure(cell.margin));
+	json_t *object = json_pack(
+		"{s:I, s:o, s:o}", "samples", (json_int_t)row->tallies[column].samples, "percent",
+		json_real_or_null(cell.percent), "margin", json_real_or_null(cell.margin));
 
 	if (column) {
 		json_object_set_new(object, "event",
 				    json_text(profile->accounts.events[column].event));
-		json_object_set_new(object, "ratio", json_figure(cell.ratio));
-		json_object_set_new(object, "ratio_margin", json_figure(cell.ratio_margin));
+		json_object_set_new(object, "ratio", json_real_or_null(cell.ratio));
+		json_object_set_new(object, "ratio_margin", json_real_or_null(cell.ratio_margin));
 	}
 	return object;
 }

@@ -99,6 +99,12 @@ static int find_tids(struct counters *counters, struct pmcctl_error *err)
 	return 0;
 }
 
+/* In the results, the foreign rows follow the events of the sessions. */
+static size_t foreign_subject(const struct measurement *m, const struct foreign_row *row)
+{
+	return m->passes.nr_shown + (row - m->passes.foreign.rows);
+}
+
 static int open_driver(struct counters *counters, const struct foreign_row *row, size_t cgroup,
 		       struct pmcctl_error *err)
 {
@@ -122,7 +128,7 @@ static int open_driver(struct counters *counters, const struct foreign_row *row,
 
 	if (name && scope.cgroup_fd < 0)
 		return -1;
-	foreign->subject = m->passes.nr_shown + (row - m->passes.foreign.rows);
+	foreign->subject = foreign_subject(m, row);
 	foreign->cgroup = cgroup;
 	ret = driver_counter_open(&foreign->counter, foreign_event(&m->passes.foreign, row), &scope,
 				  err);
@@ -141,7 +147,7 @@ static int open_foreign_row(struct counters *counters, struct foreign_row *row,
 			    struct pmcctl_error *err)
 {
 	struct measurement *m = counters->m;
-	const size_t subject = m->passes.nr_shown + (row - m->passes.foreign.rows);
+	const size_t subject = foreign_subject(m, row);
 	const size_t first = counters->nr_foreign;
 
 	for (size_t cgroup = 0; cgroup < nr_cgroups(m); cgroup++) {

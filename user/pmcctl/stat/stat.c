@@ -58,8 +58,7 @@ static int prepare(struct measurement *m)
 		return -1;
 	if (m->passes.foreign.events.nr || m->passes.cgroups.list.nr)
 		watch_raise_file_limit(&m->watch);
-	if (options->scope.nr_pids && options->scope.all_cpus)
-		notes_add(&cli->notes, "-a is ignored, since tasks were named");
+	scope_note_ignored(&options->scope, &cli->notes);
 	m->records = calloc(m->passes.nr, sizeof(*m->records));
 	if (!m->records)
 		return error_nomem(&cli->err);
@@ -209,9 +208,7 @@ static int measure(struct measurement *m)
 		note_failure(m);
 	flag_short_passes(m);
 	stat_hint_at_scope(m);
-	if (WIFSIGNALED(m->status))
-		notes_add(&m->cli->notes, "the command was ended by signal %d (%s)",
-			  WTERMSIG(m->status), strsignal(WTERMSIG(m->status)));
+	watch_note_signal(m->status, &m->cli->notes);
 	if (m->options.output.has_markers && finish_markers(m))
 		return -1;
 	if (m->options.drill && drill_end(m))
