@@ -65,9 +65,11 @@ static int add_reports(struct cli *cli, const struct compare_options *options, j
 	for (size_t i = 0; !ret && i < options->nr_paths; i++) {
 		json_t *report = report_load(options->paths[i], &cli->err);
 
-		ret = report ? comparison_add(comparison, json_text(options->paths[i]), report,
-					      &cli->err)
-			     : -1;
+		if (report)
+			ret = comparison_add(comparison, json_text(options->paths[i]), report,
+					     &cli->err);
+		else
+			ret = -1;
 		json_object_set_new(versions, report_text(report, "version"), json_true());
 		json_decref(report);
 	}

@@ -118,21 +118,33 @@ static void put_cell(const struct page *page, size_t column, const char *text)
 	put(page, column + 1 < json_array_size(page->groups) ? CELL_WIDTH : 0, text);
 }
 
+/* Returns the environment that all machines of @group share, or "several". */
+static const char *group_env_title(const json_t *group)
+{
+	const json_t *machine;
+	const char *env = NULL;
+	size_t i;
+
+	json_array_foreach(json_object_get(group, "machines"), i, machine) {
+		if (env && strcmp(env, env_title(machine)) != 0)
+			return "several";
+		env = env_title(machine);
+	}
+	return env;
+}
+
 static void print_heading(const struct page *page)
 {
-	const json_t *group, *machine;
+	const json_t *group;
 	char text[PHRASE_LEN];
-	size_t i, j;
+	size_t i;
 
 	fputs(page->markdown ? "\n| Access" : "\n", page->out);
 	put(page, NAME_WIDTH, "");
 	json_array_foreach(page->groups, i, group) {
 		struct textbuf heading = textbuf_init(text, sizeof(text));
-		const char *env = NULL;
+		const char *env = group_env_title(group);
 
-		json_array_foreach(json_object_get(group, "machines"), j, machine)
-			env = !env || !strcmp(env, env_title(machine)) ? env_title(machine)
-								       : "several";
 		textbuf_add(&heading, page->markdown ? "%zu: %s" : "[%zu] %s", i + 1, env);
 		put_cell(page, i, text);
 	}

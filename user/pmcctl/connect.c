@@ -153,8 +153,12 @@ static int with_own_sessions(struct cli *cli, struct client *client, session_fn 
 	nr = select_own(sessions, nr);
 	if (!nr)
 		status = refuse_choice(cli, sessions, nr);
-	for (size_t i = 0; i < nr && status >= 0; i++)
-		status = with_session(cli, client, sessions[i].id, fn, arg) ?: status;
+	for (size_t i = 0; i < nr && status >= 0; i++) {
+		const int ret = with_session(cli, client, sessions[i].id, fn, arg);
+
+		if (ret)
+			status = ret;
+	}
 	free(sessions);
 	return status;
 }

@@ -54,8 +54,11 @@ static const struct argp plan_argp = {
 /* The @index'th register to show, in the order they are written; NULL past the last. */
 static const struct pmc_reg *shown_reg(const struct pmc_plan *plan, unsigned int index)
 {
-	if (plan->core.value && !index--)
-		return &plan->core;
+	if (plan->core.value) {
+		if (!index)
+			return &plan->core;
+		index--;
+	}
 	return index < plan->nr_regs ? &plan->regs[index] : NULL;
 }
 

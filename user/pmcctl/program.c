@@ -36,7 +36,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		if (program->cgroup || program->each_cgroup || (key == 'G' && strchr(arg, ',')))
 			return cli_usage(
 				"give one cgroup with -G, or several with --for-each-cgroup");
-		*(key == 'G' ? &program->cgroup : &program->each_cgroup) = arg;
+		if (key == 'G')
+			program->cgroup = arg;
+		else
+			program->each_cgroup = arg;
 		return 0;
 	case 'C':
 		program->request.cpus = &program->cpus;

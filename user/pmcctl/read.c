@@ -184,8 +184,10 @@ static int read_session(struct cli *cli, struct session_handle *handle, void *ar
 
 	metric_store_load(handle, &read->metrics, &cli->notes);
 	ret = prepare(read, handle, &cli->err);
-	if (!ret)
-		ret = (read->output.interval_ms ? show_intervals : show_totals)(cli, handle, read);
+	if (!ret && read->output.interval_ms)
+		ret = show_intervals(cli, handle, read);
+	else if (!ret)
+		ret = show_totals(cli, handle, read);
 	results_free(&read->results);
 	read->results = (struct results){};
 	stored_metrics_free(&read->metrics);

@@ -67,9 +67,11 @@ void explain_modes(const struct explanation *x, const char *modes[4])
 
 const struct pmc_reg *explain_reg(const struct explanation *x, unsigned int index)
 {
-	if (index < x->verdict.plan.nr_regs)
-		return &x->verdict.plan.regs[index];
-	return index == x->verdict.plan.nr_regs && x->verdict.plan.core.value
-		       ? &x->verdict.plan.core
-		       : NULL;
+	const struct pmc_plan *plan = &x->verdict.plan;
+
+	if (index < plan->nr_regs)
+		return &plan->regs[index];
+	if (index == plan->nr_regs && plan->core.value)
+		return &plan->core;
+	return NULL;
 }

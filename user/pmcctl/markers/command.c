@@ -89,11 +89,13 @@ static int is_seen(struct merge *merge, const char *path)
 {
 	struct stat *status = malloc(sizeof(*status)), **found;
 
-	if (status && stat(path, status)) {
+	if (!status)
+		return error_nomem(&merge->cli->err);
+	if (stat(path, status)) {
 		free(status);
 		return 0; /* opening it will say what is wrong */
 	}
-	found = status ? tsearch(status, &merge->seen, compare_files) : NULL;
+	found = tsearch(status, &merge->seen, compare_files);
 	if (found && *found == status)
 		return 0;
 	free(status);
@@ -161,9 +163,13 @@ static int add_paths(struct merge *merge)
 	for (int i = 0; i < merge->nr_paths; i++) {
 		const char *path = merge->paths[i];
 		const bool is_dir = !stat(path, &status) && S_ISDIR(status.st_mode);
+		int ret;
 
-		if (is_dir ? marker_files_visit(path, add_file, merge, &cli->err)
-			   : add_file(path, merge))
+		if (is_dir)
+			ret = marker_files_visit(path, add_file, merge, &cli->err);
+		else
+			ret = add_file(path, merge);
+		if (ret)
 			return -1;
 	}
 	if (merge->totals.nr_processes)

@@ -78,7 +78,9 @@ static int read_data(int fd, struct marker_file *file, struct pmcctl_error *err)
 	if (fstat(fd, &status) || file->header.size > (u64)status.st_size)
 		return refuse_damage("it is cut short", err);
 	file->data = malloc(file->header.size);
-	return file->data ? read_fully(fd, file->data, file->header.size, err) : error_nomem(err);
+	if (!file->data)
+		return error_nomem(err);
+	return read_fully(fd, file->data, file->header.size, err);
 }
 
 static int take_description(struct marker_file *file, struct pmcctl_error *err)
@@ -128,13 +130,15 @@ static int check_records(const struct marker_file *file, struct pmcctl_error *er
 int marker_file_open(struct marker_file *file, const char *path, struct pmcctl_error *err)
 {
 	const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	const bool is_missing = errno == ENOENT;
 	int ret;
 
 	*file = (struct marker_file){};
 	if (fd < 0) {
+		const bool is_missing = errno == ENOENT;
+
 		error_format_errno(err, "cannot read %s", path);
-		err->reason = is_missing ? PMCMOD_REASON_NOT_FOUND : err->reason;
+		if (is_missing)
+			err->reason = PMCMOD_REASON_NOT_FOUND;
 		return -1;
 	}
 	ret = read_data(fd, file, err) || take_description(file, err) || check_records(file, err);

@@ -132,6 +132,13 @@ static void end_record(struct record *record)
 	record->begun = false;
 }
 
+static const char *csv_unit(const struct row *row)
+{
+	if (row->subject->use)
+		return row->subject->use->metric->unit;
+	return *row_unit(row) ? row_unit(row) : "count";
+}
+
 static void put_csv_record(struct record *record, const struct output *output,
 			   const struct results *results, const struct row *row, int pmu)
 {
@@ -145,7 +152,7 @@ static void put_csv_record(struct record *record, const struct output *output,
 	put_format(record, "%llu", figure->count.enabled_ns);
 	put_format(record, "%llu", figure->count.running_ns);
 	put(record, use ? "metric" : "event");
-	put_text(record, use ? use->metric->unit : *row_unit(row) ? row_unit(row) : "count");
+	put_text(record, csv_unit(row));
 	put(record, session_scope_name(results->session));
 	put_text(record, row->group->name);
 	put(record, pmu < 0 ? "" : results->target->pmus[pmu].name);

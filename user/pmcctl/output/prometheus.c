@@ -55,7 +55,11 @@ static bool in_family(enum family family, const struct count *count)
 		return true;
 	if (family == MARGIN)
 		return margin_applies(count) && !isnan(margin_percent(count, (double)count->value));
-	return count_has_value(count) && (family == EXACT) == !(count->flags & COUNT_ESTIMATED);
+	if (!count_has_value(count))
+		return false;
+	if (count->flags & COUNT_ESTIMATED)
+		return family == RAW || family == ESTIMATE;
+	return family == EXACT;
 }
 
 void prometheus_heading(FILE *out, const struct prometheus_family *family)
@@ -178,14 +182,20 @@ static void print_family(FILE *out, enum family family, const struct results *re
 
 void prometheus_add(struct output *output, const struct results *results)
 {
-	struct scrape *scrape = output->scrape ?: calloc(1, sizeof(*scrape));
+	struct scrape *scrape;
 
-	output->scrape = scrape;
+	if (!output->scrape)
+		output->scrape = calloc(1, sizeof(*output->scrape));
+	scrape = output->scrape;
+	if (!scrape) {
+		memory_note_failure();
+		return;
+	}
 	for (enum family family = 0; family < NR_FAMILIES; family++) {
-		if (scrape && !scrape->files[family])
+		if (!scrape->files[family])
 			scrape->files[family] =
 				open_memstream(&scrape->texts[family], &scrape->sizes[family]);
-		if (scrape && scrape->files[family])
+		if (scrape->files[family])
 			print_family(scrape->files[family], family, results);
 		else
 			memory_note_failure();

@@ -85,7 +85,9 @@ static int add_rows(struct results *results, struct pmcctl_error *err)
 		return 0;
 	free(results->sums);
 	results->sums = calloc(results->aggr.nr, sizeof(*results->sums));
-	rows = results->sums ? reallocarray(results->rows, nr, sizeof(*rows)) : NULL;
+	if (!results->sums)
+		return error_nomem(err);
+	rows = reallocarray(results->rows, nr, sizeof(*rows));
 	if (!rows)
 		return error_nomem(err);
 	results->rows = rows;

@@ -21,7 +21,8 @@ static inline void spread_add(struct spread *spread, double value)
 		spread->least = value;
 	if (!spread->nr || value > spread->most)
 		spread->most = value;
-	spread->mean += step / ++spread->nr;
+	spread->nr++;
+	spread->mean += step / spread->nr;
 	spread->squares += step * (value - spread->mean);
 }
 

@@ -62,6 +62,13 @@ static void print_margin(FILE *out, double percent)
 		fprintf(out, ", margin %.2f%%", percent);
 }
 
+static const char *status_colour(const struct count *count)
+{
+	if (!count->flags)
+		return GREEN;
+	return count_has_value(count) ? YELLOW : RED;
+}
+
 void table_print_status(FILE *out, const struct output *output, const struct count *count,
 			double value)
 {
@@ -69,7 +76,7 @@ void table_print_status(FILE *out, const struct output *output, const struct cou
 
 	fputs("  ", out);
 	if (colour)
-		fputs(!count->flags ? GREEN : count_has_value(count) ? YELLOW : RED, out);
+		fputs(status_colour(count), out);
 	fputs(count_status(count), out);
 	for (unsigned int i = 1; count_flag_name(count, i); i++)
 		fprintf(out, ", %s", count_flag_name(count, i));

@@ -23,8 +23,8 @@ struct tree_printer {
 	const struct glyphs *glyphs;
 	int pmu;
 	int name_width;
-	bool has_more[TREE_MAX_DEPTH +
-		      1]; /* by depth: whether siblings of the current node follow */
+	/* For each depth, whether more siblings follow the node that is being printed */
+	bool has_more[TREE_MAX_DEPTH + 1];
 };
 
 static bool same_place(const struct row *a, const struct row *b)
@@ -162,14 +162,18 @@ static void print_figures(const struct tree_printer *p, const struct tree_node *
 		fputs(i < filled ? p->glyphs->full : p->glyphs->empty, p->out);
 }
 
+static char node_mark(const struct tree_node *node, bool on_path)
+{
+	if (on_path)
+		return '>';
+	return node->verdict == METRIC_OVER ? '*' : ' ';
+}
+
 static void print_node(const struct tree_printer *p, const struct tree_node *node, bool on_path)
 {
 	const bool bold = on_path && table_wants_colour(p->output);
 
-	fprintf(p->out, "%s%c ", bold ? BOLD : "",
-		on_path			       ? '>'
-		: node->verdict == METRIC_OVER ? '*'
-					       : ' ');
+	fprintf(p->out, "%s%c ", bold ? BOLD : "", node_mark(node, on_path));
 	print_branches(p, node);
 	fprintf(p->out, "%-*s", p->name_width - indent_of(node), node->name);
 	print_figures(p, node);

@@ -448,8 +448,9 @@ int perfdata_walk(struct perfdata *file, perfdata_record_fn *fn, void *arg,
 		const u64 start = file->offset;
 		const size_t size = end - start < BUFFER_SIZE ? end - start : BUFFER_SIZE;
 
-		ret = read_at(file, buffer, start, size, "samples", err)
-			      ?: walk_buffer(file, buffer, size, fn, arg, err);
+		ret = read_at(file, buffer, start, size, "samples", err);
+		if (!ret)
+			ret = walk_buffer(file, buffer, size, fn, arg, err);
 		/* Only a writer that was killed leaves a part of a record at the end. */
 		if (!ret && file->offset == start) {
 			ret = file->unfinished ? 0 : bad_record(file, err);

@@ -171,7 +171,8 @@ bool mappings_add_kernel(struct mappings *mappings)
 	for (size_t i = nr; i--; next = modules[i].start) {
 		if (modules[i].size > next - modules[i].start)
 			modules[i].size = next - modules[i].start;
-		end = modules[i].start > text ? modules[i].start : end;
+		if (modules[i].start > text)
+			end = modules[i].start;
 	}
 	add_kernel_part(mappings, KERNEL_NAME, KERNEL_NAME KERNEL_ANCHOR,
 			(struct record_mmap){ .start = text, .len = end - text, .offset = text });
@@ -245,8 +246,11 @@ static void add_process(struct mappings *mappings, pid_t pid)
 
 	for (size_t i = 0; i < nr; i++)
 		mappings_add_name(mappings, pid, tids[i]);
-	for (size_t i = 0; i < nr && !add_maps(mappings, pid, tids[i]);)
-		i++;
+	/* The threads share their mappings, so the first that shows any is enough. */
+	for (size_t i = 0; i < nr; i++) {
+		if (add_maps(mappings, pid, tids[i]))
+			break;
+	}
 	free(tids);
 }
 

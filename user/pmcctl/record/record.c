@@ -50,8 +50,10 @@ static int prepare(struct recording *r)
 		return -1;
 	/* A member of the module's group shares, and is refused what it asks for beyond that. */
 	r->target = r->client->target;
-	r->target.user_only &= !r->options.mode_flags;
-	r->options.shared |= r->client->target.user_only && !r->options.exclusive;
+	if (r->options.mode_flags)
+		r->target.user_only = false;
+	if (r->client->target.user_only && !r->options.exclusive)
+		r->options.shared = true;
 	if (record_events_make(&r->events, cli, &r->options, &r->target) ||
 	    elfutils_load(&cli->err) || watch_open(&r->watch, &cli->err))
 		return -1;
@@ -124,7 +126,9 @@ static int threads_have_ended(struct recording *r)
 
 	if (!r->options.scope.threads || r->options.scope.command)
 		return 0;
-	return handle_refresh(handle, &r->cli->err) ?: !handle->session.nr_named_tasks;
+	if (handle_refresh(handle, &r->cli->err))
+		return -1;
+	return !handle->session.nr_named_tasks;
 }
 
 /* Returns 1 if the recording is over, 0 at @deadline_ns, or -1. */
@@ -155,11 +159,15 @@ static int sample(struct recording *r)
 		if (r->exec_error)
 			return -1;
 	}
-	if (options->delay_ms)
-		ret = drain_until(r, monotonic_ns() + options->delay_ms * NSEC_PER_MSEC)
-			      ?: handle_start(&r->sampler.handle, options->keep_watchdog,
-					      &cli->notes, &cli->err);
-	return (ret ?: drain_until(r, WATCH_NEVER)) < 0 ? -1 : 0;
+	if (options->delay_ms) {
+		ret = drain_until(r, monotonic_ns() + options->delay_ms * NSEC_PER_MSEC);
+		if (!ret)
+			ret = handle_start(&r->sampler.handle, options->keep_watchdog, &cli->notes,
+					   &cli->err);
+	}
+	if (!ret)
+		ret = drain_until(r, WATCH_NEVER);
+	return ret < 0 ? -1 : 0;
 }
 
 static int finish(struct recording *r)
@@ -186,7 +194,10 @@ static int record(struct recording *r)
 	/* Now, if ever: the command may print without end. */
 	if (!ret && !r->options.quiet)
 		cli_warn(r->cli);
-	ret = ret ?: sample(r) ?: finish(r);
+	if (!ret)
+		ret = sample(r);
+	if (!ret)
+		ret = finish(r);
 	sampler_close(&r->sampler);
 	tracker_close(&r->tracker);
 	watchdog_restore(&r->cli->notes);

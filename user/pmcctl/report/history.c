@@ -189,7 +189,8 @@ static void apply(struct history *history, const struct change *change)
 				       &change->mapping);
 	} else if (change->type == PERF_RECORD_COMM) {
 		state.comm = change->comm;
-		state.space = change->is_exec ? 0 : state.space;
+		if (change->is_exec)
+			state.space = 0;
 	} else {
 		state.comm = history_at(history, change->parent_tid, change->time)->comm;
 		state.space = change->copies_space

@@ -56,7 +56,8 @@ static size_t resolve_stack(struct profile *profile, const struct sample *sample
 		if (profile->file.is_power && in_context == 2 &&
 		    repeats_a_frame(&stack[depth], sample, i))
 			continue;
-		depth += address != 0;
+		if (address)
+			depth++;
 	}
 	if (!depth)
 		stack[depth++] = profile_locate(profile, sample, sample->mode, sample->ip);
@@ -104,7 +105,8 @@ static const char *task_name(struct profile *profile, const struct sample *sampl
 	const char *comm = profile_comm(profile, sample, sample->time);
 	const char **name = name_slot(profile, comm);
 
-	*name = *name ?: intern_frame_name(profile, comm);
+	if (!*name)
+		*name = intern_frame_name(profile, comm);
 	return *name;
 }
 

@@ -9,6 +9,13 @@ void cgroups_free(struct cgroups *cgroups)
 	free(cgroups->by_subject);
 }
 
+/* Returns the cgroup's index in the list, or -1. An empty name stands for all tasks. */
+static int add_cgroup(struct cgroups *cgroups, const struct qualifier *name,
+		      struct pmcctl_error *err)
+{
+	return cgroup_list_add(&cgroups->list, *name->text ? name->text : NULL, err);
+}
+
 /*
  * perf's rule: the first cgroup goes to the first event, and so on. A single one goes
  * to all events before it. An event without one is counted in all tasks.
@@ -21,7 +28,7 @@ static int choose(struct cgroups *cgroups, const struct qualifiers *names, size_
 	if (names->nr > 1 && position >= names->nr)
 		return cgroup_list_add(&cgroups->list, NULL, err);
 	if (source < name->nr_sources)
-		return cgroup_list_add(&cgroups->list, *name->text ? name->text : NULL, err);
+		return add_cgroup(cgroups, name, err);
 	if (!position || names->nr > 1)
 		return error_set(err, PMCMOD_REASON_USAGE, "the cgroup '%s' must follow its event",
 				 name->text);
@@ -54,7 +61,10 @@ static int assign_in_order(struct cgroups *cgroups, const struct stat_options *o
 			       is_foreign ? foreign->rows[row].source : source, err);
 		if (index < 0)
 			return -1;
-		cgroups->by_subject[is_foreign ? nr_tags + row++ : tag++] = index;
+		if (is_foreign)
+			cgroups->by_subject[nr_tags + row++] = index;
+		else
+			cgroups->by_subject[tag++] = index;
 	}
 	return 0;
 }
@@ -71,9 +81,7 @@ int cgroups_assign(struct cgroups *cgroups, const struct stat_options *options,
 	/* perf takes no -G before the events, so there it can only mean all of them. */
 	if (options->cgroups.nr == 1 &&
 	    (!first->nr_sources || first->nr_sources == options->events.nr_sources))
-		return cgroup_list_add(&cgroups->list, *first->text ? first->text : NULL, err) < 0
-			       ? -1
-			       : 0;
+		return add_cgroup(cgroups, first, err) < 0 ? -1 : 0;
 	if (!options->events.nr_sources || options->metrics.nr_sources || options->detail)
 		return error_set(
 			err, PMCMOD_REASON_USAGE,

@@ -103,10 +103,11 @@ enum control_command control_read(struct control *control, struct notes *notes)
 	for (int i = 0; i < MOST_BYTES_AT_ONCE; i++) {
 		char byte;
 
-		if (!control->listening || !is_ready(control->fd, POLLIN))
-			return control->len && word_in(control->word, "enable disable ping")
-				       ? take_word(control, notes)
-				       : CONTROL_NONE;
+		if (!control->listening || !is_ready(control->fd, POLLIN)) {
+			if (control->len && word_in(control->word, "enable disable ping"))
+				return take_word(control, notes);
+			return CONTROL_NONE;
+		}
 		if (read(control->fd, &byte, 1) != 1) {
 			control->listening = false;
 		} else if (byte == '\n' || byte == '\r' || !byte) {

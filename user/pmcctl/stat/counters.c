@@ -335,9 +335,14 @@ int counters_enable(struct counters *counters, bool on)
 		return -1;
 	for (size_t i = 0; i < counters->nr_sessions; i++) {
 		struct session_handle *handle = &counters->sessions[i].handle;
+		int ret;
 
-		if (on ? handle_start(handle, m->options.keep_watchdog, &cli->notes, &cli->err)
-		       : handle_stop(handle, &cli->err))
+		if (on)
+			ret = handle_start(handle, m->options.keep_watchdog, &cli->notes,
+					   &cli->err);
+		else
+			ret = handle_stop(handle, &cli->err);
+		if (ret)
 			return -1;
 	}
 	return on ? enable_foreign(counters, true) : 0;
@@ -375,9 +380,12 @@ static int read_session(struct measurement *m, struct session_counter *session, 
 {
 	struct cli *cli = m->cli;
 	struct reading reading;
-	int ret = (totals ? handle_read : handle_read_gain)(&session->handle, &reading, &cli->notes,
-							    &cli->err);
+	int ret;
 
+	if (totals)
+		ret = handle_read(&session->handle, &reading, &cli->notes, &cli->err);
+	else
+		ret = handle_read_gain(&session->handle, &reading, &cli->notes, &cli->err);
 	if (ret)
 		return -1;
 	ret = add_session_rows(m, session, &reading);
@@ -389,9 +397,12 @@ static int read_foreign(struct measurement *m, struct foreign_counter *foreign, 
 {
 	struct pmcctl_error *err = &m->cli->err;
 	struct reading reading;
-	int ret = (totals ? driver_counter_read : driver_counter_read_gain)(&foreign->counter,
-									    &reading, err);
+	int ret;
 
+	if (totals)
+		ret = driver_counter_read(&foreign->counter, &reading, err);
+	else
+		ret = driver_counter_read_gain(&foreign->counter, &reading, err);
 	if (ret)
 		return -1;
 	ret = results_add_run(&m->results, foreign->subject, foreign->cgroup, &reading, 0, err);

@@ -345,9 +345,10 @@ static void record_outcome(struct measurement *m)
 static int fork_command(struct measurement *m)
 {
 	const bool has_markers = m->options.output.has_markers;
-	int ret = has_markers ? stat_markers_export(&m->markers, &m->passes, m->pass, &m->cli->err)
-			      : 0;
+	int ret = 0;
 
+	if (has_markers)
+		ret = stat_markers_export(&m->markers, &m->passes, m->pass, &m->cli->err);
 	if (!ret)
 		ret = watch_fork(&m->watch, m->options.scope.command, &m->cli->err);
 	if (has_markers)

@@ -12,10 +12,14 @@ enum {
 
 static error_t check(const struct stat_options *options)
 {
-	const char *rerun = options->passes ? "--passes" : options->repeat != 1 ? "-r" : NULL;
+	const char *rerun = NULL;
 
 	if (options->drill)
 		rerun = "--drill";
+	else if (options->passes)
+		rerun = "--passes";
+	else if (options->repeat != 1)
+		rerun = "-r";
 	if (rerun && !options->scope.command)
 		return cli_usage("%s needs a command to run again", rerun);
 	if (rerun && options->output.interval_ms)

@@ -12,7 +12,23 @@
 #include "client/watchdog.h"
 #include "stat.h"
 
-/* Software events and the like need neither the module nor a PMU. */
+/*
+ * Software events, tracepoints and --null need neither the module nor a PMU. Returns true if
+ * the options ask only for those, and their passes have been made.
+ */
+static bool make_passes_without_module(struct measurement *m)
+{
+	struct stat_options *options = &m->options;
+
+	if (!options->events.nr_sources && !options->null)
+		return false;
+	if (target_from_host(&m->target, &m->cli->err))
+		return false;
+	if (passes_make(&m->passes, m->cli, options, &m->target))
+		return false;
+	return !m->passes.events.nr && (m->passes.foreign.events.nr || options->null);
+}
+
 static int make_passes(struct measurement *m)
 {
 	struct stat_options *options = &m->options;
@@ -27,14 +43,12 @@ static int make_passes(struct measurement *m)
 			capacity_trim_target(m->client);
 		m->target = m->client->target;
 		/* A mode that was asked for is refused, not replaced. */
-		m->target.user_only &= !options->mode_flags;
+		if (options->mode_flags)
+			m->target.user_only = false;
 		return passes_make(&m->passes, cli, options, &m->target);
 	}
 	why = cli->err;
-	if ((options->events.nr_sources || options->null) &&
-	    !target_from_host(&m->target, &cli->err) &&
-	    !passes_make(&m->passes, cli, options, &m->target) && !m->passes.events.nr &&
-	    (m->passes.foreign.events.nr || options->null))
+	if (make_passes_without_module(m))
 		return 0;
 	cli->err = why;
 	notes_free(&cli->notes);

@@ -87,12 +87,15 @@ int binary_open_vdso(void)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
-	const int fd = image && image->e_ident[EI_CLASS] == ELFCLASS64
-			       ? memfd_create("vdso", MFD_CLOEXEC)
-			       : -1;
+	int fd;
 
-	/* The section headers come last. */
-	if (fd < 0 || write(fd, image, image->e_shoff + image->e_shnum * image->e_shentsize) > 0)
+	if (!image || image->e_ident[EI_CLASS] != ELFCLASS64)
+		return -1;
+	fd = memfd_create("vdso", MFD_CLOEXEC);
+	if (fd < 0)
+		return -1;
+	/* The section headers come last in the image, so their end gives its size. */
+	if (write(fd, image, image->e_shoff + image->e_shnum * image->e_shentsize) > 0)
 		return fd;
 	close(fd);
 	return -1;
