@@ -21,16 +21,22 @@ extern "C" {
 
 const char *pmcctl_version(void);
 
-/* The refusal and the warnings of one call, in the words of pmcctl. One thread's at a time. */
+/*
+ * The refusal and the warnings of one call, worded as pmcctl words them. Only one thread at
+ * a time may use a report.
+ */
 struct pmcctl_report;
 
 struct pmcctl_report *pmcctl_report_new(void);
 void pmcctl_report_free(struct pmcctl_report *report);
-/* "unknown-event", "busy" and so on. After a success, these three are "". */
+/*
+ * The reason is a word such as "unknown-event" or "busy". After a success, the reason, the
+ * message and the hint are all "".
+ */
 const char *pmcctl_report_reason(const struct pmcctl_report *report);
 const char *pmcctl_report_message(const struct pmcctl_report *report);
 const char *pmcctl_report_hint(const struct pmcctl_report *report);
-/* NULL past the last. */
+/* Returns NULL if @index is past the last warning. */
 const char *pmcctl_report_warning(const struct pmcctl_report *report, size_t index);
 
 /* A call refuses the flags and options that mean nothing to it. */
@@ -50,7 +56,10 @@ enum pmcctl_flag {
 	PMCCTL_EXCLUSIVE = 1 << 12,	/* keep perf out, and take no turns with other sessions */
 };
 
-/* Start from PMCCTL_OPTIONS_INIT. Zero, or no options at all, is each one's default. */
+/*
+ * Initialise this with PMCCTL_OPTIONS_INIT. A member that is zero has its default, and so
+ * have all of them if a call is given no options.
+ */
 struct pmcctl_options {
 	size_t size;
 	uint64_t flags;
@@ -64,7 +73,10 @@ struct pmcctl_options {
 
 #define PMCCTL_OPTIONS_INIT { sizeof(struct pmcctl_options), 0, NULL, NULL, NULL, NULL, NULL, 0 }
 
-/* Events, offline. No module is needed, and the result never changes. */
+/*
+ * A list of events that has been parsed, explained or planned. None of those needs the
+ * module, and the list does not change once it is made.
+ */
 struct pmcctl_events;
 
 /* One event on one core type. No string is NULL. */
@@ -98,13 +110,13 @@ struct pmcctl_events *pmcctl_explain(const char *events, const struct pmcctl_opt
 				     struct pmcctl_report *report);
 struct pmcctl_events *pmcctl_plan(const char *events, const struct pmcctl_options *options,
 				  struct pmcctl_report *report);
-/* Both are NULL past the last. Only a plan has registers. */
+/* Both return NULL if @index is past the last element. Only a plan has registers. */
 const struct pmcctl_event *pmcctl_events_at(const struct pmcctl_events *events, size_t index);
 const struct pmcctl_register *pmcctl_events_register(const struct pmcctl_events *events,
 						     size_t index);
 void pmcctl_events_free(struct pmcctl_events *events);
 
-/* The flags of a count. A status is any of them together, and 0 if there is none. */
+/* The flags of a count. Here a status is the OR of a count's flags, and 0 if it has none. */
 enum pmcctl_status {
 	PMCCTL_CLOBBERED = 1 << 0,
 	PMCCTL_MAY_HAVE_WRAPPED = 1 << 1,
@@ -154,7 +166,7 @@ void pmcctl_session_close(struct pmcctl_session *session);
 
 struct pmcctl_reading *pmcctl_session_read(struct pmcctl_session *session, uint64_t flags,
 					   struct pmcctl_report *report);
-/* In the order of the events, and for each in that of its CPUs. NULL past the last. */
+/* Counts are ordered by event, and then by CPU. Returns NULL if @index is past the last. */
 const struct pmcctl_count *pmcctl_reading_at(const struct pmcctl_reading *reading, size_t index);
 void pmcctl_reading_free(struct pmcctl_reading *reading);
 
@@ -173,23 +185,26 @@ struct pmcctl_region *pmcctl_region_open(const char *events, const struct pmcctl
 					 struct pmcctl_report *report);
 void pmcctl_region_close(struct pmcctl_region *region);
 size_t pmcctl_region_size(const struct pmcctl_region *region);
-/* Whether it is read without a system call. */
+/* Whether the region is read without a system call. */
 int pmcctl_region_is_direct(const struct pmcctl_region *region);
-/* Has the module verify the registers now. Fails, and says why, unless the counts have a value. */
+/* Has the module verify the registers now. Fails, with the reason, if the counts are not usable. */
 int pmcctl_region_check(struct pmcctl_region *region, struct pmcctl_report *report);
 
 #define PMCCTL_INLINE_ static __inline__ __attribute__((__always_inline__, __unused__))
 
-/* The thread's totals since it opened the region. */
+/* Stores the thread's totals since it opened the region, and returns their status. */
 PMCCTL_INLINE_ uint32_t pmcctl_region_read(struct pmcctl_region *region, uint64_t *totals);
-/* The same as a function, for other languages. */
+/* pmcctl_region_read() as an exported function, for callers in other languages. */
 uint32_t pmcctl_region_fetch(struct pmcctl_region *region, uint64_t *totals);
 
 /* Put these two around the code to measure, then ask for what it counted. They do not nest. */
 PMCCTL_INLINE_ void pmcctl_region_begin(struct pmcctl_region *region);
 PMCCTL_INLINE_ void pmcctl_region_end(struct pmcctl_region *region);
 uint32_t pmcctl_region_counts(const struct pmcctl_region *region, uint64_t *counts);
-/* The least that they count with nothing between them. It forgets the last begin and end. */
+/*
+ * Measures the overhead: the least that a begin and an end count with nothing between them.
+ * This overwrites the last begin and end.
+ */
 PMCCTL_INLINE_ uint32_t pmcctl_region_cost(struct pmcctl_region *region, uint64_t *cost);
 
 /*
@@ -202,12 +217,14 @@ void pmcctl_marker_end(const char *name);
 #define PMCCTL_MARKER_MAX_NAME 1023
 
 /*
- * The rest is how the inline functions work. This is what a region points to;
- * from @seq on, it is the page that the module keeps for the thread.
+ * The rest of this file implements the inline functions, and is not for callers.
+ *
+ * A region points to this structure. From @seq on, it is the page that the module keeps for
+ * the thread.
  */
 struct pmcctl_view_ {
 	uintptr_t owner;  /* the thread pointer; the kernel zeroes it in a child */
-	uint32_t doubts;  /* what the library adds to @status */
+	uint32_t doubts;  /* flags that the library adds to @status */
 	uint32_t nesting; /* begins less ends, in the high half; ends since the last begin */
 	uint64_t marks[2][PMCCTL_REGION_MAX_EVENTS];
 	uint32_t seq;
@@ -229,7 +246,7 @@ struct pmcctl_view_ {
 #define PMCCTL_STEP_BACK_ 0x100000U
 
 #define PMCCTL_ONE_BEGIN_ 0x10000U
-/* In place of the first mark of a begin. No end can reach it. */
+/* The first mark holds this until there has been a begin. No end can read as much. */
 #define PMCCTL_NOT_BEGUN_ UINT64_MAX
 
 #ifdef __cplusplus
@@ -253,7 +270,7 @@ PMCCTL_INLINE_ uintptr_t pmcctl_thread_(void)
 	return pointer;
 }
 
-/* Begin or end, where it cannot be done inline */
+/* The slow path of a begin or an end, for a region that cannot be read inline. */
 void pmcctl_region_mark_(struct pmcctl_region *region, int end) __attribute__((__cold__));
 
 /*
@@ -299,7 +316,7 @@ void pmcctl_region_mark_(struct pmcctl_region *region, int end) __attribute__((_
 		     : "rax", "rcx", "rdx", "rsi", "rdi", "cc", "memory"		\
 		     : slow)
 
-/* One event. Its result goes to the address @at, and its fields are at @fields_at. */
+/* Reads one event. Its result goes to the address @at, and its fields are at @fields_at. */
 #define PMCCTL_READ_EVENT_(at, fields_at)						\
 		     "mov %c7" fields_at ", %%ecx\n\t"					\
 		     "rdpmc\n\t"							\
@@ -353,7 +370,7 @@ void pmcctl_region_mark_(struct pmcctl_region *region, int end) __attribute__((_
 #elif defined(__powerpc64__)
 #define PMCCTL_MFSPR_(value, spr) __asm__ __volatile__("mfspr %0, " #spr : "=r"(value) : : "memory")
 
-/* The register's number is part of the instruction. */
+/* Reads PMC number @pmc. Each needs a case, since its number is encoded in the instruction. */
 PMCCTL_INLINE_ uint64_t pmcctl_pmc_(uint32_t pmc)
 {
 	uint64_t value;
@@ -441,7 +458,7 @@ slow:
 		PMCCTL_VIEW_(region)->nesting += 1 - PMCCTL_ONE_BEGIN_;
 }
 
-/* Inline, so that it is compiled as the caller's own begin and end are. */
+/* This is inline so that its begin and end are compiled just as the caller's own are. */
 PMCCTL_INLINE_ uint32_t pmcctl_region_cost(struct pmcctl_region *region, uint64_t *cost)
 {
 	const size_t nr = pmcctl_region_size(region);

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A program that exits with a region or a session open. */
+/* Cleans up for a program that exits with a region or a session open. */
 #include <pthread.h>
 #include <unistd.h>
 
 #include "api.h"
 #include "client/exit.h"
 
-/* The last process to open one. A forked child inherits its parent's id here. */
+/*
+ * The process that last opened a region or a session. A forked child finds its parent's id
+ * here, and so leaves the parent's sessions alone.
+ */
 static _Atomic pid_t counting_pid;
 
 void api_watch_exit(void)

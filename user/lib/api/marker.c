@@ -23,7 +23,7 @@
 typedef u64 count_vector
 	__attribute__((vector_size(MARKER_LANES * sizeof(u64)), aligned(16), may_alias));
 
-/* What a thread has done between its calls, or the same as of one marker's begin */
+/* A thread's totals over the time between its marker calls, or a copy of them from a begin */
 struct totals {
 	u64 own_calls;
 	u64 own_reads;
@@ -43,19 +43,22 @@ struct marker_thread {
 	size_t nr_vectors;
 	size_t nr_open;
 	count_vector entered[MAX_VECTORS]; /* the counters as the current call began */
-	count_vector left[MAX_VECTORS];	   /* and as the last one ended */
+	count_vector left[MAX_VECTORS];	   /* the counters as the previous call ended */
 	struct totals totals;
-	struct marker *recent[NR_RECENT]; /* by the address of the name */
-	void *markers;			  /* a tree of them all */
+	struct marker *recent[NR_RECENT]; /* a cache, by the address of the name */
+	void *markers;			  /* all of them, in a tsearch() tree */
 };
 
 static __thread struct marker_thread *self __attribute__((tls_model("initial-exec")));
-/* The thread cannot count, or is inside the library, whose allocations may have markers. */
+/*
+ * Turns the thread's markers off. It is set if the thread cannot count, and also while it
+ * is inside the library, since the program's allocator may itself have markers.
+ */
 static __thread bool is_off __attribute__((tls_model("initial-exec")));
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
-/* What a marker's slow path must leave as the program had it */
+/* The program's state that a marker's slow path must preserve */
 struct caller {
 	int cancel_state;
 	int error;
@@ -89,7 +92,11 @@ static __attribute__((noinline, cold)) void fetch_counters(struct marker_thread 
 	errno = error;
 }
 
-/* A macro, since the reader needs the offset of @to as a constant. @each_try is a statement. */
+/*
+ * Reads the counters into the member @to of @thread, and runs the statement @each_try
+ * before each attempt. It is a macro because the reader needs the offset of @to as a
+ * constant.
+ */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define READ_COUNTERS(thread, region, to, each_try)                                   \
 	do {                                                                          \
@@ -103,7 +110,10 @@ slow:                                                                           
 	} while (0)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* A read that has to start again on entry adds to the open markers, so the tries are counted. */
+/*
+ * A read that is retried on entry adds its own cost to the open markers. The attempts are
+ * counted so that the cost can be subtracted later.
+ */
 #define READ_ON_ENTRY(thread, region, to) \
 	READ_COUNTERS(thread, region, to, (thread)->totals.own_reads++)
 
@@ -150,7 +160,10 @@ static __always_inline struct marker **recent(struct marker_thread *thread, cons
 	return &thread->recent[((uintptr_t)name ^ (uintptr_t)name / NR_RECENT) % NR_RECENT];
 }
 
-/* The text decides, since a program may build each name in the same buffer. */
+/*
+ * A hit in the cache is confirmed by comparing the text, since a program may build
+ * different names in the same buffer.
+ */
 static __always_inline struct marker *find(struct marker_thread *thread, const char *name)
 {
 	struct marker **slot = recent(thread, name);
@@ -199,7 +212,7 @@ static __always_inline void end(struct marker_thread *thread, const struct marke
 		thread->nr_open--;
 	}
 	record->calls++;
-	/* Last, so that a process that is killed in the middle shows a begin without an end. */
+	/* The depth falls last, so that a process killed in here shows a begin without an end. */
 	__asm__ volatile("" : : : "memory");
 	record->depth--;
 }
@@ -217,7 +230,7 @@ static __always_inline void update_totals(struct marker_thread *thread)
 
 static struct marker_thread *start_thread(void);
 
-/* Both calls share one way in and one way out, so that they cost the same. */
+/* Begin and end share this function's entry and exit, so that they cost the same. */
 static __attribute__((noinline, noclone)) void mark(const char *name, bool is_end)
 {
 	struct marker_thread *thread = self;
@@ -256,7 +269,10 @@ __attribute__((noinline)) void pmcctl_marker_end(const char *name)
 
 static const char calibration_name[] = "";
 
-/* As a program's calls are compiled: two instructions each, and no jump for the last. */
+/*
+ * An empty marker, compiled as a program's would be, with two instructions for each call.
+ * The asm keeps the second from becoming a tail call.
+ */
 static __attribute__((noinline)) void mark_nothing(void)
 {
 	pmcctl_marker_begin(calibration_name);
@@ -264,7 +280,10 @@ static __attribute__((noinline)) void mark_nothing(void)
 	__asm__ volatile("");
 }
 
-/* Hot, or the compiler would save space with a jump between the reads, which a retry lacks. */
+/*
+ * Two reads in a row, to measure the cost of a retry. Without the hot attribute, the
+ * compiler would save space with a jump between them, which a real retry does not have.
+ */
 static __attribute__((noinline, hot)) void read_twice(struct marker_thread *thread,
 						      struct pmcctl_region *region)
 {
@@ -283,6 +302,7 @@ static void keep_minimum(u64 *least, const count_vector *counts, u32 nr, bool is
 	}
 }
 
+/* Measures what a marker call and a retried read cost, and stores both in the file's header. */
 static void calibrate(struct marker_thread *thread)
 {
 	struct marker_header *header = thread->context.header;

@@ -20,7 +20,10 @@ static_assert(MARKER_MAX_EVENTS == PMCCTL_REGION_MAX_EVENTS, "a record holds a r
 /* The flags of a count that come from the module */
 #define MODULE_FLAGS 0xffff
 
-/* The kernel zeroes this in a child however that was forked, and all zeros is a fresh start. */
+/*
+ * The state that a process's threads share. The kernel zeroes it in a child, however that
+ * was forked, so each child starts afresh.
+ */
 static struct marker_process {
 	pthread_mutex_t lock;
 	bool has_begun;
@@ -28,12 +31,12 @@ static struct marker_process {
 	struct target target;
 	struct event_list list;
 	struct marker_writer writer;
-	/* The first thread's. It stays open, and with it the session that the exit checks. */
+	/* This stays open after its thread ends, so that the session can be verified at exit. */
 	struct pmcctl_region *first_region;
 	u32 nr_threads;
 } *process;
 
-/* One instant by both clocks */
+/* One instant, by marker_ticks() and by the monotonic clock */
 struct instant {
 	u64 ticks;
 	u64 ns;
@@ -59,7 +62,7 @@ static void map_process(void)
 		process = pages;
 }
 
-/* The tightest of a few tries, since the thread can be preempted between the clocks. */
+/* The thread can be preempted between the two clocks, so this keeps the quickest of a few tries. */
 static struct instant take_instant(void)
 {
 	struct instant best = {};
@@ -115,7 +118,7 @@ static int choose_events(struct pmcctl_report *report)
 	return codes ? take_codes(codes, &report->err) : parse_settings(report);
 }
 
-/* As Open MPI, PMIx, MPICH and its heirs, Cray's PALS and Slurm tell it; or -1. */
+/* Returns the MPI rank that Open MPI, PMIx, MPICH, Cray's PALS or Slurm has set, or -1. */
 static int find_rank(void)
 {
 	static const char *const names[] = {
@@ -141,7 +144,7 @@ static json_t *describe_counting(const struct notes *notes)
 			 text_to_json(setting(MARKER_ENV_METRICS) ?: ""), "warnings", warnings);
 }
 
-/* For free(), or NULL. */
+/* Returns the description for the marker file, which the caller frees, or NULL. */
 static char *describe_process(const struct notes *notes)
 {
 	json_t *json = process->first_region ? describe_counting(notes) : json_object();
@@ -173,7 +176,10 @@ static struct pmcctl_region *open_region(struct pmcctl_report *report)
 	return NULL;
 }
 
-/* Without a file there is nowhere to say what went wrong. The reader explains a missing one. */
+/*
+ * The error is dropped, since the file is the only place to report one. The command that
+ * reads the files explains a missing one.
+ */
 static int open_file(const struct notes *notes)
 {
 	const u32 nr_events = process->first_region ? pmcctl_region_size(process->first_region) : 0;
@@ -289,7 +295,10 @@ void marker_note_no_memory(void)
 	pthread_mutex_unlock(&process->lock);
 }
 
-/* A reading has each CPU check its registers, and so tells of a loss in the last moments too. */
+/*
+ * Takes a last reading of the session. That makes each CPU verify its registers, so the
+ * flags also cover the moments just before the exit.
+ */
 static void verify_counts(void)
 {
 	struct session_handle handle = {};
@@ -309,7 +318,10 @@ static void verify_counts(void)
 	client_close(client);
 }
 
-/* After a static program's own destructors, and before the one that ends its sessions. */
+/*
+ * The priority puts this after the destructors of a statically linked program, and before
+ * restore_watchdog_at_exit(), which may end the session.
+ */
 __attribute__((destructor(102))) static void verify_at_exit(void)
 {
 	int cancel_state;

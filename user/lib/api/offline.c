@@ -31,7 +31,7 @@ struct pmcctl_events {
 	size_t nr_registers;
 };
 
-/* What a call adds to the parsed events */
+/* The step that pmcctl_explain() or pmcctl_plan() takes after the events are parsed */
 typedef int finish_fn(struct pmcctl_events *events, u64 flags, struct pmcctl_report *report);
 
 static int find_target(const struct pmcctl_options *options, struct target *target,

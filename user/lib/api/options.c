@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a caller asks for, and the module that it is asked of. */
+/* Checks and applies the options that a caller passes. */
 #include "api.h"
 #include "base/textbuf.h"
 #include "parse/parse.h"
 
-/* The first release's. Later ones may be longer. */
+/* The size of the options in the first release. Later releases may append members. */
 #define OPTIONS_MIN_SIZE (offsetof(struct pmcctl_options, nr_pids) + sizeof(size_t))
 #define OPTIONS_MAX_SIZE 4096
 

@@ -28,11 +28,14 @@ static struct {
 	LIST_HEAD(, kept_lease) kept;
 } process = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
-/* The owner once its thread has ended, and may leave its thread pointer to a new one */
+/*
+ * A region's owner after its thread has ended. The thread pointer cannot stay there, since
+ * a new thread may get the same one.
+ */
 #define ORPHANED UINTPTR_MAX
 
 static pthread_key_t exit_key;
-static __thread struct pmcctl_region *thread_region; /* under the lock */
+static __thread struct pmcctl_region *thread_region; /* protected by process.lock */
 
 static void drop_lease(struct kept_lease *kept)
 {
@@ -152,7 +155,10 @@ static int check_core_types(const struct event_list *list, struct pmcctl_error *
 	return 0;
 }
 
-/* A thread that reads the counters itself cannot be told that perf has taken them. */
+/*
+ * Direct reads make the session exclusive, since a thread that reads the counters itself
+ * cannot be told that perf has taken them.
+ */
 static u32 session_flags(u64 flags)
 {
 	if (!(flags & PMCCTL_NO_DIRECT))
@@ -218,7 +224,7 @@ static int create_or_join_session(const struct region_request *wanted, int lease
 	return error_hint(&report->err, "Start it with 'pmcctl start', or close every region.");
 }
 
-/* What the last probe found wrong with any of the session's events */
+/* Adds to @flags those that the last probe's results give to any of the session's events. */
 static int find_probe_flags(u64 id, u32 *flags, struct pmcctl_error *err)
 {
 	const struct target *target = &process.client->target;
@@ -395,7 +401,10 @@ static int check_region(struct pmcctl_region *region, struct pmcctl_report *repo
 	uint64_t totals[PMCCTL_REGION_MAX_EVENTS];
 	struct count count = { .value = 1 };
 
-	/* At the first reading each CPU checks its registers. At the second, ours has heard all. */
+	/*
+	 * The first reading makes each CPU verify its registers. By the second, this
+	 * thread's CPU has learned what the others found.
+	 */
 	for (int round = 0; round < 2; round++) {
 		if (client_call_id(process.client, PMCMOD_CMD_COUNTS_GET, NLM_F_DUMP, id, NULL,
 				   NULL, &report->err))

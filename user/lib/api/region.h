@@ -32,17 +32,17 @@ SAME_PLACE(events[1].mask, events[1].mask);
 SAME_PLACE(events[1].index, events[1].index);
 static_assert(PMCCTL_REGION_MAX_EVENTS == PMCMOD_MAX_SET_EVENTS, "a region holds one set");
 
-/* On the heap, where a child can still find the descriptor to close it. */
+/* A lease that stays open. It is on the heap, where a forked child can find and close it. */
 struct kept_lease {
 	LIST_ENTRY(kept_lease) link;
 	int fd;
 };
 
-/* At the start of the first page */
+/* The library's own state of a region, which lies at the start of its first page */
 struct region_state {
 	struct kept_lease *kept; /* NULL if reads are direct */
 	u64 session;
-	struct pmcctl_region **thread_slot; /* its thread's note of it */
+	struct pmcctl_region **thread_slot; /* its thread's pointer to it */
 	u32 flags[2];			    /* of each mark, if it was not made inline */
 };
 
@@ -67,8 +67,9 @@ static inline bool is_own(const struct pmcctl_region *region)
 }
 
 /*
- * A region for markers: it shares the PMU, and yet is direct where the module allows.
- * So its status lags, and is final only after a reading of its session.
+ * Opens a region for markers. Its session is shared, and yet it is read directly where the
+ * module allows. Its status therefore lags, and is final only after a reading of the
+ * session.
  */
 struct pmcctl_region *region_open_shared(const struct event_list *list,
 					 struct pmcctl_report *report);

@@ -42,10 +42,13 @@ static u32 read_stopped(const struct pmcctl_region *region, uint64_t *totals)
 static u32 read_through_kernel(const struct pmcctl_region *region, uint64_t *totals)
 {
 	const struct kept_lease *kept = is_own(region) ? state_of(region)->kept : NULL;
-	const long size = offsetof(struct pmcmod_record, nr_unwrapped); /* all that 0.1.0 has */
+	const long size = offsetof(struct pmcmod_record, nr_unwrapped); /* 0.1.0's whole record */
 	struct pmcmod_record copy;
 
-	/* read() would be a cancellation point, whose cost changes with the first new thread. */
+	/*
+	 * This avoids read(), which is a cancellation point and so costs more once the
+	 * process has a second thread.
+	 */
 	if (!kept || syscall(SYS_read, kept->fd, &copy, size) != size)
 		return read_stopped(region, totals);
 	for (u32 i = 0; i < copy.nr_events; i++)
@@ -69,9 +72,9 @@ void pmcctl_region_mark_(struct pmcctl_region *region, int end)
 }
 
 /*
- * What the order of the begins and ends says about the two marks. A begin may be
- * abandoned for a new one, and one begin may serve several ends. But a second
- * end after two open begins is meant for the outer one, whose mark is gone.
+ * Returns the flags that the order of the begins and ends calls for. A begin may be
+ * abandoned for a new one, and one begin may serve several ends. But a second end after two
+ * open begins is meant for the outer one, whose mark has been overwritten.
  */
 static u32 check_nesting(const struct pmcctl_region *region)
 {
@@ -81,7 +84,10 @@ static u32 check_nesting(const struct pmcctl_region *region)
 	const int open_at_begin = open + ends;
 	const bool nested = ends > 1 && open_at_begin > 1;
 
-	/* Surplus ends must not cancel out later begins. This keeps the verdict. */
+	/*
+	 * Surplus ends must not cancel out later begins, so forget them. The new value
+	 * gives the same result if the counts are asked for again.
+	 */
 	if (open < 0)
 		view->nesting = nested ? 2 : 1;
 	if (open > 0 && !ends)

@@ -15,7 +15,7 @@
 
 struct pmcctl_session {
 	pthread_mutex_t lock; /* for the client */
-	pid_t pid;	      /* a forked child would take the parent's replies */
+	pid_t pid;	      /* only the opener may use the socket, not a forked child */
 	struct client *client;
 	struct session_handle handle;
 	u64 flags;

@@ -3,7 +3,7 @@
 
 #include "count.h"
 
-/* Gravest first */
+/* The name and the explanation of each flag, gravest first */
 static const struct flag_text {
 	u32 flag;
 	const char *name;
@@ -117,7 +117,10 @@ void count_add(struct count *sum, const struct count *part)
 	const struct count *missing = sum->flags & COUNT_NOT_COUNTED ? sum : part;
 	u32 flags = sum->flags | part->flags;
 
-	/* A part that had no time to be counted in is not missed. */
+	/*
+	 * If only one side was counted, the sum has a value. It is incomplete unless the
+	 * other side was never enabled.
+	 */
 	if ((sum->flags ^ part->flags) & COUNT_NOT_COUNTED) {
 		flags &= ~COUNT_NOT_COUNTED;
 		if (missing->enabled_ns)

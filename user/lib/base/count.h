@@ -12,7 +12,7 @@ enum count_flag {
 	COUNT_FILTERED = 1 << 24,
 	COUNT_INEFFECTIVE = 1 << 25,
 	COUNT_UNSUPPORTED = 1 << 18,
-	COUNT_WITHHELD = 1 << 19,   /* for one of the other flags */
+	COUNT_WITHHELD = 1 << 19,   /* no value is shown, and another flag says why */
 	COUNT_UNVERIFIED = 1 << 26, /* markers only */
 	/* Metrics only */
 	COUNT_UNDEFINED = 1 << 20,
@@ -40,7 +40,7 @@ const char *count_explain(const struct count *count, const struct pmc_pmu *pmu);
 
 /* Sets the value and its flags from the raw count and the times. */
 void count_scale(struct count *count);
-/* Adds a scaled part, such as one CPU's. Start from count_nothing(). */
+/* Adds a scaled part, such as one CPU's, to @sum, which must start as count_nothing(). */
 void count_add(struct count *sum, const struct count *part);
 
 static inline struct count count_nothing(void)

@@ -36,9 +36,9 @@ unsigned int cpulist_next(const struct cpulist *list, unsigned int from);
 	for ((cpu) = cpulist_next(list, 0); (cpu) < CPULIST_MAX; \
 	     (cpu) = cpulist_next(list, (cpu) + 1))
 
-/* Adds to @list, or leaves it as it was. */
+/* Adds the CPUs in @text to @list. On failure, @list is unchanged. */
 int cpulist_parse(struct cpulist *list, const char *text, struct pmcctl_error *err);
-/* For free(), or NULL without memory. */
+/* Returns @list as text, which the caller frees, or NULL without memory. */
 char *cpulist_format(const struct cpulist *list);
 
 #endif /* PMCCTL_CPULIST_H */

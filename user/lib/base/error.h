@@ -29,24 +29,24 @@ void error_format_hint(struct pmcctl_error *err, const char *fmt, ...) __printf(
 /* Puts "CONTEXT: " before the message. */
 void error_format_context(struct pmcctl_error *err, const char *fmt, ...) __printf(2, 3);
 
-/* The planner's @refusal of @events, in words. */
+/* Fills @err with the text for the planner's @refusal of @events. */
 void error_format_refusal(struct pmcctl_error *err, const struct pmc_pmu *pmu,
 			  const struct pmc_event *events, const struct pmc_refusal *refusal);
 
 /*
- * Many failures are rightly passed over, such as that of a search for a hint, or
- * of a trial whether events fit together. A failed allocation must never pass
- * for one of those, so the thread remembers it: error_nomem() and ENOMEM in
- * error_errno() do so by themselves. Where results leave the tool or the library,
- * memory_check() refuses instead if there has been one.
+ * Some failures are ignored on purpose, such as that of a search for a hint, or of a test
+ * whether events fit together. A failed allocation must never be mistaken for one of those,
+ * so the thread remembers it; error_nomem() and an ENOMEM in error_errno() record it by
+ * themselves. Before results leave the tool or the library, memory_check() turns a recorded
+ * failure into a refusal.
  */
 void memory_note_failure(void);
 void memory_forget_failure(void);
-/* Keeps the message in @err if that is about the system already. */
+/* Fails if an allocation has. If @err holds a system error already, that message is kept. */
 int memory_check(struct pmcctl_error *err);
 void error_format_nomem(struct pmcctl_error *err);
 
-/* Macros, so that compilers and analysers see the -1 in "return error_set(...)". */
+/* The forms that return -1 are macros, so that compilers and analysers can see the value. */
 static inline int error_result(void)
 {
 	return -1;

@@ -17,7 +17,7 @@ static size_t measure_line(char *text, char **next)
 	return len;
 }
 
-/* The size is not asked for first, since a pipe has none. */
+/* Reads until the end of the file without asking for its size, since a pipe has none. */
 static int read_all(struct lines *lines, FILE *file, size_t *size, struct pmcctl_error *err)
 {
 	for (size_t room = 64 << 10;; room *= 2) {
@@ -49,7 +49,10 @@ static int refuse_nul(struct lines *lines, struct pmcctl_error *err)
 	return lines_error_context(lines, err);
 }
 
-/* Editors add the mark, and text copied from a web page has no-break spaces. */
+/*
+ * Drops a byte order mark, which editors add, and replaces no-break spaces, which come with
+ * text copied from a web page.
+ */
 static void tidy(char *text)
 {
 	const char *in = text;
@@ -112,7 +115,7 @@ void lines_close(struct lines *lines)
 	lines->next = NULL;
 }
 
-/* Not isspace(), which depends on the locale */
+/* isspace() is avoided because it depends on the locale. */
 static bool is_space(char c)
 {
 	return c == ' ' || (c >= '\t' && c <= '\r');

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The reader of text files, as people really save them. */
+/* Reads text files, with any line ends, a byte order mark or no-break spaces. */
 #ifndef PMCCTL_LINES_H
 #define PMCCTL_LINES_H
 
@@ -18,7 +18,7 @@ struct lines {
 
 /* Reads all of @path, which may be a pipe. Refuses NUL bytes and more than LINES_MAX_SIZE. */
 int lines_load(struct lines *lines, const char *path, struct pmcctl_error *err);
-/* The same, and refuses a line longer than LINES_MAX_LENGTH. */
+/* Like lines_load(), but also refuses a line longer than LINES_MAX_LENGTH. */
 int lines_open(struct lines *lines, const char *path, struct pmcctl_error *err);
 void lines_close(struct lines *lines);
 

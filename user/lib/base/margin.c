@@ -3,7 +3,7 @@
 
 #include "margin.h"
 
-/* The spread of fewer says too little. */
+/* With fewer turns than this, their spread says too little to give a margin. */
 #define LEAST_TURNS 5
 
 void turn_sums_add(struct turn_sums *sums, const struct turn_sums *part)

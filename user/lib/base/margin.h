@@ -9,7 +9,7 @@
 
 #include "count.h"
 
-/* Over turns, each with a count x and a time t. Sums of these add and subtract. */
+/* Sums over a count's turns, where x is what one turn counted and t is how long it lasted */
 struct turn_sums {
 	long double xx;
 	long double xt;

@@ -4,7 +4,7 @@
 #include "error.h"
 #include "text.h"
 
-/* 16 if @c is no digit. */
+/* Returns the value of the hex digit @c, or 16 if it is none. */
 static unsigned int digit_value(char c)
 {
 	const char lower = (char)(c | ('a' ^ 'A'));
@@ -14,7 +14,10 @@ static unsigned int digit_value(char c)
 	return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : 16;
 }
 
-/* Checking the text for strtoull() costs more than this, and a table has thousands of numbers. */
+/*
+ * strtoull() accepts signs and spaces. Ruling those out first would cost more than this
+ * loop, and a table has thousands of numbers.
+ */
 bool text_to_u64(const char *text, int base, u64 *value)
 {
 	const bool has_prefix = base != 10 && text[0] == '0' && (text[1] == 'x' || text[1] == 'X');

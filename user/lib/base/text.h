@@ -5,7 +5,10 @@
 
 #include <pmcmod/types.h>
 
-/* All of @text, without sign or spaces. Base 0 is decimal, or hex after "0x"; never octal. */
+/*
+ * Parses all of @text, which may have no sign or spaces. Base 0 means decimal, or hex after
+ * "0x", and never octal.
+ */
 bool text_to_u64(const char *text, int base, u64 *value);
 
 /* A copy that is valid UTF-8 with no control characters: those become \xNN. NULL without memory. */

@@ -8,12 +8,13 @@
 #define BLANKS " \t\r\n"
 
 void lower_case(char *text);
-/* What follows @prefix in @text, or NULL. */
+/* What follows @prefix, which is in lower case, in @text of any case; or NULL. */
 char *skip_prefix(const char *text, const char *prefix);
-/* @words is separated by spaces; one that ends in '*' stands for all that start so. */
+/* Whether @word is one of the space-separated @words. One that ends in '*' matches as a prefix. */
 bool word_in(const char *word, const char *words);
-/* Names that differ only in case and punctuation compare equal. */
+/* Maps @c so that names which differ only in case and punctuation compare equal. */
 char name_fold(char c);
+/* Like skip_prefix(), but compares with name_fold(). */
 const char *name_skip(const char *name, const char *prefix);
 /* The first of @stops in @text that is not in single quotes, or the end of @text. */
 char *find_unquoted(const char *text, const char *stops);

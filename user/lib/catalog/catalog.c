@@ -37,7 +37,10 @@ static const char *builtin_table(const char *table)
 	return catalog_builtin(name);
 }
 
-/* For memory that is about to be filled: one system call costs less than a fault for each page. */
+/*
+ * Allocates memory that is about to be filled. One system call to map it all costs less
+ * than a fault for each page.
+ */
 static void *malloc_prefaulted(size_t size)
 {
 	char *block = malloc(size);

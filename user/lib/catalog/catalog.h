@@ -40,11 +40,11 @@ struct catalog *catalog_open(const struct target_pmu *pmu, const char *dir,
 			     struct pmcctl_error *err);
 void catalog_close(struct catalog *catalog);
 
-/* Letter case never matters. Knows perf's aliases too: cpu-cycles finds cycles. */
+/* Finds @name in any letter case, or by one of perf's aliases: cpu-cycles finds cycles. */
 const struct catalog_entry *catalog_find(const struct catalog *catalog, const char *name);
-/* Read on first use; "" if there is none. */
+/* The description of @entry, or "". The file of descriptions is read on first use. */
 const char *catalog_describe(struct catalog *catalog, const struct catalog_entry *entry);
-/* Whether the vendors' descriptions for it have been installed or imported. */
+/* Whether the vendor's descriptions for this core type have been installed or imported. */
 bool catalog_has_descriptions(struct catalog *catalog);
 #define CATALOG_NO_DESCRIPTIONS \
 	"the vendors' descriptions are not installed; 'make descriptions install' in pmcmod's source brings them"

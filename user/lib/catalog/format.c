@@ -72,8 +72,9 @@ int table_parse_header(struct lines *lines, struct pmcctl_error *err)
 }
 
 /*
- * Every run of pmcctl parses a table, of up to thousands of rows. So these look
- * at each character once: they take a whole word at @*line, or leave it be.
+ * Each take_*() function consumes a whole word at @*line and returns true, or leaves @line
+ * alone. They look at each character only once, because every run of pmcctl parses a table
+ * of up to thousands of rows.
  */
 static inline bool take_up_to(char **line, char *end)
 {
@@ -93,7 +94,7 @@ static inline bool take_word(char **line, const char *word)
 
 static inline bool take_value(char **line, const char *key, u64 *value)
 {
-	/* One more than the digit's value */
+	/* Each entry is the digit's value plus one, so that 0 marks other characters. */
 	static const u8 digits[256] = {
 		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
 		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,

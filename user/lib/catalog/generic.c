@@ -166,7 +166,10 @@ static bool section_applies(char *heading, const struct target_pmu *pmu)
 	return false;
 }
 
-/* Every run reads this file, and nearly all of it is for other CPUs. */
+/*
+ * Skips to the next heading without parsing. Every run reads this file, and nearly all of
+ * it is for other CPUs.
+ */
 static void skip_section(struct lines *lines)
 {
 	for (char *end; *lines->next != '[' && (end = strchr(lines->next, '\n'));) {

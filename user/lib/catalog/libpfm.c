@@ -52,7 +52,7 @@ const char *libpfm_pmu_name(const struct target_pmu *pmu)
 
 bool libpfm_is_pmu(const struct target_pmu *pmu, const char *name)
 {
-	/* Two more of its PMUs have the events of one above. */
+	/* libpfm4 has two more PMUs, each with the same events as one in the table above. */
 	if (!strcmp(name, "knm"))
 		name = "knl";
 	else if (!strcmp(name, "amd64_fam17h"))
@@ -87,7 +87,10 @@ bool libpfm_find_code(const struct target_pmu *pmu, u64 code, u64 extra, const c
 
 	snprintf(values, sizeof(values), extra ? " 0x%llx 0x%llx\n" : " 0x%llx\n", code, extra);
 	name[0] = '\0';
-	/* Where libpfm4 has no event select, it often means something else than the fixed counter. */
+	/*
+	 * Where libpfm4 has no event select, it often means something else than the fixed
+	 * counter.
+	 */
 	if (!(code & X86_EVENT) && pmu->hw.vendor == PMCMOD_VENDOR_INTEL)
 		return false;
 	for (const char *end = strstr(text, values); end; end = strstr(end + 1, values)) {

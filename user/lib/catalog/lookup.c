@@ -56,7 +56,7 @@ bool lookup_in_family(const struct pmc_pmu *pmu, const struct catalog_entry *ent
 	return rest && *rest == '.' && entry->code & field_event_mask(pmu);
 }
 
-/* Of several names for one code, the one to show has the lowest. */
+/* Ranks the names of one code. The one with the lowest rank is shown. */
 static unsigned int name_rank(const struct catalog_entry *entry)
 {
 	return !!(entry->flags & CATALOG_PRECISE) << 2 | !!(entry->flags & CATALOG_GENERIC) << 1 |

@@ -13,12 +13,18 @@ const char *lookup_alias(const char *name);
 bool lookup_in_family(const struct pmc_pmu *pmu, const struct catalog_entry *entry,
 		      const char *family);
 
-/* The best entry whose code equals that of @hw within @mask; a full mask takes in the extra. */
+/*
+ * The nearest entry whose code equals that of @hw within @mask. If @mask is all ones, the
+ * companion values must be equal too.
+ */
 const struct catalog_entry *lookup_code(const struct catalog *catalog, u64 mask,
 					const struct pmc_event *hw);
 /* The mask that tells events apart, whatever their modifiers. */
 u64 lookup_selector_mask(const struct pmc_pmu *pmu);
-/* The catalog may have an event under another of its codes, such as the first offcore one. */
+/*
+ * Returns @hw with the code under which the catalog lists it. An event may have several
+ * codes, as an offcore event has one for each register.
+ */
 struct pmc_event lookup_as_listed(const struct pmc_pmu *pmu, const struct catalog *catalog,
 				  const struct pmc_event *hw);
 /* The next entry after @prev, or the first, that completes @hw with a companion value. */

@@ -5,7 +5,10 @@
 
 #include "metrics.h"
 
-/* The metrics lie in blocks that never move: one of this size, and each later one as large as all before. */
+/*
+ * Metrics are allocated in blocks, so that pointers to them stay valid. The first block has
+ * this size, and each later one doubles the room.
+ */
 #define FIRST_BLOCK 128
 
 static bool starts_block(size_t index)
@@ -45,7 +48,10 @@ char *metric_definitions_keep(struct metric_definitions *defs, const char *text,
 	return memcpy(copy, text, len);
 }
 
-/* The bucket that has the metric, or the empty one where it belongs. Half of them at most are full. */
+/*
+ * The bucket that holds the metric, or the empty one where it belongs. The search always
+ * ends, since at most half of the buckets are full.
+ */
 static u32 *find_bucket(const struct metric_definitions *defs, enum metric_source source,
 			const char *name)
 {
@@ -147,9 +153,9 @@ const struct metric *metric_find(const struct metric_definitions *defs, const ch
 }
 
 /*
- * A formula looks among its own kind first, and a built-in one nowhere else, so
- * that nothing which a user defines or imports changes what it means. A metric's
- * own name, in its formula, is what the name would mean without that metric.
+ * A name in a formula is looked up in that formula's own source first. A built-in formula
+ * looks nowhere else, so nothing that a user defines or imports changes its meaning. Where
+ * a metric names itself, that means what the name would mean without the metric.
  */
 const struct metric *metric_find_for(const struct metric_definitions *defs,
 				     const struct metric *referrer, const char *name)

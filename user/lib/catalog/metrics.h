@@ -34,7 +34,7 @@ struct metric {
 	double scale;	       /* from the formula's result to the value shown */
 	bool is_whole;	       /* the nodes of the tree are parts of this, and no percentages */
 	bool needs_idle_sibling;
-	bool is_likwid; /* it came with a group's events, and any that it adds count user mode too */
+	bool is_likwid; /* from a LIKWID group, so events that it adds count user mode */
 	enum metric_source source;
 	const char *path; /* of the formula, or NULL */
 	unsigned int line;
@@ -45,7 +45,7 @@ struct metric_family {
 	bool has_pmu;
 };
 
-/* Set @pmu, and zero the rest. */
+/* The metrics of one core type. To initialise it, set @pmu and zero the rest. */
 struct metric_definitions {
 	const struct target_pmu *pmu;
 	struct metric **metrics;
@@ -67,7 +67,7 @@ void metric_definitions_free(struct metric_definitions *defs);
 int metric_definitions_load_rates(struct metric_definitions *defs, struct pmcctl_error *err);
 /* Loads all of events/metrics. */
 int metric_definitions_load_own(struct metric_definitions *defs, struct pmcctl_error *err);
-/* Loads those, Linux's, PAPI's, and what the catalog in @dir has; see catalog_open(). */
+/* Loads our own metrics, Linux's, PAPI's, and those of the catalog in @dir; see catalog_open(). */
 int metric_definitions_load(struct metric_definitions *defs, const char *dir,
 			    struct pmcctl_error *err);
 /* Gives Linux's metrics the vendors' descriptions, where those are installed. */
@@ -85,7 +85,7 @@ int metric_check_name(const char *name, struct pmcctl_error *err);
 /* Writes @metric as metric_definitions_parse() reads it. */
 void metric_write(const struct metric *metric, FILE *out);
 
-/* Letter case never matters. */
+/* Finds @name, in any letter case, among the metrics of one @source. */
 const struct metric *metric_find_in(const struct metric_definitions *defs,
 				    enum metric_source source, const char *name);
 /* What a user means by @name. It lacks a formula if only other CPUs have the metric. */
@@ -97,7 +97,7 @@ const struct metric *metric_find_for(const struct metric_definitions *defs,
 bool metric_in_group(const struct metric *metric, const char *group);
 /* The first source with a formula for a member of @group, else any with a member, else -1. */
 int metric_group_source(const struct metric_definitions *defs, const char *group);
-/* Whether @metric is its source's last word on its name, and has a formula. */
+/* Whether @metric has a formula, and no later definition in its source has replaced it. */
 bool metric_is_current(const struct metric_definitions *defs, const struct metric *metric);
 
 static inline bool metric_is_percent(const struct metric *metric)

@@ -39,7 +39,10 @@ int metric_check_name(const char *name, struct pmcctl_error *err)
 	return 0;
 }
 
-/* A word is a table, or a family: the last of that name among those before. */
+/*
+ * Whether @word covers this core type. It is "*", a table's name, or the name of a family,
+ * of which the latest definition counts.
+ */
 static bool is_this_core(const struct metric_definitions *defs, const char *word)
 {
 	for (size_t i = defs->nr_families; i--;) {
@@ -287,7 +290,7 @@ static int load_linux(struct metric_definitions *defs, const char *table, struct
 	return text ? metric_definitions_parse(defs, METRIC_LINUX, name, text, err) : 0;
 }
 
-/* catalog_open() is the one to complain of a catalog that is not there. */
+/* A missing catalog is no error here, because catalog_open() reports that. */
 static int load_imported(struct metric_definitions *defs, const char *dir, struct pmcctl_error *err)
 {
 	char dir_buf[PATH_MAX], path[PATH_MAX], key_buf[TABLE_KEY_LEN], key[2 * TABLE_KEY_LEN];

@@ -12,7 +12,7 @@ struct oprofile_event {
 	const char *generic; /* perf's name for it if that may take a fixed counter, or NULL */
 };
 
-/* In any case; NULL if there is none. */
+/* Finds an architectural event by its @name in any letter case, or returns NULL. */
 const struct oprofile_event *oprofile_architectural(const struct target_pmu *pmu, const char *name);
 /* The folder below OProfile's "events" for this CPU, or NULL. */
 const char *oprofile_folder(const struct target_pmu *pmu);

@@ -17,7 +17,10 @@ const char *catalog_key(const struct target_pmu *pmu, char buf[TABLE_KEY_LEN])
 	if (*pmu->model && strcmp(pmu->table, "intel-generic") != 0 &&
 	    strcmp(pmu->table, "amd-generic") != 0)
 		return pmu->table;
-	/* Models that share a generic table share no other events: use the id, less its stepping. */
+	/*
+	 * Models that share a generic table share no other events: use the id, less its
+	 * stepping.
+	 */
 	for (int i = 0; i < 3 && *end; i++)
 		end = strchrnul(end + 1, '-');
 	snprintf(buf, TABLE_KEY_LEN, "%.*s-%s", (int)(end - pmu->id), pmu->id, pmu->name);

@@ -6,7 +6,7 @@
 
 #include "table.h"
 
-/* Buckets for each row, so that probes stay short and always end */
+/* Spare buckets keep a search short, and ensure that it ends. */
 #define BUCKETS_PER_ROW 2
 
 void table_free(struct table *table)
@@ -33,7 +33,7 @@ int table_adopt(struct table *table, char *text, struct pmcctl_error *err)
 	return 0;
 }
 
-/* Eight letters at a time, each with the bit set that makes it lower case */
+/* Hashes eight bytes at a time. Bit 5 is set in each, so that letter case does not matter. */
 static u32 hash_name(const char *name)
 {
 	const size_t len = strlen(name);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The catalog's insides: tables of events, their text format, and where they are kept. */
+/* Tables of events, their text format, and where they are kept. */
 #ifndef PMCCTL_CATALOG_TABLE_H
 #define PMCCTL_CATALOG_TABLE_H
 
@@ -31,7 +31,10 @@ struct table {
 };
 
 void table_free(struct table *table);
-/* Frees @text with the table, or at once on failure. NULL counts as a failed allocation. */
+/*
+ * Gives @text to the table to free; on failure it is freed at once. NULL counts as a failed
+ * allocation.
+ */
 int table_adopt(struct table *table, char *text, struct pmcctl_error *err);
 struct table_row *table_find(const struct table *table, const char *name);
 /* Adds a row, or replaces the one with its name. The strings are not copied. */
@@ -45,7 +48,7 @@ int table_parse_row(char *line, struct table_row *row, struct pmcctl_error *err)
 int table_parse(struct table *table, struct lines *lines, u32 flags, struct pmcctl_error *err);
 /* Adds the rows in @dir's table for @key. A table that does not exist has none. */
 int table_load(struct table *table, const char *dir, const char *key, struct pmcctl_error *err);
-/* Sorted by name. */
+/* Writes the rows in the text format, sorted by name. */
 int table_write(const struct table *table, FILE *out, struct pmcctl_error *err);
 
 /* The text of events/NAME.txt, or NULL. */
@@ -55,18 +58,18 @@ const char *catalog_builtin_at(size_t index);
 /* Adds the vendor's events that are built in for @pmu. */
 int catalog_add_builtin(struct table *table, const struct target_pmu *pmu,
 			struct pmcctl_error *err);
-/* Adds perf's names, constrained as the events that are in @table already. */
+/* Adds perf's generic events. Each may use the same counters as a row with its code. */
 int catalog_add_generic(struct table *table, const struct target_pmu *pmu,
 			struct pmcctl_error *err);
 /* The name that perf prints for one of its aliases, or NULL. */
 const char *catalog_generic_name(const char *alias, char buf[TABLE_KEY_LEN]);
-/* NULL if @name is not a generic one. The caller frees it. */
+/* The description of a generic event, which the caller frees; NULL for any other @name. */
 char *catalog_generic_description(const char *name);
 
 /* The name of @pmu's table in a catalog folder. */
 const char *catalog_key(const struct target_pmu *pmu, char buf[TABLE_KEY_LEN]);
 int catalog_path(char path[PATH_MAX], const char *dir, const char *key, struct pmcctl_error *err);
-/* NULL if the user has no home. */
+/* The user's default catalog folder, or NULL if the user has no home. */
 const char *catalog_default_dir(char buf[PATH_MAX]);
 /* Where the vendors' descriptions are, if they were built. */
 const char *catalog_description_dir(char buf[PATH_MAX]);

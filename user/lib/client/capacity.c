@@ -6,7 +6,10 @@
 #include "request.h"
 #include "target/fields.h"
 
-/* The module tries all the counters as any session starts, and names those that it leaves out. */
+/*
+ * Starts a brief session to learn which counters are unusable. The module tests all of them
+ * whenever a session starts, and reports those that it avoids.
+ */
 static u64 find_unusable(struct client *client, int lease)
 {
 	const pid_t self = (pid_t)syscall(SYS_gettid);
@@ -33,7 +36,10 @@ static u64 find_unusable(struct client *client, int lease)
 	return session.avoided & ~session.perf_counters;
 }
 
-/* Whatever makes this fail will refuse the caller's own session too, with its reason. */
+/*
+ * Errors are ignored here. Their cause will refuse the caller's own session too, and is
+ * reported then.
+ */
 void capacity_trim_target(struct client *client)
 {
 	struct pmc_pmu *pmu = &client->target.pmus[0].hw;

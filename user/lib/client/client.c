@@ -9,7 +9,7 @@
 
 #include "client.h"
 
-/* Holds the largest session, and spares a dump most of its round trips. */
+/* This holds the request for the largest session, and spares a dump most of its round trips. */
 #define SOCKET_BUFFER (256 * 1024)
 
 /* One request's replies, as they arrive */
@@ -93,7 +93,10 @@ static int refuse_no_module(struct pmcctl_error *err)
 		"Load it as root: 'insmod pmcmod.ko', or 'modprobe pmcmod' if it is installed.");
 }
 
-/* For errors that come without a refusal: the number decides, and any text is only shown. */
+/*
+ * Words an error that came without a refusal. @code decides the reason; the kernel's @text
+ * is only displayed.
+ */
 static void explain_errno(int code, const char *text, struct pmcctl_error *err)
 {
 	switch (code) {
@@ -121,7 +124,7 @@ static void explain_errno(int code, const char *text, struct pmcctl_error *err)
 	}
 }
 
-/* An acknowledgement, or the end of a dump. Both start with the error number. */
+/* Handles an acknowledgement or the end of a dump. Both start with the error number. */
 static void take_end(struct nlmsghdr *nlh, struct exchange *exchange, struct pmcctl_error *err)
 {
 	const int skip = nlh->nlmsg_type == NLMSG_ERROR ? sizeof(struct nlmsgerr) : sizeof(int);
@@ -159,8 +162,9 @@ static int refuse_netlink(int code, struct pmcctl_error *err)
 }
 
 /*
- * nl_recv() allocates for each reply. If that failed, the request would have taken
- * effect unknown to the caller, and its replies would answer the next one.
+ * Receives into the client's own buffer. nl_recv() would allocate for each reply, and if
+ * that failed, the request would have taken effect unknown to the caller, and its replies
+ * would be taken for those of the next one.
  */
 static int receive(struct client *client, struct exchange *exchange, struct pmcctl_error *err)
 {
@@ -348,7 +352,10 @@ void client_close(struct client *client)
 	free(client);
 }
 
-/* Only the module can try a register, and so see through a hypervisor that hides. */
+/*
+ * Describes this machine, through the module if possible. Only the module can try a
+ * register, and so detect a hypervisor that hides itself.
+ */
 static int find_host(struct target *target, struct pmcctl_error *err)
 {
 	struct pmcctl_error why;
@@ -357,7 +364,10 @@ static int find_host(struct target *target, struct pmcctl_error *err)
 	if (!client_module_loaded())
 		return target_from_host(target, err);
 	client = client_open(&why);
-	/* Without the right to ask, the CPU's own word must do. A failure is another matter. */
+	/*
+	 * A system error is reported. After any other refusal, the CPU's own description
+	 * must do.
+	 */
 	if (!client && why.reason == PMCMOD_REASON_SYSTEM) {
 		*err = why;
 		return -1;

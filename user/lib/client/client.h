@@ -34,7 +34,7 @@ struct client {
 
 bool client_module_loaded(void);
 struct client *client_open(struct pmcctl_error *err);
-/* The same, but refuses a machine without counters, whether or not the module is loaded. */
+/* Like client_open(), but refuses a machine without counters, even if no module is loaded. */
 struct client *client_open_to_count(struct pmcctl_error *err);
 void client_close(struct client *client);
 /* The machine that the user means. All zeros is this one, as it is. */
@@ -46,7 +46,10 @@ struct target_choice {
 	bool has_smt;
 };
 
-/* For this machine it asks the module if that will answer, and the CPU otherwise. */
+/*
+ * Fills @target for @choice. This machine is described by the module if that answers, and
+ * otherwise by the CPU.
+ */
 int client_find_target(const struct target_choice *choice, struct target *target,
 		       struct pmcctl_error *err);
 /* The index in the target of @cpu's core type, or -1 if it is not online. */
@@ -61,10 +64,13 @@ typedef int client_reply_fn(const struct nlmsghdr *nlh, struct nlattr *const *at
 /* A request with room for @size bytes of attributes, or NULL. */
 struct nl_msg *client_request(const struct client *client, enum pmcmod_cmd cmd, int flags,
 			      size_t size);
-/* Sends and frees @msg, which may be that NULL, and gives each reply to @fn, if any. */
+/*
+ * Sends and frees @msg, and passes each reply to @fn, if there is one. A NULL @msg counts
+ * as a failed allocation.
+ */
 int client_call(struct client *client, struct nl_msg *msg, client_reply_fn *fn, void *arg,
 		struct pmcctl_error *err);
-/* The same for a request that holds only a session's id. */
+/* Like client_call(), for a request that holds only a session's id. */
 int client_call_id(struct client *client, enum pmcmod_cmd cmd, int flags, u64 id,
 		   client_reply_fn *fn, void *arg, struct pmcctl_error *err);
 

@@ -7,7 +7,7 @@
 #include "session.h"
 #include "watchdog.h"
 
-/* A failure leaves the pause noted, for the next pmcctl command to end. */
+/* If this fails, the pause stays on record, and the next pmcctl command ends it. */
 static void end_own_sessions(struct client *client)
 {
 	struct pmcctl_error ignored;

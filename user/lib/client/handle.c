@@ -5,7 +5,10 @@
 #include "metric_store.h"
 #include "watchdog.h"
 
-/* Always fails. "No such session" would puzzle someone who made it and never ended it. */
+/*
+ * Returns -1. If the handle's own session has vanished, it first explains that, since "no
+ * such session" would puzzle someone who made it and never ended it.
+ */
 static int explain_failure(const struct session_handle *handle, struct pmcctl_error *err)
 {
 	if (!handle->owned || err->reason != PMCMOD_REASON_NOT_FOUND)

@@ -15,8 +15,8 @@ struct session_handle {
 	struct layout layout;
 	bool owned; /* the session is leased, and ends with the handle */
 	int lease;
-	bool by_thread;			 /* its readings are */
-	struct session_history expected; /* after the handle's own actions alone */
+	bool by_thread;			 /* its readings are by thread, not by CPU */
+	struct session_history expected; /* the history if nobody else interferes */
 	struct reading last;		 /* what handle_read_gain() subtracts */
 };
 
@@ -26,7 +26,7 @@ int handle_open(struct session_handle *handle, struct client *client,
 		struct pmcctl_error *err);
 int handle_attach(struct session_handle *handle, struct client *client, u64 id,
 		  struct pmcctl_error *err);
-/* The caller must call watchdog_restore() once it has closed its last. */
+/* After closing its last handle, the caller must call watchdog_restore(). */
 void handle_close(struct session_handle *handle);
 
 /* Brings @handle->session up to date, as each read does too. */
@@ -38,13 +38,13 @@ int handle_reset(struct session_handle *handle, struct pmcctl_error *err);
 /* Ends the session, however it was made. The handle must still be closed. */
 int handle_release(struct session_handle *handle, struct notes *notes, struct pmcctl_error *err);
 
-/* The totals. Those of an owned session are flagged if another process has cut them short. */
+/* Reads the totals. An owned session's are flagged if another process has reset or stopped it. */
 int handle_read(struct session_handle *handle, struct reading *reading, struct notes *notes,
 		struct pmcctl_error *err);
-/* The gain since the last call, flagged if the session was reset or stopped meanwhile. */
+/* Reads the increase since the last call, flagged if the session was reset or stopped meanwhile. */
 int handle_read_gain(struct session_handle *handle, struct reading *gain, struct notes *notes,
 		     struct pmcctl_error *err);
-/* Makes the next gain begin now. */
+/* Discards the increase so far, so that the next handle_read_gain() counts from now. */
 int handle_skip_gain(struct session_handle *handle, struct pmcctl_error *err);
 
 #endif /* PMCCTL_HANDLE_H */

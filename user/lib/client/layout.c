@@ -53,7 +53,7 @@ static int take_event(struct nlattr *nest, struct loading *loading)
 		.set = layout->nr_sets - 1,
 		.pmu = layout->sets[layout->nr_sets - 1].pmu,
 	};
-	/* Another client need give neither label nor tag. */
+	/* A session that another program made may have neither labels nor tags. */
 	if (attrs[PMCMOD_A_EVENT_LABEL])
 		nla_strlcpy(event->label, attrs[PMCMOD_A_EVENT_LABEL], sizeof(event->label));
 	else
@@ -94,6 +94,7 @@ static int take_set(const struct nlmsghdr *nlh, struct nlattr *const *attrs, voi
 	return set->pmu < PMCMOD_MAX_PMUS ? ret : EBADMSG;
 }
 
+/* Gives each distinct key a row, in ascending order of the keys. */
 static void number_rows(struct layout *layout, const u64 *keys)
 {
 	for (u64 least = 0;; layout->nr_rows++) {

@@ -57,7 +57,10 @@ static json_t *use_json(const struct metric_use *use)
 			 formula_json(&use->threshold));
 }
 
-/* Ids start again when the module is reloaded, so the file says more about its session. */
+/*
+ * Identifies the session by its process and its events. The id is not enough, since ids
+ * start again when the module is reloaded.
+ */
 static json_t *session_json(const struct session_handle *handle)
 {
 	json_t *labels = json_array();

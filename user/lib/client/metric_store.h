@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The metrics of a detached session. The module knows only events, so program
- * leaves the compiled formulas in a file for read. They then mean the same to
+ * The metrics of a detached session. The module knows only events, so 'pmcctl program'
+ * leaves the compiled formulas in a file for 'pmcctl read'. They then mean the same to
  * every user, whatever becomes of the catalog or the file that defined them.
  */
 #ifndef PMCCTL_METRIC_STORE_H

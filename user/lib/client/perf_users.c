@@ -66,7 +66,10 @@ void perf_users_describe(pid_t pid, char *text, size_t size)
 		snprintf(text, size, "process %d", pid);
 }
 
-/* QEMU's "-name web", or as libvirt writes it, "-name guest=web,debug-threads=on" */
+/*
+ * Adds the name that QEMU was given: "-name web", or libvirt's "-name
+ * guest=web,debug-threads=on".
+ */
 static void add_vm_name(struct textbuf *out, pid_t pid)
 {
 	char path[32], args[4096];
@@ -150,7 +153,7 @@ static bool runs_x86_guests(void)
 		snprintf(path, sizeof(path), "%s/refcnt", modules[i]);
 		if (read_small_file(path, text, sizeof(text)))
 			return *text != '0';
-		/* It is built in, or cannot be unloaded. */
+		/* KVM has no reference count if it is built in, or cannot be unloaded. */
 		return perf_users_find_vms(text, sizeof(text));
 	}
 	return false;

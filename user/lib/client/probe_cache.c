@@ -83,7 +83,10 @@ static bool probe_cache_from_json(json_t *root, struct probe_cache *cache)
 	return true;
 }
 
-/* Counting on without the file would show as ok what the probe knows to be wrong. */
+/*
+ * An unreadable cache is an error, since without it counts that the probe knows to be wrong
+ * would be shown as ok.
+ */
 static int refuse_unreadable(struct pmcctl_error *err)
 {
 	error_format_errno(err, "cannot read what 'pmcctl probe' found, in " PROBE_CACHE_PATH);
@@ -134,7 +137,7 @@ u32 probe_cache_flags(const struct probe_cache *cache, const struct pmc_pmu *pmu
 
 	if (event->flags & result->levels || event->code & result->bits)
 		flags |= COUNT_INEFFECTIVE;
-	/* A host filters fixed counters apart, and then they show as dead. */
+	/* A host filters fixed counters separately, and the probe then finds those dead. */
 	for (unsigned int i = 0; i < result->nr_codes; i++) {
 		if (event->code == result->codes[i] && counter < PMCMOD_FIXED_BASE)
 			flags |= COUNT_FILTERED;

@@ -12,7 +12,7 @@
 #define PROBE_CACHE_PATH      RUN_DIR "/findings.json"
 #define PROBE_CACHE_MAX_CODES 8
 
-/* One core type's. All zeros means that nothing is wrong. */
+/* What the probe found on one core type. All zeros means that nothing is wrong. */
 struct probe_result {
 	u32 core_id;
 	u64 counters;			  /* those to avoid */
@@ -27,17 +27,21 @@ struct probe_cache {
 	unsigned int nr;
 };
 
-/* Replaces those of an earlier probe. */
+/* Saves @cache in place of the results of any earlier probe. */
 int probe_cache_save(const struct probe_cache *cache, struct pmcctl_error *err);
-/* A file that is missing holds none. Nor, with a note, does one that is damaged or of another version. */
+/*
+ * A missing file gives an empty @cache. So does one that is damaged or of another version,
+ * with a note.
+ */
 int probe_cache_load(struct probe_cache *cache, struct notes *notes, struct pmcctl_error *err);
 
 /* The enum count_flag that a count of @event on @pmu deserves. */
 u32 probe_cache_flags(const struct probe_cache *cache, const struct pmc_pmu *pmu,
 		      const struct pmc_event *event, unsigned int counter);
 /*
- * Keeps the events of @list off bad counters. @restricted is a shallow copy, of
- * which the caller frees only the array of events. @plan_flags is enum pmc_plan_flag.
+ * Fills @restricted with a copy of @list whose events may not use the counters that failed
+ * the probe. The copy is shallow: the caller frees only its array of events. @plan_flags is
+ * enum pmc_plan_flag.
  */
 int probe_cache_avoid_counters(const struct event_list *list, u32 plan_flags,
 			       struct event_list *restricted, struct notes *notes,

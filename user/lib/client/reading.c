@@ -187,7 +187,10 @@ static void subtract(struct raw_count *raw, const struct raw_count *earlier)
 	count->enabled_ns -= before->enabled_ns;
 	count->running_ns -= before->running_ns;
 	turn_sums_subtract(&raw->turns, &earlier->turns);
-	/* An earlier gap or yield says nothing about a time in which the CPU counted without a break. */
+	/*
+	 * If the CPU has counted without a break since the earlier reading, an interruption
+	 * or a yield from before that does not affect the difference.
+	 */
 	if (raw->breaks && raw->breaks == earlier->breaks && count->enabled_ns)
 		count->flags &=
 			~(before->flags & (PMCMOD_COUNT_INTERRUPTED | PMCMOD_COUNT_YIELDED));
@@ -212,7 +215,7 @@ int reading_since(const struct reading *now, const struct reading *before, struc
 		/* A CPU may have come online meanwhile, or a thread begun. */
 		if (old == before->nr || compare_counts(&before->counts[old], &now->counts[i]))
 			continue;
-		/* After a reset, the totals are what is left of the gain. */
+		/* After a reset, the new totals are all that is known of the increase. */
 		if (now->history.resets == before->history.resets)
 			subtract(&gain->counts[i], &before->counts[old]);
 	}
@@ -227,8 +230,9 @@ size_t reading_find_row(const struct reading *reading, unsigned int row)
 }
 
 /*
- * Each CPU has a load of its own, and is scaled alone. A task carries its load
- * with it, so its time on all CPUs of a type is pooled first.
+ * Counts of whole CPUs are scaled one by one, since each CPU has its own load. A task takes
+ * its load with it from CPU to CPU, so its counts on one core type are added up first, and
+ * count_sum_result() scales the sum.
  */
 void count_sum_add(struct count_sum *sum, const struct reading *reading,
 		   const struct raw_count *raw)

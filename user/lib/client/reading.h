@@ -7,7 +7,10 @@
 #include "layout.h"
 #include "session.h"
 
-/* What became of an event's samples, as docs/dev/netlink.md defines each; zeros if it is only counted */
+/*
+ * What became of an event's samples; docs/dev/netlink.md defines each member. All are zero
+ * for an event that is only counted.
+ */
 struct sample_counts {
 	u64 samples;
 	u64 lost;
@@ -63,7 +66,7 @@ struct reading {
 typedef int reading_take_fn(struct client *client, const struct session *session,
 			    const struct layout *layout, struct reading *reading,
 			    struct pmcctl_error *err);
-/* By CPU; and by thread, for a session with PMCMOD_SESSION_PER_THREAD */
+/* The first reads by CPU. The second reads by thread, and needs PMCMOD_SESSION_PER_THREAD. */
 reading_take_fn reading_take, reading_take_threads;
 void reading_free(struct reading *reading);
 void reading_flag(struct reading *reading, u32 flags);

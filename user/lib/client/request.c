@@ -6,7 +6,7 @@
 #include "cgroup.h"
 #include "request.h"
 
-/* Upper bounds, attribute headers included */
+/* The most bytes that one attribute and one event take in a request, with their headers */
 #define ATTR_SIZE  16
 #define EVENT_SIZE (8 * ATTR_SIZE + PMCMOD_MAX_LABEL + 1)
 
@@ -48,7 +48,7 @@ static size_t request_size(const struct session_request *request, const struct p
 	return attrs * ATTR_SIZE + request->list->nr * EVENT_SIZE;
 }
 
-/* The module knows an event only by its place in a set. */
+/* Puts the refused event's name before the message. The module knows only its place in a set. */
 static void name_refused_event(const struct client *client, const struct event_list *list,
 			       const struct packing *packing, struct pmcctl_error *err)
 {

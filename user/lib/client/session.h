@@ -26,7 +26,10 @@ struct session {
 	char cgroup[PATH_MAX]; /* from the root of cgroups, which is "/"; or "" */
 };
 
-/* Beyond @list, all zeros asks for one detached, exclusive set on every CPU. */
+/*
+ * Only @list must be set. With the rest zero, this asks for one detached, exclusive set on
+ * every CPU.
+ */
 struct session_request {
 	const struct event_list *list; /* for the client's target */
 	enum pack_mode mode;	       /* not PACK_PASSES */
@@ -43,10 +46,10 @@ struct session_request {
 };
 
 /*
- * Packs the events, around counters that the module or a probe finds unusable, and
- * those that perf holds.
- * Where the NMI watchdog is in the way it is paused, with a note; the caller
- * must call watchdog_restore() after the session's end.
+ * Packs the events into sets and makes a session. It avoids the counters that perf holds,
+ * and those that the module or a probe found unusable. If the NMI watchdog is in the way,
+ * it is paused, with a note, and the caller must call watchdog_restore() after the
+ * session's end.
  */
 int session_create(struct client *client, const struct session_request *request,
 		   struct session *session, struct notes *notes, struct pmcctl_error *err);
@@ -60,7 +63,7 @@ int session_send_start(struct client *client, u64 id, bool wait, struct pmcctl_e
 int session_delete(struct client *client, u64 id, struct pmcctl_error *err);
 
 int session_get(struct client *client, u64 id, struct session *session, struct pmcctl_error *err);
-/* Everyone's, oldest first, in an array for free(). */
+/* Lists the sessions of all users, oldest first, in an array that the caller frees. */
 int session_list(struct client *client, struct session **sessions, size_t *nr,
 		 struct pmcctl_error *err);
 

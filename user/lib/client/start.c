@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Making and starting sessions beside perf and the NMI watchdog. A shared session
- * is packed around the counters that they hold, or else waits for perf. The
- * watchdog is paused for an exclusive session, and for one that then needs no turns.
+ * Making and starting sessions beside perf and the NMI watchdog. A shared session is packed
+ * around the counters that they hold, or else waits for perf. The watchdog is paused for an
+ * exclusive session, and for a shared one whose events fit in one set only with its
+ * counter.
  */
 #include <limits.h>
 #include <stdio.h>
@@ -27,17 +28,20 @@ struct claim {
 	int (*send)(struct claim *claim, bool wait, struct pmcctl_error *err);
 	bool (*fits_beside_watchdog)(const struct claim *claim);
 
-	/* A new session */
+	/* Only for a new session */
 	const struct session_request *request;
 	struct packing packing;
 	struct session *session;
 
-	/* A stopped one */
+	/* Only for a stopped session */
 	u64 id;
 	const struct layout *layout;
 };
 
-/* To an exclusive session, the module says only that perf has the PMU. */
+/*
+ * Whether perf caused the refusal. An exclusive session is not told which counters perf
+ * holds, so for it the sign is a busy refusal that names no session and no counter.
+ */
 static bool refused_for_perf(const struct client *client, const struct pmcctl_error *err)
 {
 	const struct client_refusal *refusal = &client->refusal;
@@ -70,7 +74,10 @@ static void append_message(struct pmcctl_error *err, const char *text)
 	snprintf(err->message + len, sizeof(err->message) - len, "%s", text);
 }
 
-/* The module names a session in the way by its id. Its user will know it by its process. */
+/*
+ * The module gives the id of the session that is in the way. This adds its process, which
+ * is what a user will recognise.
+ */
 static void name_session_owner(struct client *client, struct pmcctl_error *err)
 {
 	const struct client_refusal refusal = client->refusal;
@@ -115,7 +122,10 @@ static int send_and_wait(struct claim *claim, struct pmcctl_error *err)
 	return 0;
 }
 
-/* Under the watchdog's lock. */
+/*
+ * Sends the request. If it is refused, tries again with the watchdog paused, and then again
+ * with leave to wait for perf. The caller holds the watchdog's lock.
+ */
 static int claim_counters(struct claim *claim, struct pmcctl_error *err)
 {
 	int ret = claim->send(claim, false, err);
@@ -233,7 +243,7 @@ static bool wants_watchdog_counter(const struct claim *claim, u64 avoided)
 		return false;
 	if (!watchdog_is_paused() && !watchdog_holds_pmu(&claim->client->target))
 		return false;
-	/* Without a pause, then, the events cannot be counted at all. */
+	/* Events that cannot be counted at all without that counter need the pause. */
 	if (count_sets(claim->request, counter) == DOES_NOT_FIT)
 		return true;
 	if (claim->keep_watchdog || claim->lock < 0)
@@ -259,7 +269,7 @@ static bool repack(struct claim *claim, u64 avoided)
 	return true;
 }
 
-/* What will not come free by waiting: all but the counters that perf has for now */
+/* The counters that waiting will not free: all that are avoided, except those that perf holds. */
 static u64 unavailable_counters(const struct client *client)
 {
 	u64 avoided = client->refusal.avoided & ~client->refusal.perf_counters;
@@ -275,7 +285,10 @@ static int send_new(struct claim *claim, bool wait, struct pmcctl_error *err)
 	struct client *client = claim->client;
 	u64 reserved = 0;
 
-	/* During a pause its counter looks free, but a session that uses it prolongs the pause. */
+	/*
+	 * While the watchdog is paused its counter looks free, but a session that used it
+	 * would prolong the pause.
+	 */
 	if (claim->shared && watchdog_is_paused())
 		reserved = watchdog_counter(&client->target);
 	if (wait)
@@ -343,7 +356,10 @@ static void add_start_notes(const struct claim *claim)
 	char names[PMC_TEXT_LEN];
 
 	host_warn_of_guests(&client->target, sets_mmcrc(&claim->packing), claim->notes);
-	/* Naming them means reading all of /proc, which each thread's region must not repeat. */
+	/*
+	 * Finding the virtual machines means reading all of /proc, so it is done once for
+	 * each client, and not for each thread's region.
+	 */
 	if (!client->has_warned_of_vms)
 		perf_users_warn_of_vms(claim->request, claim->notes);
 	client->has_warned_of_vms = true;

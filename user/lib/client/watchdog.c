@@ -20,10 +20,13 @@ bool watchdog_holds_pmu(const struct target *target)
 {
 	char state[4];
 
-	/* POWER's runs on the decrementer. */
+	/* POWER's watchdog runs on the decrementer, and needs no counter. */
 	if (target->pmus[0].hw.vendor == PMCMOD_VENDOR_POWER)
 		return false;
-	/* If that cannot be told, the attempt to pause it will fail with the true cause. */
+	/*
+	 * If the sysctl is unreadable, assume that it is on. The attempt to pause it will
+	 * then fail with the true cause.
+	 */
 	if (sysfs_read(state, sizeof(state), SYSCTL))
 		return errno != ENOENT;
 	return *state == '1';
@@ -34,7 +37,7 @@ bool watchdog_is_paused(void)
 	return !access(PAUSE_FILE, F_OK);
 }
 
-/* It counts cycles, for which perf prefers a fixed counter, and otherwise the lowest. */
+/* The watchdog counts cycles, for which perf takes a fixed counter, or else the lowest one. */
 u64 watchdog_counter(const struct target *target)
 {
 	const u64 counters = target->pmus[0].hw.counters;
@@ -83,7 +86,7 @@ static bool can_write_sysctl(void)
 	return !faccessat(AT_FDCWD, SYSCTL, W_OK, AT_EACCESS);
 }
 
-/* The file is root's alone, or any user could hold it for ever. */
+/* Only root may open the lock file, since otherwise any user could hold the lock for ever. */
 int watchdog_lock(void)
 {
 	int fd, code;
@@ -147,7 +150,10 @@ int watchdog_pause(int lock, struct pmcctl_error *err)
 	return -1;
 }
 
-/* A stopped one too: whoever starts it again may have no right to pause the watchdog. */
+/*
+ * A stopped session may need the pause too, since whoever restarts it may have no right to
+ * pause the watchdog.
+ */
 static bool session_needs_pause(struct client *client, const struct session *session)
 {
 	struct pmcctl_error err;
@@ -163,7 +169,7 @@ static bool session_needs_pause(struct client *client, const struct session *ses
 	return !fits;
 }
 
-/* True also if we may not ask. */
+/* Whether any session needs the pause. If the sessions cannot all be seen, it assumes so. */
 static bool pause_is_needed(void)
 {
 	struct pmcctl_error err;
@@ -207,7 +213,7 @@ static void resume(struct notes *notes)
 	const int reservation = reserve_pmu_for_perf();
 	char cause[128];
 
-	/* The end of that session will bring us here again. */
+	/* An exclusive session has the PMU. Its end will try to restore the watchdog again. */
 	if (reservation < 0 && errno == EBUSY)
 		return;
 	/* The kernel acts only on a change, and someone may have written 1 during the pause. */
@@ -238,7 +244,10 @@ void watchdog_restore(struct notes *notes)
 	watchdog_unlock(lock);
 }
 
-/* It was off when the session began, and was switched on in vain while the session had the PMU. */
+/*
+ * If the sysctl is on while an exclusive session runs, it was switched on after the session
+ * began, and the kernel failed to start the watchdog.
+ */
 void watchdog_record_if_blocked(const struct target *target, const struct session *session)
 {
 	const struct pmc_pmu *pmu = &target->pmus[0].hw;

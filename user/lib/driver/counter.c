@@ -101,7 +101,7 @@ static bool is_cpu_time(const struct driver_event *event)
 	return event->kind == DRIVER_USER_TIME || event->kind == DRIVER_SYSTEM_TIME;
 }
 
-/* Fits the scope to what the event can tell apart. */
+/* Adjusts the scope to what the event can distinguish, or refuses it. */
 static int adjust_scope(struct driver_counter *counter, struct pmcctl_error *err)
 {
 	struct driver_scope *scope = &counter->scope;

@@ -39,12 +39,12 @@ struct driver_counter {
 
 	bool enabled;
 	u64 since_ns;
-	u64 enabled_ns; /* before that */
+	u64 enabled_ns; /* the time enabled before @since_ns */
 };
 
 /*
- * Opens it disabled. The caller closes @counter even on failure. Any reason but
- * "system" means that the event cannot be counted here, or not in this scope.
+ * Opens @counter, disabled. The caller closes it even on failure. Any reason but "system"
+ * means that the event cannot be counted here, or not in this scope.
  */
 int driver_counter_open(struct driver_counter *counter, const struct driver_event *event,
 			const struct driver_scope *scope, struct pmcctl_error *err);

@@ -10,7 +10,7 @@
 #include "event/events.h"
 #include "pmu.h"
 
-/* Linux 5.13 added it, and older headers must do. */
+/* PERF_COUNT_SW_CGROUP_SWITCHES, which headers before Linux 5.13 lack */
 #define SOFTWARE_CGROUP_SWITCHES 11
 
 static const struct named_event {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Events that no core counter counts, and that the kernel's own drivers do:
- * software events, tracepoints and the PMUs that sysfs describes. perf's
- * duration_time, user_time and system_time are here too, though they need none.
+ * Events that the kernel's own drivers count, and no core counter does: software events,
+ * tracepoints and the PMUs that sysfs describes. perf's duration_time, user_time and
+ * system_time are here too, although they need no driver.
  */
 #ifndef PMCCTL_DRIVER_EVENT_H
 #define PMCCTL_DRIVER_EVENT_H

@@ -175,7 +175,10 @@ static char *next_term(char **text, char **value)
 	return lines_trim(key);
 }
 
-/* An event that the PMU names. A term whose value is "?" is left to the user's own @terms. */
+/*
+ * Reads the terms of an event that sysfs lists for the PMU. The user's own @terms must
+ * supply any whose value is "?".
+ */
 static int read_alias(const struct reader *r, const char *name, const char *terms)
 {
 	char text[FILE_LEN], *rest = text, *value;
@@ -200,7 +203,10 @@ static int read_alias(const struct reader *r, const char *name, const char *term
 	return 0;
 }
 
-/* Events are read in a pass of their own, so that fields win whatever the order. */
+/*
+ * Reads @terms once. A second pass with @fields_only lets the user's fields override those
+ * of a named event, whatever their order.
+ */
 static int read_pass(const struct reader *r, const char *terms, bool fields_only)
 {
 	char copy[EVENT_MAX_INPUT + 1], *rest = copy, *value;

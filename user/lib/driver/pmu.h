@@ -15,7 +15,10 @@
  */
 int pmu_find(const char *root, const char *name, glob_t *found, struct pmcctl_error *err);
 
-/* Finds those that have an event called @name, unless the cores' own has. For globfree(). */
+/*
+ * Finds the PMUs with an event called @name, and fails if the cores' own PMU is among them.
+ * The caller calls globfree().
+ */
 int pmu_find_by_event(const char *root, const char *name, glob_t *found, struct pmcctl_error *err);
 
 /* Reads @terms, such as "event=0x4,umask=3" or "energy-pkg", into @part and the unit of @event. */

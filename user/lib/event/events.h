@@ -20,7 +20,7 @@ struct event {
 	u32 catalog_flags;
 	u64 period; /* to sample it, one of these two is set */
 	u32 frequency;
-	u64 all_counters; /* for hw.counters, if its group does not fit otherwise */
+	u64 all_counters; /* replaces hw.counters if its group does not fit otherwise */
 	const struct catalog_entry *entry; /* what it is, or is a variation of; or NULL */
 };
 
@@ -70,7 +70,10 @@ enum event_list_flag {
 
 #define EVENT_LIST_MAX_FORMULAS 1024
 
-/* A formula that came with the events, as a LIKWID group's do. "$N" in it is the input with tag N. */
+/*
+ * A formula that came with the events, as a LIKWID group's do. "$N" in it is the input with
+ * tag N.
+ */
 struct event_formula {
 	char *label;
 	char *text;
@@ -89,10 +92,10 @@ struct event_list {
 	size_t nr_formulas;
 	struct foreign_event *foreign; /* files fill this even without EVENT_LIST_FOREIGN */
 	size_t nr_foreign;
-	/* If set, it says which other inputs that cannot be counted are kept as foreign. */
+	/* If set, this decides which other uncountable inputs are kept as foreign events. */
 	bool (*keeps)(const char *input, const struct pmcctl_error *why);
 	u32 core_types; /* those that inputs are for, a bit for each index; 0 is all */
-	struct swapped_codes *swapped; /* if set, it gathers them and they stop no parsing */
+	struct swapped_codes *swapped; /* if set, these are gathered instead of refused */
 };
 
 void event_list_init(struct event_list *list, const struct target *target, const char *catalog_dir,

@@ -14,7 +14,7 @@ struct verdict {
 
 void verdict_reach(struct verdict *verdict, const struct pmc_pmu *pmu, const struct pmc_event *hw,
 		   u32 catalog_flags);
-/* What else the user of @event should know. */
+/* Adds the warnings that apply to @event. */
 void verdict_warn(const struct verdict *verdict, const struct event *event, struct notes *notes);
 
 /* Says why an event with CATALOG_PRECISE cannot be counted, and gives -1. */

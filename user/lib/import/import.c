@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tells the formats apart. */
+/* Detects the format of a file or a folder, and passes it to that format's reader. */
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>

@@ -27,16 +27,16 @@ struct import_table {
 
 /* The caller sets the first five members and zeroes the rest. */
 struct import {
-	const struct target *target; /* whom files are for that do not say; may be NULL */
+	const struct target *target; /* the CPU of files that name none; may be NULL */
 	bool only_target;	     /* take no other model from a mapfile */
-	const char *core_type;	     /* "cpu_atom": likewise, on a hybrid CPU; may be NULL */
+	const char *core_type;	     /* the core type of files that name none; may be NULL */
 	struct notes *notes;
 	/* Refuses a metric whose formulas are malformed. It may be NULL. */
 	int (*check_metric)(const struct metric *metric, struct pmcctl_error *err);
 	struct import_table *tables;
 	size_t nr_read;
 	size_t nr_skipped;		/* events and metrics of other units than the core */
-	struct pmcctl_error bad_metric; /* why the last one was left out, of the path being read */
+	struct pmcctl_error bad_metric; /* why this path's last bad metric was left out */
 };
 
 /* Reads a file or a folder into memory. Of two files with one name in them, the later wins. */

@@ -113,8 +113,9 @@ static int get_fields(const struct json_event *event, struct x86_fields *fields)
 }
 
 /*
- * The pseudo code decides where there is one: the oldest files count their
- * fixed counters from 1, and some of those leave the code out.
+ * Makes a fixed counter's event agree with its pseudo code. The code wins where there is
+ * one, since the oldest files number their fixed counters from 1. Some of those leave the
+ * code out.
  */
 static void normalize_fixed_counter(struct table_row *row, struct x86_fields *fields)
 {
@@ -317,13 +318,13 @@ static int is_json(const struct dirent *entry)
 	return entry->d_name[0] != '.' && suffix && !strcasecmp(suffix, ".json");
 }
 
-/* Not alphasort(), whose order depends on the locale */
+/* alphasort() is avoided because its order depends on the locale. */
 static int by_name(const struct dirent **a, const struct dirent **b)
 {
 	return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-/* A file, or all the JSON in a folder */
+/* Reads one file, or all the JSON files in a folder. */
 int read_json_path(const struct reader *reader, const char *path)
 {
 	struct dirent **entries;

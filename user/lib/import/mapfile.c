@@ -239,7 +239,7 @@ static int read_target(const struct reader *outer, const struct map *map,
 	return 0;
 }
 
-/* Several models may share their tables: the first of them speaks for the rest. */
+/* Several models may share a table. Only the first of them needs its files read. */
 static bool is_first_with_table(size_t index, const struct target *target, struct pmcctl_error *err)
 {
 	char key[TABLE_KEY_LEN], other_key[TABLE_KEY_LEN];
@@ -267,7 +267,7 @@ static int read_all_models(const struct reader *reader, const struct map *map)
 		    read_target(reader, map, &target))
 			return -1;
 	}
-	/* A CPU newer than pmcctl is the best reason to import. */
+	/* A host that pmcctl does not know is in no list of models, and needs the import most. */
 	return host && !*host->pmus[0].model ? read_target(reader, map, host) : 0;
 }
 

@@ -64,7 +64,11 @@ static size_t word_length(const char *text)
 	return len;
 }
 
-/* Their minus always subtracts, and a formula of ours is one line. Returns what follows. */
+/*
+ * Writes one symbol, and returns what follows it. A minus gets a space after it, since in
+ * the vendors' formulas it always subtracts. Line ends become spaces, since our formulas
+ * are one line.
+ */
 static const char *write_symbol(const char *text, FILE *out)
 {
 	if (*text == '\\' && text[1] && !strchr(BLANKS, text[1])) {
@@ -139,7 +143,10 @@ static bool write_intel_constant(const json_t *metric, const char *name, FILE *o
 {
 	const char *text = look_up(intel_constants, name, strlen(name));
 
-	/* The top-down formulas divide this by the time: they mean the ticks, and not their rate. */
+	/*
+	 * The top-down formulas divide this by the time: they mean the ticks, and not their
+	 * rate.
+	 */
 	if (!strcmp(name, "SYSTEM_TSC_FREQ") && !strcmp(member_text(metric, "Category"), "TMA"))
 		text = "msr@tsc@";
 	else if (*name && !name[strspn(name, DIGITS ".")])

@@ -8,7 +8,10 @@
 #include <stdio.h>
 
 void write_perf_formula(const char *text, FILE *out);
-/* These return false if the formula needs what we cannot know, such as the number of uncore units. */
+/*
+ * These return false if the formula needs what we cannot know, such as the number of uncore
+ * units.
+ */
 bool write_intel_formula(const json_t *metric, FILE *out);
 /* @names has the MetricName for each LegacyName of the file. */
 bool write_intel_threshold(const json_t *threshold, const json_t *names, FILE *out);

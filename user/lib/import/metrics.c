@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf's files are lists with a MetricExpr in each element. Intel's have "Metrics", with a Formula. */
+/*
+ * perf's files are lists with a MetricExpr in each element. Intel's have "Metrics", with a
+ * Formula.
+ */
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,7 +11,10 @@
 #include "metric_formula.h"
 #include "metrics.h"
 
-/* One metric of a file, on its way into a table. Its texts end in a NUL each. */
+/*
+ * A metric that is being translated. Its texts are written to @out one after another, each
+ * with a NUL, in the order that fill_metric() expects.
+ */
 struct draft {
 	const json_t *object;
 	const json_t *names; /* the file's MetricName for each LegacyName */
@@ -159,7 +165,10 @@ static int add_draft(const struct draft *draft, struct metric_definitions *defs,
 	return metric_definitions_add(defs, &metric, err) ? 0 : -1;
 }
 
-/* perf marks those of a hybrid's that are for one core type. Intel has a file for each. */
+/*
+ * On a hybrid CPU, perf marks the metrics that are for one core type, and Intel has a file
+ * for each.
+ */
 static int add_to_tables(const struct reader *reader, const struct draft *draft, bool is_intel)
 {
 	const char *unit = member_text(draft->object, "Unit");

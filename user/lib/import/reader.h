@@ -39,7 +39,7 @@ int reader_join(const struct reader *reader, char path[PATH_MAX], const char *di
 /* The folder that holds @path */
 int reader_parent(const struct reader *reader, char dir[PATH_MAX], const char *path);
 
-/* These take over @lines. In a folder, JSON that is no list of events is passed over. */
+/* These two close @lines. With @in_folder, JSON that is no list of events is passed over. */
 int read_json(const struct reader *reader, struct lines *lines, bool in_folder);
 int read_mapfile(const struct reader *reader, struct lines *lines);
 

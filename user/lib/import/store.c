@@ -40,7 +40,7 @@ static bool next_file(const struct import *import, struct file *file)
 	return true;
 }
 
-/* Like mkdir -p; the caller finds out what went wrong when it opens the folder. */
+/* Makes @dir and its parents, like mkdir -p. */
 static int make_folders(const char *dir, struct pmcctl_error *err)
 {
 	char path[PATH_MAX];
@@ -77,7 +77,7 @@ static int compare(struct import_table *table, const struct table *before, struc
 							old->entry.extra, entry->code,
 							entry->extra };
 		else if (!row->counters_smt_off && old->entry.counters == entry->counters)
-			/* perf's files do not say what SMT changes, which is no reason to forget. */
+			/* perf's files lack the counters without SMT, so keep the old ones. */
 			row->counters_smt_off = old->counters_smt_off;
 	}
 	return 0;

@@ -22,7 +22,7 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
-/* Takes @item. If that or the array is NULL, so is the result. */
+/* Appends @item and takes its reference. Returns NULL if it or @array is NULL. */
 static json_t *append(json_t *array, json_t *item)
 {
 	if (!json_array_append_new(array, item))

@@ -7,7 +7,7 @@
 
 #include "event/events.h"
 
-/* Both are NULL without memory. */
+/* Both return NULL without memory. */
 json_t *marker_describe_target(const struct target *target);
 json_t *marker_describe_events(const struct event_list *list);
 

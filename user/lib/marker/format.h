@@ -27,7 +27,7 @@
 #define MARKER_ENV_DIR	   "PMCCTL_MARKER_DIR"
 #define MARKER_ENV_EVENTS  "PMCCTL_MARKER_EVENTS"
 #define MARKER_ENV_METRICS "PMCCTL_MARKER_METRICS"
-/* From stat, in place of the last two: the "events" of a description */
+/* Set by 'pmcctl stat' in place of the two above. It holds the "events" of a description. */
 #define MARKER_ENV_CODES "PMCCTL_MARKER_CODES"
 
 #define MARKER_DEFAULT_EVENTS "cycles,instructions"

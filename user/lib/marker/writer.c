@@ -18,7 +18,10 @@
 
 static_assert(MARKER_TEXT_LEN == PMCCTL_TEXT_LEN, "the header holds a whole refusal");
 
-/* A pid comes again after an exec, in another container, and in a later run. */
+/*
+ * The name ends in a serial number, since the same pid appears again after an exec, in
+ * another container, and in a later run.
+ */
 static int create_file(struct marker_writer *writer, const char *dir)
 {
 	struct utsname machine;
@@ -42,7 +45,10 @@ static int create_file(struct marker_writer *writer, const char *dir)
 	}
 }
 
-/* On a full disk a write fails, where a store to a hole would kill the program. */
+/*
+ * Extends the file by writing to it. On a full disk that merely fails, whereas a store to a
+ * mapped hole would kill the program.
+ */
 static int append(struct marker_writer *writer, int fd, const void *data, size_t size)
 {
 	while (size) {
@@ -57,7 +63,7 @@ static int append(struct marker_writer *writer, int fd, const void *data, size_t
 	return 0;
 }
 
-/* A forked child has a file of its own. */
+/* A forked child does not inherit the mapping, since it makes a file of its own. */
 static void *map(int fd, size_t offset, size_t size)
 {
 	void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);

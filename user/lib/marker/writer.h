@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "format.h"
 
-/* It keeps no descriptor, which the program might close or count. */
+/* The writer keeps no descriptor open, since the program might close it or notice it. */
 struct marker_writer {
 	char *path;
 	struct marker_header *header;
@@ -21,7 +21,7 @@ int marker_writer_open(struct marker_writer *writer, const char *dir, const char
 /* A zeroed record for the calling thread. */
 struct marker_record *marker_writer_add(struct marker_writer *writer, u32 thread, const char *name,
 					struct pmcctl_error *err);
-/* Keeps @problem for the reader, unless there has been an earlier one. */
+/* Stores @problem in the header, unless that holds an earlier one. */
 void marker_writer_set_error(struct marker_writer *writer, const struct pmcctl_error *problem);
 
 #endif /* PMCCTL_MARKER_WRITER_H */

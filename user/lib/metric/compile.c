@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Compiles a formula by recursive descent. The language takes in perf's. Each
- * function returns the index of the step that has its value, or -1. Whatever is
- * constant is worked out at once, so a branch that is not taken needs no events.
+ * Compiles a formula by recursive descent. The language is a superset of perf's. Each
+ * function returns the index of the step that has its value, or -1. Constants are folded at
+ * once, so a branch that is not taken needs no events.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -13,9 +13,9 @@
 #include "formula.h"
 #include "token.h"
 
-/* Of parentheses and metrics within each other. The compiler recurses for each. */
+/* How deeply parentheses and metrics may nest. The compiler recurses for each level. */
 #define MAX_NESTING 200
-/* The metrics that one formula draws on, directly or not */
+/* The most metrics that one formula may refer to, directly or not */
 #define MAX_NAMED 1024
 
 #define IN_PROGRESS (-1)
@@ -207,7 +207,7 @@ static int scale(struct compiler *c, int step, double factor)
 	return emit_binary(c, FORMULA_MULTIPLY, step, emit_number(c, factor));
 }
 
-/* As in perf, a formula sees those of its own kind before they are scaled for display. */
+/* As in perf, a formula sees the metrics of its own source before they are scaled for display. */
 static int compile_reference(struct compiler *c, const struct token *token,
 			     const struct metric *metric)
 {

@@ -166,7 +166,10 @@ double formula_apply(enum formula_op op, const double *operands)
 			return b;
 		return b != 0 ? a : operands[2];
 	}
-	/* One operand can settle these. Elsewhere, max() above all, nothing may hide a NaN. */
+	/*
+	 * One known operand can decide AND and OR. Every other operation passes a NaN on,
+	 * even max(), whose fmax() would hide it.
+	 */
 	if (op == FORMULA_AND && (a == 0 || b == 0))
 		return 0;
 	if (op == FORMULA_OR && (is_true(a) || is_true(b)))

@@ -15,7 +15,7 @@
  */
 #define METRIC_TOLERANCE 5
 
-/* What is known only once the counts are. */
+/* The values that a formula gets when it is evaluated, and not when it is compiled */
 enum formula_variable {
 	VARIABLE_ELAPSED, /* seconds of wall time */
 	VARIABLE_ENABLED, /* seconds of the CPUs or tasks that were counted, added up */
@@ -29,7 +29,10 @@ enum formula_variable {
 	NR_VARIABLES
 };
 
-/* By how many operands they take. A change here or above needs a new METRIC_STORE_VERSION. */
+/*
+ * The operations are ordered by how many operands they take. A change to this enum or to
+ * enum formula_variable needs a new METRIC_STORE_VERSION.
+ */
 enum formula_op {
 	FORMULA_NUMBER,
 	FORMULA_INPUT,
@@ -89,7 +92,7 @@ struct formula_context {
 	void *data; /* for has_event() */
 };
 
-/* The result is the value to be shown, with the metrics that the formula names written out. */
+/* Compiles @metric, with the metrics that it names inlined. The result is scaled for display. */
 int formula_compile(const struct formula_context *context, const struct metric *metric,
 		    struct formula *formula, struct pmcctl_error *err);
 /* The inputs of a threshold are metrics, as their formulas give them: without their scale. */
@@ -109,7 +112,7 @@ double formula_apply(enum formula_op op, const double *operands);
 /* Returns 0, COUNT_INCONSISTENT, or COUNT_UNDEFINED and no result. */
 u32 formula_evaluate(const struct formula *formula, const double *inputs,
 		     const double variables[NR_VARIABLES], double *result);
-/* The variables that it needs, a bit each */
+/* The variables that @formula uses, as a mask of enum formula_variable */
 u32 formula_variables(const struct formula *formula);
 
 static inline bool is_percentage(double value, double tolerance)

@@ -278,7 +278,10 @@ int inputs_place(struct metric_list *list, struct metric_use *use, struct notes 
 
 	if (place_together(list, use, notes))
 		return 0;
-	/* A LIKWID group is packed as a whole, where an event may have the partner that it needs. */
+	/*
+	 * A LIKWID group is packed as a whole, where an event may have the partner that it
+	 * needs.
+	 */
 	if (!take_events(list, use, ANY_GROUP, notes, err) &&
 	    (use->metric->is_likwid || !check_countable(list, use, err)))
 		return 0;

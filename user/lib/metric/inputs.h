@@ -12,7 +12,7 @@ bool input_can_be_counted(struct metric_list *list, const char *input);
 
 /* Sets the tags of @use, if all its inputs are among the events already. */
 bool inputs_find(const struct metric_list *list, struct metric_use *use);
-/* Sets them, and adds the events that lack. On failure the list is as it was. */
+/* Sets the tags of @use, and adds any missing events. On failure the list is unchanged. */
 int inputs_place(struct metric_list *list, struct metric_use *use, struct notes *notes,
 		 struct pmcctl_error *err);
 

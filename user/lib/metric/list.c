@@ -180,7 +180,10 @@ static const struct metric_use *find_label(const struct metric_list *list, const
 	return NULL;
 }
 
-/* Moves @use into the list, unless it is there already or is implied and not free. */
+/*
+ * Moves @use into the list, unless it is there already, or is implied and would need an
+ * event that is not being counted.
+ */
 static int append_use(struct metric_list *list, struct metric_use *use, bool implied,
 		      struct notes *notes, struct pmcctl_error *err)
 {
@@ -227,7 +230,10 @@ static int add_with_smt(struct metric_list *list, const struct metric_wish *wish
 	return ret;
 }
 
-/* Older cores allow for a busy sibling thread with AnyThread, which a guest may not set. */
+/*
+ * On older cores, the formula for SMT needs AnyThread, which a guest may not set. The
+ * formula without SMT is then used as an approximation.
+ */
 static int add_for_core_type(struct metric_list *list, const struct metric_wish *wish,
 			     unsigned int pmu, struct notes *notes, struct pmcctl_error *err)
 {

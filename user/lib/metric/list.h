@@ -8,7 +8,7 @@
 
 #define TOPDOWN_GROUP "TopdownL1"
 
-/* Set the first two fields, and zero the rest. */
+/* To initialise a list, set @events and @plan_flags, and zero the rest. */
 struct metric_list {
 	struct event_list *events;
 	u32 plan_flags;
@@ -32,7 +32,7 @@ void metric_list_free(struct metric_list *list);
 void metric_list_clear(struct metric_list *list);
 /* Fills @list->defs. */
 int metric_list_load(struct metric_list *list, struct pmcctl_error *err);
-/* The same, with the descriptions, which only list and explain need. */
+/* Like metric_list_load(), with the descriptions, which only list and explain need. */
 int metric_list_load_described(struct metric_list *list, struct pmcctl_error *err);
 
 /*

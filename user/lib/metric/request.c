@@ -68,9 +68,9 @@ static int refuse_unknown(struct metric_list *list, const char *name, struct pmc
 }
 
 /*
- * One of several metrics, which may be left out for a reason that it then gives.
- * Our own groups hold the metrics of many CPUs, and those of others go without
- * a word. Returns 1 if it was left out.
+ * Adds one metric of a group or a file. If it cannot be measured, it is left out with a
+ * note, and this returns 1. Our own groups hold the metrics of many CPUs, so one that is
+ * for another CPU gets no note.
  */
 static int add_member(struct metric_list *list, const struct metric *metric, const char *modifiers,
 		      struct notes *notes, struct pmcctl_error *err)
@@ -277,7 +277,10 @@ int metric_list_read_file(struct metric_list *list, const char *path, bool measu
 	return ret;
 }
 
-/* Its inputs are events of the list already, and stay in the groups that they are in. */
+/*
+ * Adds a formula that came with the events. Its inputs are in the list already, and keep
+ * their groups.
+ */
 static int take_formula(struct metric_list *list, const struct event_formula *formula,
 			struct pmcctl_error *err)
 {

@@ -22,7 +22,10 @@ int metric_list_names(struct metric_list *list,
 		      bool (*wanted)(const struct metric *metric, const char *pattern),
 		      const char *pattern, struct notes *names, struct pmcctl_error *err);
 
-/* Tries @name in @list, which is loaded and empty and stays so. False if there is no such metric. */
+/*
+ * Tries @name in @list, which is loaded and empty and stays so. False if there is no such
+ * metric.
+ */
 bool metric_survey(struct metric_list *list, const char *name, struct metric_survey *survey);
 void metric_survey_free(struct metric_survey *survey);
 

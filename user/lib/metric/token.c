@@ -61,7 +61,7 @@ static void read_name(struct token *token)
 	token->len = end - token->start;
 }
 
-/* Some names start with a digit. */
+/* Returns false if the token is no number, as for a name that starts with a digit. */
 static bool read_number(struct token *token)
 {
 	char *end;

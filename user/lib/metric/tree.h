@@ -18,7 +18,10 @@ int metric_list_add_tree(struct metric_list *list, unsigned int depth, struct no
 int metric_list_add_children(struct metric_list *list, unsigned int pmu, const char *parent,
 			     unsigned int depth, struct notes *notes, struct pmcctl_error *err);
 
-/* The event that finds the code behind @use, one that can be counted here. It lasts as @list does. */
+/*
+ * The event that finds the code behind @use, one that can be counted here. It lasts as
+ * @list does.
+ */
 const char *metric_sample_event(struct metric_list *list, const struct metric_use *use);
 
 #endif /* PMCCTL_METRIC_TREE_H */

@@ -16,7 +16,7 @@ void metric_use_free(struct metric_use *use)
 	free(use->tags);
 }
 
-/* A user's formula may well be a difference. */
+/* Only a user's formula may be negative, since it may well be a difference. */
 static bool is_in_range(const struct metric *metric, double value)
 {
 	if (metric_is_percent(metric))

@@ -26,8 +26,9 @@ struct metric_use {
 void metric_use_free(struct metric_use *use);
 
 /*
- * @status gets the flags of all @inputs, and the result means nothing if that has
- * no value. @elapsed_ns is the wall time in which they were counted, or 0.
+ * Returns the metric's value. @status gets the flags of all @inputs, and if those allow no
+ * value, the result is meaningless. @elapsed_ns is the wall time in which the inputs were
+ * counted, or 0.
  */
 double metric_evaluate(const struct metric_use *use, const struct count *inputs, u64 elapsed_ns,
 		       struct count *status);
@@ -41,7 +42,7 @@ enum metric_verdict {
 /* Whether @other is the metric that the input @index of @use's threshold names */
 bool metric_threshold_names(const struct metric_use *use, u32 index,
 			    const struct metric_use *other);
-/* @values are those of the threshold's inputs, without their scale; NaN for one that lacks. */
+/* Evaluates the threshold. @values are its inputs, without their scale; NaN for a missing one. */
 enum metric_verdict metric_judge(const struct metric_use *use, const double *values);
 
 /* The results so far of the metrics that divide one whole, such as a top-down level */

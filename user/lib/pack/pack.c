@@ -51,7 +51,7 @@ static int plan_or_refuse(const struct pack_problem *problem, const struct bundl
 	return error_context(err, "%s", buf);
 }
 
-/* @last_group is the highest one so far. */
+/* Returns the unit of @event's group, or a new one. @last_group is the highest group so far. */
 static struct bundle *unit_for(struct pack_problem *problem, const struct event *event,
 			       unsigned int last_group)
 {
@@ -153,7 +153,7 @@ static int check_units(const struct pack_problem *problem, struct pmcctl_error *
 	return 0;
 }
 
-/* The first events of the core type. Returns whether those are all. */
+/* Fills @all with as many of the core type's events as a set holds. Returns whether that is all. */
 static bool take_all(const struct pack_problem *problem, struct bundle *all)
 {
 	all->nr = 0;
@@ -196,6 +196,7 @@ static int refuse_core_reg(const struct pack_problem *problem, const struct bund
 	return error_hint(err, "Count them in separate runs, as 'pmcctl stat --passes' does.");
 }
 
+/* Sets that take turns must agree on MMCRC, since a core's threads share that register. */
 static int merge_core_regs(struct pack_problem *problem, struct pmcctl_error *err)
 {
 	for (size_t i = 0; i < problem->nr_units; i++) {

@@ -8,7 +8,7 @@
 
 #include "search.h"
 
-/* Steps after the first descent. Each asks the planner about once, in microseconds. */
+/* The most steps after the first descent. Each calls the planner about once, for microseconds. */
 #define BUDGET 100000
 
 struct item {
@@ -169,7 +169,10 @@ static void take_back(struct search *s, const struct item *item)
 	s->nr_bins -= !s->bins[item->bin].nr;
 }
 
-/* A bin that could still grow into a valid set need not be one yet. */
+/*
+ * Keeps the current bins as the best solution, if all are valid sets. place() checks only
+ * that a bin could become one, so it may still lack a partner event.
+ */
 static void keep_if_valid(struct search *s)
 {
 	s->descended = true;

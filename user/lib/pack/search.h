@@ -36,7 +36,7 @@ static inline bool core_regs_agree(const struct pmc_reg *a, const struct pmc_reg
 	return !((a->value ^ b->value) & a->mask & b->mask);
 }
 
-/* The caller sees to it that @bin has the room. */
+/* Adds the events of @unit to @bin, which must have room for them. */
 void bundle_add(struct bundle *bin, const struct bundle *unit);
 /* pmc_plan() on a bundle, which it also copies to @hw. */
 bool bundle_plan(const struct pack_problem *problem, const struct bundle *bundle, u32 flags,

@@ -21,7 +21,10 @@ static size_t find_tag(const struct event_list *list, unsigned int tag)
 	return low;
 }
 
-/* Counts the events of @subset, and copies them unless @to is NULL. A long list costs no more. */
+/*
+ * Counts the events of @subset, and copies them unless @to is NULL. It finds them by tag,
+ * so that a long list is not scanned.
+ */
 static size_t copy_events(const struct event_list *list, const struct subset *subset,
 			  struct event *to)
 {

@@ -25,7 +25,10 @@ static inline bool subset_has(const struct subset *subset, unsigned int tag)
 	return subset->words[tag / 64] & BIT_ULL(tag % 64);
 }
 
-/* @view borrows all that it points to from @list, but for view->events, which is for free(). */
+/*
+ * Makes @view a list of the events in @subset, or of all if that is NULL. It borrows
+ * everything from @list except view->events, which the caller frees.
+ */
 int subset_view(const struct event_list *list, const struct subset *subset, struct event_list *view,
 		struct pmcctl_error *err);
 /* Refuses unless these inputs, or all if @subset is NULL, fit the counters at once. */

@@ -23,7 +23,7 @@ struct reader {
 	size_t first;	   /* the list's length before the file */
 	size_t group_from; /* the first event after the last ';' */
 	bool has_semicolon;
-	bool shows_foreign;		 /* the caller does */
+	bool shows_foreign;		 /* the caller shows foreign events itself */
 	char *open_group;		 /* the lines so far of a {group} that has several */
 	struct likwid_counter *counters; /* their names point into the file's text */
 	size_t nr_counters;

@@ -24,8 +24,8 @@ static void compare_with_vendor(struct spec *spec, const char *name, bool on_fix
 }
 
 /*
- * POWER's names are IBM's, and LIKWID's list has slips where it differs. A counter
- * after the name may be IBM's spelling too, so IBM's code holds.
+ * On POWER, LIKWID uses IBM's names, and where its codes differ it is mistaken. A counter
+ * after the name may be IBM's spelling too, so IBM's code is taken.
  */
 static bool is_ibm_name(struct spec *spec, const char *name, u64 likwid_code)
 {

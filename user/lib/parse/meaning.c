@@ -3,7 +3,10 @@
 #include "catalog/libpfm.h"
 #include "spec.h"
 
-/* Cuts @suffix and the digits after it off @name. Returns their number, 0 for none, or -1. */
+/*
+ * Cuts @suffix and any digits after it off @name. Returns the value of the digits, 0 if
+ * there are none, or -1 if @name has no such suffix.
+ */
 static int cut_suffix(char *name, const char *suffix)
 {
 	char *start = strrchr(name, '_');
@@ -48,7 +51,10 @@ static bool find_libpfm_name(const struct spec *spec, const char *name, struct m
 {
 	struct listed_name listed, old;
 
-	/* The same words may mean another event in a version of LIKWID that pmcctl does not know. */
+	/*
+	 * The same words may mean another event in a version of LIKWID that pmcctl does not
+	 * know.
+	 */
 	if (spec->list->flags & EVENT_LIST_LIKWID || !libpfm_find_name(spec->pmu, name, &listed))
 		return false;
 	if (spec_is(spec, PMCMOD_VENDOR_INTEL) && !(listed.code & X86_EVENT) &&

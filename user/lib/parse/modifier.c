@@ -89,7 +89,10 @@ static int refuse_non_idle(struct spec *spec)
 	return error_hint(spec->err, "Leave it out. To invert the event, write :i=1.");
 }
 
-/* libpfm4's :h is host only on AMD, and perf's the hypervisor level. We go by what the CPU can do. */
+/*
+ * libpfm4's :h is host only on AMD, and perf's the hypervisor level. We go by what the CPU
+ * can do.
+ */
 static int read_h(struct spec *spec, const char *letters)
 {
 	const bool all_levels = strchr(letters, 'u') && strchr(letters, 'k');

@@ -127,7 +127,7 @@ static bool is_typed_in_capitals(const struct spec *spec, const char *name, cons
 	return !strncmp(spec->input + (name - spec->text), capitals, strlen(capitals));
 }
 
-/* BR_INST_RETIRED and br_inst_retired are two events there, so here case matters. */
+/* In OProfile, BR_INST_RETIRED and br_inst_retired are two events, so here case matters. */
 static const struct oprofile_event *find_architectural(const struct numbered *n)
 {
 	const struct spec *spec = n->spec;
@@ -233,7 +233,10 @@ static bool is_period(const struct numbered *n, const char *word, u64 value, con
 		return false;
 	if (value > 0xff || spec_is(spec, PMCMOD_VENDOR_POWER))
 		return true;
-	/* It could be ocount's unit mask, in decimal, if only modes follow and there is such a mask. */
+	/*
+	 * It could be ocount's unit mask, in decimal, if only modes follow and there is
+	 * such a mask.
+	 */
 	return (rest && (!strchr("01", rest[0]) || !strchr(":", rest[1]))) ||
 	       !find_family(spec, n->name, value).with_umask;
 }
@@ -346,7 +349,10 @@ static bool has_number(const char *text)
 	return false;
 }
 
-/* ocount's bare BR_INST_RETIRED, once an import has brought br_inst_retired */
+/*
+ * Whether @text is an architectural name in capitals, such as ocount's BR_INST_RETIRED,
+ * that an imported br_inst_retired would otherwise hide.
+ */
 static bool is_shadowed(const struct spec *spec, const char *text)
 {
 	char name[sizeof("UNHALTED_REFERENCE_CYCLES")];

@@ -50,7 +50,7 @@ struct spec {
 	char text[EVENT_MAX_INPUT + 1];
 
 	struct pmc_event hw;
-	const struct catalog_entry *named; /* that name's entry, unless only another tool has it */
+	const struct catalog_entry *named; /* the typed name's entry, if the catalog has it */
 	const struct catalog_entry *entry; /* the nearest one to the finished event */
 	const char *name;
 	char label[EVENT_MAX_INPUT + 1]; /* "" for the input itself */
@@ -94,9 +94,12 @@ bool is_pcm_fixed(const char *input);
 int list_add_pcm_fixed(struct event_list *list, const char *input, unsigned int group,
 		       struct notes *notes, struct pmcctl_error *err);
 
-/* fit.c: for the events of @group from @first on. Returns whether any got more counters. */
+/*
+ * fit.c: if the events of @group from @first on do not fit together, lets each use all the
+ * counters that it can. Returns whether any got more.
+ */
 bool list_widen_counters(struct event_list *list, size_t first, unsigned int group);
-/* Takes those events out of @group if it does not fit even so. Returns whether it did. */
+/* Takes those events out of @group if they still do not fit. Returns whether it did. */
 bool list_ungroup_if_unfit(struct event_list *list, size_t first, unsigned int group);
 
 /* spec.c */

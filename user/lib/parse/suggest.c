@@ -30,7 +30,7 @@ static void search_models(const struct spec *spec,
 
 		if (target_from_model(&target, model, PMCMOD_ENV_METAL, true, &err))
 			continue;
-		/* This one borrows the table of another. */
+		/* Skip a model that uses the table of another. */
 		if (target.nr_pmus == 1 && strcmp(target.pmus[0].table, model) != 0)
 			continue;
 		for (unsigned int p = 0; p < target.nr_pmus && !entry; p++) {
@@ -263,7 +263,7 @@ int refuse_incomplete(struct spec *spec)
 		spec->hw.code, term, names, spec->hw.code, nr);
 }
 
-/* Levenshtein's distance, with two letters in the wrong order as one slip */
+/* Levenshtein's distance, except that two swapped letters count as one edit */
 static unsigned int distance(const char *a, const char *b)
 {
 	const size_t na = strnlen(a, MAX_COMPARED), nb = strnlen(b, MAX_COMPARED);

@@ -75,7 +75,10 @@ static int try_counters(struct probe *probe, u64 counters)
 	return 0;
 }
 
-/* All at once if possible: a host that is short of counters can still back any one alone. */
+/*
+ * Tests all the counters at once, since a host that is short of counters can still back any
+ * one alone. If that is refused, it tests them one by one.
+ */
 static int try_all(struct probe *probe)
 {
 	unsigned int n;

@@ -36,7 +36,7 @@ static const struct architectural {
 	{ PMCMOD_VENDOR_POWER, "instructions", 0x500fa },
 };
 
-/* Without a PMU, the check is a loss from the start. */
+/* Adds a check, which starts as untested, or as failed if there is no PMU. */
 static struct check *add_feature(struct probe *probe, const char *name)
 {
 	struct check *check = &probe->features[probe->nr_features++];
@@ -49,7 +49,7 @@ static struct check *add_feature(struct probe *probe, const char *name)
 	return check;
 }
 
-/* A failure on a bad counter would say nothing about the feature. */
+/* The counters to test features on. A failure on a bad one would say nothing about the feature. */
 static u64 best_counters(const struct probe *probe)
 {
 	return (probe->working & PMC_GENERAL_COUNTERS) ?: probe->counting & PMC_GENERAL_COUNTERS;
@@ -110,7 +110,10 @@ static int try_event(struct probe *probe, struct check *check, struct pmc_event 
 	}
 	if (!trial_was_refused(probe))
 		return -1;
-	/* Silicon keeps every value that the planner allows. */
+	/*
+	 * Real hardware keeps every value that the planner allows, so this is a hidden
+	 * hypervisor.
+	 */
 	if (probe->err->reason == PMCMOD_REASON_NOT_EXPOSED && !probe_is_guest(probe))
 		probe->hidden = true;
 	check_fail(check, ACCESS_NOT_EXPOSED, REMEDY_METAL,

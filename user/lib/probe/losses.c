@@ -2,7 +2,10 @@
 /* Which of the catalog's events bare metal can count and this machine cannot, and why. */
 #include "internal.h"
 
-/* Partial, because an event that needs a partner is not lost: the user can add that. */
+/*
+ * The plan may be partial, because an event that needs a partner is not lost: the user can
+ * add it.
+ */
 static bool can_count(const struct pmc_pmu *hw, const struct pmc_event *event,
 		      struct pmc_refusal *refusal)
 {
@@ -45,7 +48,10 @@ static const struct check *cause_for_counter(const struct probe *probe, const st
 	return counter;
 }
 
-/* What takes @event away, or NULL. That may be @other, for a rule that no check stands for. */
+/*
+ * Returns the failed check that makes @event uncountable, or NULL. If the cause is a rule
+ * that no check stands for, it fills and returns @other.
+ */
 static const struct check *find_cause(const struct probe *probe, const struct pmc_event *event,
 				      struct check *other)
 {

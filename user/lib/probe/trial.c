@@ -11,10 +11,10 @@
 #include "client/reading.h"
 #include "internal.h"
 
-/* Interrupts and other tasks only ever add to a count, and seldom to all of three. */
+/* Interrupts and other tasks only ever add to a count, and seldom disturb all three runs. */
 #define RUNS 3
 
-/* MMCRC belongs to a whole core, so a session that sets it must too. */
+/* Finds the CPUs of the probe's core. A session that sets MMCRC must cover all of them. */
 static int find_core(struct probe *probe)
 {
 	struct lines lines;
@@ -77,7 +77,7 @@ static struct event make_event(const struct pmc_event *hw, unsigned int pmu, uns
 	return (struct event){ .hw = *hw, .input = label, .label = label, .pmu = pmu, .tag = tag };
 }
 
-/* Returns the lease. */
+/* Starts a leased session for @events. Returns the lease, or -1. */
 static int begin(struct probe *probe, struct session_request request, struct event *events,
 		 unsigned int nr, struct session *session)
 {

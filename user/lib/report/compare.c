@@ -10,7 +10,10 @@
 
 #define SORTED (JSON_COMPACT | JSON_SORT_KEYS)
 
-/* The member of @table for @key, which is @fresh if there was none. Takes both. */
+/*
+ * Returns the member of @table for @key, and adds @fresh as that if there was none. It
+ * takes the references to @key and @fresh.
+ */
 static json_t *find_or_add(json_t *table, json_t *key, json_t *fresh)
 {
 	char *text = json_dumps(key, SORTED | JSON_ENCODE_ANY);
@@ -24,7 +27,7 @@ static json_t *find_or_add(json_t *table, json_t *key, json_t *fresh)
 	return value;
 }
 
-/* Takes @table. */
+/* Returns the values of @table as an array, and takes the reference to @table. */
 static json_t *values_of(json_t *table)
 {
 	json_t *values = json_array(), *value;
@@ -86,7 +89,10 @@ static void add_problem(json_t *problems, const json_t *pmu, const json_t *check
 	json_array_extend(json_object_get(problem, "events"), json_object_get(check, "events"));
 }
 
-/* What two reports must share to be the same: @cells, and the names in @lost. */
+/*
+ * Returns what two reports must share to be the same: each check's status in "cells", and
+ * the names of the events in "lost".
+ */
 static json_t *digest_pmu(const json_t *pmu, json_t *problems)
 {
 	json_t *checks = checks_of(pmu), *cells = json_object(), *lost = json_object(), *check,
@@ -124,7 +130,10 @@ static json_t *describe_machine(const json_t *report)
 	return machine;
 }
 
-/* A report that is older than a test differs only from those that failed the test. */
+/*
+ * Reports from before the interrupt test lack its result. The key leaves it out unless the
+ * test failed, so that they differ only from the reports where it did.
+ */
 static json_t *group_key(const json_t *access)
 {
 	json_t *key = json_deep_copy(access), *digest;
@@ -197,7 +206,7 @@ static bool all_equal(const json_t *values)
 	return true;
 }
 
-/* Takes @rows. */
+/* Returns @rows as an array that has those which differ first, and takes the reference to @rows. */
 static json_t *differences_first(json_t *rows)
 {
 	json_t *different = json_array(), *same = json_array(), *row;

@@ -22,7 +22,7 @@ json_t *report_load(const char *path, struct pmcctl_error *err);
  * consumes it and gives what 'compare --json' prints.
  */
 json_t *comparison_new(void);
-/* Takes @file, a string. */
+/* @file is a JSON string, whose reference this takes. */
 int comparison_add(json_t *comparison, json_t *file, const json_t *report,
 		   struct pmcctl_error *err);
 json_t *comparison_finish(json_t *comparison);

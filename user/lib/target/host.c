@@ -27,8 +27,8 @@ static bool file_contains(const char *path, const char *text)
 }
 
 /*
- * Both lockup detectors answer to the same sysctl, and only their functions' names
- * tell them apart. Anyone may read those, and they come early in the list.
+ * The perf and the buddy lockup detectors share one sysctl, so only their functions' names
+ * tell them apart. Anyone may read those in /proc/kallsyms, where they come early.
  */
 bool host_watchdog_is_buddy(void)
 {

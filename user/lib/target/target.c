@@ -239,7 +239,7 @@ static bool parse_x86_id(const char *text, struct pmc_pmu *cpu)
 	return true;
 }
 
-/* Eight hex digits, so that an x86 model number is not taken for one. */
+/* A PVR must have all eight hex digits, so that an x86 model number is not taken for one. */
 static bool parse_pvr(const char *text, struct pmc_pmu *cpu)
 {
 	u64 pvr;
