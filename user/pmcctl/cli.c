@@ -14,7 +14,7 @@ struct parse_input {
 	void *input;
 };
 
-/* argp gives a child parser no way to the root's input, so cli_usage() finds it here. */
+/* argp gives a child parser no access to the root's input, so cli_usage() finds the cli here. */
 static struct cli *parsing;
 
 static error_t parse_common(int key, char *arg, struct argp_state *state)
@@ -47,7 +47,10 @@ bool cli_wants_json(int argc, char **argv)
 	return false;
 }
 
-/* getopt and argp write their complaints to stderr, raw. Keep the first line as ours. */
+/*
+ * getopt and argp print their own error messages, which cli_parse() has captured in @message.
+ * The first line becomes our usage error, so that it is sanitized and can be printed as JSON.
+ */
 static void use_argp_message(struct cli *cli, const char *message)
 {
 	const char *text = message ? strstr(message, ": ") : NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the subcommands share: common options, and how results and refusals leave. */
+/* What the subcommands share: the common options, and the printing of results and refusals. */
 #ifndef PMCCTL_CLI_H
 #define PMCCTL_CLI_H
 
@@ -19,9 +19,10 @@ enum {
 /* One run of pmcctl. */
 struct cli {
 	const char *command;
-	FILE *out;		 /* where results go */
-	int write_error;	 /* why the first write to it failed */
-	bool write_error_in_err; /* so that cli_fail() reports it */
+	FILE *out;	 /* where results go */
+	int write_error; /* why the first write to it failed */
+	/* @err describes the failed write, so main() need not report it a second time. */
+	bool write_error_in_err;
 	bool json;
 	bool failed; /* cli_fail() has reported @err */
 	struct notes notes;
@@ -35,9 +36,9 @@ struct cli {
  */
 int cli_parse(struct cli *cli, const struct argp *argp, int argc, char **argv, void *input);
 error_t cli_usage(const char *fmt, ...) __printf(1, 2);
-/* An option's whole number, or a usage error. */
+/* Parses @arg, the value of @option, as a whole number in a range, or returns a usage error. */
 error_t cli_number(const char *option, const char *arg, u64 least, u64 most, u64 *value);
-/* For a refusal that comes before --json could be parsed. */
+/* Looks for --json in the raw arguments, for a refusal that comes before they are parsed. */
 bool cli_wants_json(int argc, char **argv);
 
 /* Reports cli->err, and returns the exit status for it. */
@@ -57,10 +58,10 @@ json_t *json_text(const char *text);
 void cli_print_code(FILE *out, const char *prefix, u64 code, u64 extra);
 
 json_t *json_hex(u64 value);
-/* NAN gives null. */
+/* JSON has no NaN or infinity, so those become null. */
 json_t *json_real_or_null(double value);
 
-/* "reason", "message" and "hint" */
+/* Returns an object with the "reason", "message" and "hint" of @err. */
 json_t *json_refusal(const struct pmcctl_error *err);
 /* Adds "available", then @refusal if it has a reason, and "partner" if there is one. */
 void json_add_verdict(json_t *object, const struct pmcctl_error *refusal, u64 partner);

@@ -7,7 +7,7 @@
 #include "compare_print.h"
 #include "report/report.h"
 
-/* As diff has them */
+/* The exit statuses are those of diff(1). */
 enum {
 	EXIT_DIFFERENT = 1,
 	EXIT_TROUBLE = 2,

@@ -4,7 +4,7 @@
 #include "metric/survey.h"
 #include "report/report.h"
 
-/* For each problem, an object with a member for each event that it loses */
+/* Returns an object for each problem, whose keys are its lost events, for quick look-up. */
 static json_t *index_events(const json_t *problems)
 {
 	json_t *indexes = json_array(), *problem, *event;
@@ -53,7 +53,10 @@ static void add_lost_metrics(struct metric_list *list, const json_t *problems)
 	json_decref(indexes);
 }
 
-/* Without SMT, since a guest that lacks AnyThread still has the formulas for an idle sibling. */
+/*
+ * Adds the lost metrics to each problem of @group. The formulas are taken with SMT off, because
+ * a guest that lacks AnyThread can still use the formulas for an idle sibling.
+ */
 static void add_to_group(const json_t *group)
 {
 	const json_t *machine = json_array_get(json_object_get(group, "machines"), 0);

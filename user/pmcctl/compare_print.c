@@ -22,7 +22,7 @@ struct page {
 	const json_t *rows;
 };
 
-/* Anything from a report goes through here, since anyone may have written it. */
+/* Prints text from a report, sanitized and escaped, since anyone may have written the report. */
 static void put(const struct page *page, int width, const char *text)
 {
 	char *safe;
@@ -40,7 +40,7 @@ static void put(const struct page *page, int width, const char *text)
 	free(safe);
 }
 
-/* The first @limit strings of @names, which begin at column @indent. */
+/* Prints the first @limit strings of @names, in lines that begin at column @indent. */
 static void put_list(const struct page *page, const json_t *names, size_t limit, int indent)
 {
 	size_t i, column = indent;
@@ -253,7 +253,10 @@ static void print_problems(const struct page *page)
 
 	json_array_foreach(page->groups, i, group) {
 		json_array_foreach(json_object_get(group, "problems"), j, problem) {
-			/* What a CPU never had is no loss. */
+			/*
+			 * A problem without a remedy or lost events is a feature that the CPU
+			 * never had, so it is not listed.
+			 */
 			if (!*report_text(problem, "remedy") &&
 			    !json_array_size(json_object_get(problem, "events")))
 				continue;

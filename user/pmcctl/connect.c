@@ -113,7 +113,11 @@ static size_t select_own(struct session *sessions, size_t nr)
 	return nr_own;
 }
 
-/* The sessions of stat and of other users come and go, and must not change what is meant. */
+/*
+ * Finds the session that a command without an id means. The user's own detached sessions are
+ * preferred, so that the choice does not change as those of stat and of other users come and
+ * go.
+ */
 static int choose_session(struct cli *cli, struct client *client, u64 *id)
 {
 	struct session *sessions;

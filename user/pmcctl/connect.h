@@ -14,9 +14,12 @@ extern const struct argp session_id_argp;
 /* --keep-watchdog, and --exclusive. The input of each is a bool. */
 extern const struct argp watchdog_argp, exclusive_argp;
 
-/* NULL leaves the reason in cli->err. Notes a module of another version. */
+/*
+ * Connects to the module, or returns NULL with the reason in cli->err. Adds a note if the
+ * module's version is not the tool's.
+ */
 struct client *cli_connect(struct cli *cli);
-/* Also refuses a machine without a PMU, before any event is blamed. */
+/* Like cli_connect(), but refuses a machine without a PMU, so that no event gets the blame. */
 struct client *cli_connect_to_count(struct cli *cli);
 
 #define SESSION_ID_DOC \
@@ -24,8 +27,8 @@ struct client *cli_connect_to_count(struct cli *cli);
 
 typedef int session_fn(struct cli *cli, struct session_handle *handle, void *arg);
 /*
- * Calls @fn on session @id, or on each of ALL_SESSIONS. If @id is 0, the session is the user's one detached
- * session, or else the machine's only one. @fn returns an exit status, or -1 with
+ * Calls @fn on session @id, or on each of ALL_SESSIONS. If @id is 0, the session is the user's
+ * one detached session, or else the machine's only one. @fn returns an exit status, or -1 with
  * cli->err set. Returns the exit status, with any refusal reported.
  */
 int cli_with_session(struct cli *cli, u64 id, session_fn *fn, void *arg);

@@ -12,7 +12,7 @@
 #include "session_view.h"
 #include "target/host.h"
 
-/* argp hands no input through a level without a parser. */
+/* This parser only passes the input on to its child, which argp would not do without one. */
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
 	(void)arg;
@@ -117,7 +117,7 @@ static void add_perf_users(const struct target *target, json_t *obstacles)
 	}
 }
 
-/* What only this machine has: a module, CPUs and other users. */
+/* Adds what a --model cannot tell: the module, the CPUs, and the other users of the PMU. */
 static void add_host(struct cli *cli, const struct target *target, json_t *info)
 {
 	json_t *obstacles = json_object_get(info, "obstacles");

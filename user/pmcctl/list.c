@@ -119,7 +119,7 @@ static void print_event(FILE *out, const struct catalog_entry *entry, const char
 	fputc('\n', out);
 }
 
-/* Lists either perf's names or the vendor's. */
+/* Lists perf's generic events if @generic is CATALOG_GENERIC, and the vendor's if it is 0. */
 static void list_kind(struct listing *listing, const struct target_pmu *pmu,
 		      struct catalog *catalog, u32 generic)
 {

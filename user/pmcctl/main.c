@@ -48,7 +48,7 @@ static void print_help(FILE *out)
 	      out);
 }
 
-/* From sysfs, so that it needs no privilege. */
+/* The module's version is read from sysfs, so that --version needs no privilege. */
 static void print_version(void)
 {
 	FILE *file = fopen("/sys/module/" PMCMOD_FAMILY_NAME "/version", "re");
@@ -99,7 +99,7 @@ static int dispatch(struct cli *cli, int argc, char **argv)
 	command = find_command(argv[0]);
 	if (command) {
 		cli->command = command->name;
-		/* In case an rmmod or a kill left it paused. */
+		/* An rmmod or a killed pmcctl may have left the NMI watchdog paused. */
 		watchdog_restore(&cli->notes);
 		return command->run(cli, argc, argv);
 	}
@@ -110,8 +110,9 @@ static int dispatch(struct cli *cli, int argc, char **argv)
 }
 
 /*
- * If stdout or stderr is closed, our next descriptor would take its number and
- * swallow the result. Writes to this stand-in fail, and a command does not inherit it.
+ * If stdout or stderr is closed, the next descriptor that we open would take its number and
+ * receive the result. So each closed stream gets a descriptor on which writes fail, and which a
+ * command does not inherit.
  */
 static void fill_closed_streams(void)
 {

@@ -9,7 +9,10 @@
 /* Jansson passes no context to its allocator. */
 static struct cli *guarded;
 
-/* As cli_fail() would report it, but without allocating. The texts need no escaping. */
+/*
+ * Reports the lack of memory as cli_fail() would, but without allocating. The message and the
+ * hint are constants that need no JSON escapes.
+ */
 static _Noreturn void refuse_and_exit(struct cli *cli)
 {
 	const bool runs_command = cli->command && word_in(cli->command, "stat record");
@@ -34,7 +37,10 @@ static void *require(void *block)
 	return block;
 }
 
-/* Returning NULL would not do: Jansson's parser goes on with a part of its token. */
+/*
+ * Jansson's allocator exits instead of returning NULL, because after a failed allocation its
+ * parser would go on with a truncated token.
+ */
 static void *json_allocate(size_t size)
 {
 	return require(malloc(size));
@@ -55,7 +61,7 @@ char *memory_copy_text(const char *text)
 	return require(strdup(text));
 }
 
-/* The room doubles, so it is used up whenever @nr is a power of two. */
+/* The array doubles whenever it grows, so it is full exactly when @nr is 0 or a power of two. */
 void *memory_grow(void *array, size_t nr, size_t size)
 {
 	return nr & (nr - 1) ? array : require(reallocarray(array, nr ? 2 * nr : 1, size));

@@ -5,12 +5,18 @@
 
 #include "cli.h"
 
-/* From now on, an allocation that fails inside Jansson refuses and exits. Its calls need no check. */
+/*
+ * Makes a failed allocation inside Jansson refuse and exit, so that Jansson's calls need no
+ * check.
+ */
 void memory_guard_json(struct cli *cli);
 /* Refuses and exits if any allocation has failed, since a result might then lack a part. */
 void memory_exit_if_failed(struct cli *cli);
 
-/* For code that allocates all the time, and has nothing to undo: these refuse and exit too. */
+/*
+ * These allocators refuse and exit on failure. They are for code that allocates in many places
+ * and has nothing to undo.
+ */
 void *memory_zeroed(size_t nr, size_t size);
 void *memory_resize(void *block, size_t size);
 char *memory_copy_text(const char *text);

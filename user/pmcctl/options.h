@@ -13,7 +13,7 @@ extern const struct argp target_argp;
 struct event_source {
 	const char *text;
 	bool is_file;
-	struct list_mark end; /* of the list, once this has been read */
+	struct list_mark end; /* where the list ended after this source was read */
 };
 
 /* --events-file, --catalog and --force, and the events, in the order given. */
@@ -36,15 +36,15 @@ int event_options_read(struct cli *cli, struct event_options *options, struct ev
 int event_options_apply(struct cli *cli, struct event_options *options, const struct target *target,
 			struct event_list *list);
 
-/* For --all-user and --all-kernel. @flags is enum pmcmod_event_flag. */
+/* Parses --all-user or --all-kernel into *@mode_flags. @flags is enum pmcmod_event_flag. */
 error_t choose_mode(u32 *mode_flags, u32 flags);
-/* Gives those flags, if any, to the events without a level of their own. */
+/* Gives the mode @flags, if there are any, to the events that name no mode of their own. */
 void event_list_restrict_modes(struct event_list *list, u32 flags, struct notes *notes);
 
 /* The value of an option that applies to the events before it, as -G and --filter do */
 struct qualifier {
 	const char *text;
-	size_t nr_sources; /* of events, so far */
+	size_t nr_sources; /* how many sources of events came before it */
 };
 
 struct qualifiers {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* pmcctl plan: the counters and registers for a set of events, or for metrics, without the module. */
+/* pmcctl plan: the counters and registers for events or metrics. It needs no module. */
 #include <stdlib.h>
 
 #include "commands.h"
@@ -187,7 +187,7 @@ static int show_plan(struct cli *cli, const struct metric_list *metrics, enum pa
 	return 0;
 }
 
-/* Metrics may take several sets, also those that come with a file of events. */
+/* Plain events must fit one set. Metrics may take several, also if a file of events has them. */
 static enum pack_mode mode_for(const struct subject_options *subjects,
 			       const struct event_list *list)
 {

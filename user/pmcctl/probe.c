@@ -53,7 +53,10 @@ static const struct argp probe_argp = {
 						 {} },
 };
 
-/* The probe is brief, so a signal can wait until the watchdog runs again. */
+/*
+ * Signals are blocked during the probe, so that none can leave the NMI watchdog paused. The
+ * probe is brief, so they do not wait long.
+ */
 static json_t *try_machine(struct cli *cli, struct client *client, bool keep_watchdog)
 {
 	sigset_t all, saved;
@@ -95,7 +98,7 @@ static json_t *make_report(struct cli *cli, const struct probe_options *options)
 	return probe_run(NULL, &target, false, &cli->notes, &cli->err);
 }
 
-/* One report reads as a comparison with one column. */
+/* A single report is printed as a comparison with one column. */
 static int print_report(struct cli *cli, const struct probe_options *options, const json_t *report)
 {
 	json_t *comparison = comparison_new();

@@ -98,7 +98,11 @@ static void report(struct cli *cli, const struct session *session, const struct 
 	metric_list_print(cli->out, metrics);
 }
 
-/* The formulas that came with a file of events are no reason to refuse those. */
+/*
+ * Creates one session, and stores its metrics for read. If they cannot be stored, that is a
+ * refusal only if the user asked for metrics, and not if they merely came with a file of
+ * events.
+ */
 static int create_one(struct cli *cli, struct client *client, const struct program *program,
 		      struct session_handle *handle)
 {

@@ -109,7 +109,10 @@ static int prepare(struct read *read, struct session_handle *handle, struct pmcc
 	return results_add_cpus(&read->results, &session->cpus, err);
 }
 
-/* The longest time that any CPU has counted. A cgroup's times say nothing of the wall time. */
+/*
+ * Estimates the wall time as the longest time that any CPU has counted. Returns 0 unless the
+ * session counts whole CPUs, since the time of tasks or of a cgroup says nothing of it.
+ */
 static u64 wall_time_ns(const struct session *session, const struct reading *reading)
 {
 	u64 longest = 0;
@@ -119,7 +122,7 @@ static u64 wall_time_ns(const struct session *session, const struct reading *rea
 	return longest;
 }
 
-/* Also frees @reading. */
+/* Prints the counts of @reading, and frees it. */
 static int show(struct cli *cli, struct read *read, struct reading *reading)
 {
 	int ret = 0;

@@ -14,7 +14,8 @@ struct scope_options {
 	bool all_cpus;
 	bool has_cpus;
 	struct cpulist cpus;
-	bool has_cgroups; /* set by the subcommand, whose option that is */
+	/* The subcommand sets this, since stat and record each parse their own -G. */
+	bool has_cgroups;
 	bool no_inherit;
 	u64 max_tasks;
 };

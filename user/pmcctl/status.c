@@ -99,7 +99,7 @@ static int show_session(struct cli *cli, struct client *client, const struct ses
 		print_owned_session(cli->out, session);
 	if (!show_details(cli, client, session->id, verbose, object))
 		return 0;
-	/* Another user's, or ended meanwhile: the rest are still worth listing. */
+	/* If the session is another user's or has just ended, the rest are still listed. */
 	if (cli->err.reason != PMCMOD_REASON_PERMISSION &&
 	    cli->err.reason != PMCMOD_REASON_NOT_FOUND)
 		return -1;

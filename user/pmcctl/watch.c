@@ -75,7 +75,10 @@ static int open_pidfd(pid_t pid)
 	return (int)syscall(SYS_pidfd_open, pid, 0);
 }
 
-/* A pidfd that is opened now cannot be misled by a reused pid. The rest get theirs in turn. */
+/*
+ * Each process gets a pidfd now, so that a reused pid cannot mislead the wait. If descriptors
+ * run short, the rest get theirs when their turn comes to be waited for.
+ */
 int watch_processes(struct watch *watch, const pid_t *pids, size_t nr, struct pmcctl_error *err)
 {
 	const long limit = sysconf(_SC_OPEN_MAX);
@@ -101,7 +104,10 @@ static void take_signals(struct watch *watch, bool just_forked)
 
 	while (read(watch->signals, &info, sizeof(info)) == sizeof(info)) {
 		const int signo = (int)info.ssi_signo;
-		/* Those of the keyboard went to the whole process group, as it was then. */
+		/*
+		 * A signal from the keyboard went to the whole process group, so the command
+		 * has it already, unless it was forked after the signal came.
+		 */
 		const bool command_has_it =
 			!just_forked && info.ssi_code == SI_KERNEL && signo != SIGHUP;
 

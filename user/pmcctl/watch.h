@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The command that stat or record runs, and the wait for it, for other processes, or for a signal. */
+/* Runs the command of stat or record, and waits for it, for other processes, or for a signal. */
 #ifndef PMCCTL_WATCH_H
 #define PMCCTL_WATCH_H
 
@@ -24,7 +24,11 @@ struct watched_process {
 };
 
 struct watch {
-	sigset_t saved_mask; /* as pmcctl found them, for the command */
+	/*
+	 * The signal mask, SIGCHLD's action and the file limit that pmcctl started with. The
+	 * command gets them back.
+	 */
+	sigset_t saved_mask;
 	struct sigaction saved_child_action;
 	struct rlimit saved_file_limit; /* all zeros unless it was raised */
 
@@ -37,7 +41,7 @@ struct watch {
 	bool interrupted; /* a signal has asked for the end */
 
 	pid_t command;	     /* 0 once it has ended */
-	int channel;	     /* to it, until it is released */
+	int channel;	     /* a socket to the command, until it is released */
 	int status;	     /* from wait4() */
 	struct rusage usage; /* likewise */
 };
@@ -47,27 +51,32 @@ int watch_open(struct watch *watch, struct pmcctl_error *err);
 void watch_close(struct watch *watch);
 /* Lets pmcctl, but not the command, open as many files as the hard limit allows. */
 void watch_raise_file_limit(struct watch *watch);
-/* Makes the end of the last of these end the wait. */
+/* Makes watch_wait() return true once all of @pids have ended. */
 int watch_processes(struct watch *watch, const pid_t *pids, size_t nr, struct pmcctl_error *err);
 
 /* Forks the command, which waits for watch_release() or watch_abandon(). */
 int watch_fork(struct watch *watch, char *const *argv, struct pmcctl_error *err);
-/* Lets it exec. Returns 0, or exec's errno after the child has ended. */
+/* Lets the command exec. Returns 0, or exec's errno after the child has ended. */
 int watch_release(struct watch *watch);
-/* The same, with the reason in @err. */
+/* Like watch_release(), but also describes a failure in @err. */
 int watch_exec(struct watch *watch, const char *name, struct pmcctl_error *err);
+/* Makes the forked child exit without running the command, and reaps it. */
 void watch_abandon(struct watch *watch);
 
 /*
- * True when the command has ended or, without one, when the processes have or a
- * signal came. False at @deadline_ns, or for @watch->wake_fd. Signals are passed on to the command.
+ * Waits, and passes signals on to the command. Returns true when the command has ended or,
+ * without one, when the processes have ended or a signal came. Returns false at @deadline_ns,
+ * or when @watch->wake_fd has input.
  */
 bool watch_wait(struct watch *watch, u64 deadline_ns);
 /* Whether a signal has asked for the end, by now. */
 bool watch_is_interrupted(struct watch *watch);
 /* Adds a note if the wait status @status says that a signal ended the command. */
 void watch_note_signal(int status, struct notes *notes);
-/* pmcctl's own, given the command's @status. A signal that ended the command ends pmcctl too. */
+/*
+ * Returns pmcctl's exit status, given the command's wait @status. If a signal ended the
+ * command, pmcctl ends itself with the same signal instead.
+ */
 int watch_exit_status(int exec_error, bool failed, int status);
 
 #endif /* PMCCTL_WATCH_H */

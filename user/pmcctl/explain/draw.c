@@ -47,7 +47,10 @@ static void fill_box(struct box *box, const char *name, unsigned int high, unsig
 		box->width = MAX(box->width, (int)strlen(box->rows[row]));
 }
 
-/* From the top bit down. The rarely used upper fields appear only when they are set. */
+/*
+ * Fills @boxes from the top bit down, and returns their number. The upper fields are rarely
+ * used, so they get a box only when they are set.
+ */
 static size_t make_boxes(const struct pmc_pmu *pmu, u64 code, struct box boxes[64])
 {
 	const int common_bits = pmu->vendor == PMCMOD_VENDOR_POWER ? 24 : 32;

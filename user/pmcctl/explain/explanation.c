@@ -3,7 +3,7 @@
 
 #include "explanation.h"
 
-/* What a hypervisor denies can still be shown as bare metal would program it. */
+/* Plans the event for bare metal, so that its registers can be shown even where it is denied. */
 static void place_on_metal(struct explanation *x)
 {
 	struct target metal = { .pmus = { *x->pmu }, .nr_pmus = 1 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What "pmcctl explain" finds out about one event, and its two ways to say it. */
+/* What "pmcctl explain" finds out about one event, and its printing as text and as JSON. */
 #ifndef PMCCTL_EXPLANATION_H
 #define PMCCTL_EXPLANATION_H
 
@@ -23,10 +23,13 @@ struct explanation {
 void explain_event(struct explanation *x, const struct event_list *list, const struct event *event,
 		   struct notes *notes);
 
-/* The event's other names after @prev, or its first one. */
+/* Returns the event's next other name after @prev, or the first if @prev is NULL. */
 const struct catalog_entry *explain_next_synonym(const struct explanation *x,
 						 const struct catalog_entry *prev);
-/* "user", "kernel" and, on POWER, "hypervisor"; NULL after the last that is counted. */
+/*
+ * Lists the modes in which the event counts, and then NULL. They are "user", "kernel" and, on
+ * POWER, "hypervisor".
+ */
 void explain_modes(const struct explanation *x, const char *modes[4]);
 /* The plan's registers and then MMCRC, if the event sets it; NULL past the last. */
 const struct pmc_reg *explain_reg(const struct explanation *x, unsigned int index);

@@ -7,7 +7,7 @@
 #define KEY_WIDTH  13
 #define TEXT_WIDTH 64
 
-/* Folds @text at its spaces. An empty one prints nothing. */
+/* Prints @key and @text, which is wrapped at its spaces. An empty @text prints nothing. */
 static void print_row(FILE *out, const char *key, const char *text)
 {
 	while (*text) {

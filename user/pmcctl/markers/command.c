@@ -23,8 +23,9 @@ struct merge {
 	struct event_options wanted_metrics; /* only the sources */
 	struct output output;
 
-	void *seen;		  /* a tree of struct stat, since one file can be named twice */
-	struct marker_file first; /* that counted. All others must have the same events. */
+	void *seen; /* a tree of struct stat, since one file can be named twice */
+	/* The first file that has counts. All others must have the same events. */
+	struct marker_file first;
 	struct metric_list metrics;
 	struct marker_totals totals;
 	struct marker_view view;
@@ -102,7 +103,7 @@ static int is_seen(struct merge *merge, const char *path)
 	return found ? 1 : error_nomem(&merge->cli->err);
 }
 
-/* The label says which event it is, so that machines of different models can share a job. */
+/* Events are compared by label and not by code, so that a job can span several CPU models. */
 static bool same_events(const struct marker_file *a, const struct marker_file *b)
 {
 	if (a->header.nr_events != b->header.nr_events || strcmp(a->metrics, b->metrics) != 0)
@@ -186,7 +187,10 @@ static int add_paths(struct merge *merge)
 			  " in its environment, and may write there.");
 }
 
-/* The counts must stay readable even by a release, or a catalog, that lacks the job's metrics. */
+/*
+ * Chooses the metrics to show. If the job's own metrics cannot be parsed, that is only a note,
+ * so that another release or catalog can still show the counts.
+ */
 static int choose_metrics(struct merge *merge)
 {
 	const struct event_options *wanted = &merge->wanted_metrics;

@@ -8,28 +8,28 @@
 #include "event/events.h"
 #include "marker/format.h"
 
-/* Which process it was */
+/* The process that wrote a marker file */
 struct marker_origin {
 	char host[65];
 	int pid;
 	int rank; /* in MPI, or -1 */
 };
 
-/* All zeros is a closed one. One that is open must not be moved. */
+/* A zeroed marker_file is closed. An open one points into itself, so it must not be moved. */
 struct marker_file {
 	struct marker_header header;
 	struct marker_origin origin;
 	char *data;
 	json_t *description;
 
-	/* Unless the state is MARKER_REFUSED */
+	/* The rest is set only if the header's state is not MARKER_REFUSED. */
 	struct target target;
 	struct event_list events;
 	const char *metrics;
 	json_t *warnings;
 };
 
-/* Checks all of it. The caller closes @file even on failure. */
+/* Reads and validates the whole file. The caller closes @file even on failure. */
 int marker_file_open(struct marker_file *file, const char *path, struct pmcctl_error *err);
 void marker_file_close(struct marker_file *file);
 /* The record after @last, or the first if that is NULL. NULL at the end. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Markers in Prometheus' text format. As with sessions, metrics are left to its queries. */
+/* Markers in Prometheus' text format. Metrics are left out, since a query can compute them. */
 #include "prometheus.h"
 
 enum family {
@@ -20,7 +20,8 @@ static const struct prometheus_family families[] = {
 
 struct series {
 	enum family family;
-	size_t index; /* two names can be the same once they have been made safe */
+	/* The marker's index keeps series apart, since two names may be equal once sanitized. */
+	size_t index;
 	const struct marker *marker;
 	const struct marker_thread *thread; /* or NULL */
 };

@@ -65,7 +65,7 @@ void marker_view_close(struct marker_view *view)
 	free(view->current.costs);
 }
 
-/* Adds one count to the results, as the only one of a reading. */
+/* Adds one count to the results. They take only readings, so the count is wrapped in one. */
 static int add_count(struct marker_view *view, unsigned int tag, const struct marker_count *count,
 		     const struct marker_thread *thread, struct pmcctl_error *err)
 {
@@ -96,7 +96,7 @@ static int add_count(struct marker_view *view, unsigned int tag, const struct ma
 	return results_add_run(&view->results, tag, 0, &reading, 0, err);
 }
 
-/* Makes the results those of @marker, in @thread if there is one. */
+/* Fills the results with the counts of @marker: those of @thread, or of all if that is NULL. */
 static int select_sum(struct marker_view *view, const struct marker *marker,
 		      const struct marker_thread *thread, struct pmcctl_error *err)
 {

@@ -6,7 +6,7 @@
 #include "../output/output.h"
 #include "totals.h"
 
-/* All zeros is a closed one. One that is open must not be moved. */
+/* A zeroed marker_view is closed. An open one points into itself, so it must not be moved. */
 struct marker_view {
 	const struct marker_totals *totals;
 	struct target target; /* as one core type: a thread's counts are not split by type */
@@ -21,10 +21,13 @@ int marker_view_open(struct marker_view *view, const struct marker_totals *total
 		     struct notes *notes, struct pmcctl_error *err);
 void marker_view_close(struct marker_view *view);
 
-/* The array "markers", or NULL. */
+/* Returns the JSON array of all markers, or NULL on failure. */
 json_t *marker_view_json(struct marker_view *view, const struct output *output,
 			 struct pmcctl_error *err);
-/* Any other format. In CSV and with -x, it takes the warnings that @cli has. */
+/*
+ * Prints the markers in any format but JSON. With CSV and -x, the first record takes the
+ * warnings that @cli has.
+ */
 int marker_view_print(struct marker_view *view, struct cli *cli, struct output *output);
 
 #endif /* PMCCTL_MARKERS_SHOW_H */

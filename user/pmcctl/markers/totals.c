@@ -4,7 +4,7 @@
 
 #include "totals.h"
 
-/* Beyond so many names, unbalanced markers are only counted. */
+/* Only this many unbalanced markers get a note of their own. One more note gives the total. */
 #define MAX_UNBALANCED_NOTES 10
 
 /* Makes room for one more in an array of @nr, which doubles whenever it is full. */
@@ -128,7 +128,7 @@ static void note_problem(struct marker_totals *totals, const struct marker_heade
 	const bool refused = header->state == MARKER_REFUSED;
 	const char *message = header->reason ? header->message : "it ended while they were set up";
 
-	/* What is missing may belong to any name. */
+	/* The missing counts could belong to any marker, so all are flagged. */
 	if (refused || (header->flags & PMCMOD_COUNT_INCOMPLETE))
 		totals->flags |= PMCMOD_COUNT_INCOMPLETE;
 	if (refused && !totals->nr_refused++) {
@@ -226,7 +226,10 @@ static void note_imbalance(const struct marker *marker, struct notes *notes)
 			marker->name, marker->stray_ends, plural(marker->stray_ends));
 }
 
-/* Passes stand side by side as if each had done the same work. */
+/*
+ * The counts of different passes are shown side by side, as if each pass had done the same
+ * work. Returns true if the passes called @marker different numbers of times.
+ */
 static bool passes_differ(const struct marker_totals *totals, const struct marker *marker)
 {
 	for (unsigned int tag = 1; tag < totals->nr_tags; tag++) {

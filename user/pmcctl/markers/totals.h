@@ -51,11 +51,14 @@ struct marker_totals {
 	u64 nr_processes;
 	u64 nr_unverified;
 	u64 nr_refused;
-	struct pmcctl_error refusal; /* the first of those */
+	struct pmcctl_error refusal; /* why the first of them was refused */
 	u32 flags;		     /* for all counts */
 };
 
-/* If the process did not verify its counts as it ended, they get @unverified_flags. */
+/*
+ * Adds the records of @file. If its process did not verify the counts as it ended, they get
+ * @unverified_flags.
+ */
 int marker_totals_add(struct marker_totals *totals, const struct marker_file *file,
 		      u32 unverified_flags, struct notes *notes, struct pmcctl_error *err);
 void marker_totals_end_run(struct marker_totals *totals);

@@ -30,7 +30,7 @@ static void clear_keys(struct aggr_group *group)
 		group->keys[key] = -1;
 }
 
-/* Where the kernel knows of no such level, all CPUs are in number 0. */
+/* Reads one topology id. If the kernel does not know that level, all CPUs get the id 0. */
 static int read_level(unsigned int cpu, const char *name, int *id, struct pmcctl_error *err)
 {
 	if (topology_id(cpu, name, id, err))
@@ -48,7 +48,10 @@ static int find_keys(const struct aggr *aggr, unsigned int cpu, int *keys, struc
 		return 0;
 	if (aggr->mode != AGGR_CPU && topology_id(cpu, "physical_package_id", &socket, err))
 		return -1;
-	/* An offline CPU belongs nowhere, but may have counts from before. */
+	/*
+	 * sysfs has no topology for an offline CPU, which may still have counts from before.
+	 * Such a CPU gets a group of its own, as every CPU does with -A.
+	 */
 	if (socket < 0) {
 		keys[AGGR_KEY_CPU] = (int)cpu;
 		return 0;

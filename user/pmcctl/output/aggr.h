@@ -33,7 +33,7 @@ enum aggr_key {
 	NR_AGGR_KEYS
 };
 
-/* As JSON and Prometheus have them */
+/* The keys' names in JSON and in Prometheus' labels */
 extern const char *const aggr_key_names[NR_AGGR_KEYS];
 
 struct aggr_group {

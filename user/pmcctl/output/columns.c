@@ -41,7 +41,10 @@ static void print_heading(FILE *out, const struct output *output, const struct r
 	fputc('\n', out);
 }
 
-/* A column has no room for the status, so that goes into the footnote. Returns the mark's length. */
+/*
+ * Prints a footnote's mark after a value that has a flag or a note, since a column has no room
+ * for the status. Returns the length of the mark.
+ */
 static int print_mark(FILE *out, struct output *output, const struct results *results,
 		      const struct row *row)
 {

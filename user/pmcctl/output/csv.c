@@ -7,7 +7,7 @@
 #include "base/textbuf.h"
 #include "output.h"
 
-/* More than any status and a space take */
+/* Room for the longest status and a space */
 #define STATUS_LEN 24
 
 struct record {
@@ -55,7 +55,10 @@ static void put_empty(struct record *record, unsigned int nr)
 		put(record, "");
 }
 
-/* Text that a user may have written. An apostrophe keeps a spreadsheet from running it. */
+/*
+ * Adds text that a user may have written. If it starts like a formula, an apostrophe goes
+ * before it, so that a spreadsheet does not run it.
+ */
 static void put_text(struct record *record, const char *text)
 {
 	char *safe = text_sanitize(text), *guarded = NULL;
@@ -78,7 +81,10 @@ static void put_warnings(struct record *record)
 	record->warnings = "";
 }
 
-/* Empty unless there is a @row, and its @figure is an estimate whose margin is known. */
+/*
+ * Adds the margin of @figure. The field is empty if @row is NULL, or the figure is not an
+ * estimate with a known margin.
+ */
 static void put_margin(struct record *record, const struct row *row, const struct figure *figure)
 {
 	const double percent =
@@ -284,7 +290,10 @@ void print_separated(FILE *out, const struct output *output, const struct result
 	}
 }
 
-/* --csv has the same first columns in every mode, and -x those of perf. */
+/*
+ * Prints the header of --metric-only. With --csv the first columns are the same in every mode,
+ * and with -x they depend on the options, as in perf.
+ */
 static void put_metric_heading(struct record *record, const struct output *output,
 			       const struct results *results)
 {
@@ -305,7 +314,7 @@ static void put_metric_heading(struct record *record, const struct output *outpu
 	end_record(record);
 }
 
-/* "ok", or else the status of each metric in turn */
+/* Adds "ok" if no metric has a flag, and otherwise the status of each metric in turn. */
 static void put_statuses(struct record *record, const struct results *results,
 			 const struct row *place)
 {

@@ -15,7 +15,7 @@ enum output_format {
 	OUTPUT_PROMETHEUS,
 };
 
-/* All zeros is one table of totals. */
+/* How results are printed. A zeroed struct prints one table of totals. */
 struct output {
 	enum output_format format;
 	const char *separator;
@@ -28,7 +28,7 @@ struct output {
 	bool plain_numbers;
 	bool metrics_only;
 	bool has_markers; /* so CSV and -x have columns for them */
-	bool terminal;	  /* the results go to one */
+	bool terminal;	  /* the results go to a terminal */
 
 	u64 nr_shown;
 	bool is_summary;	 /* the totals, after intervals */
@@ -48,7 +48,10 @@ error_t output_choose(struct output *output, enum output_format format);
 error_t output_choose_separator(struct output *output, const char *separator);
 error_t output_choose_aggr(struct output *output, enum aggr_mode mode);
 
-/* Settles the format once the arguments are parsed. Returns 0, or the usage error's status. */
+/*
+ * Reconciles --json with the other formats once the arguments are parsed. Returns 0, or the
+ * exit status of a usage error that it has reported.
+ */
 int output_resolve_format(struct cli *cli, struct output *output);
 /* Makes the next results the totals that follow the intervals. */
 void output_begin_summary(struct output *output);
@@ -57,7 +60,10 @@ void output_free(struct output *output);
 void output_warn(struct cli *cli, const struct output *output);
 /* Refuses --metric-only if there are no metrics. */
 int output_check_metrics(const struct output *output, size_t nr_metrics, struct pmcctl_error *err);
-/* @title says in words what was counted. @extra, which it takes, has more members for JSON. */
+/*
+ * Prints @results in the chosen format. @title says in words what was counted. @extra has more
+ * members for JSON, or is NULL; this function takes its reference.
+ */
 int output_results(struct cli *cli, struct output *output, const struct results *results,
 		   const char *title, json_t *extra);
 
@@ -69,7 +75,7 @@ void print_csv(FILE *out, const struct output *output, const struct results *res
 	       const char *warnings);
 void print_separated(FILE *out, const struct output *output, const struct results *results,
 		     const char *warnings);
-/* Either of those two, for --metric-only */
+/* Prints --metric-only, for --csv or for -x. */
 void print_metric_fields(FILE *out, const struct output *output, const struct results *results,
 			 const char *warnings);
 
@@ -83,9 +89,15 @@ struct prometheus_family {
 void prometheus_heading(FILE *out, const struct prometheus_family *family);
 /* Prints a comma and a label, so it cannot print the first label of a series. */
 void prometheus_label(FILE *out, const char *name, const char *text);
-/* A family's series must stand together, so those of all sessions are gathered first. */
+/*
+ * Keeps @results for prometheus_print(). The series of a family must stand together, so those
+ * of all sessions are gathered before any is printed.
+ */
 void prometheus_add(struct output *output, const struct results *results);
-/* Prints and frees them. After a refusal, it says instead that there are none to publish, and why. */
+/*
+ * Prints and frees the gathered series. After a refusal, it prints only pmcmod_read_success,
+ * with the reason.
+ */
 void prometheus_print(struct cli *cli, struct output *output);
 
 #endif /* PMCCTL_OUTPUT_OUTPUT_H */

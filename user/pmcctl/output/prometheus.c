@@ -27,7 +27,7 @@ struct scrape {
 	size_t sizes[NR_FAMILIES];
 };
 
-/* An estimate can shrink, which rate() would take for a reset, so it is no counter. */
+/* An estimate is a gauge, because it can shrink, which rate() would take for a counter's reset. */
 static const struct prometheus_family families[] = {
 	[EXACT] = { "pmcmod_events_total", "counter", "Events counted all of the time." },
 	[RAW] = { "pmcmod_multiplexed_events_total", "counter",
@@ -125,7 +125,7 @@ static void print_series(FILE *out, enum family family, const struct results *re
 	if (!in_family(family, count))
 		return;
 	fprintf(out, "%s{session=\"%llu\"", families[family].name, results->session->id);
-	/* Two events may have one label, but two series may not. */
+	/* Two events may have the same label, so the index keeps their series apart. */
 	print_id(out, "index", (int)row_subject_index(results, row));
 	prometheus_label(out, "event", row->subject->label);
 	print_place(out, row);
@@ -167,7 +167,7 @@ static void print_family(FILE *out, enum family family, const struct results *re
 		print_info(out, results);
 		return;
 	}
-	/* With a total beside the shares, sum() would count everything twice. */
+	/* A row with shares by core type gets no total, or sum() would count everything twice. */
 	results_for_each(row, results) {
 		if (row->subject->use && family >= METRIC)
 			print_metric(out, family, results, row);
@@ -202,7 +202,10 @@ void prometheus_add(struct output *output, const struct results *results)
 	}
 }
 
-/* A timer publishes whatever is printed, and an empty file would raise no alert. */
+/*
+ * A refusal is printed as a series too, because a timer publishes whatever we print, and an
+ * empty file would raise no alert.
+ */
 void prometheus_print(struct cli *cli, struct output *output)
 {
 	struct scrape *scrape = output->scrape;

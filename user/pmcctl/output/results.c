@@ -119,7 +119,10 @@ static void add_run(const struct results *results, struct row *row, const struct
 	struct count count = count_sum_result(sum, reading, -1);
 
 	row->nr_runs++;
-	/* A run in which its set had no turn says nothing about the mean. */
+	/*
+	 * A run in which the event's set had no turn has no count, so it is left out of the
+	 * mean.
+	 */
 	if ((count.flags & COUNT_NOT_COUNTED) && count.enabled_ns) {
 		row->total.count.flags |= count.flags & ~COUNT_NOT_COUNTED;
 		if (!row->spread.nr)
@@ -197,13 +200,16 @@ void results_flag(struct results *results, size_t subject, u32 flags)
 		flag_row(&results->rows[i], flags);
 }
 
-/* The runs in which the event of @row was counted in its cgroup, on any CPU */
+/* Returns the number of runs in which the event of @row was counted in its cgroup, on any CPU. */
 static unsigned int expected_runs(const struct results *results, const struct row *row)
 {
 	return results->nr_runs[(row - results->rows) % rows_in_group(results)];
 }
 
-/* A group whose CPUs were offline in some runs had none of those runs' events. */
+/*
+ * Adds a zero for each run in which all CPUs of the row's group were offline, so that every
+ * group's mean is over the same runs.
+ */
 static void add_missed_runs(const struct results *results, struct row *row)
 {
 	if (!row->nr_runs)
@@ -256,7 +262,7 @@ static bool is_foreign(const struct results *results, size_t subject)
 	       (results->subjects[subject].driver || results->subjects[subject].refusal);
 }
 
-/* @first is the first row of its group and cgroup. */
+/* Computes the metric of @row from its inputs. @first is the first row of its place. */
 static void evaluate_metric(const struct results *results, struct row *row, struct row *first)
 {
 	const struct metric_use *use = row->subject->use;
@@ -280,7 +286,7 @@ static void evaluate_metric(const struct results *results, struct row *row, stru
 	}
 }
 
-/* Without its scale, the value of the metric that @use's threshold has as its input @index */
+/* Returns the unscaled value of the metric that is input @index of @use's threshold, or NAN. */
 static double threshold_input(const struct results *results, const struct row *first,
 			      const struct metric_use *use, u32 index)
 {
@@ -297,7 +303,10 @@ static double threshold_input(const struct results *results, const struct row *f
 	return NAN;
 }
 
-/* A threshold may name metrics that come later, so this follows the working out of all. */
+/*
+ * Holds each metric against its threshold. A threshold may name metrics in later rows, so all
+ * metrics must have been evaluated first.
+ */
 static void judge_metrics(struct results *results)
 {
 	double values[METRIC_MAX_INPUTS];
@@ -318,10 +327,10 @@ static bool event_is_shown(const struct results *results, const struct row *row)
 {
 	if (!row->subject->nr_runs)
 		return true;
-	/* It was asked for in another cgroup. */
+	/* The event was asked for only in another cgroup. */
 	if (!expected_runs(results, row))
 		return false;
-	/* Ended threads would otherwise fill every later interval. */
+	/* An interval shows only the threads that ran, or ended ones would fill all later ones. */
 	if (results->aggr.mode == AGGR_THREAD && results->time_ns)
 		return row->total.count.enabled_ns;
 	/* On a hybrid CPU, an event may be for none of a group's CPUs. */
@@ -345,8 +354,9 @@ static bool is_shown(const struct results *results, const struct row *row, const
 }
 
 /*
- * A CPU that was offline when it was first seen has rows of its own, since sysfs
- * no longer tells its core or socket. Any of those may then lack what it counted.
+ * A CPU that was offline when it was first seen has rows of its own, since sysfs no longer
+ * tells its core or socket. If it has counts, any of the other groups may be missing them, so
+ * those are flagged incomplete.
  */
 static void flag_groups_missing_cpus(struct results *results)
 {
@@ -365,7 +375,10 @@ static void flag_groups_missing_cpus(struct results *results)
 	}
 }
 
-/* After the metrics have been worked out, since those need the estimates. */
+/*
+ * For --no-scale, replaces an estimate with the raw count. The metrics need the estimates, so
+ * they must have been evaluated first.
+ */
 static void drop_estimate(struct count *count)
 {
 	if (!(count->flags & COUNT_ESTIMATED))
@@ -390,7 +403,10 @@ static const struct row **show_row(const struct results *results, struct row *fi
 	return &row->next;
 }
 
-/* Links the rows to be shown, with the events of both kinds in the order in which they were named. */
+/*
+ * Links the rows to be shown. Core events and foreign events are stored apart, and are merged
+ * here into the order in which they were named.
+ */
 static void link_rows(struct results *results)
 {
 	const struct row **link = &results->first;
@@ -448,7 +464,7 @@ const struct row *results_next_place(const struct results *results, const struct
 {
 	const struct row *row = results->first;
 
-	/* Only the last of a place's rows to be shown leads out of it. */
+	/* The last shown row of @place is the only one whose link points outside the place. */
 	for (size_t i = 0; place && i < results->nr_subjects; i++) {
 		row = place[i].next;
 		if (row && (row < place || row >= place + results->nr_subjects))

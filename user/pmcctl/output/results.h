@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What stat and read show: a row for each event or metric in each group and cgroup. */
+/*
+ * What stat and read show. A subject is an event or a metric. A place is one aggregation group
+ * in one cgroup. There is a row for each subject in each place.
+ */
 #ifndef PMCCTL_OUTPUT_RESULTS_H
 #define PMCCTL_OUTPUT_RESULTS_H
 
@@ -15,7 +18,11 @@ struct subject {
 	const struct metric_use *use;	    /* NULL for an event */
 	const struct driver_event *driver;  /* NULL unless the kernel's drivers count it */
 	const struct pmcctl_error *refusal; /* why it is not counted at all, or NULL */
-	int beside;	     /* a metric's first input, or an event's metric, or -1 */
+	/*
+	 * -x prints a metric on the line of its first input. Each of the two has the other's
+	 * index here, and any other subject has -1.
+	 */
+	int beside;
 	unsigned int before; /* with @driver or @refusal: the core event that it is shown before */
 	unsigned int nr_runs;
 	bool serves_tree; /* the table shows the top-down tree in its place */
@@ -39,7 +46,7 @@ struct row {
 	enum metric_verdict verdict; /* of a metric's total */
 };
 
-/* The marker that all rows are of */
+/* The marker whose counts the rows hold */
 struct marker_info {
 	const char *name;
 	u64 calls;
@@ -67,7 +74,10 @@ struct results {
 	const struct row *first; /* to be shown */
 	u64 time_ns;		 /* the end of the interval, if it is one */
 	u64 elapsed_ns; /* the wall time of one run or interval, for the metrics that need it */
-	/* For a threshold, the unscaled value of a metric that is not among the rows; or NULL */
+	/*
+	 * Finds the unscaled value of a metric that a threshold names and that is not among the
+	 * rows, because --drill measured it at an earlier level. May be NULL.
+	 */
 	double (*find_earlier)(const void *data, int pmu, const char *name);
 	const void *earlier_data;
 	bool repeated;
@@ -96,7 +106,10 @@ int results_add_run(struct results *results, size_t subject, size_t cgroup,
 		    const struct reading *reading, unsigned int row, struct pmcctl_error *err);
 /* Adds @flags to every row of the event @subject. */
 void results_flag(struct results *results, size_t subject, u32 flags);
-/* Takes the means and works out the metrics, whose tags are subjects. Returns all the flags. */
+/*
+ * Takes the means over the runs, and evaluates the metrics, whose input tags must be indexes of
+ * subjects. Returns the flags of all rows together.
+ */
 u32 results_finish(struct results *results);
 
 static inline size_t row_subject_index(const struct results *results, const struct row *row)
@@ -122,7 +135,7 @@ static inline bool subject_is_column(const struct subject *subject)
 #define results_for_each(row, results) \
 	for (const struct row *row = (results)->first; row; row = row->next)
 
-/* The rows of each group and cgroup that has any to be shown, as an array by subject */
+/* Visits each place that has rows to show. @place is its rows, as an array by subject. */
 #define results_for_each_place(place, results)                                   \
 	for (const struct row *place = results_next_place(results, NULL); place; \
 	     place = results_next_place(results, place))
@@ -156,7 +169,7 @@ double figure_margin(const struct row *row, const struct figure *figure);
 bool results_are_emulated(const struct results *results);
 
 #define FIGURE_LEN 48
-/* Empty where no number can be trusted. */
+/* Formats @figure in @buf, and returns that. The text is empty if no number can be trusted. */
 const char *figure_text(const struct row *row, const struct figure *figure, char buf[FIGURE_LEN]);
 
 #endif /* PMCCTL_OUTPUT_RESULTS_H */

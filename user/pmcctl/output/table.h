@@ -8,18 +8,18 @@
 #define TABLE_NUMBER_LEN (2 * FIGURE_LEN)
 
 bool table_wants_colour(const struct output *output);
-/* With commas or a percent sign, or "-" if there is no number */
+/* Formats @figure with commas or a percent sign, or as "-" if it has no number. */
 const char *table_number(const struct output *output, const struct row *row,
 			 const struct figure *figure, char buf[TABLE_NUMBER_LEN]);
-/* The flags of @count, and its margin as a share of @value */
+/* Prints the flags of @count, and its margin as a share of @value. */
 void table_print_status(FILE *out, const struct output *output, const struct count *count,
 			double value);
-/* The number of the footnote @note, which is added if it is new */
+/* Returns the number of the footnote @note, which is added if it is new. */
 size_t table_footnote(struct output *output, const char *note);
 
-/* A line for each event and metric, but for those that only serve the top-down tree */
+/* Prints a line for each event and metric, except those that only serve the top-down tree. */
 void table_print_rows(FILE *out, struct output *output, const struct results *results);
-/* A line for each place, with a column for each metric */
+/* Prints a line for each place, with a column for each metric. */
 void table_print_columns(FILE *out, struct output *output, const struct results *results,
 			 bool with_heading);
 

@@ -11,7 +11,10 @@
 
 #define CPU_DIR "/sys/devices/system/cpu/cpu%u"
 
-/* The number that the file starts with, or -1 without a file. The kernel's own -1 is read as 0. */
+/*
+ * Reads the number that a CPU's sysfs file starts with. *@number is -1 if there is no such
+ * file, so a -1 in the file is read as 0.
+ */
 static int read_number(unsigned int cpu, const char *dir, const char *name, int *number,
 		       struct pmcctl_error *err)
 {

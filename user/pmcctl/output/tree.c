@@ -91,7 +91,7 @@ void tree_free(struct tree *tree)
 	*tree = (struct tree){};
 }
 
-/* The first node after @prev, or the first of all, that divides @parent */
+/* Returns the child of @parent after @prev, or the first. A NULL @parent stands for the root. */
 static const struct tree_node *next_child(const struct tree *tree, int pmu,
 					  const struct tree_node *parent,
 					  const struct tree_node *prev)
@@ -118,7 +118,10 @@ const struct tree_node *tree_follow(const struct tree *tree, int pmu,
 	return largest;
 }
 
-/* pmcctl never calls setlocale(), so that its numbers are the same everywhere. */
+/*
+ * The environment is read directly, because pmcctl never calls setlocale(), which would change
+ * how its numbers are printed.
+ */
 static bool wants_unicode(void)
 {
 	static const char *const variables[] = { "LC_ALL", "LC_CTYPE", "LANG" };

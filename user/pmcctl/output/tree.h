@@ -5,7 +5,10 @@
 
 #include "output.h"
 
-/* It refers to nothing else, since --drill gathers nodes from several measurements. */
+/*
+ * A node has copies of its names and values, because --drill keeps nodes after it has freed the
+ * results that they came from.
+ */
 struct tree_node {
 	char name[METRIC_MAX_NAME + 1];
 	char parent[METRIC_MAX_NAME + 1]; /* "" on level 1 */
@@ -32,13 +35,16 @@ int tree_add_rows(struct tree *tree, const struct results *results, const struct
 		  struct pmcctl_error *err);
 void tree_free(struct tree *tree);
 
-/* Of the nodes that divide @parent, or NULL for level 1, the largest that is over its threshold */
+/*
+ * Returns the largest child of @parent that is over its threshold, or NULL. With a NULL
+ * @parent, it chooses among the nodes of level 1.
+ */
 const struct tree_node *tree_follow(const struct tree *tree, int pmu,
 				    const struct tree_node *parent);
 
 void tree_print(FILE *out, struct output *output, const struct tree *tree,
 		const struct target *target);
-/* A tree for each group and cgroup of @results that has one */
+/* Prints a tree for each place of @results that has top-down nodes. */
 void print_trees(FILE *out, struct output *output, const struct results *results);
 
 #endif /* PMCCTL_OUTPUT_TREE_H */

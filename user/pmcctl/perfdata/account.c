@@ -5,10 +5,10 @@
 /* The share of a count that may go unexplained, for samples that skid out of their scope */
 #define TOLERANCE 0.05
 
-/* And the share that may go to periods which were over before they could be set */
+/* The share of a count that may go to periods which were over before they could be set */
 #define OVERDUE_TOLERANCE 0.001
 
-/* Gravest first */
+/* The status of one event's profile. The gravest comes first. */
 enum profile_status {
 	PROFILE_COUNT_FLAGGED,
 	PROFILE_INCOMPLETE,
@@ -76,7 +76,11 @@ static bool falls_short(const struct account *account)
 	return (double)totals->covered + unfinished < (1 - TOLERANCE) * (double)totals->count;
 }
 
-/* By frequency, a CPU that wakes begins with a tiny period, and skips a few that weigh nothing. */
+/*
+ * When sampling by frequency, a CPU that wakes begins with a tiny period, and skips a few
+ * samples. Those stand for almost no events, so they count as throttling only if the samples
+ * then fall short of the count.
+ */
 static bool was_throttled(const struct account *account)
 {
 	const struct sample_totals *totals = &account->totals;

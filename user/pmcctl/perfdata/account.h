@@ -25,12 +25,12 @@ struct accounts {
 };
 
 struct account account_of(const struct perfdata_event *event);
-/* Without events. @own is all zeros for a file of perf's. */
+/* Returns the accounts of a file, with no events yet. @own is all zeros for a file of perf's. */
 struct accounts accounts_of(const struct own_block *own);
 
-/* "ok", or the gravest flaw of any event's profile */
+/* Returns the gravest status of any event's profile, or "ok". */
 const char *accounts_status(const struct accounts *accounts);
-/* Adds the reason for each flaw, and its remedy. */
+/* Adds a note with the cause and the remedy of each problem that the profiles have. */
 void accounts_explain(const struct accounts *accounts, struct notes *notes);
 void accounts_print(const struct accounts *accounts, FILE *out);
 /* An object with "samples", "lost", "throttled", "status" and "events" */

@@ -9,9 +9,9 @@
 #include "../memory.h"
 #include "reader.h"
 
-/* More than the largest record, and small enough to stay in the cache */
+/* The read buffer is larger than any record, and small enough to stay in the cache. */
 #define BUFFER_SIZE (128 << 10)
-/* Of the ids or of a feature, which are read whole */
+/* The limit on a section of ids or of a feature, since those are read into memory whole */
 #define MAX_SECTION (64 << 20)
 
 #ifdef __powerpc64__
@@ -75,7 +75,7 @@ static int read_at(const struct perfdata *file, void *buf, u64 offset, size_t si
 	return (size_t)len == size ? 0 : refuse_short(file, err, part);
 }
 
-/* For free(), or NULL. */
+/* Returns the section's bytes, which the caller frees, or NULL on failure. */
 static void *read_section(const struct perfdata *file, const struct perfdata_section *section,
 			  const char *part, struct pmcctl_error *err)
 {
@@ -144,7 +144,10 @@ static int read_header(struct perfdata *file, struct pmcctl_error *err)
 		return refuse_short(file, err, "list of events");
 	if (!holds(file, header->data.offset, header->data.size))
 		return refuse_short(file, err, "samples");
-	/* perf writes the size, and the features that it has announced, as it ends. */
+	/*
+	 * perf writes the data's size and the features only as it ends. So a size of 0 means an
+	 * unfinished file, whose records run to its end.
+	 */
 	if (!header->data.size) {
 		header->data.size = file->size - header->data.offset;
 		memset(header->features, 0, sizeof(header->features));

@@ -41,7 +41,7 @@ struct sample {
 int perfdata_open(struct perfdata *file, const char *path, struct pmcctl_error *err);
 void perfdata_close(struct perfdata *file);
 
-/* Returns 0, or -1 if the record is malformed. It lasts until the return. */
+/* Returns 0, or -1 if @record is malformed. @record is valid only during the call. */
 typedef int perfdata_record_fn(const struct perf_event_header *record, void *arg);
 /* Calls @fn for each record, in the order of the file. */
 int perfdata_walk(struct perfdata *file, perfdata_record_fn *fn, void *arg,
@@ -50,10 +50,10 @@ int perfdata_walk(struct perfdata *file, perfdata_record_fn *fn, void *arg,
 /* These return -1 or NULL for a malformed record. */
 int perfdata_sample(const struct perfdata *file, const struct perf_event_header *record,
 		    struct sample *sample);
-/* Of any other record of the kernel's, only the event and the time. */
+/* Parses the event and the time of a kernel record that is not a sample. */
 int perfdata_sample_id(const struct perfdata *file, const struct perf_event_header *record,
 		       struct sample *sample);
-/* The text that follows the first @offset bytes */
+/* Returns the string that follows the first @offset bytes of @record. */
 const char *perfdata_text(const struct perf_event_header *record, size_t offset);
 /* Takes an event's name from a RECORD_EVENT_UPDATE. */
 int perfdata_update_event(struct perfdata *file, const struct perf_event_header *record);

@@ -2,12 +2,12 @@
 /* The fields of a record, which depend on its event's sample_type; see perf_event_open(2). */
 #include "reader.h"
 
-/* In a sample, what comes before its id, and all of its fields of one word */
+/* BEFORE_ID is the fields that precede a sample's id. ONE_WORD is all that take one word. */
 #define BEFORE_ID (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)
 #define ONE_WORD                                                                       \
 	(PERF_SAMPLE_IDENTIFIER | BEFORE_ID | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
-/* In any other record, what comes after its time */
+/* The fields that follow the time in a record that is not a sample */
 #define AFTER_TIME \
 	(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 /* PERF_FORMAT_LOST, which headers before Linux 6.0 lack */
@@ -48,7 +48,7 @@ static int find_sample_event(const struct perfdata *file, const struct perf_even
 	return find_event(file, first_word(record)[at], event);
 }
 
-/* The words of PERF_SAMPLE_READ at @word, or more than @left. */
+/* Returns the length in words of the PERF_SAMPLE_READ at @word; over @left if it is cut off. */
 static u64 read_format_words(u64 format, const u64 *word, size_t left)
 {
 	const u64 times = hweight64(

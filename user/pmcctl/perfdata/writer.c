@@ -12,7 +12,10 @@
 #include "../memory.h"
 #include "writer.h"
 
-/* It has all that we set. perf refuses a file whose attrs are larger than its own. */
+/*
+ * We write the oldest perf_event_attr that has every field we set, because perf refuses a file
+ * whose attrs are larger than its own.
+ */
 #define ATTR_SIZE PERF_ATTR_SIZE_VER5
 
 /* The table of the features' sections, and what those hold */
@@ -105,7 +108,7 @@ static void write_records(struct writer *writer)
 	writer->records.size = 0;
 }
 
-/* All that comes before the records, in one write, so that a kill cannot leave half of it. */
+/* Writes all that precedes the records. It is one write, so that a kill cannot leave half. */
 static void write_head(struct writer *writer)
 {
 	struct perfdata_header *header = &writer->header;
@@ -143,7 +146,7 @@ static int check_writes(const struct writer *writer, struct pmcctl_error *err)
 		"The samples up to that point can be read. Name another place with -o, or sample less often.");
 }
 
-/* A file that was there may be readable by others, so it is never written into. */
+/* An existing file may be readable by others, so it is renamed and a private one is created. */
 static int create_file(const char *path, struct pmcctl_error *err)
 {
 	char old[PATH_MAX + sizeof(".old")];

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "format.h"
 
-/* That of the module's samples, which may also have PERF_SAMPLE_CALLCHAIN */
+/* The sample type of the module's samples, which may also have PERF_SAMPLE_CALLCHAIN */
 #define WRITER_SAMPLE_TYPE                                                              \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
@@ -16,7 +16,7 @@
 /* The events' ids count from here, because perf gives 0 a meaning of its own. */
 #define WRITER_FIRST_ID 1
 
-/* With that sample type, this ends each of the kernel's other records. */
+/* With WRITER_SAMPLE_TYPE, every kernel record other than a sample ends with this. */
 struct record_id {
 	u32 pid, tid;
 	u64 time;
@@ -62,7 +62,10 @@ void writer_append(struct writer *writer, const struct iovec *parts, size_t nr);
 void writer_add_build_id(struct writer *writer, u32 mode, const char *name,
 			 const struct build_id *id);
 
-/* Comes after each pass over all rings, and reports any failure to write. */
+/*
+ * Writes the pending records and updates the header. Call it after each drain of all rings. It
+ * reports any write that has failed so far.
+ */
 int writer_commit(struct writer *writer, struct pmcctl_error *err);
 /* Adds the events' totals and the description of the machine. @argv is the command line. */
 int writer_finish(struct writer *writer, char *const *argv, struct pmcctl_error *err);

@@ -18,7 +18,10 @@ static void choose_rate(struct event *event, const struct record_options *option
 		event->frequency = options->frequency ?: DEFAULT_FREQUENCY;
 }
 
-/* As the perf event that would give such samples, and with the first, the tracker's records too */
+/*
+ * Describes @event as the perf event that would give the same samples. The first event also
+ * claims the tracker's records of mappings, names and forks.
+ */
 static struct perf_event_attr describe(const struct event *event, bool stacks)
 {
 	const bool is_first = event->tag == WRITER_FIRST_ID;

@@ -6,7 +6,7 @@
 #include "../perfdata/writer.h"
 #include "options.h"
 
-/* All zeros is none. */
+/* A zeroed struct has no events. */
 struct record_events {
 	struct event_list list;		  /* each event's tag is its id in the file */
 	struct perfdata_event *described; /* one for each tag, whatever the core types */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The kernel could supply the build ids, but only of files that are in memory. And
- * many kernels then mark the records of other perf events as having one, wrongly.
+ * We read the build ids from the binaries ourselves. The kernel could supply them, but only for
+ * files that are in memory, and many kernels then wrongly mark the records of other perf events
+ * as having one.
  */
 #include <limits.h>
 #include <stdlib.h>
@@ -72,7 +73,11 @@ static bool is_later(const struct timespec *when, u64 time_ns)
 	       seconds(monotonic_ns() - time_ns);
 }
 
-/* Btrfs and overlays show stat(2) another device, and overlays other high bits of the inode. */
+/*
+ * Whether @path is still the file that was mapped at @time_ns. Only the low half of the inode
+ * number is compared, because Btrfs and overlayfs give stat(2) another device, and overlayfs
+ * other high bits.
+ */
 static bool is_mapped_file(const char *path, const struct record_mmap2 *record, u64 time_ns,
 			   struct stat *st)
 {
@@ -99,7 +104,7 @@ static bool identify_file(struct mappings *mappings, const struct record_mmap2 *
 	return true;
 }
 
-/* @name is that in the list of build ids. */
+/* Writes the record of a mapping, and enters @name once in the file's list of build ids. */
 static void write_mapping(struct mappings *mappings, struct record_mmap2 record, const char *path,
 			  const char *name, const struct build_id *build_id,
 			  const struct record_id *id)
@@ -184,7 +189,7 @@ bool mappings_add_kernel(struct mappings *mappings)
 	return true;
 }
 
-/* Takes a line of /proc/PID/maps if it is of code. */
+/* Adds the mapping in a line of /proc/PID/maps, if it is executable. */
 static void add_maps_line(struct mappings *mappings, pid_t pid, char *line)
 {
 	struct record_mmap2 record = {
@@ -206,7 +211,10 @@ static void add_maps_line(struct mappings *mappings, pid_t pid, char *line)
 	mappings_add(mappings, &record, line[path] ? line + path : "//anon", &(struct record_id){});
 }
 
-/* False if the thread shows none, as a first thread does that has ended before the others. */
+/*
+ * Adds a thread's mappings. Returns false if it shows none, as happens to a process's first
+ * thread when it ends before the others.
+ */
 static bool add_maps(struct mappings *mappings, pid_t pid, pid_t tid)
 {
 	char path[64], *line = NULL;
@@ -234,7 +242,10 @@ void mappings_add_name(struct mappings *mappings, pid_t pid, pid_t tid)
 
 	if (sysfs_read(name, sizeof(name), "/proc/%d/task/%d/comm", pid, tid))
 		return;
-	/* /proc adds its work to a kernel worker's name, which perf has no room for. */
+	/*
+	 * /proc appends a kernel worker's current job to its name, and perf has no room for
+	 * that.
+	 */
 	name[COMM_SIZE - 1] = '\0';
 	writer_add(mappings->writer, &record, sizeof(record), name, &(struct record_id){});
 }

@@ -15,11 +15,17 @@ struct mappings {
 
 void mappings_free(struct mappings *mappings);
 
-/* A task's mapping, which has its inode. A time of 0 in @id means before the recording. */
+/*
+ * Adds a task's mapping. @record has the file's inode and no build id yet. A time of 0 in @id
+ * means that it was mapped before the recording.
+ */
 void mappings_add(struct mappings *mappings, const struct record_mmap2 *record, const char *path,
 		  const struct record_id *id);
 
-/* These write what is there already. False if the kernel's addresses are hidden from this user. */
+/*
+ * The rest write records for what exists before the recording starts. This one returns false if
+ * the kernel's addresses are hidden from this user.
+ */
 bool mappings_add_kernel(struct mappings *mappings);
 void mappings_add_name(struct mappings *mappings, pid_t pid, pid_t tid);
 /* The process that thread @tid belongs to, with the names of all its threads */

@@ -15,7 +15,7 @@ enum {
 	OPT_SAMPLE_CPU,
 };
 
-/* As in perf: pages, or bytes with a unit, rounded up to a power of two. */
+/* As in perf, -m takes pages, or bytes with a unit, and is rounded up to a power of two. */
 static error_t parse_ring_size(const char *arg, u32 *size)
 {
 	static const char units[] = "BKMG";

@@ -8,7 +8,7 @@
 
 struct record_options {
 	struct event_options events;
-	u32 mode_flags; /* enum pmcmod_event_flag, for events without a level of their own */
+	u32 mode_flags; /* enum pmcmod_event_flag, for events that name no mode */
 	u64 period;	/* these two are for events without a rate of their own */
 	u64 frequency;
 	bool stacks;

@@ -9,7 +9,7 @@
 pid_t *proc_processes(size_t *nr);
 /* All threads of the process that thread @tid belongs to; none if it has ended */
 pid_t *proc_threads(pid_t tid, size_t *nr);
-/* 0 if the thread has ended */
+/* Returns the process that thread @tid belongs to, or 0 if the thread has ended. */
 pid_t proc_process_of(pid_t tid);
 
 #endif /* PMCCTL_RECORD_PROC_H */

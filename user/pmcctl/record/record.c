@@ -20,7 +20,10 @@
 
 /* The rings are drained at least so often, which bounds what a kill loses. */
 #define DRAIN_NS (250 * NSEC_PER_MSEC)
-/* An unprivileged user may lock this much for each CPU, and perf itself uses twice that. */
+/*
+ * The least size of a tracker's ring. An unprivileged user may lock this much for each CPU, and
+ * perf itself uses twice that.
+ */
 #define LEAST_TRACKER_RING (256 << 10)
 #define NR_READY	   64
 
@@ -48,7 +51,10 @@ static int prepare(struct recording *r)
 	r->client = cli_connect_to_count(cli);
 	if (!r->client)
 		return -1;
-	/* A member of the module's group shares, and is refused what it asks for beyond that. */
+	/*
+	 * A member of the module's group gets a shared session in user mode by default. A mode
+	 * or --exclusive that was asked for is passed on, for the module to refuse.
+	 */
 	r->target = r->client->target;
 	if (r->options.mode_flags)
 		r->target.user_only = false;
@@ -92,7 +98,10 @@ static int open_tracker(struct recording *r)
 	return tracker_open(&r->tracker, scope->pids, scope->nr_pids, &r->cli->err);
 }
 
-/* Reading /proc is slow, so it comes before the first sample. A refusal leaves the old file alone. */
+/*
+ * The tracker comes first, because its reading of /proc is slow and must not be sampled. The
+ * file comes last, so that a refusal leaves the old one alone.
+ */
 static int start(struct recording *r)
 {
 	struct epoll_event wanted = { .events = EPOLLIN };
@@ -110,7 +119,10 @@ static int drain(struct recording *r)
 {
 	struct epoll_event ready[NR_READY];
 
-	/* Only to rearm it: perf wakes a reader once, and all rings are drained anyway. */
+	/*
+	 * This call only rearms the epoll. perf wakes a reader once, and all rings are drained
+	 * whichever was ready.
+	 */
 	epoll_wait(r->epoll, ready, NR_READY, 0);
 	tracker_drain(&r->tracker);
 	sampler_drain(&r->sampler, &r->writer);
@@ -119,7 +131,10 @@ static int drain(struct recording *r)
 	return writer_commit(&r->writer, &r->cli->err);
 }
 
-/* Only the module knows when a thread ends, since an exec changes its id. */
+/*
+ * Returns 1 if all threads of -t have ended, 0 if not, or -1. It asks the module, because an
+ * exec changes a thread's id.
+ */
 static int threads_have_ended(struct recording *r)
 {
 	struct session_handle *handle = &r->sampler.handle;
@@ -191,7 +206,7 @@ static int record(struct recording *r)
 
 	if (ret && r->watch.command)
 		watch_abandon(&r->watch);
-	/* Now, if ever: the command may print without end. */
+	/* The notes so far are printed before the command runs, since it may print without end. */
 	if (!ret && !r->options.quiet)
 		cli_warn(r->cli);
 	if (!ret)
@@ -260,7 +275,7 @@ int cmd_record(struct cli *cli, int argc, char **argv)
 	struct recording r = { .cli = cli, .epoll = -1 };
 	int status;
 
-	/* Parsing cuts up the arguments. */
+	/* The file records the command line. It is copied first, since parsing modifies it. */
 	r.argv = memory_zeroed(argc + 2, sizeof(*r.argv));
 	for (int i = 0; i <= argc; i++)
 		r.argv[i] = memory_copy_text(i ? argv[i - 1] : "pmcctl");

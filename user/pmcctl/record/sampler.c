@@ -13,7 +13,7 @@ struct sampler_cpu {
 	u64 lost; /* as far as the file has been told */
 };
 
-/* A session on all CPUs takes in those that come online later. */
+/* Without -C, every possible CPU gets a ring, since the session samples those that come online. */
 static int map_rings(struct sampler *sampler, const struct session_request *request,
 		     struct pmcctl_error *err)
 {
@@ -43,7 +43,11 @@ static bool perf_is_in_the_way(const struct client *client, const struct pmcctl_
 	return err->reason == PMCMOD_REASON_BUSY && !client->refusal.session;
 }
 
-/* The module's own handler is the cheaper way, and needs perf kept out. */
+/*
+ * Tries an exclusive session first, in which the module's own interrupt handler takes the
+ * samples more cheaply. If perf is in the way, it falls back to a shared one, unless the user
+ * chose either kind.
+ */
 static int open_session(struct session_handle *handle, struct cli *cli, struct client *client,
 			struct session_request *request, const struct record_options *options)
 {
@@ -90,7 +94,11 @@ void sampler_close(struct sampler *sampler)
 	*sampler = (struct sampler){};
 }
 
-/* The ring does not say whose they were. The totals do, but a recording that is killed has none. */
+/*
+ * Writes a record for the samples that @cpu's ring has newly lost. The ring does not say which
+ * event they were of, so they go to the first. The totals have the exact figures, but a
+ * recording that is killed has no totals.
+ */
 static void write_losses(struct sampler_cpu *cpu, struct writer *writer)
 {
 	const struct pmcmod_ring *header = cpu->ring.header;

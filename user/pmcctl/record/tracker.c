@@ -23,7 +23,11 @@ struct tracker_cpu {
 	unsigned int number;
 	int fd; /* the owner of @ring, or -1 */
 	struct ring ring;
-	bool was_full; /* and the kernel, which tells of losses with its next record, has not yet */
+	/*
+	 * The ring may have overflowed. The kernel reports that only with its next record,
+	 * which has not come yet.
+	 */
+	bool was_full;
 };
 
 static int open_event(const struct tracker *tracker, pid_t tid, unsigned int cpu)
@@ -53,7 +57,7 @@ static int open_event(const struct tracker *tracker, pid_t tid, unsigned int cpu
 /* Sends the records of event @fd to @cpu's ring, which the first one makes. -1 with errno. */
 static int connect_event(struct tracker *tracker, struct tracker_cpu *cpu, int fd)
 {
-	/* By edge, or an event whose task has ended would be reported for ever. */
+	/* The wait is edge-triggered, or an event whose task has ended would be ready for ever. */
 	struct epoll_event wanted = { .events = EPOLLIN | EPOLLET };
 	struct perf_event_mmap_page *page;
 
@@ -208,7 +212,10 @@ void tracker_close(struct tracker *tracker)
 	free(tracker->copy);
 }
 
-/* The file does not list our event, so its records pass for those of the first that it does. */
+/*
+ * Passes @record on to the file. The file does not list the tracker's dummy event, so the
+ * record is given the id of the first sampled event.
+ */
 static void forward_record(struct tracker *tracker, struct tracker_cpu *cpu,
 			   struct perf_event_header *record)
 {
@@ -223,7 +230,10 @@ static void forward_record(struct tracker *tracker, struct tracker_cpu *cpu,
 
 		mappings_add(tracker->mappings, mmap, (const char *)(mmap + 1), id);
 	} else if (record->type != PERF_RECORD_EXIT) {
-		/* A task has samples after that record too, and perf would have forgotten its name. */
+		/*
+		 * Exits are dropped, because samples can follow one, and perf would by then
+		 * have forgotten the task's name.
+		 */
 		writer_add(tracker->mappings->writer, record, record->size, NULL, NULL);
 	}
 }
@@ -250,14 +260,17 @@ static void drain_cpu(struct tracker *tracker, struct tracker_cpu *cpu)
 		cpu->was_full = size + LARGEST_RECORD > cpu->ring.size;
 }
 
-/* perf drops a CPU's events as it goes offline, and says so only by no longer adding up their time. */
+/*
+ * Whether @cpu's event still works. perf drops a CPU's events when it goes offline, and the
+ * only sign of that is that their enabled time stops growing.
+ */
 static bool is_alive(const struct tracker_cpu *cpu)
 {
 	u64 before[2], after[2];
 
 	if (cpu->fd < 0 || read(cpu->fd, before, sizeof(before)) < 0)
 		return false;
-	/* The clock may be coarse. */
+	/* The clock may be coarse, so the time gets a few chances to advance. */
 	for (int i = 0; i < 3 && read(cpu->fd, after, sizeof(after)) > 0; i++) {
 		if (after[1] != before[1])
 			return true;

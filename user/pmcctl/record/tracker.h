@@ -28,12 +28,12 @@ struct tracker {
 
 /* Tracks the processes that @tids belong to, with their new children; or all if @nr is 0. */
 int tracker_open(struct tracker *tracker, const pid_t *tids, size_t nr, struct pmcctl_error *err);
-/* The same for a command that has yet to exec, and whose present mappings therefore do not matter */
+/* Tracks a command that has yet to exec, and whose present mappings therefore do not matter. */
 int tracker_open_command(struct tracker *tracker, pid_t pid, struct pmcctl_error *err);
 void tracker_close(struct tracker *tracker);
 /* Passes the records on to the writer. */
 void tracker_drain(struct tracker *tracker);
-/* The last drain, after which the losses are known. */
+/* Drains the rings for the last time, after which @tracker->lost and @tracker->gaps are final. */
 void tracker_finish(struct tracker *tracker);
 
 #endif /* PMCCTL_RECORD_TRACKER_H */

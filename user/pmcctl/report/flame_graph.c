@@ -125,7 +125,7 @@ static int count_levels(const struct canvas *canvas, const struct frame *frame)
 	return most + 1;
 }
 
-/* The picture travels without the notes, so it carries the status itself. */
+/* The picture is passed around without report's notes, so its heading has the status. */
 static void print_heading(const struct accounts *accounts, FILE *out)
 {
 	char *event;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Each task's name and address space over time. A file's records are not in the
- * order of time. With this made first, the samples need not be sorted or kept.
+ * Each task's name and address space over time. A file's records are not in the order of time,
+ * so this history is built first. The samples then need not be sorted or kept.
  */
 #ifndef PMCCTL_REPORT_HISTORY_H
 #define PMCCTL_REPORT_HISTORY_H
@@ -15,7 +15,7 @@ struct task_state {
 	u32 space;	  /* of the process with this id */
 };
 
-/* All zeros is the start. */
+/* A zeroed history is empty. */
 struct history {
 	struct change *changes;
 	size_t nr_changes;
@@ -26,9 +26,9 @@ struct history {
 /* Notes a record of a mapping, a name or a fork, and passes over others. -1 if it is malformed. */
 int history_add(struct history *history, struct objects *objects,
 		const struct perf_event_header *record);
-/* Comes after the last history_add(). */
+/* Sorts and applies the changes. Call it after the last history_add(), before history_at(). */
 void history_finish(struct history *history);
-/* The kernel's mappings are those of KERNEL_PID. */
+/* Returns the state of task @id at @time. The kernel's mappings are those of KERNEL_PID. */
 const struct task_state *history_at(const struct history *history, u32 id, u64 time);
 void history_free(struct history *history);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whose a sample is, and in which function an address was at its time. */
+/* Finds the task of a sample, and the function that held an address at the sample's time. */
 #include "profile.h"
 
 static struct object *unmapped_object(struct profile *profile, u32 mode, bool has_mappings)

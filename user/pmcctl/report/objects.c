@@ -102,7 +102,7 @@ static enum object_state read_vdso(struct object *object)
 	return OBJECT_GOOD;
 }
 
-/* A module is somewhere else each time that it is loaded. */
+/* Finds where a kernel module is now, since its address changes each time that it is loaded. */
 static enum object_state locate_module(struct object *object)
 {
 	enum object_state state = OBJECT_DELETED;

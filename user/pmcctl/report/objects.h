@@ -48,14 +48,14 @@ struct objects {
 	bool has_read_kallsyms;
 };
 
-/* @id may be NULL, and then is looked up in the file's list. */
+/* Finds or adds an object. If @id is NULL, the build id is taken from the recording's list. */
 struct object *objects_get(struct objects *objects, enum object_kind kind, const char *name,
 			   const struct build_id *id);
-/* Reads the object's symbols on first use. */
+/* Returns the symbol at @offset, or NULL. The object's symbols are read on first use. */
 struct symbol *object_symbol(struct objects *objects, struct object *object, u64 offset);
 /* "stripped", "deleted" or the like; or "unknown" */
 const char *object_state_name(const struct object *object);
-/* Without its folder */
+/* Returns the object's name without its folder. */
 const char *object_short_name(const struct object *object);
 /* Says why objects left addresses without a symbol, and what to do. */
 void objects_explain(const struct objects *objects, struct notes *notes);

@@ -16,11 +16,12 @@ struct event_sums {
 	size_t column; /* its index among those shown */
 	u64 samples;
 	u64 throttles;
-	u64 lost_in_rings; /* perf says both, the second as it ends */
+	/* perf reports lost samples twice: as each ring overflows, and as a total when it ends. */
+	u64 lost_in_rings;
 	u64 lost_samples;
 };
 
-/* perf adds one of these to carry its mappings. */
+/* perf adds a dummy event, which has no samples, to carry its records of mappings. */
 static bool is_dummy(const struct perf_event_attr *attr)
 {
 	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;

@@ -16,14 +16,14 @@ enum sort_key {
 	SORT_CPU = 1 << 5,
 };
 
-/* Some samples of one event. Each stands for its period. */
+/* The sum of some samples of one event. Each stands for as many events as its period. */
 struct sample_sum {
 	u64 samples;
 	double events;
 	double squares; /* of the periods */
 };
 
-/* What is not sorted by is 0. */
+/* What identifies a row. The members that --sort does not name are 0. */
 struct row_key {
 	struct object *object;
 	struct symbol *symbol;

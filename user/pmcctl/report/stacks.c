@@ -25,8 +25,9 @@ static u32 mode_of_context(u64 context)
 }
 
 /*
- * POWER's second address is the link register. That is the caller only in a
- * function that has neither saved it, and so repeats it next, nor made a call.
+ * On POWER, the second address of a stack is the link register. It is the caller only if the
+ * function has neither saved it nor made a call. Once it is saved, the next address repeats it;
+ * after a call, it points into the function itself. Returns true in those two cases.
  */
 static bool repeats_a_frame(const struct location *link, const struct sample *sample, size_t index)
 {
@@ -64,7 +65,10 @@ static size_t resolve_stack(struct profile *profile, const struct sample *sample
 	return depth;
 }
 
-/* Frames are told apart by their text, in which a semicolon would start another. */
+/*
+ * Returns the one copy of a frame's name. Semicolons are replaced, because they separate the
+ * frames of a folded stack.
+ */
 static const char *intern_frame_name(struct profile *profile, const char *text)
 {
 	char *safe = text_sanitize(text);

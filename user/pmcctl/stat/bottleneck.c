@@ -2,7 +2,7 @@
 #include "base/textbuf.h"
 #include "bottleneck.h"
 
-/* The flags of the path's nodes, since each of them decided where it went */
+/* Gathers the flags of all nodes on the path to @last, since each of them decided its course. */
 static struct count path_status(const struct tree *tree, const struct tree_node *last)
 {
 	const struct tree_node *node = NULL;

@@ -6,13 +6,13 @@
 #include "client/cgroup.h"
 #include "foreign.h"
 
-/* All zeros is none. */
+/* A zeroed struct has no cgroups. */
 struct cgroups {
 	struct cgroup_list list;
 	size_t *by_subject; /* the index of each event's cgroup; NULL if all count in each */
 };
 
-/* @tag_ends has, for each source of events, the number of tags that there were after it. */
+/* Lists the cgroups of -G or --for-each-cgroup, and decides which events count in each. */
 int cgroups_assign(struct cgroups *cgroups, const struct stat_options *options,
 		   const struct foreign_rows *foreign, struct pmcctl_error *err);
 void cgroups_free(struct cgroups *cgroups);

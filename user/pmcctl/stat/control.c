@@ -12,7 +12,10 @@
 /* A writer that never stops must not keep stat from its signals and intervals. */
 #define MOST_BYTES_AT_ONCE 256
 
-/* Opened for writing too, a FIFO neither waits for the other side nor ends when that leaves. */
+/*
+ * The FIFO is opened for both reading and writing, so that the open does not wait for the other
+ * side, and a read sees no end of file when that side closes.
+ */
 static int open_fifo(const char *path, struct pmcctl_error *err)
 {
 	const int fd = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
@@ -26,7 +29,10 @@ static int open_fifo(const char *path, struct pmcctl_error *err)
 	return error_set(err, PMCMOD_REASON_INVALID, "'%s' is not a FIFO; mkfifo makes one", path);
 }
 
-/* Only a descriptor that pmcctl was given will do, and all of its own are closed on exec. */
+/*
+ * Accepts only a descriptor that pmcctl inherited. Its own all have FD_CLOEXEC set, which tells
+ * them apart.
+ */
 static int take_fd(const char *text, int wrong_mode, struct pmcctl_error *err)
 {
 	u64 fd;

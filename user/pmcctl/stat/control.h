@@ -9,7 +9,7 @@ enum control_command {
 	CONTROL_NONE, /* no whole command has come */
 	CONTROL_ENABLE,
 	CONTROL_DISABLE,
-	CONTROL_OTHER, /* it only wants its answer */
+	CONTROL_OTHER, /* ping or an unknown word, which is only acknowledged */
 };
 
 /* All zeros is no channel. */
@@ -26,7 +26,10 @@ struct control {
 int control_open(struct control *control, const char *channel, struct pmcctl_error *err);
 void control_close(struct control *control);
 
-/* Never waits. Each command but CONTROL_NONE is due a control_acknowledge() once it is done. */
+/*
+ * Reads a command without waiting. Unless that is CONTROL_NONE, the caller carries it out and
+ * then calls control_acknowledge().
+ */
 enum control_command control_read(struct control *control, struct notes *notes);
 void control_acknowledge(const struct control *control, struct notes *notes);
 

@@ -166,7 +166,10 @@ static int open_foreign_row(struct counters *counters, struct foreign_row *row,
 	return 0;
 }
 
-/* They take none of the core's counters, so the first pass has them all. */
+/*
+ * Opens the foreign events. They need none of the core's counters, so all count in the first
+ * pass.
+ */
 static int open_foreign(struct counters *counters, struct pmcctl_error *err)
 {
 	struct measurement *m = counters->m;
@@ -260,7 +263,7 @@ static int open_results(struct measurement *m, struct pmcctl_error *err)
 	return passes_fill_results(&m->passes, &m->results, err);
 }
 
-/* The results name the first session, and the scope of all. */
+/* The results describe one session. It is the pass's first, with the scope of the whole command. */
 static int prepare_results(struct counters *counters, struct pmcctl_error *err)
 {
 	struct measurement *m = counters->m;

@@ -24,7 +24,7 @@ struct foreign_counter {
 struct counters {
 	struct measurement *m;
 	struct cpulist cpus; /* those in scope that were online at the start */
-	pid_t *tids;	     /* for the drivers, which know threads alone */
+	pid_t *tids;	     /* the kernel's drivers take threads, not processes */
 	size_t nr_tids;
 	struct session_counter *sessions;
 	size_t nr_sessions;
@@ -32,7 +32,10 @@ struct counters {
 	size_t nr_foreign;
 };
 
-/* They count at once, unless the options say later. The caller closes them even on failure. */
+/*
+ * Opens the counters. They count at once, unless -D delays them. The caller closes them even on
+ * failure.
+ */
 int counters_open(struct counters *counters);
 void counters_close(struct counters *counters);
 int counters_enable(struct counters *counters, bool on);

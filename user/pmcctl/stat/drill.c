@@ -34,7 +34,10 @@ static void choose_sample(struct measurement *m, const struct tree_node *node,
 		if (use->depth && use->pmu == node->pmu && !strcmp(use->metric->name, node->name))
 			event = metric_sample_event(list, use);
 	}
-	/* A node that is a remainder has no event of its own, and its parent's says more than cycles. */
+	/*
+	 * A node that is a remainder has no event of its own, so the path keeps its parent's,
+	 * which says more than cycles.
+	 */
 	if (*path->sample && !strcmp(event, "cycles"))
 		return;
 	if (node->pmu >= 0 && !strpbrk(event, ":/"))
@@ -106,7 +109,10 @@ static int finish_level(struct measurement *m)
 	return 0;
 }
 
-/* Takes over @next. Rows of fields need nothing from later levels, so they leave now. */
+/*
+ * Makes @next, which it takes over, the passes to run. With --csv and -x, the finished level's
+ * rows are printed now, since they need nothing from later levels. Returns 1, or -1 on failure.
+ */
 static int start_level(struct measurement *m, struct passes *next)
 {
 	struct pass_record *records = calloc(next->nr, sizeof(*records));

@@ -12,13 +12,13 @@ struct drill_path {
 	char sample[EVENT_MAX_INPUT + 1];
 };
 
-/* What the levels so far have shown. All zeros is the start. */
+/* What the levels so far have shown. It starts zeroed. */
 struct drill {
 	struct tree tree;
 	struct drill_path paths[PMCMOD_MAX_PMUS];
-	unsigned int depth; /* of the levels that have been taken in */
-	bool has_results;   /* those of the measurement are among them */
-	bool reached_end;   /* as opposed to being cut short */
+	unsigned int depth; /* how many levels are in @tree */
+	bool has_results;   /* the current results are in @tree */
+	bool reached_end;   /* the drill was not cut short */
 	json_t *counts;	    /* the rows of all levels, if JSON is wanted */
 	json_t *metrics;
 	struct spread elapsed; /* the passes' means */
@@ -27,9 +27,12 @@ struct drill {
 
 struct measurement;
 
-/* Takes in a level that was measured in full. Returns 1 if the passes are now those of the next. */
+/*
+ * Adds a fully measured level to the tree. Returns 1 if the passes are now those of the next
+ * level, 0 if there is none, or -1.
+ */
 int drill_down(struct measurement *m);
-/* Takes in what is left, and prepares the output. */
+/* Adds the last level to the tree if it is not there yet, and prepares the output. */
 int drill_end(struct measurement *m);
 void drill_free(struct drill *drill);
 

@@ -21,7 +21,10 @@ bool foreign_is_unavailable(const struct pmcctl_error *why)
 	       why->reason == PMCMOD_REASON_PERMISSION || why->reason == PMCMOD_REASON_BUSY;
 }
 
-/* A PAPI preset is refused as unsupported too, but it only belongs after -M. */
+/*
+ * A PAPI preset is also refused as unsupported. It gets no row, because it belongs after -M,
+ * and the refusal says so.
+ */
 bool foreign_keeps(const char *input, const struct pmcctl_error *why)
 {
 	return (foreign_is_unavailable(why) && !name_skip(input, "papi_")) || driver_knows(input);
@@ -62,7 +65,7 @@ static struct foreign_row *add_row(struct foreign_rows *foreign, const struct fo
 	return NULL;
 }
 
-/* The reason is in @err. */
+/* Adds a row for an event that is not counted, for the reason that @err holds. */
 static int add_refused_row(struct foreign_rows *foreign, const struct foreign_row *like,
 			   const char *label, struct pmcctl_error *err)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* stat's events that no session counts: those of the kernel's drivers, and those that are lacking. */
+/*
+ * stat's foreign events, which are those that no session counts. Either the kernel's perf
+ * drivers count them, or they cannot be counted here, and their rows say why.
+ */
 #ifndef PMCCTL_STAT_FOREIGN_H
 #define PMCCTL_STAT_FOREIGN_H
 
@@ -44,17 +47,17 @@ bool foreign_keeps(const char *input, const struct pmcctl_error *why);
 /* Adds rows for the new foreign events of @list, which has been read from @options. */
 int foreign_add_parsed(struct foreign_rows *foreign, const struct event_list *list,
 		       const struct stat_options *options, struct pmcctl_error *err);
-/* Adds, after all others, an event of the drivers or, given @why, one that is lacking. */
+/* Adds a last row: for an event of the drivers or, given @why, for one that is not counted. */
 int foreign_add_last(struct foreign_rows *foreign, const char *name, const struct pmcctl_error *why,
 		     struct pmcctl_error *err);
-/* Makes the tags of the metrics' foreign inputs those of their rows, of which the first has @first. */
+/* Points the metrics' foreign inputs at their rows. @first is the first foreign row's subject. */
 int foreign_resolve_inputs(const struct foreign_rows *foreign, struct metric_list *metrics,
 			   unsigned int first, struct pmcctl_error *err);
 /* Gives the tracepoints their --filter, and the software events the mode of --all-user. */
 int foreign_apply_options(struct foreign_rows *foreign, const struct stat_options *options,
 			  struct pmcctl_error *err);
 
-/* Takes the reason from @err, which is changed only if that fails. */
+/* Marks @row as not counted, for the reason in @err. @err changes only if memory runs out. */
 int foreign_set_refusal(struct foreign_row *row, struct pmcctl_error *err);
 /* For a list with nothing to count: fails with the reason of the first row. */
 int foreign_refuse_all(const struct foreign_rows *foreign, struct pmcctl_error *err);

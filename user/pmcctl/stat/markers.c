@@ -45,7 +45,10 @@ static char *make_dir(const char *parent, mode_t mode, struct pmcctl_error *err)
 	return NULL;
 }
 
-/* The command may become another user. Anyone may write to the inner folder, but none find it. */
+/*
+ * The command may become another user, so anyone may write to the inner folder. Its name is
+ * random and the outer folder cannot be listed, so others cannot find it.
+ */
 int stat_markers_open(struct stat_markers *markers, const struct passes *passes, bool by_thread,
 		      struct pmcctl_error *err)
 {
@@ -117,8 +120,9 @@ void stat_markers_unexport(void)
 }
 
 /*
- * A process that ends without exit() cannot have its last moments checked. But stat's
- * own session counted it too, on the same counters, and would show any loss.
+ * Returns the flags for the markers of a process that ended without exit(), and so did not
+ * verify its counts. stat's own session, @whole, counted that process on the same counters, so
+ * it shows any loss.
  */
 static u32 flags_for_unverified(const struct reading *whole)
 {

@@ -6,7 +6,7 @@
 #include "../markers/show.h"
 #include "passes.h"
 
-/* All zeros is a closed one. */
+/* A zeroed stat_markers is closed. */
 struct stat_markers {
 	char *root;
 	char *dir; /* in @root */
@@ -24,7 +24,7 @@ void stat_markers_close(struct stat_markers *markers);
 int stat_markers_export(const struct stat_markers *markers, const struct passes *passes,
 			size_t pass, struct pmcctl_error *err);
 void stat_markers_unexport(void);
-/* Takes in the files of one run. @whole is what stat's own session counted in that. */
+/* Adds the files of one run to the totals. @whole is what stat's session counted in that run. */
 int stat_markers_collect(struct stat_markers *markers, const struct passes *passes, size_t pass,
 			 const struct reading *whole, struct cli *cli);
 /* Opens the view. Sets *@flags to those of all the counts. */

@@ -10,7 +10,7 @@
 #include "stat.h"
 
 #define PROGRESS_AFTER_NS (2 * NSEC_PER_SEC)
-/* How often to look for what wakes no wait: the end of threads, and room for output */
+/* How often to poll for the end of threads and for room for output, which wake no wait */
 #define POLL_NS	   (50 * NSEC_PER_MSEC)
 #define ERASE_LINE "\033[K"
 
@@ -19,7 +19,7 @@ struct pass {
 	struct counters counters;
 	u64 start_ns;
 	u64 disabled_since_ns; /* by --control or -D -1; 0 while it counts */
-	u64 disabled_ns;       /* before that */
+	u64 disabled_ns;       /* the earlier time spent disabled */
 	u64 shown_ns;	       /* the part of enabled_ns() that intervals have shown */
 	bool over;	       /* the wait has ended */
 	bool left_out;	       /* of the results */
@@ -66,7 +66,10 @@ static int show_interval(struct pass *pass)
 {
 	struct measurement *m = pass->m;
 
-	/* The next interval takes this one in, so a stalled reader costs no memory. */
+	/*
+	 * While the reader is behind, intervals are merged, so that no output piles up in
+	 * memory.
+	 */
 	if (stream_is_behind(m->file.file ? &m->file : &m->errors))
 		return 0;
 	end_interval(pass, monotonic_ns() - pass->start_ns);
@@ -236,7 +239,10 @@ static void note_running_children(struct pass *pass)
 {
 	struct measurement *m = pass->m;
 	const struct counters *counters = &pass->counters;
-	/* Otherwise the tasks were meant to outlast the measurement. */
+	/*
+	 * Only tasks that should have ended by now deserve a note. Those of -p or -t are meant
+	 * to outlast a command or an interrupt.
+	 */
 	const bool tasks_ended = m->options.scope.command ? scope_follows_command(&m->options.scope)
 							  : !m->watch.interrupted;
 
@@ -293,13 +299,16 @@ static int measure(struct pass *pass)
 {
 	struct measurement *m = pass->m;
 
-	/* After the fork, so that a kill of pmcctl alone is enough to close the leases. */
+	/*
+	 * The counters are opened after the fork, so that the child holds no lease, and killing
+	 * pmcctl alone ends the sessions.
+	 */
 	if (counters_open(&pass->counters)) {
 		if (m->watch.command)
 			watch_abandon(&m->watch);
 		return -1;
 	}
-	/* Now, if ever: the command may print without end. */
+	/* The notes so far are printed before the command runs, since it may print without end. */
 	if (!m->run && !m->pass && !m->options.quiet)
 		output_warn(m->cli, &m->options.output);
 	pass->start_ns = monotonic_ns();
@@ -315,7 +324,10 @@ static int measure(struct pass *pass)
 	return collect(pass);
 }
 
-/* If time is up, the command ends too. A failure of ours is no reason to end it. */
+/*
+ * Waits for the command to end. If the time to count is up, the command is first sent SIGTERM.
+ * After a failure of pmcctl's own, it is left to finish its work.
+ */
 static void finish_command(struct measurement *m, bool time_is_up)
 {
 	const bool ending = m->watch.command && time_is_up;

@@ -15,9 +15,9 @@ struct stat_options {
 	bool drill;
 	bool no_thresholds;
 	unsigned int detail;
-	u32 mode_flags; /* enum pmcmod_event_flag, for events without a level of their own */
+	u32 mode_flags; /* enum pmcmod_event_flag, for events that name no mode */
 	struct qualifiers filters;
-	bool null; /* nothing */
+	bool null; /* count nothing, and only take the time */
 
 	/* Where */
 	struct scope_options scope;
@@ -51,12 +51,15 @@ struct stat_options {
 };
 
 extern const struct argp stat_argp;
-/* Its children, with the same input */
+/* The child parsers of stat_argp. Their input is the same struct stat_options. */
 extern const struct argp stat_scope_argp, stat_run_argp, stat_output_argp, stat_perf_argp;
 
 void stat_options_free(struct stat_options *options);
 
-/* Whether the one result is for all that the command does, and so for what wait4() reports of it. */
+/*
+ * Whether the counts cover the whole run of the command and its children, and so the same work
+ * as the usage that wait4() reports.
+ */
 bool stat_counts_whole_command(const struct stat_options *options);
 
 static inline bool stat_wants_tree(const struct stat_options *options)

@@ -7,15 +7,18 @@
 #include "parse/parse.h"
 #include "passes.h"
 
-/* User mode is what a command repeats most faithfully. */
+/*
+ * Each pass also counts this event if it fits, to show how much the passes differed. User-mode
+ * instructions are what a command repeats most faithfully.
+ */
 #define USER_INSTRUCTIONS "instructions:u"
 
-/* Each is left out if it would make the others take turns. */
+/* The default events. Each is left out if it would make the others take turns. */
 static const char *const defaults[] = {
 	"cycles", "instructions", "branches", "branch-misses", "cache-misses", "cache-references",
 };
 
-/* perf's, with the number of -d options that adds each */
+/* The events that -d adds, as in perf, each with the number of -d options that it needs */
 static const struct detail {
 	unsigned int level;
 	const char *event;
@@ -35,7 +38,7 @@ static const struct detail {
 	{ 3, "L1-dcache-prefetch-misses", NULL },
 };
 
-/* Markers can take no turns, so they leave room for perf and for other users. */
+/* Markers can take no turns, so they get fewer defaults, to leave counters for other users. */
 #define NR_MARKER_DEFAULTS 2
 
 static int add_defaults(struct passes *passes, const struct stat_options *options,
@@ -81,7 +84,10 @@ static void group_inputs(struct event_list *list, const struct metric_use *use)
 	}
 }
 
-/* Rates come free with their inputs, but only inputs from one set give a sound rate. */
+/*
+ * Adds the metrics whose inputs are being counted anyway. It does so only if all events fit one
+ * set, since a ratio of counts from different turns is unreliable.
+ */
 static int add_implied(struct passes *passes, struct pmcctl_error *err)
 {
 	struct event_list *list = &passes->events;
@@ -91,7 +97,10 @@ static int add_implied(struct passes *passes, struct pmcctl_error *err)
 	if (metric_list_imply(&passes->metrics, err))
 		return -1;
 
-	/* More events may follow, or the watchdog or perf may leave fewer counters. */
+	/*
+	 * Each metric's inputs are grouped so that they stay in one set, even if more events
+	 * follow, or the watchdog or perf leaves fewer counters.
+	 */
 	for (size_t i = 0; i < passes->metrics.nr; i++)
 		group_inputs(list, &passes->metrics.uses[i]);
 	return 0;
@@ -116,8 +125,9 @@ static int add_details(struct passes *passes, unsigned int level, struct notes *
 }
 
 /*
- * For a whole command wait4() gives these. That spares it perf's hooks in the
- * scheduler, which are slow to switch on and add to each of its context switches.
+ * Adds context switches and page faults to the defaults. For a whole command, wait4() gives
+ * them instead. That avoids perf's hooks in the scheduler, which are slow to switch on and add
+ * to each context switch.
  */
 static int add_default_software(struct passes *passes, const struct stat_options *options,
 				struct pmcctl_error *err)
@@ -130,7 +140,10 @@ static int add_default_software(struct passes *passes, const struct stat_options
 	return foreign_add_last(&passes->foreign, "page-faults", NULL, err);
 }
 
-/* A field of PERF_METRICS that no single event counts is worked out from several, or a multiple. */
+/*
+ * perf reads its topdown-* events from PERF_METRICS. Where no single event counts the same, a
+ * metric of that name computes the value instead.
+ */
 static void add_topdown_metrics(struct passes *passes, struct notes *notes)
 {
 	struct event_list *list = &passes->events;
@@ -146,7 +159,10 @@ static void add_topdown_metrics(struct passes *passes, struct notes *notes)
 	}
 }
 
-/* Only here may an event be lacking. A metric with such an input is refused as a whole. */
+/*
+ * Adds the events of -e and --events-file. One that cannot be counted here gets a row that says
+ * so, whereas a metric with such an input is refused as a whole.
+ */
 static int add_named_events(struct passes *passes, struct cli *cli, struct stat_options *options)
 {
 	struct event_list *list = &passes->events;
@@ -198,7 +214,10 @@ static int plan_one_pass(struct passes *passes, struct pmcctl_error *err)
 	return 0;
 }
 
-/* With @more_follow, even a single pass has others to be compared with. */
+/*
+ * Divides the events into passes, and adds USER_INSTRUCTIONS to each where it fits. A single
+ * pass needs that only if @more_follow, as they do with --drill.
+ */
 static int plan_passes(struct passes *passes, bool more_follow, struct pmcctl_error *err)
 {
 	const u32 plan_flags = passes->metrics.plan_flags;

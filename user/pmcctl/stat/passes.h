@@ -9,7 +9,11 @@
 struct passes {
 	struct event_list events;
 	struct metric_list metrics;
-	unsigned int nr_shown; /* a tag past these is the yardstick that passes are compared by */
+	/*
+	 * The number of tags that are shown. The next tag, if any, is the instruction count by
+	 * which passes are compared.
+	 */
+	unsigned int nr_shown;
 	unsigned int first_tree_tag; /* from this on, events serve only the top-down tree */
 	struct foreign_rows foreign;
 	struct cgroups cgroups;
@@ -21,7 +25,7 @@ struct passes {
 /* The caller frees @passes even on failure. */
 int passes_make(struct passes *passes, struct cli *cli, struct stat_options *options,
 		const struct target *target);
-/* For --drill: the nodes that divide a parent on each core type, or none where that is NULL */
+/* A level for --drill to measure: on each core type, the children of a parent, if that is set */
 struct tree_level {
 	unsigned int depth;
 	const char *parents[PMCMOD_MAX_PMUS];
@@ -32,7 +36,10 @@ int passes_make_level(struct passes *passes, struct cli *cli, const struct stat_
 /* Frees @passes, and moves @next into its place. */
 void passes_replace(struct passes *passes, const struct passes *next);
 void passes_free(struct passes *passes);
-/* The events come first, so that a tag is the index of its subject. The foreign rows follow. */
+/*
+ * Adds the subjects to @results. The events come first, so that an event's tag is the index of
+ * its subject. The foreign rows follow, and then the metrics.
+ */
 int passes_fill_results(const struct passes *passes, struct results *results,
 			struct pmcctl_error *err);
 

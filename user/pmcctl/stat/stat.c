@@ -138,7 +138,7 @@ static int run_all(struct measurement *m)
 	return 0;
 }
 
-/* A level that was not measured in full, or whose runs differed, is no guide to the next. */
+/* The drill goes on only from a level that was measured in full, and whose runs ended alike. */
 static bool may_drill_down(const struct measurement *m)
 {
 	return m->options.drill && !m->watch.interrupted && !m->clobbered && !m->failed &&
@@ -268,7 +268,10 @@ static int measure_to_output(struct measurement *m)
 	return -1;
 }
 
-/* The command owns stdout, so results go to stderr, which is a stream of ours meanwhile. */
+/*
+ * The command owns stdout, so results go to stderr. During the measurement, stderr is replaced
+ * by a stream that does not block; see stream.h.
+ */
 static int measure_to_stderr(struct measurement *m)
 {
 	FILE *const real_stderr = stderr;
@@ -299,7 +302,7 @@ static int exit_status(struct measurement *m)
 {
 	const int ret = measure_to_stderr(m);
 
-	/* Now, since pmcctl may be about to die by the command's signal. */
+	/* The markers' folder is removed now, since pmcctl may next die by the command's signal. */
 	stat_markers_close(&m->markers);
 	return watch_exit_status(m->exec_error, ret || m->failed || m->clobbered, m->status);
 }

@@ -12,12 +12,12 @@
 /* In nanoseconds, over some runs */
 struct times {
 	struct spread elapsed;
-	struct spread enabled; /* less than that only with --control */
+	struct spread enabled; /* shorter than @elapsed only with --control */
 	struct spread counted; /* on a CPU, in the scope */
 	struct spread user;
 	struct spread system;
-	/* Not times */
-	struct spread user_instructions; /* instructions */
+	/* These are counts, not times. */
+	struct spread user_instructions;
 	struct spread switches;
 	struct spread faults;
 };
@@ -54,9 +54,10 @@ struct measurement {
 	int status;		     /* from wait4(): the first that is not 0 */
 	bool statuses_differ;
 	int exec_error;
-	bool failed; /* a run did, for the reason in cli->err, after others had been counted */
+	/* A run failed, for the reason in cli->err, after others had been counted. */
+	bool failed;
 	bool clobbered;
-	bool some_core_types; /* a pass had no event for one of them */
+	bool some_core_types; /* a pass had no event for some core type */
 };
 
 /* Measures one pass, and adds it to the results or prints its intervals. */
@@ -64,6 +65,7 @@ int stat_run_pass(struct measurement *m);
 
 /* Prints the results as they stand, and unless they are an interval, the times. */
 int stat_show(struct measurement *m);
+/* Adds a note if the counts miss some core types, or if the command mostly slept. */
 void stat_hint_at_scope(struct measurement *m);
 
 #endif /* PMCCTL_STAT_STAT_H */

@@ -19,8 +19,9 @@ static void on_alarm(int signo)
 }
 
 /*
- * A write that a timer interrupts. O_NONBLOCK will not do, since the command shares
- * stderr's flags; nor will poll() alone, since the command can fill the pipe after it.
+ * Writes, but gives up after WRITE_LIMIT_MS, when a timer interrupts the call. O_NONBLOCK will
+ * not do, since the command shares stderr's flags. Nor will poll() alone, since the command can
+ * fill the pipe between that and the write.
  */
 static ssize_t write_briefly(int fd, const char *text, size_t len)
 {

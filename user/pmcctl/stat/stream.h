@@ -12,7 +12,7 @@
 struct stream {
 	FILE *file;
 	int fd;
-	bool regular; /* the file is, so no write waits for a reader */
+	bool regular; /* a regular file, so no write waits for a reader */
 	int error;    /* of the first write that failed */
 	char *backlog;
 	size_t len;
@@ -25,6 +25,7 @@ struct stream {
 /* Until stream_begin() or a write, the file stays as it was. */
 int stream_open(struct stream *stream, const char *path, bool append, struct pmcctl_error *err);
 int stream_open_fd(struct stream *stream, int fd, struct pmcctl_error *err);
+/* Commits to a new result: empties a file that holds an old one, and keeps a file that we made. */
 void stream_begin(struct stream *stream);
 /* Writes what it can without waiting, and says whether something is left. */
 bool stream_is_behind(struct stream *stream);

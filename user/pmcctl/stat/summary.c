@@ -6,7 +6,10 @@
 #include "../session_view.h"
 #include "bottleneck.h"
 
-/* A shorter run is mostly the wait for its own start. */
+/*
+ * A command is said to have slept if it was on a CPU for at most this share of its run. Short
+ * runs are exempt, since they mostly wait for their own start.
+ */
 #define SLEEPER_LEAST_NS (50 * NSEC_PER_MSEC)
 #define SLEEPER_SHARE	 0.25
 
@@ -37,7 +40,7 @@ static void print_tasks(FILE *out, const struct stat_options *options)
 		      out);
 }
 
-/* What is counted, in words, for free(). */
+/* Returns a title that says what is counted, which the caller frees, or NULL. */
 static char *stat_title(const struct measurement *m)
 {
 	const struct stat_options *options = &m->options;
@@ -87,7 +90,7 @@ void stat_hint_at_scope(struct measurement *m)
 		times->counted.mean / NSEC_PER_SEC, times->elapsed.mean / NSEC_PER_SEC);
 }
 
-/* The passes' means, as a series of their own */
+/* Returns the spread of the passes' mean times and instruction counts. */
 static struct times compare_passes(const struct measurement *m)
 {
 	struct times across = { .elapsed = m->drill.elapsed,
@@ -104,7 +107,7 @@ static struct times compare_passes(const struct measurement *m)
 	return across;
 }
 
-/* A note, so that every format has it. */
+/* Says how much the passes differed. It is a note, so that every format shows it. */
 static void note_passes(const struct measurement *m)
 {
 	const struct times across = compare_passes(m);
@@ -161,7 +164,10 @@ static void add_scope(json_t *object, const struct stat_options *options)
 	json_object_set_new(object, options->scope.threads ? "tids" : "pids", pids);
 }
 
-/* How many CPUs the scope kept busy, or NAN. Idle CPUs are counted too, so not for those. */
+/*
+ * Returns how many CPUs the scope kept busy on average, or NAN if that is unknown. It is
+ * unknown for whole CPUs, whose counted time includes their idle time.
+ */
 static double cpus_used(const struct measurement *m)
 {
 	const struct times *times = &m->times;
@@ -173,7 +179,7 @@ static double cpus_used(const struct measurement *m)
 	return times->counted.mean / times->enabled.mean;
 }
 
-/* Cycles for each nanosecond that was counted, or NAN unless all of that is beyond doubt. */
+/* Returns the cycles for each counted nanosecond, or NAN unless all cycles were counted exactly. */
 static double gigahertz(const struct measurement *m)
 {
 	double cycles = 0, ns = 0;

@@ -13,14 +13,17 @@ struct binary {
 	struct build_id build_id;
 };
 
-/* Comes before the rest. elfutils is loaded only here, so that other commands start sooner. */
+/*
+ * Call this before any binary_open(). elfutils is loaded at run time, so that the commands that
+ * do not need it start sooner.
+ */
 int elfutils_load(struct pmcctl_error *err);
 
 /* Takes @fd, which is open on @path. False if that is no ELF file. */
 bool binary_open(struct binary *binary, const char *path, int fd);
 /* Opens a regular file, and nothing that might block or act when opened. -1 with errno. */
 int binary_open_file(const char *path);
-/* The same for a copy of this process's vDSO */
+/* Returns a descriptor of a copy of this process's vDSO, or -1. */
 int binary_open_vdso(void);
 void binary_close(struct binary *binary);
 

@@ -18,9 +18,9 @@ struct kernel_module {
 	u64 size;
 };
 
-/* The loaded ones, in an array for free(). */
+/* Returns the loaded modules, in an array that the caller frees. */
 struct kernel_module *kernel_modules(size_t *nr);
-/* Of a module, or of KERNEL_NAME. Its size is 0 if it cannot be told. */
+/* Returns the build id of a module, or of KERNEL_NAME. Its size is 0 if it is unknown. */
 struct build_id kernel_build_id(const char *name);
 
 /* The address of the kernel's symbol @name, or 0 if that is hidden or missing. */

@@ -34,7 +34,7 @@ void symtab_finish(struct symtab *symtab);
 struct symbol *symtab_find(const struct symtab *symtab, u64 address);
 void symtab_free(struct symtab *symtab);
 
-/* As the programmer wrote it. */
+/* Returns the symbol's name, demangled if it is C++. */
 const char *symbol_name(struct symbol *symbol);
 
 #endif /* PMCCTL_SYMBOLS_SYMTAB_H */
