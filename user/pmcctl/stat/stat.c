@@ -158,6 +158,21 @@ static int run_levels(struct measurement *m)
 	return more;
 }
 
+/* Adds @flags to the events that @pass counted. The drivers' events count in the first pass. */
+static void flag_pass(struct measurement *m, size_t pass, u32 flags)
+{
+	const struct passes *passes = &m->passes;
+
+	for (unsigned int tag = 0; tag < passes->nr_shown; tag++) {
+		if (subset_has(&passes->subsets[pass], tag))
+			results_flag(&m->results, tag, flags);
+	}
+	for (size_t i = 0; pass == 0 && i < passes->foreign.nr; i++) {
+		if (!passes->foreign.rows[i].refusal)
+			results_flag(&m->results, passes->nr_shown + i, flags);
+	}
+}
+
 /*
  * Passes are shown side by side and runs are averaged, as if each had done the
  * same work. One that crashed, or failed where others did not, has done less.
@@ -176,10 +191,7 @@ static void flag_short_passes(struct measurement *m)
 		if (!record->cut_short && !(record->failed && m->statuses_differ))
 			continue;
 		notes_add(notes, "counts are incomplete where the command failed or was cut short");
-		for (unsigned int tag = 0; tag < m->passes.nr_shown; tag++) {
-			if (subset_has(&m->passes.subsets[i], tag))
-				results_flag(&m->results, tag, PMCMOD_COUNT_INCOMPLETE);
-		}
+		flag_pass(m, i, PMCMOD_COUNT_INCOMPLETE);
 	}
 }
 
