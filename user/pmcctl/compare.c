@@ -102,7 +102,7 @@ static int compare(struct cli *cli, const struct compare_options *options)
 		compare_print(cli->out, comparison, &options->style);
 		json_decref(comparison);
 	}
-	return fflush(cli->out) || ferror(cli->out) ? EXIT_TROUBLE : status;
+	return cli_flush(cli) ? EXIT_TROUBLE : status;
 }
 
 int cmd_compare(struct cli *cli, int argc, char **argv)
