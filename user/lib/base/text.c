@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <locale.h>
 #include <stdlib.h>
 
 #include "error.h"
@@ -34,6 +35,16 @@ bool text_to_u64(const char *text, int base, u64 *value)
 	} while (*++text);
 	*value = sum;
 	return true;
+}
+
+double text_to_double(const char *text, char **end)
+{
+	/* For "C" this returns a static object, and so cannot fail. */
+	const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+	const double value = strtod_l(text, end, c_locale);
+
+	freelocale(c_locale);
+	return value;
 }
 
 /*

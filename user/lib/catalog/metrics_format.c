@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "base/words.h"
 #include "metrics.h"
 #include "table.h"
@@ -154,7 +155,7 @@ static int read_scale(struct reader *r, const char *text)
 {
 	char *end;
 
-	r->metric->scale = strtod(text, &end);
+	r->metric->scale = text_to_double(text, &end);
 	if (*end || !isnormal(r->metric->scale))
 		return invalid(r, "a scale is a number other than 0, not '%s'", text);
 	return 0;

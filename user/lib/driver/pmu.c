@@ -199,7 +199,7 @@ static int read_alias(const struct reader *r, const char *name, const char *term
 	}
 	sysfs_read(r->event->unit, sizeof(r->event->unit), "%s/events/%s.unit", r->dir, name);
 	if (!sysfs_read(text, sizeof(text), "%s/events/%s.scale", r->dir, name))
-		r->event->scale = strtod(text, NULL);
+		r->event->scale = text_to_double(text, NULL);
 	return 0;
 }
 

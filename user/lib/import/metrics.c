@@ -58,7 +58,7 @@ static void write_unit(struct draft *draft)
 	const char *text = member_text(draft->object, "ScaleUnit");
 	char *unit;
 
-	draft->scale = strtod(text, &unit);
+	draft->scale = text_to_double(text, &unit);
 	if (unit == text) {
 		draft->scale = 1;
 		unit = (char *)(*text ? text : member_text(draft->object, "UnitOfMeasure"));

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/sysfs.h"
+#include "base/text.h"
 #include "base/words.h"
 #include "machine.h"
 
@@ -55,7 +56,7 @@ static double nominal_hz(void)
 
 	while (file && isnan(hz) && fgets(line, sizeof(line), file)) {
 		if (skip_prefix(line, "clock") && strchr(line, ':'))
-			hz = 1e6 * strtod(strchr(line, ':') + 1, NULL);
+			hz = 1e6 * text_to_double(strchr(line, ':') + 1, NULL);
 	}
 	if (file)
 		fclose(file);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "base/words.h"
 #include "token.h"
 
@@ -68,7 +69,7 @@ static bool read_number(struct token *token)
 
 	if (!is_one_of(token->start[*token->start == '.'], DIGITS))
 		return false;
-	token->number = strtod(token->start, &end);
+	token->number = text_to_double(token->start, &end);
 	token->kind = TOKEN_NUMBER;
 	token->len = end - token->start;
 	return !is_one_of(*end, LETTERS "_.");

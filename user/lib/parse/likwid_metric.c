@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/lines.h"
+#include "base/text.h"
 #include "base/textbuf.h"
 #include "base/words.h"
 #include "likwid_metric.h"
@@ -76,7 +77,7 @@ static int translate(struct translation *t, const char *text, struct pmcctl_erro
 		char *end = (char *)text + 1;
 
 		if (strchr(".0123456789", *text)) {
-			strtod(text, &end);
+			text_to_double(text, &end);
 			end += end == text;
 		} else if (len) {
 			if (!add_word(t, text, len))
