@@ -108,10 +108,10 @@ static void on_wrmsr(unsigned int index, void *position)
 }
 
 /*
- * QEMU's own RDPMC always faults, so this one is skipped, which leaves the arithmetic flags
- * undefined. A counter that does not exist raises #UD where silicon raises #GP.
+ * QEMU's own RDPMC always faults, so this one is skipped. A counter that does not exist
+ * raises #UD where silicon raises #GP.
  */
-static void on_rdpmc(unsigned int index, void *position)
+static void on_rdpmc(unsigned int index, void *position, const void *host_pc)
 {
 	struct cpu *cpu = cpu_get(index);
 	uint32_t counter = cpu_read(cpu, RCX);
@@ -125,19 +125,19 @@ static void on_rdpmc(unsigned int index, void *position)
 	else if (!intel_rdpmc(&cpu->pmu, counter, &value))
 		return;
 	write_result(cpu, value);
-	trace_leave_after(cpu, (uintptr_t)position);
+	trace_leave_after(cpu, (uintptr_t)position, host_pc);
 }
 
 static void on_kernel_rdpmc(unsigned int index, void *position)
 {
 	if (!cpu_get(index)->pmu.rdpmc_faults)
-		on_rdpmc(index, position);
+		on_rdpmc(index, position, __builtin_return_address(0));
 }
 
 static void on_user_rdpmc(unsigned int index, void *position)
 {
 	if (cpu_read(cpu_get(index), CR4) & CR4_PCE)
-		on_rdpmc(index, position);
+		on_rdpmc(index, position, __builtin_return_address(0));
 }
 
 static uint64_t total(const struct cpu *cpu, enum lab_total which, const struct retired *now)
@@ -181,7 +181,7 @@ static void on_cpuid(unsigned int index, void *position)
 		write_result(cpu, total(cpu, subleaf, &now));
 		cpu_write(cpu, RBX, LAB_TOTALS_LEAF);
 		/* Skipping the instruction spares a guest of KVM the exit. */
-		trace_leave_after(cpu, (uintptr_t)position);
+		trace_leave_after(cpu, (uintptr_t)position, __builtin_return_address(0));
 	}
 	if (leaf == LAB_TRICK_LEAF) {
 		counters_advance(cpu, &now);

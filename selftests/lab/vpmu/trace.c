@@ -45,14 +45,22 @@ static void abandon_block(struct cpu *cpu, unsigned int insn)
 	cpu->block = NULL;
 }
 
-/* Retires an instruction without letting QEMU run it. RIP is stale inside a block, but not its page. */
-void trace_leave_after(struct cpu *cpu, unsigned int insn)
-{
-	uint64_t rip = cpu_read(cpu, RIP);
-	uint64_t next = rip - PAGE_OFFSET(rip) + cpu->block->offsets[insn + 1];
+/*
+ * QEMU exports these two, although they are no part of its interface for plugins. Inside a block
+ * it keeps RIP and the meaning of the pending arithmetic flags out of date, and
+ * qemu_plugin_set_pc() leaves them so. An interrupt would then save an operand as RFLAGS.
+ */
+struct CPUState *qemu_get_cpu(int index);
+bool cpu_restore_state(struct CPUState *cpu, uintptr_t host_pc);
 
+void trace_leave_after(struct cpu *cpu, unsigned int insn, const void *host_pc)
+{
+	const uint16_t *offsets = &cpu->block->offsets[insn];
+
+	if (!cpu_restore_state(qemu_get_cpu((int)cpu->index), (uintptr_t)host_pc))
+		g_error("vpmu: %p is not in translated code", host_pc);
 	abandon_block(cpu, insn + 1);
-	qemu_plugin_set_pc(next);
+	qemu_plugin_set_pc(cpu_read(cpu, RIP) + offsets[1] - offsets[0]);
 }
 
 /* A repeated instruction retires once, however often QEMU leaves it and comes back. */

@@ -291,7 +291,9 @@ void cpus_lose_power(unsigned int index, void *unused);
 void trace_install(qemu_plugin_id_t id);
 enum ring trace_ring(const struct cpu *cpu);
 struct retired trace_before(const struct cpu *cpu, unsigned int insn);
-void trace_leave_after(struct cpu *cpu, unsigned int insn) __attribute__((noreturn));
+/* Retires an instruction without letting QEMU run it. @host_pc is where its callback returns to. */
+void trace_leave_after(struct cpu *cpu, unsigned int insn, const void *host_pc)
+	__attribute__((noreturn));
 void trace_exit_guest(struct cpu *cpu, uint64_t rip, bool inside_block);
 
 /* svm.c */

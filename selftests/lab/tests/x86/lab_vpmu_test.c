@@ -86,6 +86,23 @@ TEST_F(pmu, rdpmc_in_user_mode)
 	EXPECT_EQ(1, pwrite(setting, "1", 1, 0));
 }
 
+/* The jump ends the emulator's block, so that the addition and the read begin a new one. */
+TEST_F(pmu, rdpmc_keeps_the_flags)
+{
+	int setting = open_rdpmc_setting();
+	uint64_t sum = UINT64_MAX;
+	bool carry, zero;
+
+	ASSERT_EQ(1, pwrite(setting, "2", 1, 0));
+	asm volatile("test %0, %0; jmp 1f; 1: add $1, %0; rdpmc"
+		     : "+r"(sum), "=@ccc"(carry), "=@ccz"(zero)
+		     : "c"(2)
+		     : "rax", "rdx");
+	EXPECT_TRUE(carry);
+	EXPECT_TRUE(zero);
+	EXPECT_EQ(1, pwrite(setting, "1", 1, 0));
+}
+
 /* Each total is rounded, so two differences of them can be two apart. */
 #define EXPECT_SAME_RATE(a, b) EXPECT_LE(labs((a) - (b)), 3)
 
