@@ -35,7 +35,7 @@ extern const char caller_start[] asm("__start_caller_text"), caller_end[] asm("_
 
 static __attribute__((noinline, section("loop_text"))) void inner_loop(u64 instructions)
 {
-	spin(instructions);
+	spin_slowly(instructions);
 	KEEP_FRAME();
 }
 

@@ -38,4 +38,22 @@ static inline void spin(unsigned long instructions)
 #endif
 }
 
+/*
+ * The same for a loop that is sampled. An emulator runs no-ops so quickly, and takes an
+ * interrupt so slowly, that the samples would be throttled now and then.
+ */
+static inline __attribute__((always_inline)) void spin_slowly(unsigned long instructions)
+{
+#ifdef __powerpc64__
+	spin(instructions);
+#else
+	unsigned long blocks = instructions / SPIN_BLOCK, product = 3;
+
+	asm volatile("1: .rept 24; imul %1,%1; .endr; .rept 474; nop; .endr; dec %0; jnz 1b"
+		     : "+r"(blocks), "+r"(product)
+		     :
+		     : "cc");
+#endif
+}
+
 #endif /* SELFTESTS_SPIN_H */

@@ -26,19 +26,19 @@ FUNCTION nothing(void)
 
 FUNCTION hot(unsigned long units)
 {
-	spin(units * SHARES_HOT);
+	spin_slowly(units * SHARES_HOT);
 	nothing();
 }
 
 FUNCTION warm(unsigned long units)
 {
 	nothing();
-	spin(units * SHARES_WARM);
+	spin_slowly(units * SHARES_WARM);
 }
 
 FUNCTION cold(unsigned long units)
 {
-	spin(units * SHARES_COLD);
+	spin_slowly(units * SHARES_COLD);
 	nothing();
 }
 
@@ -78,8 +78,6 @@ int main(int argc, char **argv)
 	next = optind + 1;
 	if (!units)
 		return EXIT_FAILURE;
-	/* An interrupt comes late, so no period should end just as a function does. */
-	spin(LEAD_IN);
 	do {
 		cpu_set_t set;
 
@@ -89,6 +87,8 @@ int main(int argc, char **argv)
 			if (sched_setaffinity(0, sizeof(set), &set))
 				return EXIT_FAILURE;
 		}
+		/* An interrupt comes late, so no CPU's period should end just as a function does. */
+		spin(LEAD_IN);
 		hot(units);
 		outer(units);
 	} while (++next < argc);
