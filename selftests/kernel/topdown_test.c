@@ -182,7 +182,10 @@ CASE(topdown, each_core_type_has_its_tree)
 	EXPECT_HAS(out.err, "Top-down on cpu_atom");
 }
 
-/* The lab's POWER counts no stalls, so a catalog makes each instruction a cycle that waits for a load. */
+/*
+ * The lab's POWER counts no stalls, so a catalog makes each instruction a cycle that waits for a
+ * load. QEMU takes the code of the flush stalls for cycles, so they get one that it ignores.
+ */
 CASE(topdown, power_has_a_tree_of_stalls)
 {
 	struct output out;
@@ -190,9 +193,10 @@ CASE(topdown, power_has_a_tree_of_stalls)
 	NEEDS(is_emulated() && model_is("power9"), "the lab's POWER9");
 	out = run(
 		"printf 'event:0x2 name:PM_%%s\\n' RUN_CYC RUN_INST_CMPL CMPLU_STALL CMPLU_STALL_LSU >" RUNS
+		" && echo 'event:0x4d018 name:PM_CMPLU_STALL_NTC_FLUSH' >>" RUNS
 		" && pmcctl import --catalog " CATALOG " " RUNS);
 	ASSERT_EQ(0, out.status) TH_LOG("%s", out.err);
-	out = run("pmcctl stat --catalog " CATALOG " --drill --td-level 2 ./exact");
+	out = run("pmcctl stat --catalog " CATALOG " --drill --td-level 2 ./spin");
 	EXPECT_EQ(0, out.status);
 	EXPECT_HAS(out.err, "Top-down, as parts of run_cpi");
 	EXPECT_HAS(out.err, "\n> stall_cpi ");
