@@ -78,8 +78,17 @@ int pmcmod_smp_attach(struct pmcmod_session *session)
 	return 0;
 }
 
-/* Sibling threads do not rotate in step, so a leak can meet any frame of any session. */
-static void find_leaking_counters(void)
+static void settle_one(struct pmcmod_cpu *cpu, unsigned int number, void *unused)
+{
+	if (cpu->turn.frame)
+		pmcmod_cpu_check(cpu);
+}
+
+/*
+ * Sibling threads do not rotate in step, so a leak can meet any frame of any session. A window
+ * is flagged as it is settled, so every CPU must do that before a leak is forgotten.
+ */
+static void update_leaking_counters(void)
 {
 	unsigned int cpu;
 	u64 leaking = 0;
@@ -90,14 +99,17 @@ static void find_leaking_counters(void)
 		leaking |= state->turn.schedule ? state->turn.schedule->leaking : 0;
 		leaking |= state->next_schedule ? state->next_schedule->leaking : 0;
 	}
+	if (pmcmod_leaking_counters & ~leaking)
+		pmcmod_smp_call_locked(cpu_online_mask, settle_one, NULL);
 	WRITE_ONCE(pmcmod_leaking_counters, leaking);
 }
 
 void pmcmod_smp_install_locked(const struct cpumask *cpus, pmcmod_cpu_fn *fn, void *arg)
 {
+	update_leaking_counters();
 	pmcmod_smp_call_locked(cpus, fn, arg);
 	pmcmod_demand_release(cpus);
-	find_leaking_counters();
+	update_leaking_counters();
 }
 
 void pmcmod_smp_install_one(struct pmcmod_cpu *cpu, unsigned int number, void *arg)
