@@ -125,6 +125,9 @@ static int find_perf_type(const struct pmcmod_set *set)
 		if (pmcmod_pmu_of(cpu) != set->pmu)
 			continue;
 		event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+		/* The CPU has just gone offline, but another of its type may serve. */
+		if (event == ERR_PTR(-ENODEV))
+			continue;
 		if (IS_ERR(event))
 			return PTR_ERR(event);
 		type = event->pmu->type;
