@@ -152,10 +152,11 @@ static __always_inline void pmcmod_cpu_leave(struct pmcmod_cpu *cpu, struct pmcm
 {
 	/* Check now, since a window that is dropped later cannot be taken out of the row. */
 	if (unlikely(ctx->thread)) {
-		if (!ctx->enabled)
-			pmcmod_context_name_thread(ctx);
-		else if (!*checked)
+		if (ctx->enabled && !*checked)
 			pmcmod_cpu_check(cpu);
+		/* When another CPU cleans up after an offline one, current is a stranger. */
+		else if (!ctx->enabled && cpu == this_cpu_ptr(&pmcmod_cpus))
+			pmcmod_context_name_thread(ctx);
 		*checked |= ctx->enabled;
 	} else if (likely(ctx->enabled)) {
 		pmcmod_context_update(ctx, &cpu->turn, NULL);

@@ -127,9 +127,11 @@ void pmcmod_scope_refresh(void *unused)
 /* Tracepoints are off on an offline CPU, so no hook saw its last task leave. */
 static void leave_offline_cpu(struct pmcmod_cpu *cpu)
 {
+	local_irq_disable();
 	leave_contexts(cpu, &cpu->task_contexts);
 	leave_contexts(cpu, &cpu->cgroup_contexts);
 	cpu->cgroup = NULL;
+	local_irq_enable();
 }
 
 void pmcmod_scope_refresh_all(void)
