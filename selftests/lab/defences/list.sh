@@ -39,8 +39,7 @@ defence 5 lease bdx-metal@6.1 lifetime.sigkill_frees_the_pmu_while_the_workload_
 	lease.c '/pmcmod_session_end_lease/d'
 
 defence 6 ports-own-nothing bdx-metal@6.1 lifetime.a_port_owns_nothing \
-	netlink/netlink.c 's/^\treturn !netlink_capable(skb, CAP_PERFMON).*/\tstatic u32 port;\n\
-		if (port == NETLINK_CB(skb).portid) return false;\n port = NETLINK_CB(skb).portid;\n&/'
+	netlink/netlink.c 's/^\treturn !netlink_capable(skb, CAP_PERFMON).*/\tstatic u32 port;\nif (port == NETLINK_CB(skb).portid) return false;\n port = NETLINK_CB(skb).portid;\n&/'
 
 mapping=lifetime.a_mapping_outlives_its_descriptor_and_session
 defence 7 file-holds-module bdx-metal@6.1 $mapping lease.c '/\.owner = THIS_MODULE/d'
