@@ -39,6 +39,7 @@ is "columns keep the order given" "hypervisor-only ok" \
 is "exits as diff does" "0 1 2 2" \
 	"$(status $metal $metal) $(status $metal $guest) $(status $metal) $(status $metal missing)"
 is "a full disk is trouble" 2 "$(pmcctl compare $metal $guest >/dev/full 2>&1; echo $?)"
+is "and is named as the cause" 1 "$(pmcctl compare $metal $guest 2>&1 >/dev/full | grep -c 'No space left')"
 is "only -v names the events" "0 1" "$(pmcctl compare $metal $guest | grep -c LLC-load-misses) $(
 	pmcctl compare -v $metal $guest | grep -c LLC-load-misses)"
 is "Markdown has the table" "| **AnyThread** | ok | hypervisor-only |" \

@@ -46,6 +46,8 @@ near() {
 	is 'a formula takes them' 500.0000 "$(fields 6 -M 'half=syscalls:sys_enter_write / 2' $writes)"
 	is 'the mean of several runs' 1000 "$(fields 1 -r 2 -e syscalls:sys_enter_write $writes)"
 }
+is 'a run that was killed flags them' '"status": "incomplete"' "$(pmcctl stat --json -r 2 -e page-faults \
+	sh -c "[ ! -e $scratch/ran ] || kill -9 \$\$; touch $scratch/ran" 2>&1 | grep -o '"status": "[a-z]*"')"
 is 'a formula mixes both kinds' 2000007.0000 \
 	"$(fields 6 -M 'rest=instructions:u - sched:sched_process_exit' ./exact | tr -d ' ')"
 is 'rows keep their order' "page-faults instructions:u cs r3c:u duration_time" \

@@ -5,6 +5,7 @@
 #include <pty.h>
 #include <regex.h>
 
+#include "base/text.h"
 #include "fixture.h"
 #include "measure.h"
 
@@ -109,6 +110,17 @@ CASE(format, perf_columns)
 	EXPECT_TRUE(matches(pattern, run("perf stat %s", options).err));
 	speak_french(_metadata);
 	EXPECT_TRUE(matches(pattern, run("pmcctl stat %s", options).err));
+}
+
+/* pmcctl never calls setlocale(), but a program with markers may. */
+CASE(format, the_library_reads_numbers_the_same_in_every_locale)
+{
+	char *end;
+
+	speak_french(_metadata);
+	setlocale(LC_ALL, "");
+	EXPECT_EQ(25, (int)(10 * text_to_double("2.5", &end)));
+	EXPECT_STREQ("", end);
 }
 
 CASE(format, read_is_the_same_in_every_locale)
