@@ -28,7 +28,8 @@ status 0" "$(said --version)"
 
 # The same module with other digits in its version, which is a string of its own or follows "=".
 theirs=$(echo "$ours" | tr 0-9 1-90)
-sed -E "s/(^|\\bversion=|[^[:print:]])$ours(\$|[^[:print:]])/\\1$theirs\\2/g" "$PMCMOD_KO" >"$scratch/other.ko"
+sed -E "/$ours/s/(^|\\bversion=|[^[:print:]])$ours(\$|[^[:print:]])/\\1$theirs\\2/g" \
+	"$PMCMOD_KO" >"$scratch/other.ko"
 insmod "$scratch/other.ko"
 is 'with another release' "pmcctl $ours; pmcmod $theirs, which differs: reload it
 status 0" "$(said --version)"
