@@ -2,9 +2,9 @@
 
 obj-m := pmcmod.o
 
-pmcmod-y := $(addprefix kmod/, main.o pm.o lease.o session.o snapshot.o grant.o smp.o demand.o survey.o \
-	    config.o schedule.o scheduler.o rotation.o cpu.o context.o thread.o totals.o selftest.o regs.o \
-	    pmu.o tracepoint.o refusal.o group.o quota.o)
+pmcmod-y := $(addprefix kmod/, main.o pm.o lease.o session.o snapshot.o grant.o smp.o demand.o \
+	    availability.o config.o schedule.o scheduler.o rotation.o cpu.o context.o thread.o totals.o \
+	    selftest.o regs.o pmu.o tracepoint.o refusal.o group.o quota.o)
 pmcmod-y += $(addprefix kmod/netlink/, netlink.o dump.o request.o reply.o)
 pmcmod-y += $(addprefix kmod/scope/, hooks.o task.o task_table.o task_pool.o cgroup.o)
 pmcmod-y += $(addprefix kmod/sample/, sampler.o ring.o perf.o)

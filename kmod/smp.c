@@ -9,7 +9,7 @@
 #include "demand.h"
 #include "pmu.h"
 #include "smp.h"
-#include "survey.h"
+#include "availability.h"
 
 /* perf's events come and go with their tasks, so replanning is not done at every change. */
 #define REPLAN_DELAY_MS 20

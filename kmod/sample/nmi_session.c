@@ -9,7 +9,7 @@
 #include "pmu.h"
 #include "selftest.h"
 #include "smp.h"
-#include "survey.h"
+#include "availability.h"
 
 /* A session, and for each core type a plan with which to try the interrupt */
 struct trial {

@@ -40,7 +40,7 @@ static void check_sums(const struct profile *profile)
 		u64 samples = 0;
 
 		for (size_t i = 0; i < profile->rows.nr; i++)
-			samples += ((struct row *)profile->rows.values[i])->tallies[column].samples;
+			samples += ((struct row *)profile->rows.values[i])->sums[column].samples;
 		for (size_t i = 0; i < profile->frames.nr; i++)
 			samples += ((struct frame *)profile->frames.values[i])->own.samples;
 		assert(samples == profile->accounts.events[column].totals.samples);

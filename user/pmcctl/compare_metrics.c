@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "compare_metrics.h"
 #include "metric/list.h"
-#include "metric/survey.h"
+#include "metric/info.h"
 #include "report/report.h"
 
 /* Returns an object for each problem, whose keys are its lost events, for quick look-up. */

@@ -137,7 +137,7 @@ static void list_kind(struct listing *listing, const struct target_pmu *pmu,
 		if ((entry->flags & CATALOG_GENERIC) != generic ||
 		    (entry != alias && !matches(pattern, entry->name, description)))
 			continue;
-		verdict_reach(&verdict, &pmu->hw, &hw, entry->flags);
+		verdict_for_event(&verdict, &pmu->hw, &hw, entry->flags);
 		if (listing->events) {
 			json_array_append_new(listing->events,
 					      event_json(pmu, entry, description, &verdict));
@@ -190,14 +190,14 @@ static int list_metrics(struct listing *listing)
 	if (names.nr && !listing->metrics)
 		fprintf(cli->out, "%sMetrics, for 'pmcctl stat -M':\n", listing->nr ? "\n" : "");
 	for (size_t i = 0; i < names.nr; i++) {
-		struct metric_survey survey;
+		struct metric_info info;
 
-		metric_survey(&list, names.lines[i], &survey);
+		metric_info_get(&list, names.lines[i], &info);
 		if (listing->metrics)
-			json_array_append_new(listing->metrics, metric_json(&survey));
+			json_array_append_new(listing->metrics, metric_json(&info));
 		else
-			metric_print_brief(cli->out, &survey);
-		metric_survey_free(&survey);
+			metric_print_brief(cli->out, &info);
+		metric_info_free(&info);
 	}
 	listing->nr += names.nr;
 	notes_free(&names);

@@ -31,9 +31,9 @@ static void add_for_core_type(json_t *object, const char *key, const char *pmu, 
 		json_object_set_new(json_object_get(object, key), pmu, json_text(text));
 }
 
-json_t *metric_json(const struct metric_survey *survey)
+json_t *metric_json(const struct metric_info *info)
 {
-	const struct metric *metric = survey->metric;
+	const struct metric *metric = info->metric;
 	json_t *groups = groups_json(metric), *events = json_array();
 	json_t *object = json_pack(
 		"{s:s, s:O?, s:o, s:o, s:o, s:s, s:f, s:{}, s:{}, s:o*, s:o*, s:o}", "name",
@@ -43,17 +43,17 @@ json_t *metric_json(const struct metric_survey *survey)
 		"parent", metric->parent && *metric->parent ? json_text(metric->parent) : NULL,
 		"sample", metric->sample ? json_text(metric->sample) : NULL, "events", events);
 
-	for (unsigned int i = 0; i < survey->target->nr_pmus; i++) {
-		const char *pmu = survey->target->pmus[i].name;
+	for (unsigned int i = 0; i < info->target->nr_pmus; i++) {
+		const char *pmu = info->target->pmus[i].name;
 
-		if (!survey->metrics[i])
+		if (!info->metrics[i])
 			continue;
-		add_for_core_type(object, "formulas", pmu, survey->metrics[i]->formula);
-		add_for_core_type(object, "thresholds", pmu, survey->metrics[i]->threshold);
+		add_for_core_type(object, "formulas", pmu, info->metrics[i]->formula);
+		add_for_core_type(object, "thresholds", pmu, info->metrics[i]->threshold);
 	}
-	for (size_t i = 0; object && i < survey->events.nr; i++)
-		json_array_append_new(events, json_text(survey->events.lines[i]));
-	json_add_verdict(object, &survey->refusal, 0);
+	for (size_t i = 0; object && i < info->events.nr; i++)
+		json_array_append_new(events, json_text(info->events.lines[i]));
+	json_add_verdict(object, &info->refusal, 0);
 	return object;
 }
 
@@ -65,9 +65,9 @@ static void print_formula(FILE *out, const struct metric *metric)
 	fputs(metric->scale != 1 ? ")\n" : "\n", out);
 }
 
-void metric_print_brief(FILE *out, const struct metric_survey *survey)
+void metric_print_brief(FILE *out, const struct metric_info *info)
 {
-	const struct metric *metric = survey->metric;
+	const struct metric *metric = info->metric;
 
 	fprintf(out, "  %-*s ", NAME_WIDTH, metric->name);
 	cli_print_text(out, 0, metric->unit);
@@ -75,9 +75,9 @@ void metric_print_brief(FILE *out, const struct metric_survey *survey)
 		fputs(", in ", out);
 		cli_print_text(out, 0, metric->groups);
 	}
-	if (survey->refusal.reason) {
-		fprintf(out, "  [%s: ", pmc_reason_name(survey->refusal.reason));
-		cli_print_text(out, 0, survey->refusal.message);
+	if (info->refusal.reason) {
+		fprintf(out, "  [%s: ", pmc_reason_name(info->refusal.reason));
+		cli_print_text(out, 0, info->refusal.message);
 		fputc(']', out);
 	}
 	if (*metric->description) {
@@ -85,11 +85,11 @@ void metric_print_brief(FILE *out, const struct metric_survey *survey)
 		cli_print_text(out, 0, metric->description);
 	}
 	fputc('\n', out);
-	for (unsigned int i = 0; i < survey->target->nr_pmus; i++) {
-		if (!survey->metrics[i])
+	for (unsigned int i = 0; i < info->target->nr_pmus; i++) {
+		if (!info->metrics[i])
 			continue;
-		fprintf(out, "      %s: ", survey->target->pmus[i].name);
-		print_formula(out, survey->metrics[i]);
+		fprintf(out, "      %s: ", info->target->pmus[i].name);
+		print_formula(out, info->metrics[i]);
 	}
 }
 
@@ -116,25 +116,25 @@ static void print_definition(FILE *out, const struct target_pmu *pmu, const stru
 	print_field(out, "Source", source_names[metric->source]);
 }
 
-void metric_print_full(FILE *out, const struct metric_survey *survey)
+void metric_print_full(FILE *out, const struct metric_info *info)
 {
-	const struct pmcctl_error *refusal = &survey->refusal;
+	const struct pmcctl_error *refusal = &info->refusal;
 
-	for (unsigned int i = 0; i < survey->target->nr_pmus; i++) {
-		if (survey->metrics[i])
-			print_definition(out, &survey->target->pmus[i], survey->metrics[i]);
+	for (unsigned int i = 0; i < info->target->nr_pmus; i++) {
+		if (info->metrics[i])
+			print_definition(out, &info->target->pmus[i], info->metrics[i]);
 	}
-	for (size_t i = 0; i < survey->events.nr; i++)
-		print_field(out, i ? "" : "Events", survey->events.lines[i]);
+	for (size_t i = 0; i < info->events.nr; i++)
+		print_field(out, i ? "" : "Events", info->events.lines[i]);
 	fprintf(out, "  %-*s", FIELD_WIDTH, "Here");
 	if (refusal->reason) {
 		fprintf(out, "%s: ", pmc_reason_name(refusal->reason));
 		cli_print_text(out, 0, refusal->message);
 		fputc('\n', out);
 		print_field(out, "", refusal->hint);
-	} else if (survey->nr_sets > 1) {
+	} else if (info->nr_sets > 1) {
 		fprintf(out, "it takes %zu sets, which take turns unless stat has --passes\n",
-			survey->nr_sets);
+			info->nr_sets);
 	} else {
 		fputs("its events count together\n", out);
 	}

@@ -4,12 +4,12 @@
 #define PMCCTL_METRIC_VIEW_H
 
 #include "cli.h"
-#include "metric/survey.h"
+#include "metric/info.h"
 
-json_t *metric_json(const struct metric_survey *survey);
+json_t *metric_json(const struct metric_info *info);
 /* A line with the name, and a few below it */
-void metric_print_brief(FILE *out, const struct metric_survey *survey);
-void metric_print_full(FILE *out, const struct metric_survey *survey);
+void metric_print_brief(FILE *out, const struct metric_info *info);
+void metric_print_full(FILE *out, const struct metric_info *info);
 
 /* The metrics in use, each with its events */
 json_t *metric_list_json(const struct metric_list *list);

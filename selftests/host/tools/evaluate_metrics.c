@@ -79,12 +79,12 @@ int main(int argc, char **argv)
 	printf("#system_tsc_freq %.17g\n", machine_variable(VARIABLE_NOMINAL_HZ));
 	defs = &list.defs[pmu];
 	for (size_t i = 0; i < defs->nr; i++) {
-		struct metric_wish wish = { .modifiers = "" };
+		struct metric_request request = { .modifiers = "" };
 
-		wish.metrics[pmu] = metric_find_in(defs, METRIC_IMPORTED, defs->metrics[i]->name)
-					    ?: defs->metrics[i];
+		request.metrics[pmu] = metric_find_in(defs, METRIC_IMPORTED, defs->metrics[i]->name)
+					       ?: defs->metrics[i];
 		if (defs->metrics[i]->source == METRIC_LINUX &&
-		    !metric_list_add(&list, &wish, NULL, &err))
+		    !metric_list_add(&list, &request, NULL, &err))
 			evaluate(&list, atoll(argv[5]), atoll(argv[6]));
 		metric_list_clear(&list);
 	}

@@ -97,8 +97,8 @@ static int explain_event(struct event_view *view, const struct event *event,
 		return error_nomem(&report->err);
 	view->public.description = view->description;
 
-	verdict_reach(&verdict, &list->target->pmus[event->pmu].hw, &event->hw,
-		      event->catalog_flags);
+	verdict_for_event(&verdict, &list->target->pmus[event->pmu].hw, &event->hw,
+			  event->catalog_flags);
 	verdict_warn(&verdict, event, &report->notes);
 	if (!verdict.refusal.reason)
 		return 0;

@@ -8,8 +8,8 @@ int event_refuse_precise(struct pmcctl_error *err)
 	return error_hint(err, "Sample it with 'perf record' or 'perf mem'.");
 }
 
-void verdict_reach(struct verdict *verdict, const struct pmc_pmu *pmu, const struct pmc_event *hw,
-		   u32 catalog_flags)
+void verdict_for_event(struct verdict *verdict, const struct pmc_pmu *pmu,
+		       const struct pmc_event *hw, u32 catalog_flags)
 {
 	struct pmc_event set[2] = { *hw, { .flags = hw->flags } };
 	struct pmc_event_info info;

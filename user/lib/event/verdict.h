@@ -12,8 +12,8 @@ struct verdict {
 	struct pmc_plan plan; /* of the event, then its partner; empty if the planner refuses */
 };
 
-void verdict_reach(struct verdict *verdict, const struct pmc_pmu *pmu, const struct pmc_event *hw,
-		   u32 catalog_flags);
+void verdict_for_event(struct verdict *verdict, const struct pmc_pmu *pmu,
+		       const struct pmc_event *hw, u32 catalog_flags);
 /* Adds the warnings that apply to @event. */
 void verdict_warn(const struct verdict *verdict, const struct event *event, struct notes *notes);
 

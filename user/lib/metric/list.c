@@ -111,8 +111,8 @@ static const char *clock_event(const struct metric_list *list, const struct metr
 }
 
 /* Fills all of @use but its label and the values of its tags. The caller frees it in any case. */
-static int compile_use(struct metric_list *list, const struct metric_wish *wish, unsigned int pmu,
-		       bool smt, struct metric_use *use, struct pmcctl_error *err)
+static int compile_use(struct metric_list *list, const struct metric_request *request,
+		       unsigned int pmu, bool smt, struct metric_use *use, struct pmcctl_error *err)
 {
 	const struct pmc_pmu *hw = &list->events->target->pmus[pmu].hw;
 	struct event_query query = { list, pmu };
@@ -120,15 +120,15 @@ static int compile_use(struct metric_list *list, const struct metric_wish *wish,
 		.defs = &list->defs[pmu],
 		.smt = smt,
 		.counts_cpus = !(list->plan_flags & PMC_PLAN_PER_TASK),
-		.has_pmem = metric_is_vendors(wish->metrics[pmu]) && machine_has_pmem(),
+		.has_pmem = metric_is_vendors(request->metrics[pmu]) && machine_has_pmem(),
 		.has_event = has_event,
 		.data = &query,
 	};
 
 	context.core_wide =
 		!smt || (context.counts_cpus && !list->some_cpus && hw->env == PMCMOD_ENV_METAL);
-	*use = (struct metric_use){ .metric = wish->metrics[pmu], .pmu = (int)pmu };
-	snprintf(use->modifiers, sizeof(use->modifiers), "%s", wish->modifiers);
+	*use = (struct metric_use){ .metric = request->metrics[pmu], .pmu = (int)pmu };
+	snprintf(use->modifiers, sizeof(use->modifiers), "%s", request->modifiers);
 	if (formula_compile(&context, use->metric, &use->formula, err) ||
 	    check_listed(list, use, pmu, err))
 		return -1;
@@ -216,16 +216,16 @@ static int append_use(struct metric_list *list, struct metric_use *use, bool imp
 	return 0;
 }
 
-static int add_with_smt(struct metric_list *list, const struct metric_wish *wish, unsigned int pmu,
-			bool smt, struct notes *notes, struct pmcctl_error *err)
+static int add_with_smt(struct metric_list *list, const struct metric_request *request,
+			unsigned int pmu, bool smt, struct notes *notes, struct pmcctl_error *err)
 {
 	struct metric_use use;
-	int ret = compile_use(list, wish, pmu, smt, &use, err);
+	int ret = compile_use(list, request, pmu, smt, &use, err);
 
 	if (smt != has_smt(list, pmu))
 		use.formula.flags |= COUNT_APPROXIMATE;
 	if (!ret)
-		ret = append_use(list, &use, wish->implied, notes, err);
+		ret = append_use(list, &use, request->implied, notes, err);
 	metric_use_free(&use);
 	return ret;
 }
@@ -234,18 +234,18 @@ static int add_with_smt(struct metric_list *list, const struct metric_wish *wish
  * On older cores, the formula for SMT needs AnyThread, which a guest may not set. The
  * formula without SMT is then used as an approximation.
  */
-static int add_for_core_type(struct metric_list *list, const struct metric_wish *wish,
+static int add_for_core_type(struct metric_list *list, const struct metric_request *request,
 			     unsigned int pmu, struct notes *notes, struct pmcctl_error *err)
 {
-	if (!add_with_smt(list, wish, pmu, has_smt(list, pmu), notes, err))
+	if (!add_with_smt(list, request, pmu, has_smt(list, pmu), notes, err))
 		return 0;
 	if (!has_smt(list, pmu) || err->reason != PMCMOD_REASON_HYPERVISOR_ONLY)
 		return -1;
-	return add_with_smt(list, wish, pmu, false, notes, err);
+	return add_with_smt(list, request, pmu, false, notes, err);
 }
 
 /* Whether every core type has the same formula. A vendor's thresholds are for one type alone. */
-static bool compile_for_all(struct metric_list *list, const struct metric_wish *wish,
+static bool compile_for_all(struct metric_list *list, const struct metric_request *request,
 			    struct metric_use *use)
 {
 	struct pmcctl_error ignored;
@@ -253,13 +253,13 @@ static bool compile_for_all(struct metric_list *list, const struct metric_wish *
 
 	*use = (struct metric_use){};
 	for (unsigned int pmu = 0; same && pmu < list->events->target->nr_pmus; pmu++) {
-		const struct metric *metric = wish->metrics[pmu];
+		const struct metric *metric = request->metrics[pmu];
 		struct metric_use other = {};
 		struct metric_use *compiled = pmu ? &other : use;
 
 		if (!metric || metric_is_vendors(metric))
 			return false;
-		same = !compile_use(list, wish, pmu, has_smt(list, pmu), compiled, &ignored);
+		same = !compile_use(list, request, pmu, has_smt(list, pmu), compiled, &ignored);
 		if (same && pmu)
 			same = formula_equal(&use->formula, &other.formula);
 		metric_use_free(&other);
@@ -268,7 +268,7 @@ static bool compile_for_all(struct metric_list *list, const struct metric_wish *
 	return same && use->metric;
 }
 
-static int add_for_each(struct metric_list *list, const struct metric_wish *wish,
+static int add_for_each(struct metric_list *list, const struct metric_request *request,
 			struct notes *notes, struct pmcctl_error *err)
 {
 	const struct target *target = list->events->target;
@@ -276,10 +276,10 @@ static int add_for_each(struct metric_list *list, const struct metric_wish *wish
 	u32 lacking = 0;
 
 	for (unsigned int pmu = 0; pmu < target->nr_pmus; pmu++) {
-		if (!wish->metrics[pmu])
+		if (!request->metrics[pmu])
 			continue;
-		if (!add_for_core_type(list, wish, pmu, notes, err))
-			name = wish->metrics[pmu]->name;
+		if (!add_for_core_type(list, request, pmu, notes, err))
+			name = request->metrics[pmu]->name;
 		else if (err->reason == PMCMOD_REASON_UNSUPPORTED)
 			lacking |= BIT(pmu);
 		else
@@ -295,8 +295,8 @@ static int add_for_each(struct metric_list *list, const struct metric_wish *wish
 	return 0;
 }
 
-int metric_list_add(struct metric_list *list, const struct metric_wish *wish, struct notes *notes,
-		    struct pmcctl_error *err)
+int metric_list_add(struct metric_list *list, const struct metric_request *request,
+		    struct notes *notes, struct pmcctl_error *err)
 {
 	const struct target *target = list->events->target;
 	struct metric_use use;
@@ -306,12 +306,12 @@ int metric_list_add(struct metric_list *list, const struct metric_wish *wish, st
 		if (!event_list_catalog(list->events, pmu, err))
 			return -1;
 	}
-	if (target->nr_pmus == 1 && !wish->implied)
-		return add_for_core_type(list, wish, 0, notes, err);
-	if (compile_for_all(list, wish, &use))
-		ret = append_use(list, &use, wish->implied, notes, err);
-	else if (!wish->implied)
-		ret = add_for_each(list, wish, notes, err);
+	if (target->nr_pmus == 1 && !request->implied)
+		return add_for_core_type(list, request, 0, notes, err);
+	if (compile_for_all(list, request, &use))
+		ret = append_use(list, &use, request->implied, notes, err);
+	else if (!request->implied)
+		ret = add_for_each(list, request, notes, err);
 	metric_use_free(&use);
 	return ret;
 }

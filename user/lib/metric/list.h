@@ -21,7 +21,7 @@ struct metric_list {
 };
 
 /* A metric as it was asked for */
-struct metric_wish {
+struct metric_request {
 	const struct metric *metrics[PMCMOD_MAX_PMUS]; /* NULL on a core type that is not meant */
 	const char *modifiers;			       /* without the colon */
 	bool implied;				       /* only if it costs no counter */
@@ -50,8 +50,8 @@ int metric_list_take_formulas(struct metric_list *list, struct pmcctl_error *err
 int metric_list_imply(struct metric_list *list, struct pmcctl_error *err);
 
 /* Adds one metric. Its inputs end up in one group of the events if they fit the counters. */
-int metric_list_add(struct metric_list *list, const struct metric_wish *wish, struct notes *notes,
-		    struct pmcctl_error *err);
+int metric_list_add(struct metric_list *list, const struct metric_request *request,
+		    struct notes *notes, struct pmcctl_error *err);
 /* The use of @metric on the core type @pmu, or NULL. */
 const struct metric_use *metric_list_find(const struct metric_list *list,
 					  const struct metric *metric, unsigned int pmu,

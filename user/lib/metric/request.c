@@ -16,14 +16,15 @@ static unsigned int nr_pmus(const struct metric_list *list)
 }
 
 /* @metric, and its namesakes from the same source on the other core types */
-static struct metric_wish wish_for(const struct metric_list *list, const struct metric *metric,
-				   const char *modifiers)
+static struct metric_request request_for(const struct metric_list *list,
+					 const struct metric *metric, const char *modifiers)
 {
-	struct metric_wish wish = { .modifiers = modifiers };
+	struct metric_request request = { .modifiers = modifiers };
 
 	for (unsigned int pmu = 0; pmu < nr_pmus(list); pmu++)
-		wish.metrics[pmu] = metric_find_in(&list->defs[pmu], metric->source, metric->name);
-	return wish;
+		request.metrics[pmu] =
+			metric_find_in(&list->defs[pmu], metric->source, metric->name);
+	return request;
 }
 
 static bool has_own_group(const struct metric_list *list, const char *group)
@@ -75,9 +76,9 @@ static int refuse_unknown(struct metric_list *list, const char *name, struct pmc
 static int add_member(struct metric_list *list, const struct metric *metric, const char *modifiers,
 		      struct notes *notes, struct pmcctl_error *err)
 {
-	const struct metric_wish wish = wish_for(list, metric, modifiers);
+	const struct metric_request request = request_for(list, metric, modifiers);
 
-	if (!metric_list_add(list, &wish, notes, err))
+	if (!metric_list_add(list, &request, notes, err))
 		return 0;
 	if (err->reason == PMCMOD_REASON_SYSTEM)
 		return -1;
@@ -138,19 +139,19 @@ static int add_group(struct metric_list *list, const char *group, const char *mo
 static int add_name(struct metric_list *list, const char *name, const char *modifiers,
 		    struct notes *notes, struct pmcctl_error *err)
 {
-	struct metric_wish wish = { .modifiers = modifiers };
+	struct metric_request request = { .modifiers = modifiers };
 	const struct metric *any = NULL;
 
 	for (unsigned int pmu = 0; pmu < nr_pmus(list); pmu++) {
-		wish.metrics[pmu] = metric_find(&list->defs[pmu], name);
-		any = any ?: wish.metrics[pmu];
+		request.metrics[pmu] = metric_find(&list->defs[pmu], name);
+		any = any ?: request.metrics[pmu];
 	}
 	if (!any)
 		return add_group(list, name, modifiers, notes, err);
-	if (metric_list_add(list, &wish, notes, err))
+	if (metric_list_add(list, &request, notes, err))
 		return hint_at_others(list, any, err);
 	for (unsigned int pmu = 0; pmu < nr_pmus(list); pmu++) {
-		if (!wish.metrics[pmu])
+		if (!request.metrics[pmu])
 			notes_add(notes, "%s: %s has no formula for it, so its CPUs are left out",
 				  any->name, list->events->target->pmus[pmu].name);
 	}
@@ -294,17 +295,17 @@ static int take_formula(struct metric_list *list, const struct event_formula *fo
 		.source = METRIC_USER,
 		.is_likwid = true,
 	};
-	struct metric_wish wish = { .modifiers = "" };
+	struct metric_request request = { .modifiers = "" };
 	const bool count_once = list->count_once;
 	int ret;
 
 	for (unsigned int pmu = 0; pmu < nr_pmus(list); pmu++) {
-		wish.metrics[pmu] = metric_definitions_add(&list->defs[pmu], &metric, err);
-		if (!wish.metrics[pmu])
+		request.metrics[pmu] = metric_definitions_add(&list->defs[pmu], &metric, err);
+		if (!request.metrics[pmu])
 			return -1;
 	}
 	list->count_once = true;
-	ret = metric_list_add(list, &wish, NULL, err);
+	ret = metric_list_add(list, &request, NULL, err);
 	list->count_once = count_once;
 	return ret ? error_context(err, "the metric '%s'", formula->label) : 0;
 }
@@ -364,13 +365,13 @@ int metric_list_imply(struct metric_list *list, struct pmcctl_error *err)
 		if (metric->source != METRIC_OWN || !metric_in_group(metric, IMPLIED_GROUP))
 			continue;
 		for (size_t j = 0; j < ARRAY_SIZE(modifiers); j++) {
-			struct metric_wish wish;
+			struct metric_request request;
 
 			if (!mentions_an_event(metric, modifiers[j], list->events))
 				continue;
-			wish = wish_for(list, metric, modifiers[j]);
-			wish.implied = true;
-			if (metric_list_add(list, &wish, NULL, err))
+			request = request_for(list, metric, modifiers[j]);
+			request.implied = true;
+			if (metric_list_add(list, &request, NULL, err))
 				return -1;
 		}
 	}

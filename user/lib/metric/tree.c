@@ -40,11 +40,11 @@ static bool choose_source(struct walk *walk)
 /* Returns the index of the metric's use, or -1. */
 static long add(const struct walk *walk, const struct metric *metric)
 {
-	struct metric_wish wish = { .modifiers = "" };
+	struct metric_request request = { .modifiers = "" };
 	const struct metric_use *use;
 
-	wish.metrics[walk->pmu] = metric;
-	if (metric_list_add(walk->list, &wish, walk->notes, walk->err))
+	request.metrics[walk->pmu] = metric;
+	if (metric_list_add(walk->list, &request, walk->notes, walk->err))
 		return -1;
 	use = metric_list_find(walk->list, metric, walk->pmu, "");
 	if (use)

@@ -120,7 +120,7 @@ bool metric_threshold_names(const struct metric_use *use, u32 index, const struc
 	       !strcasecmp(use->threshold.inputs[index], other->metric->name);
 }
 
-enum metric_verdict metric_judge(const struct metric_use *use, const double *values)
+enum metric_verdict metric_check_threshold(const struct metric_use *use, const double *values)
 {
 	double variables[NR_VARIABLES], result;
 

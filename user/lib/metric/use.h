@@ -43,7 +43,7 @@ enum metric_verdict {
 bool metric_threshold_names(const struct metric_use *use, u32 index,
 			    const struct metric_use *other);
 /* Evaluates the threshold. @values are its inputs, without their scale; NaN for a missing one. */
-enum metric_verdict metric_judge(const struct metric_use *use, const double *values);
+enum metric_verdict metric_check_threshold(const struct metric_use *use, const double *values);
 
 /* The results so far of the metrics that divide one whole, such as a top-down level */
 struct metric_level {

@@ -237,7 +237,7 @@ int refuse_uncountable(struct spec *spec)
 	}
 	if (!spec->name || !spec->is_nanobench || !(spec->list->flags & EVENT_LIST_FOREIGN))
 		return 0;
-	verdict_reach(&verdict, &spec->pmu->hw, &spec->hw, 0);
+	verdict_for_event(&verdict, &spec->pmu->hw, &spec->hw, 0);
 	return verdict.refusal.reason == PMCMOD_REASON_INVALID ? refuse(spec, FOREIGN_UNCOUNTABLE)
 							       : 0;
 }

@@ -235,7 +235,7 @@ static int check_alone(const struct event_list *list, size_t first, struct pmcct
 
 	for (const struct event *event = list->events + first; event < list->events + list->nr;
 	     event++) {
-		verdict_reach(&verdict, &list->target->pmus[event->pmu].hw, &event->hw, 0);
+		verdict_for_event(&verdict, &list->target->pmus[event->pmu].hw, &event->hw, 0);
 		if (!verdict.refusal.reason)
 			continue;
 		*err = verdict.refusal;

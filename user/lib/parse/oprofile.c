@@ -107,7 +107,7 @@ static bool take_disputed(struct numbered *n, const char *name)
 		return false;
 	n->has_code = true;
 	spec->hw.code = listed.code;
-	verdict_reach(&verdict, &spec->pmu->hw, &spec->hw, 0);
+	verdict_for_event(&verdict, &spec->pmu->hw, &spec->hw, 0);
 	/* OProfile's architected events for POWER have a few codes that are POWER8's own. */
 	if (verdict.refusal.reason == PMCMOD_REASON_UNSUPPORTED) {
 		spec->hw.code = listed.value;

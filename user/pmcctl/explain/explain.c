@@ -25,16 +25,16 @@ static json_t *explain_metrics(struct cli *cli, struct named_metrics *metrics, b
 	json_t *all = cli->json ? json_array() : NULL;
 
 	for (size_t i = 0; i < metrics->names.nr; i++) {
-		struct metric_survey survey;
+		struct metric_info info;
 
-		metric_survey(&metrics->list, metrics->names.lines[i], &survey);
+		metric_info_get(&metrics->list, metrics->names.lines[i], &info);
 		if (cli->json) {
-			json_array_append_new(all, metric_json(&survey));
+			json_array_append_new(all, metric_json(&info));
 		} else {
 			fputs(i || follows ? "\n" : "", cli->out);
-			metric_print_full(cli->out, &survey);
+			metric_print_full(cli->out, &info);
 		}
-		metric_survey_free(&survey);
+		metric_info_free(&info);
 	}
 	return all;
 }

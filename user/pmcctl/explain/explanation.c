@@ -11,7 +11,7 @@ static void place_on_metal(struct explanation *x)
 
 	target_set_env(&metal, PMCMOD_ENV_METAL);
 	pmc_event_info(&metal.pmus[0].hw, &x->event->hw, 0, &x->info);
-	verdict_reach(&verdict, &metal.pmus[0].hw, &x->event->hw, 0);
+	verdict_for_event(&verdict, &metal.pmus[0].hw, &x->event->hw, 0);
 	x->verdict.plan = verdict.plan;
 }
 
@@ -28,7 +28,7 @@ void explain_event(struct explanation *x, const struct event_list *list, const s
 	};
 	event_perf_spelling(x->pmu, &event->hw, x->perf);
 	event_libpfm_spelling(x->pmu, &event->hw, event->name, x->libpfm);
-	verdict_reach(&x->verdict, &x->pmu->hw, &event->hw, event->catalog_flags);
+	verdict_for_event(&x->verdict, &x->pmu->hw, &event->hw, event->catalog_flags);
 	verdict_warn(&x->verdict, event, notes);
 	if (x->verdict.plan.nr_events)
 		pmc_event_info(&x->pmu->hw, &event->hw, 0, &x->info);

@@ -319,7 +319,7 @@ static void judge_metrics(struct results *results)
 			continue;
 		for (u32 i = 0; i < use->threshold.nr_inputs; i++)
 			values[i] = threshold_input(results, first, use, i);
-		row->verdict = metric_judge(use, values);
+		row->verdict = metric_check_threshold(use, values);
 	}
 }
 

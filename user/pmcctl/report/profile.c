@@ -88,12 +88,12 @@ static void add_to_row(struct profile *profile, const struct sample *sample, siz
 	key.cpu = sort & SORT_CPU ? sample->cpu : 0;
 
 	row = dict_get(&profile->rows, &key, sizeof(key),
-		       sizeof(*row) + profile->accounts.nr * sizeof(*row->tallies));
+		       sizeof(*row) + profile->accounts.nr * sizeof(*row->sums));
 	if (!row->order) {
 		row->key = key;
 		row->order = profile->rows.nr;
 	}
-	sample_sum_add(&row->tallies[column], sample);
+	sample_sum_add(&row->sums[column], sample);
 }
 
 static int add_sample(const struct perf_event_header *record, void *arg)
@@ -188,8 +188,8 @@ static int compare_rows(const void *left, const void *right, void *nr_events)
 	const struct row *a = *(void *const *)left, *b = *(void *const *)right;
 
 	for (size_t i = 0; i < *(size_t *)nr_events; i++) {
-		if (a->tallies[i].events != b->tallies[i].events)
-			return a->tallies[i].events > b->tallies[i].events ? -1 : 1;
+		if (a->sums[i].events != b->sums[i].events)
+			return a->sums[i].events > b->sums[i].events ? -1 : 1;
 	}
 	return a->order < b->order ? -1 : a->order > b->order;
 }

@@ -34,8 +34,8 @@ struct row_key {
 
 struct row {
 	struct row_key key;
-	size_t order;		     /* of its first sample */
-	struct sample_sum tallies[]; /* for each of the profile's events */
+	size_t order;		  /* of its first sample */
+	struct sample_sum sums[]; /* for each of the profile's events */
 };
 
 /* A function, reached by one path. The root's children are the names of the tasks. */

@@ -38,8 +38,8 @@ static double relative_variance(const struct sample_sum *sum)
 
 static struct cell cell_of(const struct profile *profile, const struct row *row, size_t column)
 {
-	const struct sample_sum *part = &row->tallies[column], *all = &profile->totals[column];
-	const struct sample_sum *first = &row->tallies[0];
+	const struct sample_sum *part = &row->sums[column], *all = &profile->totals[column];
+	const struct sample_sum *first = &row->sums[0];
 	struct cell cell = { .ratio = NAN, .ratio_margin = NAN };
 
 	if (all->events > 0) {
@@ -123,7 +123,7 @@ static void print_figures(const struct profile *profile, const struct row *row, 
 
 		fprintf(out, "%*.2f%%  +-%5.2f", i ? 8 : 6, cell.percent, cell.margin);
 		if (!i)
-			fprintf(out, " %10llu", row->tallies[0].samples);
+			fprintf(out, " %10llu", row->sums[0].samples);
 		else if (isnan(cell.ratio))
 			fprintf(out, " %10s %10s", "-", "");
 		else
@@ -166,7 +166,7 @@ static json_t *cell_json(const struct profile *profile, const struct row *row, s
 {
 	const struct cell cell = cell_of(profile, row, column);
 	json_t *object = json_pack(
-		"{s:I, s:o, s:o}", "samples", (json_int_t)row->tallies[column].samples, "percent",
+		"{s:I, s:o, s:o}", "samples", (json_int_t)row->sums[column].samples, "percent",
 		json_real_or_null(cell.percent), "margin", json_real_or_null(cell.margin));
 
 	if (column) {

@@ -8,7 +8,7 @@
 #include "cpu.h"
 #include "pmu.h"
 #include "selftest.h"
-#include "survey.h"
+#include "availability.h"
 
 /**
  * struct availability - the state of one core type's resources, over some CPUs

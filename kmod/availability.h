@@ -3,8 +3,8 @@
  * Which counters are available: not in use by others, and shown to count by the self-test. All
  * under the session and hotplug locks.
  */
-#ifndef PMCMOD_SURVEY_H
-#define PMCMOD_SURVEY_H
+#ifndef PMCMOD_AVAILABILITY_H
+#define PMCMOD_AVAILABILITY_H
 
 #include "session.h"
 
@@ -14,4 +14,4 @@ int pmcmod_availability_update(const struct cpumask *cpus, bool selftest);
 int pmcmod_availability_check(struct pmcmod_session *session, bool selftest, bool wait,
 			      struct pmcmod_refusal *refusal);
 
-#endif /* PMCMOD_SURVEY_H */
+#endif /* PMCMOD_AVAILABILITY_H */

@@ -2,7 +2,7 @@
 #include <sys/param.h>
 
 #include "pack/pack.h"
-#include "survey.h"
+#include "info.h"
 
 int metric_list_names(struct metric_list *list,
 		      bool (*wanted)(const struct metric *metric, const char *pattern),
@@ -23,47 +23,47 @@ int metric_list_names(struct metric_list *list,
 	return 0;
 }
 
-static int count_sets(const struct metric_list *list, struct metric_survey *survey)
+static int count_sets(const struct metric_list *list, struct metric_info *info)
 {
 	size_t nr[PMCMOD_MAX_PMUS] = {};
 	struct packing packing;
 
 	if (pack_events(list->events, PACK_PASSES, list->plan_flags, &packing, NULL,
-			&survey->refusal))
+			&info->refusal))
 		return -1;
 	for (size_t i = 0; i < packing.nr; i++) {
 		nr[packing.sets[i].pmu]++;
-		survey->nr_sets = MAX(survey->nr_sets, nr[packing.sets[i].pmu]);
+		info->nr_sets = MAX(info->nr_sets, nr[packing.sets[i].pmu]);
 	}
 	packing_free(&packing);
 	return 0;
 }
 
-bool metric_survey(struct metric_list *list, const char *name, struct metric_survey *survey)
+bool metric_info_get(struct metric_list *list, const char *name, struct metric_info *info)
 {
-	struct metric_wish wish = { .modifiers = "" };
+	struct metric_request request = { .modifiers = "" };
 
-	*survey = (struct metric_survey){ .target = list->events->target };
-	for (unsigned int pmu = 0; pmu < survey->target->nr_pmus; pmu++) {
+	*info = (struct metric_info){ .target = list->events->target };
+	for (unsigned int pmu = 0; pmu < info->target->nr_pmus; pmu++) {
 		const struct metric *metric = metric_find(&list->defs[pmu], name);
 
 		if (!metric || !metric->formula)
 			continue;
-		wish.metrics[pmu] = metric;
-		survey->metrics[pmu] = metric;
-		survey->metric = survey->metric ?: metric;
+		request.metrics[pmu] = metric;
+		info->metrics[pmu] = metric;
+		info->metric = info->metric ?: metric;
 	}
-	if (!survey->metric)
+	if (!info->metric)
 		return false;
-	if (!metric_list_add(list, &wish, NULL, &survey->refusal) && !count_sets(list, survey))
-		survey->refusal = (struct pmcctl_error){};
+	if (!metric_list_add(list, &request, NULL, &info->refusal) && !count_sets(list, info))
+		info->refusal = (struct pmcctl_error){};
 	for (size_t i = 0; i < list->events->nr; i++)
-		notes_add(&survey->events, "%s", list->events->events[i].input);
+		notes_add(&info->events, "%s", list->events->events[i].input);
 	metric_list_clear(list);
 	return true;
 }
 
-void metric_survey_free(struct metric_survey *survey)
+void metric_info_free(struct metric_info *info)
 {
-	notes_free(&survey->events);
+	notes_free(&info->events);
 }

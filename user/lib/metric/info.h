@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which metrics a CPU has, and whether each can be measured in its environment. */
-#ifndef PMCCTL_METRIC_SURVEY_H
-#define PMCCTL_METRIC_SURVEY_H
+#ifndef PMCCTL_METRIC_INFO_H
+#define PMCCTL_METRIC_INFO_H
 
 #include "list.h"
 
-struct metric_survey {
+struct metric_info {
 	const struct target *target;
 	const struct metric *metric;		       /* the first of those below */
 	const struct metric *metrics[PMCMOD_MAX_PMUS]; /* NULL on a core type without a formula */
@@ -26,7 +26,7 @@ int metric_list_names(struct metric_list *list,
  * Tries @name in @list, which is loaded and empty and stays so. False if there is no such
  * metric.
  */
-bool metric_survey(struct metric_list *list, const char *name, struct metric_survey *survey);
-void metric_survey_free(struct metric_survey *survey);
+bool metric_info_get(struct metric_list *list, const char *name, struct metric_info *info);
+void metric_info_free(struct metric_info *info);
 
-#endif /* PMCCTL_METRIC_SURVEY_H */
+#endif /* PMCCTL_METRIC_INFO_H */
