@@ -53,7 +53,7 @@ CASE(outside, notes_say_what_is_counted_and_who_is_harmed)
 
 	got = host_pmcctl("program --exclusive instructions");
 	EXPECT_TRUE(warns(&got, "may read 0") || !strcmp(text_at(&got, "reason"), "busy"));
-	EXPECT_HAS(got.out, "qemu-system-x86 (pid ");
+	EXPECT_HAS(got.out, "qemu (pid ");
 }
 
 TEST_HARNESS_MAIN
