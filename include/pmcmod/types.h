@@ -41,6 +41,17 @@ typedef uint8_t u8;
 #endif
 #endif /* __KERNEL__ */
 
+/* As the kernel's FIELD_GET() and FIELD_PREP(), which user space lacks. @mask may be a variable. */
+static inline u64 pmc_field_get(u64 mask, u64 word)
+{
+	return (word & mask) >> __builtin_ctzll(mask);
+}
+
+static inline u64 pmc_field_prep(u64 mask, u64 value)
+{
+	return value << __builtin_ctzll(mask) & mask;
+}
+
 /* The lowest set bit of @map at or above @from, or 64. */
 static inline unsigned int pmc_next_bit(u64 map, unsigned int from)
 {

@@ -18,9 +18,12 @@
 #define PMCMOD_HW_GRACE_NS    NSEC_PER_MSEC
 #define PMCMOD_HW_SPIN_INSNS  2
 
+#define PMCMOD_RDPMC_FIXED BIT(30)
+
 static inline u32 pmcmod_hw_index(unsigned int counter)
 {
-	return counter < PMCMOD_FIXED_BASE ? counter : BIT(30) | (counter - PMCMOD_FIXED_BASE);
+	return counter < PMCMOD_FIXED_BASE ? counter
+					   : PMCMOD_RDPMC_FIXED | (counter - PMCMOD_FIXED_BASE);
 }
 
 /*

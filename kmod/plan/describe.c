@@ -9,9 +9,46 @@ enum {
 	EDX
 };
 
+/* Each leaf of CPUID that we read, and under it its fields, named for their register */
+#define LEAF_SIGNATURE 0x1
+#define ECX_HYPERVISOR BIT(31)
+
+#define LEAF_FEATURES	     0x7
+#define EBX_HLE		     BIT(4)
+#define EBX_RTM		     BIT(11)
+#define EDX_RTM_ALWAYS_ABORT BIT(11)
+#define EDX_TSX_FORCE_ABORT  BIT(13)
+#define EDX_HYBRID	     BIT(15)
+#define EAX_PERFMON_EXT	     BIT(8) /* in subleaf 1 */
+
+#define LEAF_PERFMON	  0xa
+#define EAX_VERSION	  GENMASK_ULL(7, 0)
+#define EAX_NR_GENERAL	  GENMASK_ULL(15, 8)
+#define EAX_GENERAL_WIDTH GENMASK_ULL(23, 16)
+#define EAX_NR_EVENTS	  GENMASK_ULL(31, 24)
+#define EDX_NR_FIXED	  GENMASK_ULL(4, 0)
+#define EDX_FIXED_WIDTH	  GENMASK_ULL(12, 5)
+#define EDX_NO_ANY_THREAD BIT(15)
+
+#define LEAF_CORE_TYPE 0x1a
+
+#define LEAF_PERFMON_EXT     0x23
+#define EAX_COUNTERS_SUBLEAF BIT(1)
+#define EBX_UMASK2	     BIT(0)
+#define EBX_EQ		     BIT(1)
+
 #define LEAF_HYPERVISOR 0x40000000
 #define LEAF_EXTENDED	0x80000000
-#define LEAF_BRAND	0x80000002
+
+#define LEAF_AMD_FEATURES 0x80000001
+#define ECX_SVM		  BIT(2)
+#define ECX_PERFCTR_CORE  BIT(23)
+
+#define LEAF_BRAND 0x80000002
+
+#define LEAF_AMD_PERFMON     0x80000022
+#define EAX_PERFMON_V2	     BIT(0)
+#define EBX_NR_CORE_COUNTERS GENMASK_ULL(3, 0)
 
 /* Past the last leaf of a range, a CPU answers with some other leaf's values. */
 static void read_leaf(pmc_cpuid_fn *cpuid, u32 leaf, u32 subleaf, u32 regs[4])
@@ -79,17 +116,17 @@ static bool read_perfmon_extension(pmc_cpuid_fn *cpuid, struct pmc_pmu *pmu)
 {
 	u32 regs[4];
 
-	read_leaf(cpuid, 7, 1, regs);
-	if (!(regs[EAX] & BIT(8)))
+	read_leaf(cpuid, LEAF_FEATURES, 1, regs);
+	if (!(regs[EAX] & EAX_PERFMON_EXT))
 		return false;
-	read_leaf(cpuid, 0x23, 0, regs);
-	if (regs[EBX] & BIT(0))
+	read_leaf(cpuid, LEAF_PERFMON_EXT, 0, regs);
+	if (regs[EBX] & EBX_UMASK2)
 		pmu->features |= PMCMOD_FEATURE_UMASK2;
-	if (regs[EBX] & BIT(1))
+	if (regs[EBX] & EBX_EQ)
 		pmu->features |= PMCMOD_FEATURE_EQ;
-	if (!(regs[EAX] & BIT(1)))
+	if (!(regs[EAX] & EAX_COUNTERS_SUBLEAF))
 		return false;
-	read_leaf(cpuid, 0x23, 1, regs);
+	read_leaf(cpuid, LEAF_PERFMON_EXT, 1, regs);
 	pmu->counters = regs[EAX] | (u64)regs[EBX] << PMCMOD_FIXED_BASE;
 	return true;
 }
@@ -99,18 +136,21 @@ static void read_perfmon(pmc_cpuid_fn *cpuid, struct pmc_pmu *pmu)
 	u64 fixed = 0;
 	u32 regs[4];
 
-	read_leaf(cpuid, 0xa, 0, regs);
-	pmu->version = regs[EAX] & 0xff;
+	read_leaf(cpuid, LEAF_PERFMON, 0, regs);
+	pmu->version = pmc_field_get(EAX_VERSION, regs[EAX]);
 	if (!pmu->version)
 		return;
-	pmu->width = regs[EAX] >> 16 & 0xff;
-	pmu->absent_events = regs[EBX] & first_bits(regs[EAX] >> 24);
+	pmu->width = pmc_field_get(EAX_GENERAL_WIDTH, regs[EAX]);
+	pmu->absent_events = regs[EBX] & first_bits(pmc_field_get(EAX_NR_EVENTS, regs[EAX]));
 	if (pmu->version >= 2) {
-		fixed = first_bits(regs[EDX] & 0x1f) | (pmu->version >= 5 ? regs[ECX] : 0);
-		pmu->fixed_width = regs[EDX] >> 5 & 0xff;
+		fixed = first_bits(pmc_field_get(EDX_NR_FIXED, regs[EDX]));
+		if (pmu->version >= 5)
+			fixed |= regs[ECX];
+		pmu->fixed_width = pmc_field_get(EDX_FIXED_WIDTH, regs[EDX]);
 	}
-	pmu->counters = first_bits(regs[EAX] >> 8 & 0xff) | fixed << PMCMOD_FIXED_BASE;
-	if (pmu->version >= 3 && !(regs[EDX] & BIT(15)))
+	pmu->counters =
+		first_bits(pmc_field_get(EAX_NR_GENERAL, regs[EAX])) | fixed << PMCMOD_FIXED_BASE;
+	if (pmu->version >= 3 && !(regs[EDX] & EDX_NO_ANY_THREAD))
 		pmu->features |= PMCMOD_FEATURE_ANY_THREAD;
 }
 
@@ -149,13 +189,13 @@ static void describe_intel(pmc_cpuid_fn *cpuid, struct pmc_pmu *pmu)
 	bool from_extension;
 	u32 regs[4];
 
-	read_leaf(cpuid, 7, 0, regs);
-	if (regs[EBX] & (BIT(4) | BIT(11)))
+	read_leaf(cpuid, LEAF_FEATURES, 0, regs);
+	if (regs[EBX] & (EBX_HLE | EBX_RTM))
 		pmu->features |= PMCMOD_FEATURE_TSX;
-	if ((regs[EDX] & (BIT(13) | BIT(11))) == BIT(13))
+	if (regs[EDX] & EDX_TSX_FORCE_ABORT && !(regs[EDX] & EDX_RTM_ALWAYS_ABORT))
 		pmu->features |= PMCMOD_FEATURE_FORCE_ABORT;
-	if (regs[EDX] & BIT(15)) {
-		read_leaf(cpuid, 0x1a, 0, regs);
+	if (regs[EDX] & EDX_HYBRID) {
+		read_leaf(cpuid, LEAF_CORE_TYPE, 0, regs);
 		pmu->core_id = regs[EAX];
 	}
 
@@ -178,17 +218,17 @@ static void describe_amd(pmc_cpuid_fn *cpuid, struct pmc_pmu *pmu)
 	pmu->version = 1;
 	pmu->width = 48;
 	pmu->counters = first_bits(4);
-	read_leaf(cpuid, 0x80000001, 0, regs);
-	if (regs[ECX] & BIT(2))
+	read_leaf(cpuid, LEAF_AMD_FEATURES, 0, regs);
+	if (regs[ECX] & ECX_SVM)
 		pmu->features |= PMCMOD_FEATURE_HOST_GUEST;
-	if (!(regs[ECX] & BIT(23)))
+	if (!(regs[ECX] & ECX_PERFCTR_CORE))
 		return;
 	pmu->features |= PMCMOD_FEATURE_CORE_MSRS;
 	pmu->counters = first_bits(6);
-	read_leaf(cpuid, 0x80000022, 0, regs);
-	if (regs[EAX] & BIT(0)) {
+	read_leaf(cpuid, LEAF_AMD_PERFMON, 0, regs);
+	if (regs[EAX] & EAX_PERFMON_V2) {
 		pmu->version = 2;
-		pmu->counters = first_bits(regs[EBX] & 0xf);
+		pmu->counters = first_bits(pmc_field_get(EBX_NR_CORE_COUNTERS, regs[EBX]));
 	}
 }
 
@@ -263,9 +303,9 @@ void pmc_describe_x86(pmc_cpuid_fn *cpuid, struct pmc_pmu *pmu)
 
 	memset(pmu, 0, sizeof(*pmu));
 	pmu->vendor = x86_vendor(cpuid);
-	read_leaf(cpuid, 1, 0, regs);
+	read_leaf(cpuid, LEAF_SIGNATURE, 0, regs);
 	pmu->cpu_id = regs[EAX];
-	pmu->env = regs[ECX] & BIT(31) ? x86_hypervisor(cpuid) : PMCMOD_ENV_METAL;
+	pmu->env = regs[ECX] & ECX_HYPERVISOR ? x86_hypervisor(cpuid) : PMCMOD_ENV_METAL;
 	if (pmu->vendor == PMCMOD_VENDOR_INTEL)
 		describe_intel(cpuid, pmu);
 	else if (pmu->vendor == PMCMOD_VENDOR_AMD)

@@ -5,7 +5,68 @@
 
 #include "planner.h"
 
-#define POWER_MARKED	       BIT_ULL(8)
+/*
+ * The fields of an event code. Bits 19 to 16 are POWER_PMC, where 0 leaves the choice open.
+ * A field with a generation in its name is that generation's; P9_COMBINE is POWER10's too.
+ */
+#define POWER_SELECTOR	      GENMASK_ULL(7, 0)
+#define POWER_MARKED	      BIT_ULL(8)
+#define P10_RADIX_SCOPE	      BIT_ULL(9)
+#define P8_COMBINE	      BIT_ULL(11)
+#define P9_COMBINE	      GENMASK_ULL(11, 10)
+#define POWER_UNIT	      GENMASK_ULL(15, 12)
+#define POWER_L1_QUALIFIER    GENMASK_ULL(21, 20)
+#define P8_L1_EVENT	      BIT_ULL(22)
+#define P10_SDAR_MODE	      GENMASK_ULL(23, 22)
+#define POWER_SAMPLE_MODE     GENMASK_ULL(25, 24)
+#define POWER_SAMPLE_ELIGIBLE GENMASK_ULL(28, 26)
+#define POWER_THRESH_SELECT   GENMASK_ULL(31, 29)
+#define POWER_THRESH_STOP     GENMASK_ULL(35, 32)
+#define POWER_THRESH_START    GENMASK_ULL(39, 36)
+#define P10_L2L3_SELECT	      GENMASK_ULL(44, 40)
+#define P10_DATA_SOURCE	      GENMASK_ULL(59, 45)
+#define P9_SDAR_MODE	      GENMASK_ULL(51, 50)
+
+/* Before POWER10 the threshold is in the code too, as a floating-point number. */
+#define POWER_THRESH_COMPARE	  GENMASK_ULL(49, 40)
+#define POWER_THRESH_MANTISSA_TOP GENMASK_ULL(46, 45)
+#define POWER_THRESH_EXPONENT	  GENMASK_ULL(49, 47)
+
+/* On POWER8's L2 and L3 units, bits 23 to 20 go to MMCRC instead. */
+#define P8_MMCRC_BITS	 GENMASK_ULL(22, 20)
+#define P8_L3_BANK1_BITS GENMASK_ULL(21, 20)
+#define P8_L3_BANK1	 BIT_ULL(23)
+
+/* Runs of the fields above. The first is the event without its PMC and its qualifiers. */
+#define POWER_BASE_EVENT     GENMASK_ULL(15, 0)
+#define POWER_SAMPLE	     (POWER_SAMPLE_MODE | POWER_SAMPLE_ELIGIBLE)
+#define POWER_THRESH_CONTROL (POWER_THRESH_STOP | POWER_THRESH_START)
+
+/* The registers' fields that a set's events share. The prefixes avoid the names in asm/reg.h. */
+#define M1_FABRIC_MATCH	      GENMASK_ULL(43, 36)
+#define M1_RADIX_SCOPE	      BIT_ULL(45)
+#define M1_ICACHE_QUALIFIER   BIT_ULL(46)
+#define M1_DCACHE_QUALIFIER   BIT_ULL(47)
+#define M1_L1_QUALIFIER	      (M1_ICACHE_QUALIFIER | M1_DCACHE_QUALIFIER)
+#define M2_L2L3_SELECT	      GENMASK_ULL(7, 3)
+#define MA_SAMPLE_ENABLE      BIT_ULL(0)
+#define MA_SAMPLE_MODE	      GENMASK_ULL(2, 1)
+#define MA_SAMPLE_ELIGIBLE    GENMASK_ULL(6, 4)
+#define MA_SAMPLE	      (MA_SAMPLE_ENABLE | MA_SAMPLE_MODE | MA_SAMPLE_ELIGIBLE)
+#define MA_THRESH_CONTROL     GENMASK_ULL(15, 8)
+#define MA_THRESH_SELECT      GENMASK_ULL(18, 16)
+#define MA_THRESHOLD	      (MA_THRESH_CONTROL | MA_THRESH_SELECT)
+#define MA_P8_THRESH_COMPARE  GENMASK_ULL(41, 32)
+#define MA_P9_THRESH_COMPARE  GENMASK_ULL(54, 45)
+#define MA_P10_THRESH_COMPARE GENMASK_ULL(55, 45)
+#define MC_L2_SELECT	      GENMASK_ULL(10, 8)
+#define MC_L3_BANK1_SELECT    GENMASK_ULL(13, 12)
+#define MC_L3_BANK0_SELECT    GENMASK_ULL(16, 14)
+
+/* Bit N stands for PMC N. PMC5 and PMC6 count one event each. */
+#define POWER_PROGRAMMABLE_PMCS GENMASK_ULL(4, 1)
+#define POWER_FIXED_PMCS	GENMASK_ULL(6, 5)
+
 #define POWER_CYCLES	       0x1e
 #define POWER_INSTRUCTIONS     0x2
 #define POWER_RUN_INSTRUCTIONS 0x400fa /* those outside the idle loop */
@@ -34,19 +95,20 @@ struct power_claim {
 	u64 mask;
 };
 
-static inline u64 power_bits(u64 code, unsigned int high, unsigned int low)
+/* The field @from of @code, moved to the field @to of a register */
+static inline u64 power_move_field(u64 code, u64 from, u64 to)
 {
-	return (code & GENMASK_ULL(high, low)) >> low;
+	return pmc_field_prep(to, pmc_field_get(from, code));
 }
 
 static inline unsigned int power_pmc(u64 code)
 {
-	return power_bits(code, 19, 16);
+	return pmc_field_get(POWER_PMC, code);
 }
 
 static inline unsigned int power_unit(u64 code)
 {
-	return power_bits(code, 15, 12);
+	return pmc_field_get(POWER_UNIT, code);
 }
 
 /* Units 6 to 9 are the L2 and L3 caches, which report over a bus. */
@@ -55,10 +117,23 @@ static inline bool power_is_bus_event(u64 code)
 	return power_unit(code) >= 6 && power_unit(code) <= 9;
 }
 
+/* The event of @code on @pmc, without its qualifiers */
+static inline u64 power_base_on_pmc(u64 code, unsigned int pmc)
+{
+	return pmc_field_prep(POWER_PMC, pmc) | (code & POWER_BASE_EVENT);
+}
+
 /* On POWER9, the event on PMC4 selects the bank that all bus events come from. */
 static inline u64 power_bank_selector(u64 code)
 {
-	return 4 << 16 | power_bits(code, 15, 0);
+	return power_base_on_pmc(code, 4);
+}
+
+static inline u64 power_thresh_compare_field(const struct pmc_pmu *pmu)
+{
+	if (pmu->version >= 10)
+		return MA_P10_THRESH_COMPARE;
+	return pmu->version == 8 ? MA_P8_THRESH_COMPARE : MA_P9_THRESH_COMPARE;
 }
 
 struct power_claim pmc_power_claim(const struct pmc_pmu *pmu, u64 code, u64 extra,

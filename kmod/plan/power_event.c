@@ -2,10 +2,22 @@
 /* One POWER event by itself: whether it is allowed, where it can go and what it shares. */
 #include "power.h"
 
-#define P8_L1_EVENT	   BIT_ULL(22)
-#define P8_MMCRC_BITS	   GENMASK_ULL(22, 20)
+/* The bits that each generation's codes may have */
+#define P8_CODE_BITS  (GENMASK_ULL(49, 0) & ~GENMASK_ULL(10, 9))
+#define P9_CODE_BITS  (GENMASK_ULL(51, 0) & ~P10_RADIX_SCOPE)
+#define P10_CODE_BITS GENMASK_ULL(59, 0)
+
+/* POWER10's threshold is the event's extra value. */
 #define P10_THRESHOLD_BITS GENMASK_ULL(17, 0)
 #define P10_MAX_THRESHOLD  261120
+
+/* POWER8's families of events: the bits that tell a family, and its values of them */
+#define P8_FABRIC_BITS	       0xff0fe
+#define P8_FABRIC_MATCH	       0x30056
+#define P8_FABRIC_MATCH_CYCLES 0x4f052
+#define P8_RELOAD_BITS	       0xfff1
+#define P8_DATA_RELOAD	       0xc040
+#define P8_INSTRUCTION_RELOAD  0x4040
 
 /* The kinds of PMU, a bit each */
 enum {
@@ -112,7 +124,8 @@ bool pmc_power_needs_run_latch(const struct pmc_request *req, u64 asked, u64 pla
 
 static u64 wired_counters(u64 code)
 {
-	return power_pmc(code) ? BIT_ULL(power_pmc(code)) & POWER_COUNTERS : GENMASK_ULL(4, 1);
+	return power_pmc(code) ? BIT_ULL(power_pmc(code)) & POWER_COUNTERS
+			       : POWER_PROGRAMMABLE_PMCS;
 }
 
 /* Neither a qualifier nor leaving the PMC open makes it another event. */
@@ -124,7 +137,7 @@ static u64 blacklisted_counters(const struct pmc_request *req, u64 code)
 
 	for (pmc = 1; pmc <= 4 && revision; pmc++) {
 		if (is_listed(revision == 0x201 ? dd21_blacklist : dd22_blacklist,
-			      pmc << 16 | (code & 0xffff)))
+			      power_base_on_pmc(code, pmc)))
 			counters |= BIT_ULL(pmc);
 	}
 	return counters;
@@ -136,26 +149,42 @@ u64 pmc_power_counters(const struct pmc_request *req, const struct pmc_event *ev
 	       (event->counters ?: POWER_COUNTERS);
 }
 
-static struct power_claim claim(u64 value, unsigned int high, unsigned int low, bool depends)
+/* The event depends on the register's field @to being the field @from of its @code. */
+static struct power_claim claim(u64 code, u64 from, u64 to)
 {
-	return (struct power_claim){ value << low, depends ? GENMASK_ULL(high, low) : 0 };
+	return (struct power_claim){ power_move_field(code, from, to), to };
 }
 
 static bool is_fabric_match(const struct pmc_pmu *pmu, u64 code)
 {
-	return kind_of(pmu) == P8 && ((code & 0xff0fe) == 0x30056 || (code & 0xff0fe) == 0x4f052);
+	const u64 family = code & P8_FABRIC_BITS;
+
+	return kind_of(pmu) == P8 &&
+	       (family == P8_FABRIC_MATCH || family == P8_FABRIC_MATCH_CYCLES);
 }
 
 static struct power_claim claim_l1_qualifier(const struct pmc_pmu *pmu, u64 code)
 {
-	if (kind_of(pmu) != P8)
-		return claim(power_bits(code, 21, 20), 47, 46, !power_is_bus_event(code));
-	if (code & P8_L1_EVENT && !power_is_bus_event(code))
-		return claim(power_bits(code, 21, 20), 47, 46, true);
+	const struct power_claim qualifier = claim(code, POWER_L1_QUALIFIER, M1_L1_QUALIFIER);
+
+	if (kind_of(pmu) != P8 && power_is_bus_event(code))
+		return (struct power_claim){ .value = qualifier.value };
+	if (kind_of(pmu) != P8 || (code & P8_L1_EVENT && !power_is_bus_event(code)))
+		return qualifier;
 	/* The reload sources of data and of instructions take in prefetches if their bit is set. */
-	if ((code & 0xfff1) == 0xc040)
-		return claim(0, 47, 47, true);
-	return claim(0, 46, 46, (code & 0xfff1) == 0x4040);
+	if ((code & P8_RELOAD_BITS) == P8_DATA_RELOAD)
+		return (struct power_claim){ .mask = M1_DCACHE_QUALIFIER };
+	if ((code & P8_RELOAD_BITS) == P8_INSTRUCTION_RELOAD)
+		return (struct power_claim){ .mask = M1_ICACHE_QUALIFIER };
+	return (struct power_claim){};
+}
+
+static struct power_claim claim_sample(u64 code)
+{
+	const u64 mode = power_move_field(code, POWER_SAMPLE_MODE, MA_SAMPLE_MODE);
+	const u64 eligible = power_move_field(code, POWER_SAMPLE_ELIGIBLE, MA_SAMPLE_ELIGIBLE);
+
+	return (struct power_claim){ MA_SAMPLE_ENABLE | mode | eligible, MA_SAMPLE };
 }
 
 /* Eight bits of mantissa below an exponent of base 4 */
@@ -172,20 +201,19 @@ static u64 p10_threshold(u64 value)
 
 static struct power_claim claim_threshold(const struct pmc_pmu *pmu, u64 code, u64 extra)
 {
-	const u64 select = power_bits(code, 31, 29);
-	struct power_claim threshold = { select << 16 | power_bits(code, 39, 32) << 8,
-					 GENMASK_ULL(18, 8) };
+	const u64 field = power_thresh_compare_field(pmu);
+	u64 compare = pmc_field_get(POWER_THRESH_COMPARE, code);
+	struct power_claim threshold = {};
 
 	if (is_fabric_match(pmu, code))
-		return (struct power_claim){};
-	if (kind_of(pmu) == P8) {
-		threshold.value |= power_bits(code, 49, 40) << 32;
-		threshold.mask |= GENMASK_ULL(41, 32);
 		return threshold;
-	}
-	threshold.value |= (kind_of(pmu) == P10 ? p10_threshold(extra) : power_bits(code, 49, 40))
-			   << 45;
-	threshold.mask = select ? threshold.mask | GENMASK_ULL(55, 45) : 0;
+	if (kind_of(pmu) == P10)
+		compare = p10_threshold(extra);
+	threshold.value = power_move_field(code, POWER_THRESH_SELECT, MA_THRESH_SELECT) |
+			  power_move_field(code, POWER_THRESH_CONTROL, MA_THRESH_CONTROL) |
+			  pmc_field_prep(field, compare);
+	if (kind_of(pmu) == P8 || code & POWER_THRESH_SELECT)
+		threshold.mask = MA_THRESHOLD | field;
 	return threshold;
 }
 
@@ -194,10 +222,10 @@ static struct power_claim claim_mmcrc(const struct pmc_pmu *pmu, u64 code)
 	if (kind_of(pmu) != P8 || !power_is_bus_event(code))
 		return (struct power_claim){};
 	if (power_unit(code) <= 7)
-		return claim(power_bits(code, 22, 20), 10, 8, true);
-	if (code & BIT_ULL(23))
-		return claim(power_bits(code, 21, 20), 13, 12, true);
-	return claim(power_bits(code, 22, 20), 16, 14, true);
+		return claim(code, P8_MMCRC_BITS, MC_L2_SELECT);
+	if (code & P8_L3_BANK1)
+		return claim(code, P8_L3_BANK1_BITS, MC_L3_BANK1_SELECT);
+	return claim(code, P8_MMCRC_BITS, MC_L3_BANK0_SELECT);
 }
 
 struct power_claim pmc_power_claim(const struct pmc_pmu *pmu, u64 code, u64 extra,
@@ -211,23 +239,23 @@ struct power_claim pmc_power_claim(const struct pmc_pmu *pmu, u64 code, u64 extr
 	case FIELD_L1_QUALIFIER:
 		return claim_l1_qualifier(pmu, code);
 	case FIELD_RADIX_SCOPE:
-		return kind_of(pmu) == P10 ? claim(power_bits(code, 9, 9), 45, 45, true) : none;
+		return kind_of(pmu) == P10 ? claim(code, P10_RADIX_SCOPE, M1_RADIX_SCOPE) : none;
 	case FIELD_FABRIC_MATCH:
-		return is_fabric_match(pmu, code) ? claim(power_bits(code, 39, 32), 43, 36, true)
-						  : none;
-	case FIELD_SAMPLE:
-		if (!(code & POWER_MARKED))
+		if (!is_fabric_match(pmu, code))
 			return none;
-		return claim(power_bits(code, 28, 26) << 4 | power_bits(code, 25, 24) << 1 | 1, 6,
-			     0, true);
+		return claim(code, POWER_THRESH_CONTROL, M1_FABRIC_MATCH);
+	case FIELD_SAMPLE:
+		return code & POWER_MARKED ? claim_sample(code) : none;
 	case FIELD_THRESHOLD:
 		return claim_threshold(pmu, code, extra);
 	case FIELD_L2L3_SELECT:
 		if (kind_of(pmu) != P10 || power_unit(code) != 6)
 			return none;
-		return claim(power_bits(code, 44, 40), 7, 3, true);
+		return claim(code, P10_L2L3_SELECT, M2_L2L3_SELECT);
 	case FIELD_BUS_BANK:
-		return claim(code & 0xff, 7, 0, kind_of(pmu) == P9 && power_is_bus_event(code));
+		if (kind_of(pmu) != P9 || !power_is_bus_event(code))
+			return none;
+		return claim(code, POWER_SELECTOR, POWER_SELECTOR);
 	default:
 		return claim_mmcrc(pmu, code);
 	}
@@ -236,34 +264,41 @@ struct power_claim pmc_power_claim(const struct pmc_pmu *pmu, u64 code, u64 extr
 static u64 defined_bits(const struct pmc_pmu *pmu, u64 code)
 {
 	if (kind_of(pmu) == P10)
-		return GENMASK_ULL(59, 0);
+		return P10_CODE_BITS;
 	if (kind_of(pmu) != P8)
-		return GENMASK_ULL(51, 0) & ~BIT_ULL(9);
+		return P9_CODE_BITS;
 	/* The L3's second bank has a selector of only two bits. */
-	if (power_is_bus_event(code) && power_unit(code) >= 8 && code & BIT_ULL(23) &&
+	if (power_is_bus_event(code) && power_unit(code) >= 8 && code & P8_L3_BANK1 &&
 	    !pmc_is_guest(pmu))
-		return GENMASK_ULL(49, 0) & ~(GENMASK_ULL(10, 9) | BIT_ULL(22));
-	return GENMASK_ULL(49, 0) & ~GENMASK_ULL(10, 9);
+		return (P8_CODE_BITS & ~P8_MMCRC_BITS) | P8_L3_BANK1_BITS;
+	return P8_CODE_BITS;
+}
+
+static bool is_all_ones(u64 code, u64 field)
+{
+	return (code & field) == field;
 }
 
 static bool is_reserved_sample(const struct pmc_pmu *pmu, u64 code)
 {
+	/* A bit for each reserved value of POWER_SAMPLE */
 	const u32 reserved = BIT(0x05) | BIT(0x09) | BIT(0x0d) | BIT(0x19) | BIT(0x1a) | BIT(0x1d) |
 			     BIT(0x1e) | BIT(kind_of(pmu) == P10 ? 0x10 : 0x0c);
 
-	return power_bits(code, 25, 24) == 3 || reserved & BIT(power_bits(code, 28, 24));
+	return is_all_ones(code, POWER_SAMPLE_MODE) ||
+	       reserved & BIT(pmc_field_get(POWER_SAMPLE, code));
 }
 
 static u64 bad_threshold_bits(const struct pmc_pmu *pmu, u64 code)
 {
-	if (kind_of(pmu) != P8 && power_bits(code, 35, 32) == 0xf)
-		return GENMASK_ULL(35, 32);
-	if (kind_of(pmu) != P8 && power_bits(code, 39, 36) == 0xf)
-		return GENMASK_ULL(39, 36);
+	if (kind_of(pmu) != P8 && is_all_ones(code, POWER_THRESH_STOP))
+		return POWER_THRESH_STOP;
+	if (kind_of(pmu) != P8 && is_all_ones(code, POWER_THRESH_START))
+		return POWER_THRESH_START;
 	/* With an exponent, the mantissa must be normalised. */
-	if (kind_of(pmu) != P10 && !is_fabric_match(pmu, code) && power_bits(code, 49, 47) &&
-	    !power_bits(code, 46, 45))
-		return GENMASK_ULL(49, 40);
+	if (kind_of(pmu) != P10 && !is_fabric_match(pmu, code) && code & POWER_THRESH_EXPONENT &&
+	    !(code & POWER_THRESH_MANTISSA_TOP))
+		return POWER_THRESH_COMPARE;
 	return 0;
 }
 
@@ -284,7 +319,7 @@ static bool check_fields(const struct pmc_request *req, unsigned int index)
 		return pmc_refuse(req, index, PMCMOD_REASON_INVALID, CAUSE_BAD_PMC, 0);
 	if (is_reserved_sample(pmu, code))
 		return pmc_refuse(req, index, PMCMOD_REASON_INVALID, CAUSE_SAMPLE,
-				  code & GENMASK_ULL(28, 24));
+				  code & POWER_SAMPLE);
 	if (bad_threshold_bits(pmu, code))
 		return pmc_refuse(req, index, PMCMOD_REASON_INVALID, CAUSE_THRESHOLD,
 				  bad_threshold_bits(pmu, code));

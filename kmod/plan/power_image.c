@@ -16,10 +16,16 @@
 #define M2_FREEZE_KERNEL    BIT_ULL(63)
 #define M2_FREEZE_USER	    BIT_ULL(62)
 #define M2_FREEZE_HV	    BIT_ULL(57)
-#define MA_SAMPLE	    0x77ULL
-#define MA_THRESHOLD	    GENMASK_ULL(18, 8)
-#define MA_SDAR_SHIFT	    42
+#define MA_SDAR_MODE	    GENMASK_ULL(43, 42)
 #define MA_NO_BRANCH_RECORD BIT_ULL(37)
+
+/* PMC1's fields. Each later PMC's field lies directly below that of the one before it. */
+#define M1_UNIT	       GENMASK_ULL(63, 60)
+#define M1_P9_COMBINE  GENMASK_ULL(39, 38)
+#define M1_P8_COMBINE  BIT_ULL(35)
+#define M1_SELECTOR    GENMASK_ULL(31, 24)
+#define M2_FREEZES     GENMASK_ULL(63, 55)
+#define M3_DATA_SOURCE GENMASK_ULL(63, 49)
 
 /* No core runs at 6 GHz. Eight events in a cycle at 5 GHz wrap a PMC in 107 ms. */
 #define MAX_CYCLE_RATE 6
@@ -44,14 +50,19 @@ static struct power_claim merge_field(const struct pmc_request *req, const struc
 	return all;
 }
 
+/* The field @from of the slot's code, moved to its PMC's instance of the field @to */
+static u64 move_to_pmc(const struct pmc_slot *slot, u64 from, u64 to)
+{
+	return power_move_field(slot->code, from, to >> hweight64(to) * (slot->counter - 1));
+}
+
 static u64 mmcr1_selector(const struct pmc_pmu *pmu, const struct pmc_slot *slot)
 {
-	const unsigned int n = slot->counter - 1;
-	const u64 combine = pmu->version == 8 ? power_bits(slot->code, 11, 11) << (35 - n)
-					      : power_bits(slot->code, 11, 10) << (38 - 2 * n);
+	const u64 combine = pmu->version == 8 ? move_to_pmc(slot, P8_COMBINE, M1_P8_COMBINE)
+					      : move_to_pmc(slot, P9_COMBINE, M1_P9_COMBINE);
 
-	return (u64)power_unit(slot->code) << (60 - 4 * n) | combine |
-	       power_bits(slot->code, 7, 0) << (24 - 8 * n);
+	return move_to_pmc(slot, POWER_UNIT, M1_UNIT) | combine |
+	       move_to_pmc(slot, POWER_SELECTOR, M1_SELECTOR);
 }
 
 /* On bare metal the kernel itself runs in hypervisor state. */
@@ -63,7 +74,7 @@ static u64 mmcr2_freezes(const struct pmc_pmu *pmu, u32 flags, unsigned int pmc)
 		freezes |= pmc_is_guest(pmu) ? M2_FREEZE_KERNEL : M2_FREEZE_HV;
 	if (flags & PMCMOD_EVENT_NO_HYPERVISOR && pmc_is_guest(pmu))
 		freezes |= M2_FREEZE_HV;
-	return freezes >> 9 * (pmc - 1);
+	return freezes >> hweight64(M2_FREEZES) * (pmc - 1);
 }
 
 static u64 sdar_mode(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
@@ -76,7 +87,7 @@ static u64 sdar_mode(const struct pmc_pmu *pmu, const struct pmc_plan *plan)
 	for (i = 0; i < plan->nr_events; i++) {
 		const u64 code = plan->slots[i].code;
 		const u64 own =
-			pmu->version >= 10 ? power_bits(code, 23, 22) : power_bits(code, 51, 50);
+			pmc_field_get(pmu->version >= 10 ? P10_SDAR_MODE : P9_SDAR_MODE, code);
 
 		if (code & POWER_MARKED)
 			return 0;
@@ -90,14 +101,12 @@ static void add_mmcra(const struct pmc_request *req, struct pmc_plan *plan)
 {
 	u64 value = merge_field(req, plan, FIELD_SAMPLE).value |
 		    merge_field(req, plan, FIELD_THRESHOLD).value |
-		    sdar_mode(req->pmu, plan) << MA_SDAR_SHIFT;
-	u64 mask = MA_SAMPLE | MA_THRESHOLD | 3ULL << MA_SDAR_SHIFT;
+		    pmc_field_prep(MA_SDAR_MODE, sdar_mode(req->pmu, plan));
+	u64 mask = MA_SAMPLE | MA_THRESHOLD | MA_SDAR_MODE | power_thresh_compare_field(req->pmu);
 
 	if (req->pmu->version >= 10) {
 		value |= MA_NO_BRANCH_RECORD;
-		mask |= MA_NO_BRANCH_RECORD | GENMASK_ULL(55, 45);
-	} else {
-		mask |= req->pmu->version == 8 ? GENMASK_ULL(41, 32) : GENMASK_ULL(54, 45);
+		mask |= MA_NO_BRANCH_RECORD;
 	}
 	pmc_add_reg(plan, PMC_REG_MMCRA, value, mask);
 }
@@ -140,7 +149,7 @@ static void add_mmcr0(const struct pmc_request *req, struct pmc_plan *plan)
 	}
 	if (!(req->flags & PMC_PLAN_USER_READ))
 		value |= M0_PMCC_NO_USER;
-	if (!(plan->counters & GENMASK_ULL(6, 5)))
+	if (!(plan->counters & POWER_FIXED_PMCS))
 		value |= M0_FC56;
 	if (ignores_run_latch(req, plan))
 		value |= M0_C56RUN;
@@ -152,7 +161,7 @@ static void add_mmcr0(const struct pmc_request *req, struct pmc_plan *plan)
 static bool counts_cycles(u64 code)
 {
 	return code == POWER_PMC6_CODE || code == 0x100f0 || code == 0x200f4 ||
-	       (code & 0xffff) == POWER_CYCLES;
+	       (code & POWER_BASE_EVENT) == POWER_CYCLES;
 }
 
 void pmc_power_image(const struct pmc_request *req, struct pmc_plan *plan)
@@ -175,7 +184,7 @@ void pmc_power_image(const struct pmc_request *req, struct pmc_plan *plan)
 		if (slot->counter > 4)
 			continue;
 		mmcr1 |= mmcr1_selector(pmu, slot);
-		mmcr3 |= power_bits(slot->code, 59, 45) << (49 - 15 * (slot->counter - 1));
+		mmcr3 |= move_to_pmc(slot, P10_DATA_SOURCE, M3_DATA_SOURCE);
 	}
 
 	/* A guest that so much as reads MMCRC takes an illegal instruction. */

@@ -67,7 +67,7 @@ static u32 pmcs_taken(const struct search *s, unsigned int depth)
 
 	if (pmc_power_needs_run_latch(s->req, s->req->events[event].code,
 				      code_of(s, event, choice)))
-		return BIT(5) | BIT(6);
+		return POWER_FIXED_PMCS;
 	return BIT(CHOICE_PMC(choice));
 }
 
