@@ -10,6 +10,7 @@
 
 #define PAGE_OFFSET(address) ((address) & 0xfff)
 #define MAX_FETCH	     16
+#define INT3		     0xcc
 #define RESET_VECTOR	     0xfffffff0
 
 /*
@@ -45,22 +46,56 @@ static void abandon_block(struct cpu *cpu, unsigned int insn)
 	cpu->block = NULL;
 }
 
-/*
- * QEMU exports these two, although they are no part of its interface for plugins. Inside a block
- * it keeps RIP and the meaning of the pending arithmetic flags out of date, and
- * qemu_plugin_set_pc() leaves them so. An interrupt would then save an operand as RFLAGS.
- */
+/* QEMU exports these, although they are no part of its interface for plugins. */
 struct CPUState *qemu_get_cpu(int index);
 bool cpu_restore_state(struct CPUState *cpu, uintptr_t host_pc);
+void queue_tb_flush(struct CPUState *cpu);
 
-void trace_leave_after(struct cpu *cpu, unsigned int insn, const void *host_pc)
+/*
+ * Leaves the running block at its instruction @insn, and goes on at its instruction @next.
+ *
+ * Inside a block QEMU keeps RIP and the meaning of the pending arithmetic flags out of date, and
+ * qemu_plugin_set_pc() leaves them so. An interrupt would then save an operand as RFLAGS.
+ */
+static __attribute__((noreturn)) void leave_block(struct cpu *cpu, unsigned int insn,
+						  unsigned int next, const void *host_pc)
 {
-	const uint16_t *offsets = &cpu->block->offsets[insn];
+	const uint16_t *offsets = cpu->block->offsets;
 
 	if (!cpu_restore_state(qemu_get_cpu((int)cpu->index), (uintptr_t)host_pc))
 		g_error("vpmu: %p is not in translated code", host_pc);
-	abandon_block(cpu, insn + 1);
-	qemu_plugin_set_pc(cpu_read(cpu, RIP) + offsets[1] - offsets[0]);
+	abandon_block(cpu, next);
+	qemu_plugin_set_pc(cpu_read(cpu, RIP) + offsets[next] - offsets[insn]);
+}
+
+void trace_leave_after(struct cpu *cpu, unsigned int insn, const void *host_pc)
+{
+	leave_block(cpu, insn, insn + 1, host_pc);
+}
+
+/*
+ * Linux patches its text through a temporary INT3. QEMU drops the translations of a byte before
+ * it stores the new one, so another CPU can translate the INT3 again in between. That stale block
+ * would outlive the patch, and the kernel would die of a breakpoint that is not in its memory.
+ */
+static void on_kernel_int3(unsigned int index, void *byte)
+{
+	struct cpu *cpu = cpu_get(index);
+	const unsigned int last = cpu->block->length - 1;
+
+	if (*(const volatile uint8_t *)byte == INT3)
+		return;
+	queue_tb_flush(qemu_get_cpu((int)index));
+	leave_block(cpu, last, last, __builtin_return_address(0));
+}
+
+static void watch_kernel_int3(struct qemu_plugin_insn *insn)
+{
+	void *byte = qemu_plugin_insn_haddr(insn);
+
+	if (byte && qemu_plugin_insn_size(insn) == 1)
+		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_kernel_int3,
+						       QEMU_PLUGIN_CB_RW_REGS_PC, byte);
 }
 
 /* A repeated instruction retires once, however often QEMU leaves it and comes back. */
@@ -178,7 +213,9 @@ static void on_translate(struct qemu_plugin_tb *tb, void *unused)
 							       QEMU_PLUGIN_CB_RW_REGS, NULL);
 		block->last = decode(insn);
 		block->offsets[i + 1] = block->offsets[i] + qemu_plugin_insn_size(insn);
-		if (block->last != VMRUN)
+		if (block->last == TRAP && block->ring == KERNEL)
+			watch_kernel_int3(insn);
+		else if (block->last != VMRUN)
 			insn_intercept(insn, block->last, block->ring, i);
 		else if (machine.kvm)
 			svm_watch_entry(insn);
