@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Cgroups, threads, and the parts of a machine. */
 #include <sched.h>
+#include <sys/mman.h>
 
 #include "cgroups.h"
 #include "exact.h"
@@ -83,37 +84,61 @@ CASE(scopes, a_loop_is_divided_between_its_cgroups)
 	EXPECT_NEAR(SPIN_LONG / 2, count_int(&got, 1, "count"), SLACK);
 }
 
+#define ROUND		20000000LL
+#define NR_MOVES	8
+#define ROUNDS_PER_MOVE 20
+
+/* Shared by the loop and its mover, since an emulator's speed says nothing of a loop's duration */
+static volatile struct progress {
+	s64 rounds;
+	bool moves_done;
+} *progress;
+
+static void await_rounds(s64 rounds)
+{
+	while (progress->rounds < rounds)
+		usleep(1000);
+}
+
 /* The loop has a CPU to itself, so no context switch tells the module of a move. */
 static void be_moved(void)
 {
-	const pid_t loop = fork();
+	pid_t loop;
 
+	run_on(0);
+	loop = fork();
 	if (!loop) {
 		run_on(1);
 		cgroup_enter(LEFT, getpid());
-		spin(ON_POWER ? 2 * SPIN_LONG : 40 * SPIN_LONG);
+		for (; !progress->moves_done; progress->rounds++)
+			spin(ROUND);
 		_exit(0);
 	}
-	run_on(0);
-	while (run("grep -q . /sys/fs/cgroup/" LEFT "/cgroup.procs").status)
-		continue;
-	for (int i = 0; !waitpid(loop, NULL, WNOHANG); i++) {
+	await_rounds(1);
+	for (int i = 0; i < NR_MOVES; i++) {
 		cgroup_enter(i % 2 ? LEFT : RIGHT, loop);
-		usleep(20000);
+		/* The round under way began in the other cgroup. */
+		await_rounds(progress->rounds + 1 + ROUNDS_PER_MOVE);
 	}
+	progress->moves_done = true;
+	job_wait(loop);
 }
 
 CASE(scopes, nothing_is_lost_when_a_running_loop_is_moved)
 {
-	const s64 total = ON_POWER ? 2 * SPIN_LONG : 40 * SPIN_LONG;
+	const s64 least = NR_MOVES / 2 * ROUNDS_PER_MOVE * ROUND;
 	struct output got;
 
 	NEEDS(nr_cpus() > 1, "two CPUs");
+	progress = mmap(NULL, sizeof(*progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+			-1, 0);
+	ASSERT_NE(MAP_FAILED, progress);
 	got = count_cgroups(be_moved);
 	TH_LOG("%lld and %lld", count_int(&got, 0, "count"), count_int(&got, 1, "count"));
-	EXPECT_GT(count_int(&got, 0, "count"), total / 100);
-	EXPECT_GT(count_int(&got, 1, "count"), total / 100);
-	EXPECT_NEAR(total, count_int(&got, 0, "count") + count_int(&got, 1, "count"),
+	EXPECT_GT(count_int(&got, 0, "count"), least);
+	EXPECT_GT(count_int(&got, 1, "count"), least);
+	EXPECT_NEAR(progress->rounds * ROUND,
+		    count_int(&got, 0, "count") + count_int(&got, 1, "count"),
 		    ON_POWER ? SLACK : 0.00001);
 }
 
