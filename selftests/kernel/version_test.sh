@@ -28,8 +28,11 @@ status 0" "$(said --version)"
 
 # The same module with other digits in its version, which is a string of its own or follows "=".
 theirs=$(echo "$ours" | tr 0-9 1-90)
-sed -E "/$ours/s/(^|\\bversion=|[^[:print:]])$ours(\$|[^[:print:]])/\\1$theirs\\2/g" \
-	"$PMCMOD_KO" >"$scratch/other.ko"
+cp "$PMCMOD_KO" "$scratch/other.ko"
+strings -t d "$PMCMOD_KO" | grep -E "^ *[0-9]+ (version=)?$ours\$" | while read -r offset text; do
+	printf %s "${text%"$ours"}$theirs" |
+		dd of="$scratch/other.ko" bs=1 seek="$offset" conv=notrunc 2>/dev/null
+done
 insmod "$scratch/other.ko"
 is 'with another release' "pmcctl $ours; pmcmod $theirs, which differs: reload it
 status 0" "$(said --version)"
