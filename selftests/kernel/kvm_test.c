@@ -88,15 +88,16 @@ CASE(kvm, amd_plain_stat_has_no_false_zero)
 
 /*
  * An estimate depends on how steadily the machine is emulated. A stopped counter gives far less.
- * The work must outlast several rounds of turns, which in a guest are up to 25 ms each.
+ * The work must outlast many rounds of turns, and emulated VM exits stretch a turn to 50 ms.
  */
 static void expect_estimates(struct __test_metadata *_metadata, size_t nr_events)
 {
-	const struct output got = measure_first(nr_events, "./steady");
+	const char *const work = "./steady 10";
+	const struct output got = measure_first(nr_events, work);
 
 	EXPECT_EQ(nr_events, json_array_size(at(&got, "counts")));
 	for (size_t i = 0; i < nr_events; i++) {
-		const s64 alone = count_alone(events[i], "./steady");
+		const s64 alone = count_alone(events[i], work);
 
 		EXPECT_GT(alone, 0);
 		EXPECT_STREQ("estimated", count_text(&got, i, "status"));

@@ -174,13 +174,15 @@ CASE(sampling, a_count_beside_it_is_right_or_flagged)
 	const struct raw raw = raw_open();
 	const struct answer made =
 		order_place(&raw, &(struct order){ THIS_THREAD, .flags = PMCMOD_SESSION_SHARED });
-	struct answer counts;
+	struct answer sampled, counts;
 
 	ASSERT_EQ(0, made.error);
 	START_SAMPLING(THIS_THREAD, .sampling.period = PERIOD);
 	sampled_loop(WHOLE_RUN);
-	rings_stop(&self->rings);
+	sampled = rings_stop(&self->rings);
 	counts = session_counts(&raw, made.id);
+	TH_LOG("%llu samples of %llu events, %llu lost, in %llu pauses", TALLY.samples,
+	       sampled.first_value, sampled.first_account.lost, sampled.first_account.throttles);
 	EXPECT_NEAR(NR_SAMPLES, TALLY.samples, TOLERANCE);
 	if (uses_own_handler(variant->flags))
 		EXPECT_EQ(0, counts.first_flags);

@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The same work throughout, for long enough that sets take some 250 turns at an instruction a nanosecond. */
+/*
+ * steady [TIMES]: the same work throughout. Once is long enough that sets take some 250 turns at an
+ * instruction a nanosecond.
+ */
+#include <stdlib.h>
 
-int main(void)
+int main(int argc, char **argv)
 {
+	const long blocks = 20000000 * (argc > 1 ? strtol(argv[1], NULL, 10) : 1);
+
 	/* Short blocks, so that the branches of the C library's start hardly show. */
-	for (int i = 0; i < 20000000; i++)
+	for (long i = blocks; i; i--)
 		asm volatile(".rept 48; nop; .endr");
 	return 0;
 }
