@@ -15,7 +15,7 @@
 #define ROUNDS	     10
 #define TRIPS	     1000
 #define PAUSE_US     100000
-#define EXIT_TRIPS   100
+#define EXIT_TRIPS   1000
 #define COMMAND_RUNS 7
 #define WALL_RUNS    21
 #define STACK_SIZE   (256 * 1024UL)
