@@ -48,6 +48,20 @@ lock() {
 	flock "$fd"
 }
 
+check_jobs() {
+	[[ ${JOBS:=2} =~ ^[1-9][0-9]*$ ]] || die "JOBS must be a number, not '$JOBS'"
+}
+
+# start COMMAND...: runs it in the background once fewer than JOBS others are running, and counts it in
+# "started".
+start() {
+	while [ "$(jobs -rp | wc -l)" -ge "$JOBS" ]; do
+		wait -n || true
+	done
+	"$@" &
+	started=$((${started-0} + 1))
+}
+
 # rows FILE: a table's lines, without comments.
 rows() {
 	sed -E '/^\s*(#|$)/d' "$LAB/$1"
