@@ -12,6 +12,7 @@ import shutil
 import struct
 import subprocess
 import tempfile
+from unittest import mock
 from xml.etree import ElementTree
 
 from checks import check, finish
@@ -239,6 +240,17 @@ def test_bad_files():
         recording.records[-1] = record
         check(name, (verdict, True), refusal(recording.contents(), word))
     check("no file", "not-found", report(whole, "-i", "none")["reason"])
+
+
+def test_unusable_elfutils():
+    recording = start()
+    recording.samples(2, 7, AT["hot"])
+    os.mkdir("libraries")
+    shutil.copy("app", "libraries/libdw.so.1")
+    with mock.patch.dict(os.environ, LD_LIBRARY_PATH="libraries"):
+        result = report(recording)
+    check("a library without elfutils' functions", ("system", True),
+          (result["reason"], "dwfl_begin" in result["message"]))
 
 
 with open("data/recording-v1.data", "rb") as fixture:

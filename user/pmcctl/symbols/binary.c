@@ -43,29 +43,28 @@ struct segments {
 	Dwarf_Addr bias; /* of elfutils' addresses over the file's */
 };
 
+static bool resolve_all(void *library)
+{
+	return RESOLVE(library, dwfl_begin) && RESOLVE(library, dwfl_end) &&
+	       RESOLVE(library, dwfl_module_build_id) && RESOLVE(library, dwfl_module_getelf) &&
+	       RESOLVE(library, dwfl_module_getsym_info) &&
+	       RESOLVE(library, dwfl_module_getsymtab) && RESOLVE(library, dwfl_report_elf) &&
+	       RESOLVE(library, dwfl_report_end) &&
+	       RESOLVE(library, dwfl_standard_find_debuginfo) && RESOLVE(library, elf_getscn) &&
+	       RESOLVE(library, elf_nextscn) && RESOLVE(library, gelf_getphdr) &&
+	       RESOLVE(library, gelf_getshdr);
+}
+
 int elfutils_load(struct pmcctl_error *err)
 {
 	void *library = dlopen(LIBRARY, RTLD_LAZY);
 
-	if (!library) {
+	if (!library || !resolve_all(library)) {
 		error_format(err, PMCMOD_REASON_SYSTEM, "cannot load elfutils: %s", dlerror());
 		return error_hint(
 			err,
 			"Install it (Debian: apt install libdw1). If it is there, memory ran short.");
 	}
-	RESOLVE(library, dwfl_begin);
-	RESOLVE(library, dwfl_end);
-	RESOLVE(library, dwfl_module_build_id);
-	RESOLVE(library, dwfl_module_getelf);
-	RESOLVE(library, dwfl_module_getsym_info);
-	RESOLVE(library, dwfl_module_getsymtab);
-	RESOLVE(library, dwfl_report_elf);
-	RESOLVE(library, dwfl_report_end);
-	RESOLVE(library, dwfl_standard_find_debuginfo);
-	RESOLVE(library, elf_getscn);
-	RESOLVE(library, elf_nextscn);
-	RESOLVE(library, gelf_getphdr);
-	RESOLVE(library, gelf_getshdr);
 	callbacks.find_debuginfo = elfutils.dwfl_standard_find_debuginfo;
 	return 0;
 }
