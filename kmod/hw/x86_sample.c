@@ -64,9 +64,14 @@ unsigned int pmcmod_hw_user_callers(struct pt_regs *regs, u64 *ips, unsigned int
 	unsigned int nr = 0;
 
 	pagefault_disable();
-	/* A read that faults is slow, and the outermost frame points to 0. */
+	/*
+	 * A read that faults is slow, and the outermost frame points to 0. Code without frame
+	 * pointers leads into any data, and readers would take a negative word for a kernel
+	 * address or a PERF_CONTEXT marker.
+	 */
 	while (nr < room && frame[0] >= PAGE_SIZE &&
-	       (nr && wide ? read_next_frame(frame) : read_frame(frame[0], wide, frame)))
+	       (nr && wide ? read_next_frame(frame) : read_frame(frame[0], wide, frame)) &&
+	       !pmcmod_hw_is_kernel_address(frame[1]))
 		ips[nr++] = frame[1];
 	pagefault_enable();
 	return nr;

@@ -78,6 +78,28 @@ CASE(sampling, user_mode_samples_hold_no_kernel_address)
 	}
 }
 
+/* Runs the loop while this function's saved return address looks like one of the kernel's. */
+static __attribute__((noinline)) void loop_under_a_false_frame(void)
+{
+	volatile u64 **frame = __builtin_frame_address(0);
+	/* POWER saves it in the caller's frame. */
+	volatile u64 *saved = ON_POWER ? frame[0] + 2 : (volatile u64 *)frame + 1;
+	const u64 return_address = *saved;
+
+	*saved = -BIT_ULL(24);
+	sampled_loop(WHOLE_RUN / 4);
+	*saved = return_address;
+}
+
+CASE(sampling, a_user_stack_ends_at_a_word_like_a_kernel_address)
+{
+	START_SAMPLING(THIS_THREAD, .flags = PMCMOD_SESSION_STACKS, .sampling.period = PERIOD);
+	loop_under_a_false_frame();
+	rings_stop(&self->rings);
+	EXPECT_GT(TALLY.from_caller, 10);
+	EXPECT_EQ(0, TALLY.kernel_addresses);
+}
+
 CASE(sampling, a_foreign_nmi_is_not_swallowed)
 {
 	long before;
