@@ -40,10 +40,9 @@ static int check_neighbour(const struct pmcmod_session *session, const struct pm
 	return 0;
 }
 
-int pmcmod_demand_add(struct pmcmod_session *session, struct pmcmod_refusal *refusal)
+int pmcmod_demand_check(const struct pmcmod_session *session, struct pmcmod_refusal *refusal)
 {
-	struct list_head *after = &pmcmod_running_sessions;
-	struct pmcmod_session *other;
+	const struct pmcmod_session *other;
 
 	lockdep_assert_held(&pmcmod_session_lock);
 	list_for_each_entry(other, &pmcmod_running_sessions, running_link) {
@@ -51,13 +50,23 @@ int pmcmod_demand_add(struct pmcmod_session *session, struct pmcmod_refusal *ref
 
 		if (err)
 			return err;
+	}
+	return 0;
+}
+
+void pmcmod_demand_add(struct pmcmod_session *session)
+{
+	struct list_head *after = &pmcmod_running_sessions;
+	struct pmcmod_session *other;
+
+	lockdep_assert_held(&pmcmod_session_lock);
+	list_for_each_entry(other, &pmcmod_running_sessions, running_link) {
 		if (other->id < session->id)
 			after = &other->running_link;
 	}
 	list_add(&session->running_link, after);
 	session->running = true;
 	nr_running++;
-	return 0;
 }
 
 void pmcmod_demand_remove(struct pmcmod_session *session)

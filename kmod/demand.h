@@ -12,7 +12,8 @@
 extern struct list_head pmcmod_running_sessions;
 
 /* Refuses a session that cannot run beside those that do, whatever the counters. */
-int pmcmod_demand_add(struct pmcmod_session *session, struct pmcmod_refusal *refusal);
+int pmcmod_demand_check(const struct pmcmod_session *session, struct pmcmod_refusal *refusal);
+void pmcmod_demand_add(struct pmcmod_session *session);
 void pmcmod_demand_remove(struct pmcmod_session *session);
 
 /*

@@ -219,10 +219,9 @@ static int try_schedules(struct pmcmod_session *session, struct pmcmod_refusal *
 static int start_locked(struct pmcmod_session *session, bool wait, struct pmcmod_refusal *refusal)
 {
 	const struct pmcmod_config *config = &session->config;
-	int err = pmcmod_demand_add(session, refusal);
+	int err;
 
-	if (err)
-		return err;
+	pmcmod_demand_add(session);
 	err = pmcmod_availability_check(session, pmcmod_config_wants_selftest(config), wait,
 					refusal);
 	if (err)
@@ -263,6 +262,10 @@ int pmcmod_smp_start(struct pmcmod_session *session, bool wait, struct pmcmod_re
 				     "the machine is going to sleep");
 	if (config->generation != pmcmod_hw_generation())
 		return refuse_stale(refusal);
+	/* If the claim were refused first, pmcctl would pause the NMI watchdog in vain. */
+	err = pmcmod_demand_check(session, refusal);
+	if (err)
+		return err;
 	if (session->sampling)
 		return session->sampling->start(session, refusal);
 	err = pmcmod_hw.claim(pmcmod_pmu_get(0), config->cpus, exclusive, refusal);

@@ -149,10 +149,9 @@ static int start_locked(struct trial *trial, struct pmcmod_refusal *refusal)
 {
 	struct pmcmod_session *session = trial->session;
 	const struct pmcmod_config *config = &session->config;
-	int err = pmcmod_demand_add(session, refusal);
+	int err;
 
-	if (err)
-		return err;
+	pmcmod_demand_add(session);
 	err = pmcmod_availability_check(session, pmcmod_config_wants_selftest(config), false,
 					refusal);
 	for (unsigned int i = 0; i < config->nr_sets && !err; i++)

@@ -399,11 +399,10 @@ static void perf_stop(struct pmcmod_session *session)
 /* perf takes the hotplug lock itself, so the counters are opened without it. */
 static int perf_start(struct pmcmod_session *session, struct pmcmod_refusal *refusal)
 {
-	int err = pmcmod_demand_add(session, refusal);
 	struct counter *counter, *next;
+	int err;
 
-	if (err)
-		return err;
+	pmcmod_demand_add(session);
 	pmcmod_smp_call(session->config.cpus, start_one, session);
 	err = open_counters(session);
 	if (!err)
