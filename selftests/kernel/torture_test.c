@@ -5,8 +5,12 @@
  * go. SEED decides what each process does; the scheduler decides how that interleaves.
  */
 #include <err.h>
+#include <linux/perf_event.h>
+#include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 
 #include "cgroups.h"
@@ -15,7 +19,7 @@
 #include "spin.h"
 
 /* How long past its time a run may wait for a deed that has not come about yet */
-#define GRACE_SECONDS 120
+#define GRACE_SECONDS 600
 
 #define CGROUP "pmcmod-torture"
 /* Enough to reach the counters of a session, and few enough for any CPU to count at once */
@@ -41,10 +45,12 @@ static struct {
 	u64 deeds[NR_DEEDS];
 	u64 yields;
 	u64 samples;
+	u64 multiplexed;
 	bool failed;
-	bool ending;
 } *score;
 
+/* An eventfd that becomes readable when the time is up */
+static int ending;
 static pid_t breeder;
 static bool perf_allowed;
 
@@ -55,9 +61,14 @@ static void note(enum deed deed)
 	__atomic_fetch_add(&score->deeds[deed], 1, __ATOMIC_RELAXED);
 }
 
+static bool ends_within(u32 ms)
+{
+	return poll(&(struct pollfd){ .fd = ending, .events = POLLIN }, 1, ms) > 0;
+}
+
 static bool is_over(void)
 {
-	return __atomic_load_n(&score->ending, __ATOMIC_RELAXED);
+	return ends_within(0);
 }
 
 #define fail(...) (score->failed = true, errx(EXIT_FAILURE, __VA_ARGS__))
@@ -75,13 +86,13 @@ static u32 now_ms(void)
 	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-/* After a step that shut the clients out. On a slow kernel such steps would leave them no time. */
+/*
+ * Rests in proportion to a step that shut the clients out, or took their CPU. On a slow kernel such
+ * steps would leave them no time.
+ */
 static void give_way(u32 began_ms, u32 max_ms)
 {
-	const u32 rest_ms = dice(max_ms + 6 * (now_ms() - began_ms));
-
-	for (u32 ms = 0; ms < rest_ms && !is_over(); ms += 50)
-		usleep(50000);
+	ends_within(dice(max_ms + 6 * (now_ms() - began_ms)));
 }
 
 /* Returns whether it succeeded. The others take sessions, CPUs, cgroups and the module away. */
@@ -284,10 +295,7 @@ static void run_client(void)
 
 static void run_recorder(void)
 {
-	const u32 began = now_ms();
-
 	run_in_child(be_recorder);
-	give_way(began, 100);
 }
 
 static void cycle_cpu(void)
@@ -305,14 +313,13 @@ static void cycle_cpu(void)
 
 static void reload_module(void)
 {
-	u32 began;
-	int error;
+	const u32 began = now_ms();
+	int error = module_unload();
 
-	while ((error = module_unload()) == EWOULDBLOCK && !is_over())
-		nap(20);
-	if (error == EWOULDBLOCK)
+	if (error == EWOULDBLOCK) {
+		give_way(began, 20);
 		return;
-	began = now_ms();
+	}
 	error = error ?: module_load();
 	if (error)
 		fail("reloading: %s", strerror(error));
@@ -320,30 +327,62 @@ static void reload_module(void)
 	give_way(began, 2000);
 }
 
+/* A move holds up every fork and exit on the machine. */
+static void move_breeder_to(const char *cgroup, u32 max_ms)
+{
+	const u32 began = now_ms();
+
+	if (!cgroup_enter(cgroup, breeder))
+		fail("the breeder did not move to cgroup '%s': %m", cgroup);
+	give_way(began, max_ms);
+}
+
 /* The cgroup is also removed under its sessions, and made again. */
 static void move_breeder(void)
 {
 	close(cgroup_open(CGROUP));
-	if (!cgroup_enter(CGROUP, breeder))
-		fail("the breeder did not enter its cgroup: %m");
-	nap(300);
-	if (!cgroup_enter("", breeder))
-		fail("the breeder did not leave its cgroup: %m");
+	move_breeder_to(CGROUP, 300);
+	move_breeder_to("", 100);
 	note(CGROUP_MOVES);
-	nap(100);
 	if (!dice(3))
 		cgroup_remove(CGROUP);
 }
 
-/* Whenever perf gets an event, it must count all of a loop. */
+/*
+ * Whenever perf gets an event, it must count all of a loop, unless perf itself takes it off the
+ * counters: a shared recording's events are perf's too, and can make one too many.
+ */
+static void check_perf_event(int fd)
+{
+	struct {
+		u64 count;
+		u64 time_enabled;
+		u64 time_running;
+	} reading;
+
+	if (read(fd, &reading, sizeof(reading)) != sizeof(reading))
+		fail("reading perf's event: %m");
+	if (reading.time_running < reading.time_enabled)
+		score->multiplexed++;
+	else if (reading.count < SPIN_LONG / 100)
+		fail("perf counted %llu of %llu instructions", reading.count, SPIN_LONG / 100);
+	else
+		note(PERF_EVENTS);
+}
+
 static void use_perf(void)
 {
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.config = PERF_COUNT_HW_INSTRUCTIONS,
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.exclude_kernel = 1,
+	};
 	const u32 began = now_ms(), nr = 1 + dice(MAX_PERF_EVENTS);
 	int fds[MAX_PERF_EVENTS];
-	u64 count;
 
 	for (u32 i = 0; i < nr; i++) {
-		fds[i] = perf_open_instructions(0);
+		fds[i] = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 		if (fds[i] < 0 && errno != EBUSY)
 			fail("perf_event_open: %m");
 	}
@@ -351,18 +390,18 @@ static void use_perf(void)
 	for (u32 i = 0; i < nr; i++) {
 		if (fds[i] < 0)
 			continue;
-		if (read(fds[i], &count, sizeof(count)) < 0 || count < SPIN_LONG / 100)
-			fail("perf counted %llu of %llu instructions", count, SPIN_LONG / 100);
+		check_perf_event(fds[i]);
 		close(fds[i]);
-		note(PERF_EVENTS);
 	}
 	give_way(began, 300);
 }
 
 static void breed_and_nap(void)
 {
+	const u32 began = now_ms();
+
 	breed();
-	nap(20);
+	nap(20 + 2 * (now_ms() - began));
 }
 
 /* Unlike the breeder, these must end between two steps. */
@@ -401,6 +440,8 @@ static void torture(struct __test_metadata *_metadata, bool with_perf)
 	score = mmap(NULL, sizeof(*score), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		     0);
 	ASSERT_NE(MAP_FAILED, score);
+	ending = eventfd(0, EFD_CLOEXEC);
+	ASSERT_GE(ending, 0);
 	perf_allowed = with_perf;
 	dice_seed(0);
 	breeder = repeat_in_child(breed_and_nap);
@@ -408,9 +449,9 @@ static void torture(struct __test_metadata *_metadata, bool with_perf)
 		actors[i] = start_actor(steps[i], 1 + i);
 	while (!score->failed &&
 	       time(NULL) < end + (all_done(NR_DEEDS - nr_left_out) ? 0 : GRACE_SECONDS))
-		usleep(200000);
+		usleep(500000);
 
-	score->ending = true;
+	ASSERT_EQ(0, eventfd_write(ending, 1));
 	for (unsigned int i = 0; i < nr_actors; i++) {
 		ASSERT_EQ(actors[i], waitpid(actors[i], &status, 0));
 		EXPECT_EQ(0, status);
@@ -420,9 +461,9 @@ static void torture(struct __test_metadata *_metadata, bool with_perf)
 	TH_LOG("%llu sessions (%llu beside others, %llu of cgroups), %llu reads (%llu of threads, %llu yielded)",
 	       score->deeds[SESSIONS], score->deeds[SIDE_BY_SIDE], score->deeds[CGROUP_SESSIONS],
 	       score->deeds[READS], score->deeds[THREAD_READS], score->yields);
-	TH_LOG("%llu kills, %llu cgroup moves, %llu hotplugs, %llu reloads, %llu perf events",
+	TH_LOG("%llu kills, %llu cgroup moves, %llu hotplugs, %llu reloads, %llu perf events (%llu more multiplexed)",
 	       score->deeds[KILLS], score->deeds[CGROUP_MOVES], score->deeds[HOTPLUGS],
-	       score->deeds[RELOADS], score->deeds[PERF_EVENTS]);
+	       score->deeds[RELOADS], score->deeds[PERF_EVENTS], score->multiplexed);
 	TH_LOG("%llu recordings with %llu samples", score->deeds[RECORDINGS], score->samples);
 	EXPECT_TRUE(all_done(NR_DEEDS - nr_left_out));
 
