@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include "oracle.h"
 #include "x86_lab.h"
 
 #define COUNT(n)	 (0x1900 + 4 * (n))
@@ -22,6 +23,9 @@
 
 #define PERIOD	   10000000
 #define RING_BYTES (17 * 4096)
+
+#define NEEDS_PRECISE_EVENTS() \
+	NEEDS(running_linux() >= LINUX(6, 19), "Linux 6.19, whose perf has architectural PEBS")
 
 X86_LAB_FIXTURE(precise)
 
@@ -78,6 +82,7 @@ CASE(precise, perf_first)
 	struct answer shared;
 	int fd;
 
+	NEEDS_PRECISE_EVENTS();
 	watchdog_turn_off();
 	fd = open_precise_cycles();
 	ASSERT_GE(fd, 0);
@@ -97,6 +102,7 @@ CASE(precise, perf_second)
 	struct answer made;
 	int fd;
 
+	NEEDS_PRECISE_EVENTS();
 	watchdog_turn_off();
 	made = raw_event(&raw, PMCMOD_CMD_SESSION_NEW, FIXED_CYCLES, 0);
 	ASSERT_EQ(0, made.error);
@@ -152,6 +158,7 @@ CASE(precise, leftover_pebs_does_not_fire)
 {
 	int fds[GENERAL_COUNTERS];
 
+	NEEDS_PRECISE_EVENTS();
 	watchdog_turn_off();
 	for (int i = 0; i < GENERAL_COUNTERS; i++)
 		fds[i] = open_precise(PERF_TYPE_RAW, 0xc4);
