@@ -58,7 +58,7 @@ static inline bool start_sampling(struct rings *rings, struct order order, u32 f
  * An emulator runs the loop quickly and takes an interrupt slowly, so a shorter period is
  * throttled. Under real KVM an interrupt takes several emulated VM exits as well.
  */
-#define PERIOD	   (profile_is("zen4-kvm") ? 200000000LL : 10000000LL)
+#define PERIOD	   (profile_is("zen4-kvm") ? 400000000LL : 10000000LL)
 #define NR_SAMPLES 200
 #define WHOLE_RUN  (NR_SAMPLES * PERIOD)
 
