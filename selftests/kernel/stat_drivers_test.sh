@@ -49,7 +49,7 @@ near() {
 is 'a run that was killed flags them' '"status": "incomplete"' "$(pmcctl stat --json -r 2 -e page-faults \
 	sh -c "[ ! -e $scratch/ran ] || kill -9 \$\$; touch $scratch/ran" 2>&1 | grep -o '"status": "[a-z]*"')"
 is 'a formula mixes both kinds' 2000007.0000 \
-	"$(fields 6 -M 'rest=instructions:u - sched:sched_process_exit' ./exact | tr -d ' ')"
+	"$(fields 6 -M 'rest=instructions:u - raw_syscalls:sys_enter' ./exact | tr -d ' ')"
 is 'rows keep their order' "page-faults instructions:u cs r3c:u duration_time" \
 	"$(fields 3 -e 'page-faults,{instructions:u,cs},r3c:u,duration_time' ./exact)"
 is 'and the counters stay exact' "$exact" "$(fields 1 -e instructions:u,task-clock,cs ./exact | cut -d' ' -f1)"
