@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Intel's PMUs of unusual shape: narrow counters, narrow writes, and ten counters at version 5. */
 #include "verdicts.h"
+#include "oracle.h"
 #include "x86_lab.h"
 
 #define SILVERMONT 0x30673
@@ -103,10 +104,13 @@ CASE(wide, ten_counters_at_version_five)
 	struct output out;
 
 	NEEDS(model_is("arl"), "Arrow Lake-H");
-	/* Linux drives all ten, which shows that the lab has them where the silicon does. */
 	watchdog_turn_off();
-	out = run("perf stat -x, -e '{%s}' ./exact 2>&1 | grep -c '^%d,'", events, ALONE_BRANCHES);
-	EXPECT_STREQ("10\n", out.out);
+	/* A Linux that knows the CPU drives all ten, so the lab has them where the silicon does. */
+	if (running_linux() >= LINUX(6, 13)) {
+		out = run("perf stat -x, -e '{%s}' ./exact 2>&1 | grep -c '^%d,'", events,
+			  ALONE_BRANCHES);
+		EXPECT_STREQ("10\n", out.out);
+	}
 
 	out = measure("-e '{%s}' ./exact", events);
 	EXPECT_ALL_EXACT(&out, 10, ALONE_BRANCHES);
