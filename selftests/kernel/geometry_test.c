@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Intel's PMUs of unusual shape: narrow counters, narrow writes, and ten counters at version 5. */
 #include "verdicts.h"
-#include "oracle.h"
 #include "x86_lab.h"
 
 #define SILVERMONT 0x30673

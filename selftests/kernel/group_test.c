@@ -323,8 +323,7 @@ CASE(group, a_member_over_its_memory_limit_holds_nobody_up)
 	static struct rings rings;
 	pid_t slow;
 
-	NEEDS(has_cgroups() && write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory"),
-	      "the memory controller of cgroup v2");
+	NEEDS(rings_are_charged(), "the memory controller of cgroup v2, and Linux 5.11");
 	close(cgroup_open(CGROUP));
 	ASSERT_TRUE(write_text("/sys/fs/cgroup/" CGROUP "/memory.high", "4M"));
 	slow = fork();

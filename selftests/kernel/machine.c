@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "client/probe_cache.h"
@@ -64,6 +65,22 @@ void machine_clean_up(void)
 	if (had_watchdog && !watchdog_is_on())
 		write_text(WATCHDOG, "1");
 	unlink(PROBE_CACHE_PATH);
+}
+
+unsigned int running_linux(void)
+{
+	struct utsname names;
+	unsigned int major;
+	char *rest;
+
+	uname(&names);
+	major = strtoul(names.release, &rest, 10);
+	return LINUX(major, strtoul(rest + 1, NULL, 10));
+}
+
+bool perf_knows_the_model(void)
+{
+	return run("grep -qs ^generic_arch /sys/bus/event_source/devices/cpu/caps/pmu_name").status;
 }
 
 bool model_is(const char *name)

@@ -28,6 +28,11 @@ bool profile_is(const char *name);
 bool fault_is(const char *name);
 int nr_cpus(void);
 
+#define LINUX(major, minor) ((major) * 1000 + (minor))
+unsigned int running_linux(void);
+/* False if perf drives an Intel CPU with its architectural events alone. */
+bool perf_knows_the_model(void);
+
 /* Raw codes for retired instructions and for cycles, on any general counter */
 const char *raw_instructions(void);
 const char *raw_cycles(void);

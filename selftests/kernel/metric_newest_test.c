@@ -38,6 +38,7 @@ FIXTURE_SETUP(metrics)
 	NEEDS(machine_is_ready(), "root, pmcmod, a PMU and no session");
 	NEEDS(is_emulated() && !is_guest() && (model_is("spr") || model_is("zen4")),
 	      "a lab that has bottlenecks, and all of its PMU");
+	NEEDS(perf_knows_the_model(), "perf's driver for this model");
 	NEEDS(!run("command -v perf-latest").status, "the newest perf");
 }
 

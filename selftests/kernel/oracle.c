@@ -5,7 +5,6 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "client/reading.h"
@@ -16,17 +15,6 @@
 
 #define PMUS	    "/sys/bus/event_source/devices"
 #define RDPMC_FIXED BIT(30)
-
-unsigned int running_linux(void)
-{
-	struct utsname names;
-	unsigned int major;
-	char *rest;
-
-	uname(&names);
-	major = strtoul(names.release, &rest, 10);
-	return LINUX(major, strtoul(rest + 1, NULL, 10));
-}
 
 static long perf_type(const struct target_pmu *pmu)
 {
@@ -43,7 +31,7 @@ bool oracle_is_available(void)
 
 	return can_see_registers() &&
 	       !client_find_target(&(struct target_choice){}, &target, &error) &&
-	       perf_type(&target.pmus[0]) >= 0;
+	       perf_type(&target.pmus[0]) >= 0 && perf_knows_the_model();
 }
 
 bool oracle_open(struct oracle *oracle, unsigned int core)

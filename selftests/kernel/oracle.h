@@ -10,7 +10,6 @@
 
 #define TRIAL_MAX 16
 
-#define LINUX(major, minor) ((major) * 1000 + (minor))
 /* The source of our tables and rules */
 #define OUR_LINUX LINUX(7, 3)
 
@@ -50,7 +49,6 @@ struct outcome {
 	u64 shared[3];	       /* the rest of MMCR1, MMCR2 and MMCRA */
 };
 
-unsigned int running_linux(void);
 /* Whether the registers can be seen, and perf has a driver made for this model. */
 bool oracle_is_available(void);
 /* Pauses the watchdog until machine_clean_up(). False past the last core type. */

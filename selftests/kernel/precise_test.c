@@ -8,7 +8,6 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-#include "oracle.h"
 #include "x86_lab.h"
 
 #define COUNT(n)	 (0x1900 + 4 * (n))

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "machine.h"
+#include "cgroups.h"
 #include "rings.h"
 #include "spin.h"
 
@@ -43,6 +44,12 @@ __attribute__((noinline, section("caller_text"))) void sampled_loop(u64 instruct
 {
 	inner_loop(instructions);
 	KEEP_FRAME();
+}
+
+bool rings_are_charged(void)
+{
+	return running_linux() >= LINUX(5, 11) && has_cgroups() &&
+	       write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory");
 }
 
 bool uses_own_handler(u32 flags)

@@ -46,6 +46,8 @@ void rings_close(struct rings *rings);
 
 /* Whether a session with these flags takes the interrupt itself, rather than through perf. */
 bool uses_own_handler(u32 flags);
+/* Turns on the memory controller. False if rings cannot be charged to a cgroup here. */
+bool rings_are_charged(void);
 
 /* Retires @instructions in user mode, in a function that samples can be told to be in. */
 void sampled_loop(u64 instructions);

@@ -217,8 +217,7 @@ CASE(sampling, rings_are_charged_to_their_owner)
 	const u32 size = 4 << 20;
 	long before;
 
-	NEEDS(has_cgroups() && write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory"),
-	      "the memory controller of cgroup v2");
+	NEEDS(rings_are_charged(), "the memory controller of cgroup v2, and Linux 5.11");
 	close(cgroup_open(CGROUP));
 	ASSERT_TRUE(cgroup_enter(CGROUP, getpid()));
 	before = read_number(current);

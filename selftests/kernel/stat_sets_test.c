@@ -28,6 +28,12 @@ static const char *const events[] = {
 	"rc0",
 };
 
+/*
+ * The lab rounds an event's rate each time that the task gets the CPU, which is a few times in a run.
+ * Instructions need no rounding.
+ */
+#define ROUNDING 4
+
 SESSION_FIXTURE(sets)
 
 static struct output measure_all(const char *rest)
@@ -52,7 +58,8 @@ CASE(sets, passes_match_each_event_alone)
 
 		EXPECT_STREQ("ok", count_text(&passes, i, "status"));
 		EXPECT_GT(count_int(&alone, 0, "count"), 10000);
-		EXPECT_LE(llabs(count_int(&alone, 0, "count") - count_int(&passes, i, "count")), 1);
+		EXPECT_LE(llabs(count_int(&alone, 0, "count") - count_int(&passes, i, "count")),
+			  strcmp(events[i], "rc0") ? ROUNDING : 0);
 	}
 }
 

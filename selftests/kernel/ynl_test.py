@@ -189,10 +189,20 @@ def policy_differences(policy, attrs):
             yield from policy_differences(policy[name], ynl.attr_sets[attrs[name]["nested-attributes"]])
 
 
+def policy_of(op, mode):
+    """Before Linux 6.1, an operation that takes no attributes has no policy."""
+    try:
+        return ynl.get_policy(op, mode) or {}
+    except cli.YnlException as error:
+        if not str(error).endswith(f"-{errno.ENODATA}"):
+            raise
+        return {}
+
+
 def check_against_spec():
     for name, op in ynl.ops.items():
         for mode in op.modes:
-            policy = ynl.get_policy(name, mode) or {}
+            policy = policy_of(name, mode)
             # The two modes of an operation share one policy.
             request = {attr for other in op.modes
                        for attr in op[other].get("request", {}).get("attributes", [])}

@@ -37,6 +37,8 @@ FIXTURE(pmu)
 {
 	int msr, watchdog;
 	char watchdog_was;
+	bool has_global_control;
+	uint64_t global_control_was;
 };
 
 #define READ_MSR(msr_, value)  (pread(self->msr, (value), 8, (msr_)) == 8)
@@ -56,11 +58,15 @@ FIXTURE_SETUP(pmu)
 	ASSERT_EQ(1, read(self->watchdog, &self->watchdog_was, 1));
 	if (self->watchdog_was == '1')
 		ASSERT_EQ(1, pwrite(self->watchdog, "0", 1, 0));
+	self->has_global_control = READ_MSR(GLOBAL_CONTROL, &self->global_control_was);
 }
 
 FIXTURE_TEARDOWN(pmu)
 {
 	lab_trick(LAB_HOST_HOLDS, lab_counters_held_at_boot());
+	/* Before Linux 5.19, perf on AMD relies on the value that this register has at reset. */
+	if (self->has_global_control)
+		EXPECT_TRUE(WRITE_MSR(GLOBAL_CONTROL, self->global_control_was));
 	if (self->watchdog_was == '1')
 		EXPECT_EQ(1, pwrite(self->watchdog, "1", 1, 0));
 }
