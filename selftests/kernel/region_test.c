@@ -267,6 +267,9 @@ static int status_of(pid_t child)
 
 CASE(region, a_child_cannot_use_the_parents_region_but_can_open_its_own)
 {
+	/* Such a perf would stop the counters that it does not know, as the watchdog pauses. */
+	if (!perf_knows_the_model())
+		watchdog_turn_off();
 	for (int round = 0; round < 4; round++) {
 		struct pmcctl_region *region =
 			region_open(REGION_EVENTS, round & 1 ? PMCCTL_NO_DIRECT : 0);
