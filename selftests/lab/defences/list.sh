@@ -5,7 +5,7 @@
 #   defence NUMBER NAME MACHINE TEST[.VARIANT].CASE FILES SED-SCRIPT
 #
 # The script takes the defence out of those files, and the case must then fail. They are in kmod/
-# unless they start with user/.
+# unless they start with user/. A variant is of the fixture that the first word of TEST names.
 
 defence 1 x86-reservation bdx-metal@6.1 sharing.perf_during_and_after \
 	hw/x86_share.c 's/!reserve_evntsel_nmi(/false \&\& &/'
@@ -120,7 +120,7 @@ defence 18 retire-dead-tasks bdx-metal@6.1 lifetime.successors_of_dead_tasks_are
 defence 18 senders-namespace bdx-metal@6.1 task.exact_in_a_pid_namespace \
 	scope/task.c 's/find_vpid(pid)/find_pid_ns(pid, \&init_pid_ns)/; s/^#include <linux.pid.h>/&\n#include <linux\/pid_namespace.h>/'
 defence 18 only-listed-tasks bdx-metal@6.1 task.exact_beside_a_busy_neighbour \
-	scope/hooks.c 's/^\tleave_contexts(cpu, &cpu->task_contexts);/\tif (refresh)\n\t&/'
+	scope/hooks.c '/void follow_task(/,/^}/s/^\tleave_contexts(/\tif (refresh)\n\t&/'
 defence 18 follow-children bdx-metal@6.1 task.exact_in_200_threads_and_children \
 	scope/task_table.c 's/!(session->config.flags & PMCMOD_SESSION_INHERIT)/true/'
 defence 18 flag-a-full-table bdx-metal@6.1 task.full_table_is_flagged \
