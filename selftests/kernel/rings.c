@@ -8,8 +8,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "machine.h"
 #include "cgroups.h"
+#include "machine.h"
 #include "rings.h"
 #include "spin.h"
 
