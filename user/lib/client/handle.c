@@ -162,6 +162,25 @@ static void note_set_id(const struct session_handle *handle, struct notes *notes
 			"counting stopped where a task ran a set-id or unreadable program, since that needs CAP_PERFMON");
 }
 
+/*
+ * Brings the session's state and CPUs up to date from @reading, which usually saves a request.
+ * No reading shows that a restricted session has let go of a task at a set-id program.
+ */
+static int follow_reading(struct session_handle *handle, struct reading *reading,
+			  struct pmcctl_error *err)
+{
+	struct session *session = &handle->session;
+
+	if ((!reading->has_state || session->restricted) && handle_refresh(handle, err))
+		return -1;
+	if (!reading->has_state)
+		reading->history.stopped = !session->running;
+	session->running = !reading->history.stopped;
+	for (size_t i = 0; !reading->by_thread && i < reading->nr; i++)
+		cpulist_add(&session->cpus, reading->counts[i].cpu);
+	return 0;
+}
+
 static int take_reading(struct session_handle *handle, struct reading *reading,
 			struct pmcctl_error *err)
 {
@@ -169,11 +188,10 @@ static int take_reading(struct session_handle *handle, struct reading *reading,
 
 	if (take(handle->client, &handle->session, &handle->layout, reading, err))
 		return explain_failure(handle, err);
-	if (handle_refresh(handle, err)) {
+	if (follow_reading(handle, reading, err)) {
 		reading_free(reading);
 		return -1;
 	}
-	reading->history.stopped = !handle->session.running;
 	return 0;
 }
 

@@ -29,7 +29,7 @@ int handle_attach(struct session_handle *handle, struct client *client, u64 id,
 /* After closing its last handle, the caller must call watchdog_restore(). */
 void handle_close(struct session_handle *handle);
 
-/* Brings @handle->session up to date, as each read does too. */
+/* Brings @handle->session up to date. A read does so too, but not for its numbers of tasks. */
 int handle_refresh(struct session_handle *handle, struct pmcctl_error *err);
 int handle_start(struct session_handle *handle, bool keep_watchdog, struct notes *notes,
 		 struct pmcctl_error *err);

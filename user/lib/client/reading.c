@@ -56,6 +56,8 @@ static int take_counts(const struct nlmsghdr *nlh, struct nlattr *const *top, vo
 	reading->counts = counts;
 	reading->history.resets = attr_u32(top[PMCMOD_A_RESETS]);
 	reading->history.stops = attr_u32(top[PMCMOD_A_STOPS]);
+	reading->has_state = top[PMCMOD_A_STATE];
+	reading->history.stopped = attr_u32(top[PMCMOD_A_STATE]) == PMCMOD_STATE_STOPPED;
 
 	nlmsg_for_each_attr(attr, nlh, GENL_HDRLEN, rem) {
 		struct nlattr *attrs[PMCMOD_A_COUNT_MAX + 1];

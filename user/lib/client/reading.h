@@ -43,7 +43,7 @@ struct thread_info {
 struct session_history {
 	u32 resets;
 	u32 stops;
-	bool stopped; /* not part of a dump; a handle adds it */
+	bool stopped;
 };
 
 static inline bool session_history_differs(const struct session_history *a,
@@ -58,6 +58,7 @@ struct reading {
 	struct raw_count *counts; /* by row, then CPU or thread, then event */
 	size_t nr;
 	struct session_history history;
+	bool has_state; /* history.stopped is known: an empty dump, or an older module's, lacks it */
 	bool by_thread;
 	struct thread_info *threads; /* a thread has the same index in each reading */
 	size_t nr_threads;

@@ -15,6 +15,7 @@ struct session {
 	u32 flags; /* enum pmcmod_session_flag */
 	bool running;
 	bool leased;
+	bool restricted;  /* its owner lacks CAP_PERFMON */
 	bool left_set_id; /* a task was no longer counted once it ran a set-id program */
 	uid_t uid;
 	pid_t pid;

@@ -235,7 +235,7 @@ static int list_run(struct measurement *m, u64 elapsed_ns)
 	return 0;
 }
 
-static void note_running_children(struct pass *pass)
+static int note_running_children(struct pass *pass)
 {
 	struct measurement *m = pass->m;
 	const struct counters *counters = &pass->counters;
@@ -246,12 +246,16 @@ static void note_running_children(struct pass *pass)
 	const bool tasks_ended = m->options.scope.command ? scope_follows_command(&m->options.scope)
 							  : !m->watch.interrupted;
 
-	if (pass->over && tasks_ended && counters->nr_sessions &&
-	    counters->sessions->handle.session.nr_tasks)
+	if (!pass->over || !tasks_ended || !counters->nr_sessions)
+		return 0;
+	if (handle_refresh(&counters->sessions->handle, &m->cli->err))
+		return -1;
+	if (counters->sessions->handle.session.nr_tasks)
 		notes_add(
 			&m->cli->notes,
 			"children of the %s still run, as a daemon's do, and the counts lack the rest of their work. To count a daemon, use -p",
 			m->options.scope.command ? "command" : "tasks");
+	return 0;
 }
 
 /* Shows the last interval, and makes the results the totals. */
@@ -289,7 +293,8 @@ static int collect(struct pass *pass)
 		return -1;
 	if (m->options.lists_runs && list_run(m, elapsed_ns))
 		return -1;
-	note_running_children(pass);
+	if (note_running_children(pass))
+		return -1;
 	add_times(&m->times, pass, elapsed_ns);
 	add_times(&m->records[m->pass].times, pass, elapsed_ns);
 	return 0;
