@@ -20,6 +20,16 @@ static bool is_hybrid(void)
 	return !access("/sys/devices/cpu_core", F_OK);
 }
 
+/*
+ * QEMU's POWER also counts the kernel, which spins for as long as the host holds up another CPU
+ * that it waits for. A task that stays on one CPU waits for no other.
+ */
+static void avoid_waiting_for_other_cpus(void)
+{
+	if (ON_POWER && is_emulated())
+		run_on(0);
+}
+
 static struct output expect_exact(struct __test_metadata *_metadata, const char *command,
 				  s64 instructions, s64 branches)
 {
@@ -101,9 +111,11 @@ CASE(task, exact_in_a_pid_namespace)
 
 CASE(task, long_loop_agrees_with_perf)
 {
-	const struct output got = measure("-e instructions:u ./spin");
 	s64 least = INT64_MAX;
+	struct output got;
 
+	avoid_waiting_for_other_cpus();
+	got = measure("-e instructions:u ./spin");
 	EXPECT_NEAR(SPIN_LONG, count_int(&got, 0, "count"), 0.01);
 	if (is_hybrid())
 		return;
@@ -155,8 +167,10 @@ CASE(task, metric_explains_its_zero)
 
 CASE(task, exec_by_another_thread)
 {
-	const struct output got = measure("-e instructions:u ./threads exec ./spin");
+	struct output got;
 
+	avoid_waiting_for_other_cpus();
+	got = measure("-e instructions:u ./threads exec ./spin");
 	EXPECT_EQ(0, got.status);
 	EXPECT_NEAR(SPIN_LONG, count_int(&got, 0, "count"), 0.01);
 }
@@ -178,6 +192,7 @@ static struct output attach(struct __test_metadata *_metadata, bool one_thread)
 	char tid[16] = "";
 	pid_t tasks, stat;
 
+	avoid_waiting_for_other_cpus();
 	ASSERT_EQ(0, pipe(in) | pipe(out));
 	ASSERT_EQ(0, fcntl(in[1], F_SETFD, FD_CLOEXEC));
 	tasks = job_start("./threads wait <&%d >&%d", in[0], out[1]);
