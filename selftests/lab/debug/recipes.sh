@@ -30,6 +30,11 @@ recipe_debug() {
 	# On POWER, Linux 7.3 upsets lockdep at boot, at the first interrupt that it replays.
 	[ "$arch" = amd64 ] || kernel_arch=powerpc series=6.12
 	source=$("$LAB/fetch" "source-$series")
+	# POWER does not tell lockdep of an NMI. If perf's arrives after interrupts were masked but
+	# before lockdep has noted that, this function warns wrongly, so it asks the CPU instead.
+	[ "$arch" = amd64 ] || sed -i '/^int perf_event_overflow(/,/^}/ {
+		s/lockdep_assert_irqs_disabled()/WARN_ON_ONCE(!irqs_disabled())/
+	}' "$source/kernel/events/core.c"
 	"$LAB/fetch" kernel-tools >/dev/null
 	make=(env -i HOME="$HOME" PATH="$PATH" PMCMOD_CACHE="$CACHE" "$LAB/enter" --kernel
 		make -s -C "$source" O="$objects" ARCH="$kernel_arch" LOCALVERSION=-debug
