@@ -124,16 +124,32 @@ void make_watchdog_yield(void)
 	watchdog_unlock(lock);
 }
 
+/* Returns the level that the console had. At 0 it shows no message. */
+static long set_console_level(long level)
+{
+	const long before = read_number(CONSOLE_LEVEL);
+	char text[24];
+
+	snprintf(text, sizeof(text), "%ld", level);
+	write_text(CONSOLE_LEVEL, text);
+	return before;
+}
+
 void perf_reset_sample_rate(bool adapts)
 {
 	const char *percent = "/proc/sys/kernel/perf_cpu_time_max_percent";
+	long level;
 
 	if (!is_emulated())
 		return;
 	write_text(percent, "25");
 	write_text("/proc/sys/kernel/perf_event_max_sample_rate", "100000");
-	if (!adapts)
-		write_text(percent, "0");
+	if (adapts)
+		return;
+	/* perf warns of this setting, and on POWER's console that can garble the last result. */
+	level = set_console_level(0);
+	write_text(percent, "0");
+	set_console_level(level);
 }
 
 int perf_open_instructions(u64 sample_period)
@@ -210,18 +226,16 @@ bool module_counts_right(void)
 
 void raise_foreign_nmis(unsigned int nr, u64 instructions)
 {
-	char level[16];
-
 	/* The lab fails a run whose console shows such an NMI. */
-	snprintf(level, sizeof(level), "%ld", read_number(CONSOLE_LEVEL));
-	write_text(CONSOLE_LEVEL, "0");
+	const long level = set_console_level(0);
+
 	while (nr--) {
 		lab_trick(LAB_RAISE_NMI, 0);
 		spin(instructions);
 	}
 	/* Newer kernels print from a thread, which must get past these lines first. */
 	sleep(1);
-	write_text(CONSOLE_LEVEL, level);
+	set_console_level(level);
 }
 
 long unclaimed_nmis(void)
