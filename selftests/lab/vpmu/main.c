@@ -77,6 +77,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 		machine_virtualise();
 	machine.cpus = info->system.smp_vcpus;
 
+	ignne_disable();
 	cpus = qemu_plugin_scoreboard_new(sizeof(struct cpu));
 	qemu_plugin_register_vcpu_init_cb(id, cpu_init, NULL);
 	trace_install(id);

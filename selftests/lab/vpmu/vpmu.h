@@ -331,6 +331,9 @@ void trick_play(struct cpu *cpu, enum lab_trick trick, uint64_t value);
 uint64_t host_update(struct pmu *pmu);
 bool host_count_emulated(struct pmu *pmu, enum ring ring);
 
+/* ignne.c */
+void ignne_disable(void);
+
 /* pebs.c */
 bool pebs_awaits_overflow(const struct pmu *pmu, unsigned int counter);
 bool pebs_overflow(struct cpu *cpu, unsigned int counter);
