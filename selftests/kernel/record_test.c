@@ -4,7 +4,7 @@
 
 #define NR_SAMPLES 200
 /* Under real KVM an interrupt takes several emulated VM exits, so there it must be rarer still. */
-#define PERIOD ((profile_is("zen4-kvm") ? 200LL : 10LL) * SHARES_UNIT)
+#define PERIOD ((profile_is("zen4-kvm") ? 800LL : 10LL) * SHARES_UNIT)
 #define UNITS  ((int)(NR_SAMPLES / 2 * PERIOD / SHARES_UNIT))
 
 /* The first CPU and the last, which on a hybrid are of different types */
