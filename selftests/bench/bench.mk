@@ -3,8 +3,14 @@
 
 BENCH_O := $(O)/selftests/bench
 
-.PHONY: bench bench-explain
-bench: bench-explain
+# The benchmarks run one at a time, since each needs an idle machine, and one that misses its
+# target does not hide the figures of the others.
+.PHONY: bench
+bench:
+	@$(MAKE) --no-print-directory --keep-going --jobs=1 \
+		bench-explain bench-overhead bench-sample bench-report bench-estimates
+
+.PHONY: bench-explain
 
 $(BENCH_O)/explain_libpfm: BENCH_LIBS := -lpfm
 $(BENCH_O)/explain_%: selftests/bench/explain_%.c
@@ -16,7 +22,6 @@ bench-explain:
 	@selftests/bench/explain-lab
 
 .PHONY: bench-overhead bench-hardware
-bench: bench-overhead
 
 OVERHEAD_CC = $(CC) -D_GNU_SOURCE -Iinclude -Iselftests/lab $(filter-out -fPIC,$(USER_CFLAGS)) \
 	      $(CFLAGS) $(LDFLAGS) -o $@
@@ -39,7 +44,6 @@ bench-hardware: all $(BENCH_O)/overhead $(BENCH_O)/overhead_papi
 	@cd $(BENCH_O) && PATH='$(abspath $(O))':$$PATH '$(CURDIR)/selftests/bench/overhead.sh' $(PARTS)
 
 .PHONY: bench-sample bench-report
-bench: bench-sample bench-report
 
 $(BENCH_O)/sample_cost $(BENCH_O)/usage: $(BENCH_O)/%: selftests/bench/%.c selftests/bench/meter.h
 	@mkdir -p $(@D)
@@ -49,7 +53,6 @@ bench-sample bench-report:
 	@selftests/bench/sampling-lab $(@:bench-%=%)
 
 .PHONY: bench-estimates
-bench: bench-estimates
 
 $(BENCH_O)/phases: selftests/kernel/workloads/phases.c
 	@mkdir -p $(@D)
