@@ -134,8 +134,8 @@ CASE(sharing, perf_during_and_after)
 			continue;
 		}
 		EXPECT_TRUE(perf_wins());
-		spin(SPIN_LONG / 4);
-		EXPECT_NEAR(SPIN_LONG / 4, perf_read(fd), 0.01);
+		spin(SPIN_LONG);
+		EXPECT_NEAR(SPIN_LONG, perf_read(fd), 0.01);
 		close(fd);
 	}
 	if (perf_wins())
